@@ -10,6 +10,7 @@ import numpy as np
 from fourfold.arrays import Array, Indices, Labels, Mask
 from fourfold.data.encoding import Encoding
 from fourfold.data.facts import Facts
+from fourfold.data.group_names import name_groups
 from fourfold.data.labels import as_column, class_position
 from fourfold.data.prices import total_price
 from fourfold.data.problem import Problem, pose
@@ -154,6 +155,15 @@ class Dataset:
     @cached_property
     def groups(self) -> Indices | None:
         return None if self.problem.groups is None else self.problem.groups[self.rows]
+
+    @cached_property
+    def group_names(self) -> dict[int, str]:
+        """The name of each number in `groups`. It is empty unless the groups are subjects."""
+        problem = self.problem
+        if self.groups is None or not problem.has_subjects:
+            return {}
+        given = problem.fact_columns.get("groups", problem.facts.get("groups"))
+        return name_groups(problem.table, given, self.rows, self.groups)
 
     @cached_property
     def time(self) -> Array | None:
@@ -312,6 +322,8 @@ class Dataset:
         facts: Facts = {"priors": self._priors, "loss": self._loss}
         if self._cut == "columns":
             facts |= {"groups": self.groups, "time": self.time, "weights": self.weights}
+            if self.groups is not None and self.group_names:
+                facts["groups"] = [self.group_names[group] for group in self.groups.tolist()]
             facts |= {"require": self.columns_of(self.required)}
             return Table(self.column_names, self.X, named=False), facts
         given: dict[str, Any] = {**problem.facts, **facts, **problem.fact_columns}
