@@ -147,6 +147,24 @@ class SystemClassifier(ClassifierMixin, _SystemEstimator):  # type: ignore[misc]
 class Selector(SelectorMixin, _SystemEstimator):  # type: ignore[misc]
     """Keeps the columns that a system needs, as they are."""
 
+    def transform(self, X: Any) -> Any:
+        """The columns kept, in the order of the training table."""
+        return super().transform(self._in_training_order(X))
+
+    def _in_training_order(self, X: Any) -> Any:
+        """scikit-learn checks column names only if they are strings, and would take any others by position."""
+        check_is_fitted(self)
+        if hasattr(self, "feature_names_in_") or not hasattr(X, "iloc") or X.shape[1] != self.n_features_in_:
+            return X
+        positions = self.recognizer_.intake.positions_by_name(X)
+        if positions is None:
+            return X
+        kept = self._get_support_mask()
+        order = np.empty(len(kept), dtype=np.intp)
+        order[kept] = positions
+        order[~kept] = np.setdiff1d(np.arange(len(kept)), positions)
+        return X.iloc[:, order]
+
     def _get_support_mask(self) -> Mask:
         check_is_fitted(self)
         return np.isin(np.arange(self.n_features_in_), self.recognizer_.support)

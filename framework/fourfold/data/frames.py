@@ -23,13 +23,41 @@ def frame_names(X: Any) -> tuple[str, ...] | None:
         return X.names
     if hasattr(X, "collect"):
         raise FourfoldError("X is a lazy frame. Pass X.collect().")
-    columns = getattr(X, "column_names", getattr(X, "columns", None))
-    if columns is None or list(columns) == list(range(len(columns))):
+    columns = _columns(X)
+    if columns is None or is_numbered(X):
         return None
     names = tuple(str(column) for column in columns)
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
         raise FourfoldError(f"More than one column is named {listing(repeated)}. Give each its own name.")
     return names
+
+
+def is_numbered(X: Any) -> bool:
+    """Whether X is a frame whose columns are labelled 0, 1, ... in order, or a Table of such a frame."""
+    if isinstance(X, Table):
+        return X.numbered
+    columns = _columns(X)
+    return columns is not None and columns == list(range(len(columns)))
+
+
+def column_labels(X: Any) -> tuple[str, ...] | None:
+    """What the user calls the columns, as text. An array's columns have no labels."""
+    if is_numbered(X):
+        width = len(X.names) if isinstance(X, Table) else X.shape[1]
+        return tuple(str(number) for number in range(width))
+    if isinstance(X, Table) and not X.named:
+        return None
+    return frame_names(X)
+
+
+def own_names(X: Any) -> tuple[str, ...]:
+    """The names that the columns of a frame or Table have in `as_table(X)`."""
+    return frame_names(X) or made_up_names(X.shape[1])
+
+
+def _columns(X: Any) -> list[Any] | None:
+    columns = getattr(X, "column_names", getattr(X, "columns", None))
+    return None if columns is None else list(columns)
 
 
 def as_table(X: Any, text: Collection[str] = (), only: Sequence[str] | None = None) -> Table:
@@ -59,7 +87,9 @@ def as_table(X: Any, text: Collection[str] = (), only: Sequence[str] | None = No
             values[:, position] = numbers
         else:
             values[:, position], levels[name] = categories(cells)
-    return Table(names, values, levels, frozenset(dates), named=given is not None)
+    return Table(
+        names, values, levels, frozenset(dates), named=given is not None, numbered=only is None and is_numbered(X)
+    )
 
 
 def as_matrix(X: Any) -> Labels:

@@ -17,6 +17,7 @@ class Table:
 
     A text column holds positions in its `levels`, which are sorted. A column in `dates` holds seconds.
     `named` is false when the names x1, x2, ... were made up. `lines` gives each row's line in its file.
+    `numbered` says that they stand for a frame's own labels 0, 1, ...
     """
 
     names: tuple[str, ...]
@@ -25,6 +26,7 @@ class Table:
     dates: frozenset[str] = frozenset()
     named: bool = True
     lines: Indices | None = None
+    numbered: bool = False
 
     def __len__(self) -> int:
         return len(self.values)

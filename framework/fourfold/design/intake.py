@@ -8,7 +8,8 @@ import numpy as np
 from fourfold.arrays import Array, Indices
 from fourfold.data.dataset import Dataset
 from fourfold.data.encoding import Encoding
-from fourfold.data.frames import as_matrix, as_number, as_table, frame_names
+from fourfold.data.frames import as_matrix, as_number, as_table, frame_names, own_names
+from fourfold.data.matching import training_names
 from fourfold.data.screening import gapped_columns
 from fourfold.data.table import Table, made_up_names
 from fourfold.errors import FourfoldError, counted, listing
@@ -17,12 +18,21 @@ from fourfold.records import record
 
 @record
 class Intake:
-    """The training table had the columns `names`, which were made up unless `named`. `support` are those needed."""
+    """The training table had the columns `names`, which were made up unless `named`. `support` are those needed.
+
+    `numbered` says that the made-up names stand for a frame's own labels 0, 1, ...
+    """
 
     names: tuple[str, ...]
     named: bool
     support: tuple[int, ...]
     encoding: Encoding
+    numbered: bool = False
+
+    @classmethod
+    def of(cls, table: Table, rows: Indices, support: tuple[int, ...]) -> "Intake":
+        """For some columns of a table, with the encoding that these rows give."""
+        return cls(table.names, table.named, support, Encoding.learn(table, rows, support), table.numbered)
 
     @property
     def text(self) -> list[str]:
@@ -57,39 +67,50 @@ class Intake:
             names, table.values[:, positions], {name: each for name, each in levels.items() if each is not None}
         )
 
+    def positions_by_name(self, X: Any) -> list[int] | None:
+        """Where the needed columns are in X, or None if its columns have no names to go by."""
+        needed = self.encoding.features
+        names = training_names(X, self.names, self.named, self.numbered, needed)
+        if names is None:
+            return None
+        places = {name: position for position, name in enumerate(names)}
+        if missing := [name for name in needed if name not in places]:
+            if not self.named:
+                missing = [str(self.names.index(name)) for name in missing]
+            raise FourfoldError(f"The model needs {listing(missing)}, which the table does not have.")
+        return [places[name] for name in needed]
+
     def _find(self, X: Any) -> tuple[Table, list[int]]:
         """A table that holds the needed columns, and where they are in it."""
-        numbered = hasattr(X, "loc") and set(X.columns) <= set(range(len(self.names))) and not self.named
-        if numbered and (list(X.columns) != list(range(X.shape[1])) or X.shape[1] == len(self.names)):
-            X = X.rename(columns=dict(enumerate(self.names)))  # pandas' own numbers name the columns too.
-        needed, given = self.encoding.features, frame_names(X)
-        if given is not None and (self.named or set(needed) <= set(given)) and getattr(X, "named", True) is not False:
-            if missing := [name for name in needed if name not in given]:
-                raise FourfoldError(f"The model needs {listing(missing)}, which the table does not have.")
-            table = as_table(X, text=self.text, only=needed)
-            places = {name: position for position, name in enumerate(table.names)}
-            return table, [places[name] for name in needed]
-        if not isinstance(X, Table) and not hasattr(X, "columns"):
+        needed = self.encoding.features
+        if frame_names(X) is None and not hasattr(X, "columns"):
             X = as_matrix(X)
-        width = len(X.names) if isinstance(X, Table) else X.shape[1]
+        positions = self.positions_by_name(X)
+        if positions is None:
+            positions = self._positions_by_width(len(X.names) if isinstance(X, Table) else X.shape[1])
+        if isinstance(X, Table):
+            return X, positions
+        if isinstance(X, np.ndarray):
+            X = X[:, positions]
+            only = list(made_up_names(len(needed)))
+        else:
+            names = own_names(X)
+            only = [names[position] for position in positions]
+        categorical = set(self.text)
+        renamed = dict(zip(only, needed, strict=True))
+        table = as_table(X, text={name for name in only if renamed[name] in categorical}, only=only)
+        levels = {renamed[name]: each for name, each in table.levels.items()}
+        dates = frozenset(renamed[name] for name in table.dates)
+        return Table(needed, table.values, levels, dates), list(range(len(needed)))
+
+    def _positions_by_width(self, width: int) -> list[int]:
+        needed = self.encoding.features
         if width not in (len(self.names), len(needed)):
             raise FourfoldError(
                 f"X has {counted(width, 'column')}. Give the {len(self.names)} that the model was fitted on, "
                 f"or just the {len(needed)} that it needs: {listing(needed)}."
             )
-        positions = list(self.support if width == len(self.names) else range(width))
-        if isinstance(X, Table):
-            return X, positions
-        names = given or made_up_names(width)
-        if isinstance(X, np.ndarray):
-            X, names, positions = X[:, positions], made_up_names(len(needed)), [*range(len(needed))]
-        only = [names[position] for position in positions]
-        text = [name for name, feature in zip(only, needed, strict=True) if feature in self.text]
-        table = as_table(X, text=text, only=only)
-        levels = {
-            feature: table.levels[name] for name, feature in zip(only, needed, strict=True) if name in table.levels
-        }
-        return Table(needed, table.values, levels), list(range(len(needed)))
+        return list(self.support if width == len(self.names) else range(width))
 
     def _with_numbers(self, table: Table, positions: list[int]) -> Table:
         """Text in a column that was learned as numbers must spell numbers."""

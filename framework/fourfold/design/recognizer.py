@@ -10,7 +10,6 @@ import numpy as np
 
 from fourfold.arrays import Array, Indices, Labels
 from fourfold.data.dataset import Dataset
-from fourfold.data.encoding import Encoding
 from fourfold.design import model_file
 from fourfold.design.formula import EXACT, fewest_digits, formula_of
 from fourfold.design.intake import Intake
@@ -62,7 +61,7 @@ class Recognizer:
     ) -> "Recognizer":
         table, features = data.problem.table, data.features_of(extractor.columns)
         support = tuple(data.positions[feature] for feature in features)
-        intake = Intake(table.names, table.named, support, Encoding.learn(table, data.rows, support))
+        intake = Intake.of(table, data.rows, support)
         places = {column: place for place, column in enumerate(data.columns_of(features))}
         inputs = tuple(places[column] for column in extractor.columns)
         loss = data.loss if data.has("loss") else None

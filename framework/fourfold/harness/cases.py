@@ -8,10 +8,10 @@ import numpy as np
 
 from fourfold.arrays import Array, Indices, Labels, Mask
 from fourfold.data.dataset import Dataset
-from fourfold.data.encoding import Encoding
 from fourfold.data.facts import read_groups, read_time, read_weights
-from fourfold.data.frames import as_table, frame_names, spelled
+from fourfold.data.frames import as_table, own_names, spelled
 from fourfold.data.labels import as_column, class_position, encode_labels
+from fourfold.data.matching import training_names
 from fourfold.data.table import Table
 from fourfold.design.intake import Intake
 from fourfold.errors import FourfoldError, FourfoldWarning, counted, listing
@@ -48,8 +48,9 @@ def separate_cases(data: Dataset, test: Any) -> tuple[Any, Cases]:
         """A table, and the column or values that give a fact for the test rows."""
         if own is not None and (own.has_subjects if fact == "groups" else getattr(own, fact) is not None):
             return own.table, own.fact_columns.get(fact, own.facts.get(fact))
-        if (name := data.problem.fact_columns.get(fact)) in (frame_names(X) or ()):
-            return as_table(X, only=[str(name)]), name
+        name = data.problem.fact_columns.get(fact)
+        if name is not None and (column := _column_for(name, data.problem.table, X)) is not None:
+            return as_table(X, only=[column]), column
         if (data.problem.has_subjects if fact == "groups" else data.has(fact)) and (name or fact != "weights"):
             wanted = f'the column "{name}"' if name else f"{fact} of its own, as a Dataset"
             undo = " Or use --no-group (groups=False)." if fact == "groups" else ""
@@ -66,6 +67,12 @@ def separate_cases(data: Dataset, test: Any) -> tuple[Any, Cases]:
     if unlabelled := int(np.count_nonzero(y < 0)):
         warnings.warn(f"Left out {counted(unlabelled, 'test row')} with no label.", FourfoldWarning, stacklevel=4)
     return X, Cases(rows, y[rows], weights[rows], None if groups is None else groups[rows])
+
+
+def _column_for(name: str, training: Table, X: Any) -> str | None:
+    """What a test table calls a column of the training table, if it has that column."""
+    names = training_names(X, training.names, training.named, training.numbered, [name]) or ()
+    return own_names(X)[names.index(name)] if name in names else None
 
 
 def table_of(data: Dataset, X: Any) -> Table:
@@ -102,8 +109,7 @@ def _matched(data: Dataset, X: Array, times: int) -> Mask:
 
 
 def _intake(data: Dataset) -> Intake:
-    table = data.problem.table
-    return Intake(table.names, table.named, data.positions, Encoding.learn(table, data.rows, data.positions))
+    return Intake.of(data.problem.table, data.rows, data.positions)
 
 
 def _classes(classes: Labels, labels: Labels) -> Indices:
