@@ -59,7 +59,7 @@ def test_compare_says_who_ties_and_who_is_cheapest(command):
     for words in (
         "At size 2: ",
         "cannot be told apart",
-        "The cheapest of these",
+        "shown to be within",
         '"mrmr at 9" failed: The size is 9',
         "baseline",
     ):

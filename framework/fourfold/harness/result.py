@@ -180,6 +180,11 @@ class Result:
         """The weighted loss of each decision, trial after trial."""
         return np.asarray(self._loss[self.cases.y[self._tested], self._decisions] * self._mass[self._tested])
 
+    @property
+    def case_weights(self) -> Array:
+        """The weight of each decision in `case_losses`, with the priors folded in."""
+        return self._mass[self._tested]
+
     # Each fold
 
     @cached_property

@@ -72,12 +72,9 @@ def comparison_sections(comparison: Comparison) -> list[Section]:
         sections = [Section(contest.verdict(comparison, tables[0]), [], "lead")]
     else:
         words, *grid = contest.ranks(comparison)
-        standings = comparison.standings.items()
-        winners = [[table, each.best, each.cheapest] for table, each in standings]
-        overview = Grid(["table", "best", "cheapest that cannot be told from the best"], winners, 3)
-        sections = [Section("", [Heading(str(words)), overview], "lead")]
+        sections = [Section("", [Heading(str(words)), contest.overview(comparison)], "lead")]
         if comparison.ranking is not None:
-            caption = "Dark systems cannot be told apart from the first." * comparison.ranking.can_tell
+            caption = "Dark systems are the first, and those shown to be close to it on average over the tables."
             size = 7.5, 0.9 + 0.3 * len(comparison.systems)
             ranks = _picture(caption, size, lambda figure: plots.mean_ranks(comparison, figure.subplots()))
             sections.append(Section("Mean ranks", [ranks, *grid]))
@@ -169,8 +166,9 @@ def _standing(comparison: Comparison, table: str) -> Picture:
         plots.pareto_front(comparison, table, right)
 
     caption = (
-        "Left: each system with its 95% interval. Dark ones cannot be told apart from the best; that test is paired, "
-        "so it can part systems whose intervals overlap. Right: the same systems by number, and the Pareto front."
+        "Left: each system with its 95% interval. Dark ones are the best and those shown to be close to it: their "
+        "bound, the small triangle, lies within the shaded margin. The bound is paired, so it can be tighter than the "
+        "interval. Right: the same systems by number, and the Pareto front."
     )
     return _picture(caption, (9.5, max(3.2, 0.9 + 0.3 * len(comparison.systems))), draw)
 

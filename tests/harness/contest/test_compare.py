@@ -67,16 +67,6 @@ def test_holms_correction_of_a_worked_case():
     )
 
 
-def test_the_cheapest_of_those_that_tie_with_the_best_is_named():
-    table = np.column_stack(
-        [y + 0.25 * np.random.default_rng(0).normal(size=150), np.random.default_rng(1).normal(size=(150, 5))]
-    )
-    comparison = ff.compare(SYSTEMS, {"t": (table, y)})
-    standing = comparison.standings["t"]
-    assert (set(standing.tied), standing.cheapest) == ({"one", "four", "all features"}, "one")
-    assert 'The cheapest of these is "one", with 1 measurement and' in str(comparison)
-
-
 def test_dominance_counts_measurements_and_terms():
     table = np.random.default_rng(0).normal(size=(300, 4))
     systems = {

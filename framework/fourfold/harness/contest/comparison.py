@@ -1,6 +1,7 @@
 """What `compare` returns, and its exports."""
 
 import io
+import math
 from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
@@ -20,6 +21,7 @@ from fourfold.spreadsheet import write_csv
 COLUMNS = (
     *("table", "system", "error", "error_low", "error_high", "loss", "price", "measurements", "terms", "seconds"),
     *("stability", "auc", "p_against_best", "tied_with_best", "pareto", "optimistic", "failure"),
+    *("worse_by_at_most", "close_to_best"),
 )
 
 
@@ -48,7 +50,7 @@ class Comparison:
     @cached_property
     def ranking(self) -> Ranking | None:
         """None unless every system finished at least two tables."""
-        finished = {table: results for table, results in self.results.items() if not self.failures[table]}
+        finished = {table: standing for table, standing in self.standings.items() if not self.failures[table]}
         return Ranking.of(finished) if len(finished) > 1 else None
 
     def at_size(self, table: str, size: int) -> Standing:
@@ -56,18 +58,12 @@ class Comparison:
         return self.standings[table].among([name for name in self.systems if name.endswith(at_size("", size))])
 
     def rows(self) -> list[dict[str, Any]]:
-        """One for each table and system, best first."""
-        rows: list[tuple[Any, ...]] = []
+        """One for each table and system, best first. A figure that is unknown or does not apply is None."""
+        rows = []
         for table, standing in self.standings.items():
-            for name in standing.order:
-                each, priced = standing.results[name], self.tables[table].has("costs")
-                figures = each.error, *each.interval, each.loss, each.price if priced else None, each.measurements
-                more = each.terms, each.seconds, each.stability, each.auc, standing.p_values.get((standing.best, name))
-                rows.append(
-                    (table, name, *figures, *more, name in standing.tied, name in standing.front, each.optimistic, None)
-                )
-            rows += [(table, name, *[None] * (len(COLUMNS) - 3), why) for name, why in self.failures[table].items()]
-        return [dict(zip(COLUMNS, row, strict=True)) for row in rows]
+            rows += [self._row(table, name) for name in standing.order]
+            rows += [{"table": table, "system": name, "failure": why} for name, why in self.failures[table].items()]
+        return [{column: _finite(row.get(column)) for column in COLUMNS} for row in rows]
 
     def to_frame(self, library: str | None = None) -> Any:
         """The rows as a "pandas" or "polars" frame; by default pandas, if it is installed."""
@@ -92,7 +88,12 @@ class Comparison:
                 "features": len(self.tables[table].features),
                 "tested_by": standing.results[standing.best].method,
                 "optimistic": any(each.optimistic for each in standing.results.values()),
-                **{name: getattr(standing, name) for name in ("best", "tied", "cheapest", "front")},
+                "best": standing.best,
+                "tied": standing.tied,
+                "margin": standing.margin,
+                "close": standing.close,
+                "cheapest": standing.cheapest,
+                "front": standing.front,
                 "p_values": _listed(standing.p_values, "p"),
                 "dominance": _listed(standing.dominance, "kind"),
                 "failures": self.failures[table],
@@ -103,12 +104,44 @@ class Comparison:
         ranking = self.ranking and attrs.asdict(self.ranking, recurse=False) | {
             "p_values": _listed(self.ranking.p_values, "p"),
             "tied": self.ranking.tied,
+            "measurements": {name: _finite(mean) for name, mean in self.ranking.measurements.items()},
+            "bounds": {name: _finite(bound) for name, bound in self.ranking.bounds.items()},
+            "close": self.ranking.close,
+            "cheapest": self.ranking.cheapest,
         }
         return to_json({"systems": self.systems, "results": self.rows(), "tables": tables, "ranking": ranking})
+
+    def _row(self, table: str, name: str) -> dict[str, Any]:
+        standing = self.standings[table]
+        result = standing.results[name]
+        return {
+            "table": table,
+            "system": name,
+            "error": result.error,
+            "error_low": result.interval[0],
+            "error_high": result.interval[1],
+            "loss": result.loss,
+            "price": result.price if self.tables[table].has("costs") else None,
+            "measurements": result.measurements,
+            "terms": result.terms,
+            "seconds": result.seconds,
+            "stability": result.stability,
+            "auc": result.auc,
+            "p_against_best": standing.p_values.get((standing.best, name)),
+            "tied_with_best": name in standing.tied,
+            "pareto": name in standing.front,
+            "optimistic": result.optimistic,
+            "worse_by_at_most": standing.bounds.get(name),
+            "close_to_best": name in standing.close,
+        }
 
     def _columns(self) -> dict[str, list[Any]]:
         rows = self.rows()
         return {name: [row[name] for row in rows] for name in COLUMNS}
+
+
+def _finite(value: Any) -> Any:
+    return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
 def _listed(pairs: Mapping[Pair, Any], name: str) -> list[dict[str, Any]]:

@@ -17,19 +17,27 @@ LEVEL = 0.05
 def p_value(first: Result, second: Result, trained: float) -> float:
     """For two results on the same splits, which trained on so many rows on average."""
     if len(first.tests) > 1:
-        return corrected_t(
-            first.fold_losses - second.fold_losses, float(np.mean([len(t) for t in first.tests])) / trained
-        )
+        return corrected_t(first.fold_losses - second.fold_losses, size_ratio(first, trained))
     groups = first.cases.groups
     differences = first.case_losses - second.case_losses
     return paired(differences if groups is None else np.bincount(groups[first.tests[0]], differences).astype(float))
 
 
+def size_ratio(result: Result, trained: float) -> float:
+    """The mean number of test rows in a split, for each training row."""
+    return float(np.mean([len(rows) for rows in result.tests])) / trained
+
+
+def corrected_standard_error(differences: Array, test_to_train: float) -> float:
+    """Folds share training rows, so the variance of their mean does not shrink as 1/folds."""
+    return math.sqrt((1 / len(differences) + test_to_train) * differences.var(ddof=1))
+
+
 def corrected_t(differences: Array, test_to_train: float) -> float:
-    """Nadeau and Bengio's test. Folds share training rows, so the variance does not shrink as 1/folds."""
+    """Nadeau and Bengio's test."""
     from scipy.special import stdtr
 
-    error = math.sqrt((1 / len(differences) + test_to_train) * differences.var(ddof=1))
+    error = corrected_standard_error(differences, test_to_train)
     if (mean := abs(float(differences.mean()))) < 1e-12:
         return 1.0
     return float(2 * stdtr(len(differences) - 1, -mean / error)) if error else 0.0

@@ -7,16 +7,12 @@ from functools import cached_property
 import attrs
 import numpy as np
 
+from fourfold.harness.contest.closeness import Excess, excess_of, margin_of, mean_excess, risk, stake
 from fourfold.harness.contest.entrants import BASELINE
 from fourfold.harness.contest.significance import LEVEL, holm, p_value, signed_rank
 from fourfold.harness.result import Result
 
 Pair = tuple[str, str]
-
-
-def risk(result: Result) -> float:
-    """What systems are judged by: the loss if one was given, else the error."""
-    return round(result.error if result.loss is None else result.loss, 12)
 
 
 def corrected(p_values: Mapping[Pair, float], best: str) -> dict[Pair, float]:
@@ -59,9 +55,27 @@ class Standing:
         return [self.best, *(name for name in others if self.p_values[self.best, name] >= LEVEL)]
 
     @property
+    def margin(self) -> float:
+        """How much worse than the best a system may be and still count as close, in error or, if given, loss."""
+        return margin_of(self.results[self.best])
+
+    @cached_property
+    def bounds(self) -> dict[str, float]:
+        """For each system but the best, the 95% upper bound on how much worse it is."""
+        return {name: self.excess(name, self.best).bound for name in self.order[1:]}
+
+    @property
+    def close(self) -> list[str]:
+        """The best, and those that are shown to be within the margin of it."""
+        return [self.best, *(name for name, bound in self.bounds.items() if bound <= self.margin)]
+
+    @property
     def cheapest(self) -> str:
-        """Of those, the one of least price, then measurements, then terms."""
-        return min(self.tied, key=self._cost)
+        """Of those that are close, the one of least price, then measurements, then terms."""
+        return min(self.close, key=self._cost)
+
+    def excess(self, name: str, over: str) -> Excess:
+        return excess_of(self.results[name], self.results[over], self.trained)
 
     @cached_property
     def dominance(self) -> dict[Pair, str]:
@@ -94,17 +108,22 @@ class Ranking:
     """Over the `tables` that every system finished. Rank 1 is the best.
 
     `p_values` are Wilcoxon's with Holm's correction. They count only if Friedman's test finds some difference.
+    `bounds` and `margin` are as in a Standing, for the mean over the tables. A loss counts in them as so many mistakes.
     """
 
     tables: tuple[str, ...]
     mean_ranks: dict[str, float]
     friedman: float | None
     p_values: dict[Pair, float]
+    measurements: dict[str, float]
+    bounds: dict[str, float]
+    margin: float
 
     @classmethod
-    def of(cls, results: Mapping[str, Mapping[str, Result]]) -> "Ranking":
+    def of(cls, standings: Mapping[str, Standing]) -> "Ranking":
         from scipy import stats
 
+        results = {table: standing.results for table, standing in standings.items()}
         names = list(next(iter(results.values())))
         # A loss has its own unit on each table, so it is taken as a share of the baseline's.
         risks = np.array(
@@ -116,7 +135,18 @@ class Ranking:
             float(stats.friedmanchisquare(*risks.T).pvalue) if len(names) > 2 and np.ptp(risks, axis=1).any() else None
         )
         pairs = {(a, b): signed_rank(columns[a] - columns[b]) for a, b in itertools.combinations(order, 2)}
-        return cls(tuple(results), {name: ranks[name] for name in order}, friedman, corrected(pairs, order[0]))
+        best = order[0]
+        return cls(
+            tables=tuple(results),
+            mean_ranks={name: ranks[name] for name in order},
+            friedman=friedman,
+            p_values=corrected(pairs, best),
+            measurements={
+                name: float(np.mean([each[name].measurements for each in results.values()])) for name in order
+            },
+            bounds={name: _mean_bound(standings.values(), name, best) for name in order[1:]},
+            margin=float(np.mean([margin_of(each[best]) / stake(each[best]) for each in results.values()])),
+        )
 
     @property
     def can_tell(self) -> bool:
@@ -132,3 +162,22 @@ class Ranking:
         """The best, and those that cannot be told apart from it."""
         differ = self.friedman is None or self.friedman < LEVEL
         return [name for name in self.mean_ranks if not (differ and self.p_values.get((self.best, name), 1) < LEVEL)]
+
+    @property
+    def close(self) -> list[str]:
+        """The best, and those whose mean is shown to be within the margin of its mean."""
+        return [self.best, *(name for name, bound in self.bounds.items() if bound <= self.margin)]
+
+    @property
+    def cheapest(self) -> str:
+        """Of those that are close, the one with the fewest measurements. Prices have no common unit over tables."""
+        return min(self.close, key=self.measurements.__getitem__)
+
+
+def _mean_bound(standings: Collection[Standing], name: str, best: str) -> float:
+    excesses = []
+    for standing in standings:
+        excess = standing.excess(name, best)
+        unit = stake(standing.results[best])
+        excesses.append(Excess(excess.estimate / unit, excess.reach / unit))
+    return mean_excess(excesses).bound

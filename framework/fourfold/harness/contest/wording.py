@@ -1,5 +1,6 @@
 """A comparison in words and tables."""
 
+import math
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
@@ -8,8 +9,9 @@ import numpy as np
 
 from fourfold.document import Block, Grid, Heading
 from fourfold.errors import counted, listing
+from fourfold.harness.contest.closeness import SHARE_OF_GAIN, WIDEST_MARGIN, risk
 from fourfold.harness.contest.entrants import BASELINE
-from fourfold.harness.contest.standing import Standing, risk
+from fourfold.harness.contest.standing import Ranking, Standing
 from fourfold.harness.figures import count, figure, percent, span
 from fourfold.harness.result import Result
 
@@ -19,8 +21,10 @@ if TYPE_CHECKING:
 KEY = (
     "Measurements, terms, price and seconds are means for one design. Stability is 1 if every fold chose the same "
     "features, and near 0 if they agree only by chance. p is against the best, corrected for the number of systems. "
-    "Systems that cannot be told apart need not be equal: a small table can tell little. A system on the Pareto front "
-    "is bettered by none in both error and size."
+    'Systems that cannot be told apart need not be equal: a small table can tell little. "Worse by" is the most by '
+    "which a system may trail the best, with 95% confidence. A system is shown to be close only if that is within "
+    f"the margin: {SHARE_OF_GAIN:.0%} of what the best gains over the baseline, and at most {100 * WIDEST_MARGIN:g} "
+    "more mistakes in 100 cases. A system on the Pareto front is bettered by none in both error and size."
 )
 
 
@@ -42,16 +46,54 @@ def title(comparison: "Comparison", table: str) -> str:
 
 def verdict(comparison: "Comparison", table: str) -> str:
     standing = comparison.standings[table]
-    if len(standing.tied) == 1:
-        return _leader(standing)
     if BASELINE in standing.tied:
         return f"{_leader(standing)} So nothing is shown to beat the baseline, which measures nothing."
-    cheapest = standing.results[standing.cheapest]
-    price = f"a price of {figure(cheapest.price)}, " if comparison.tables[table].has("costs") else ""
-    size = f"{count(cheapest.measurements)} measurement{'s' * (cheapest.measurements != 1)}"
+    return f"{_leader(standing)} {_recommendation(standing, comparison.tables[table].has('costs'))}"
+
+
+def overview(comparison: "Comparison") -> Grid:
+    """Each table's best system, and the one to take."""
+    rows = []
+    for table, standing in comparison.standings.items():
+        cheapest = "nothing beats the baseline" if BASELINE in standing.tied else standing.cheapest
+        rows.append([table, standing.best, cheapest, _amount(standing.margin, standing)])
+    return Grid(["table", "best", "cheapest shown to be close to it", "margin"], rows, 3)
+
+
+def _recommendation(standing: Standing, priced: bool) -> str:
+    cheapest, margin = standing.results[standing.cheapest], _amount(standing.margin, standing)
+    if standing.cheapest == standing.best:
+        return (
+            f'No cheaper system is shown to be within {margin} of it, so take "{standing.best}", '
+            f"with {_needs(cheapest, priced)}."
+        )
     return (
-        f'{_leader(standing)} The cheapest of these is "{standing.cheapest}", with {price}{size} and {_risk(cheapest)}.'
+        f'The cheapest system shown to be within {margin} of it is "{standing.cheapest}", with '
+        f"{_needs(cheapest, priced)} and {_risk(cheapest)}: "
+        f"it is worse by at most {_amount(standing.bounds[standing.cheapest], standing)}."
     )
+
+
+def _needs(result: Result, priced: bool) -> str:
+    noun = "measurement" if result.measurements == 1 else "measurements"
+    size = f"{count(result.measurements)} {noun}"
+    return f"a price of {figure(result.price)} for {size}" if priced else size
+
+
+def _amount(difference: float, standing: Standing) -> str:
+    """A difference in what the systems of a table are judged by."""
+    return _points(difference) if standing.results[standing.best].loss is None else figure(difference)
+
+
+def _points(difference: float) -> str:
+    """A difference between errors, in percentage points."""
+    return percent(difference).replace("%", " points")
+
+
+def _bound(bound: float | None, is_loss: bool) -> str:
+    if bound is None or math.isinf(bound):
+        return "-"
+    return figure(bound) if is_loss else percent(bound)
 
 
 def _leader(standing: Standing) -> str:
@@ -93,6 +135,7 @@ def grid(comparison: "Comparison", *tables: str) -> Grid:
         "seconds": lambda row: f"{row['seconds']:.3f}",
         "stability": lambda row: "-" if row["stability"] is None else f"{row['stability']:.2f}",
         "p": lambda row: _p(row["p_against_best"]),
+        "worse by": lambda row: _bound(row["worse_by_at_most"], row["loss"] is not None),
         "front": lambda row: "yes" if row["pareto"] else "",
     }
     return Grid(list(columns), [[cell(row) for cell in columns.values()] for row in rows], 1 + (len(tables) > 1))
@@ -125,7 +168,6 @@ def ranks(comparison: "Comparison") -> list[Block]:
     if (ranking := comparison.ranking) is None:
         return ["There are no ranks, because fewer than two tables were finished by every system."]
     results = [comparison.results[table] for table in ranking.tables]
-    sizes = {name: float(np.mean([each[name].measurements for each in results])) for name in ranking.mean_ranks}
     sentences = [f'"{ranking.best}" has the best mean rank over {len(ranking.tables)} tables.']
     if len(ranking.tied) == 1:
         sentences.append("It is clearly better than every other.")
@@ -133,9 +175,7 @@ def ranks(comparison: "Comparison") -> list[Block]:
         sentences.append("That is too few to test which systems differ, so read each table's own test.")
     else:
         sentences.append(f"{listing(ranking.tied[1:])} cannot be told apart from it.")
-        sentences.append(
-            f'The one of these with the fewest measurements is "{min(ranking.tied, key=sizes.__getitem__)}".'
-        )
+    sentences.append(_recommendation_over_tables(ranking))
     tests = (
         []
         if ranking.friedman is None
@@ -143,14 +183,31 @@ def ranks(comparison: "Comparison") -> list[Block]:
     )
     if left_out := [table for table in comparison.tables if table not in ranking.tables]:
         sentences.append(f"Some system failed on {listing(left_out)}, which the ranks leave out.")
+    header = ["system", "mean rank", "mean error", "measurements", "worse by"]
     rows = [
-        [name, f"{rank:.2f}", percent(float(np.mean([each[name].error for each in results]))), count(sizes[name])]
+        [
+            name,
+            f"{rank:.2f}",
+            percent(float(np.mean([each[name].error for each in results]))),
+            count(ranking.measurements[name]),
+            _bound(ranking.bounds.get(name), is_loss=False),
+        ]
         for name, rank in ranking.mean_ranks.items()
     ]
     if not ranking.can_tell:
-        return [" ".join(sentences), Grid(["system", "mean rank", "mean error", "measurements"], rows)]
+        return [" ".join(sentences), Grid(header, rows)]
     rows = [[*row, _p(ranking.p_values.get((ranking.best, row[0])))] for row in rows]
-    return [" ".join(sentences), Grid(["system", "mean rank", "mean error", "measurements", "p"], rows), *tests]
+    return [" ".join(sentences), Grid([*header, "p"], rows), *tests]
+
+
+def _recommendation_over_tables(ranking: Ranking) -> str:
+    within = f"shown to be within {_points(ranking.margin)} of it on average"
+    if ranking.cheapest == ranking.best:
+        return f"No system with fewer measurements is {within}."
+    return (
+        f'Of the systems {within}, "{ranking.cheapest}" has the fewest measurements: '
+        f"it is worse by at most {_points(ranking.bounds[ranking.cheapest])}."
+    )
 
 
 def _p(value: float | None, equals: str = "") -> str:

@@ -1,4 +1,4 @@
-"""Plots of a comparison. Systems that cannot be told apart from the best are drawn strongly."""
+"""Plots of a comparison. Systems that are shown to be close to the best are drawn strongly."""
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -6,21 +6,29 @@ from matplotlib.axis import Axis
 from matplotlib.ticker import MaxNLocator
 
 from fourfold.errors import FourfoldError, suggestion
+from fourfold.harness.contest.closeness import risk
 from fourfold.harness.contest.comparison import Comparison
 from fourfold.harness.contest.entrants import BASELINE
-from fourfold.harness.contest.standing import Standing, risk
+from fourfold.harness.contest.standing import Standing
 from fourfold.harness.figures import figure, percent
 from fourfold.report.plots.style import FAINT, MARK, STRONG, as_percent, name_rows, prepared
 
 
 def errors(comparison: Comparison, table: str | None = None, ax: Axes | None = None) -> Axes:
-    """Each system's error or, if one was given, loss, with its 95% interval. They are numbered from the best."""
+    """Each system's error or, if one was given, loss, with its 95% interval. They are numbered from the best.
+
+    The margin is shaded, and a triangle marks the upper bound on how far each system trails the best.
+    """
     standing = _standing(comparison, table)
     ax = prepared(ax, (7, 1 + 0.3 * len(names := _shown(standing))))
+    least = risk(standing.results[standing.best])
+    ax.axvspan(least, least + standing.margin, color=STRONG, alpha=0.12, linewidth=0)
     for row, name in enumerate(names):
-        result, ink = standing.results[name], STRONG if name in standing.tied else FAINT
+        result, ink = standing.results[name], STRONG if name in standing.close else FAINT
         ax.plot(result.loss_interval or result.interval, [row, row], color=ink, linewidth=2)
         ax.plot(risk(result), row, "o", color=ink)
+        if name in standing.bounds:
+            ax.scatter(least + standing.bounds[name], row, s=22, marker="<", color=MARK, zorder=3)
     name_rows(ax, [f"{number}. {name}" for number, name in enumerate(names, start=1)])
     ax.set_xlim(left=0)
     _name_risk(ax.xaxis, standing)
@@ -38,7 +46,7 @@ def pareto_front(comparison: Comparison, table: str | None = None, ax: Axes | No
     front = order[np.diff(np.minimum.accumulate(y[order]), prepend=np.inf) < 0]
     ax.step(x[front], y[front], where="post", color=MARK, linewidth=1.2, zorder=1)
     for at in reversed(range(len(results))):
-        ink = STRONG if standing.order[at] in standing.tied else FAINT
+        ink = STRONG if standing.order[at] in standing.close else FAINT
         ax.scatter(x[at], y[at], s=150, color=ink, edgecolors="white", zorder=2 + len(results) - at, clip_on=False)
         ax.text(
             x[at],
@@ -69,7 +77,7 @@ def mean_ranks(comparison: Comparison, ax: Axes | None = None) -> Axes:
         raise FourfoldError("There are no ranks, because fewer than two tables were finished by every system.")
     ax = prepared(ax, (7, 1 + 0.3 * len(ranking.mean_ranks)))
     for row, (name, rank) in enumerate(ranking.mean_ranks.items()):
-        ax.plot(rank, row, "o", color=STRONG if name in ranking.tied else FAINT, markersize=8)
+        ax.plot(rank, row, "o", color=STRONG if name in ranking.close else FAINT, markersize=8)
     name_rows(ax, list(ranking.mean_ranks))
     ax.set(xlim=(0.8, len(ranking.mean_ranks) + 0.2), xlabel="mean rank (1 is the best)")
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
