@@ -19,13 +19,17 @@ hookimpl = pluggy.HookimplMarker("fourfold")
 
 
 class Recipe(NamedTuple):
-    """A named system: its four parts in text form, and a sentence on what it is and where it comes from."""
+    """A named system: its four parts in text form, and a sentence on what it is and where it comes from.
+
+    `robust` is that of `System`.
+    """
 
     extraction: str | None = None
     feature_criterion: str | None = None
     discriminant: str | None = None
     discriminant_criterion: str | None = None
     about: str = ""
+    robust: bool | None = None
 
 
 @hookspec

@@ -27,7 +27,8 @@ __all__ = ["Selector", "SystemClassifier"]
 class _SystemEstimator(BaseEstimator):  # type: ignore[misc]
     """The four slots take what `System` takes, and their settings are parameters too, as in `extraction__size`.
 
-    `cv`, if given, replaces that of the discriminant criterion. The rest are facts of the problem.
+    `cv`, if given, replaces that of the discriminant criterion. `robust` is that of `System`. The rest
+    are facts of the problem.
     """
 
     # Once they are routed at all, groups and times must reach the inner folds.
@@ -40,6 +41,7 @@ class _SystemEstimator(BaseEstimator):  # type: ignore[misc]
         discriminant: Any = None,
         discriminant_criterion: Any = None,
         *,
+        robust: bool | None = None,
         cv: Any = None,
         priors: Any = None,
         loss: Any = None,
@@ -52,10 +54,11 @@ class _SystemEstimator(BaseEstimator):  # type: ignore[misc]
         self.discriminant, self.discriminant_criterion = discriminant, discriminant_criterion
         self.cv, self.priors, self.loss, self.costs, self.require = cv, priors, loss, costs, require
         self.seed, self.jobs = seed, jobs
+        self.robust = robust
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None, time: Any = None) -> Self:
         """Design the system. The Recognizer is then `recognizer_`."""
-        system = System(*(getattr(self, slot) for slot in SLOTS))
+        system = System(*(getattr(self, slot) for slot in SLOTS), robust=self.robust)
         if self.cv is not None:
             system = system.replace(discriminant_criterion=attrs.evolve(system.discriminant_criterion, cv=self.cv))
         if y is None:
@@ -93,6 +96,8 @@ class _SystemEstimator(BaseEstimator):  # type: ignore[misc]
             if repr(nested[name]) != repr(known[name]):
                 changed = [_changed(part, name.split("__")[1:], nested[name]) for part in parts]
                 distinct = [part for at, part in enumerate(changed) if part not in changed[:at]]
+                if self.robust is None and all(each is None for each in self._named_parts):
+                    self.robust = True  # The default system with another setting is still robust.
                 setattr(self, slot, distinct if len(distinct) > 1 else distinct[0])
         return self
 
@@ -103,6 +108,10 @@ class _SystemEstimator(BaseEstimator):  # type: ignore[misc]
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "recognizer_")
+
+    @property
+    def _named_parts(self) -> tuple[Any, ...]:
+        return self.extraction, self.feature_criterion, self.discriminant
 
     def _parts(self, slot: str) -> tuple[Any, ...]:
         given = getattr(self, slot)

@@ -1,7 +1,7 @@
 """Saves a model that every later version must open: `python -m tests.design.saved_samples NAME TABLE T U`.
 
-TABLE is mixed, numbers or wide, and T and U are parts. A released sample is never rewritten; a new format gets new
-samples beside the old.
+TABLE is mixed, numbers, wide or gross, and T and U are parts. A released sample is never rewritten; a new format gets
+new samples beside the old.
 """
 
 import json
@@ -14,14 +14,16 @@ from fourfold.design.model_file import FORMAT
 from tests.tables import blobs, mixed
 
 FOLDER = Path(__file__).with_name("samples")
-TABLES = {"mixed": mixed(60), "numbers": blobs(45, 4), "wide": blobs(12, 15)}
+GROSS = blobs(60, 4)
+GROSS[0][:3, 0] = -999
+TABLES = {"gross": GROSS, "mixed": mixed(60), "numbers": blobs(45, 4), "wide": blobs(12, 15)}
 
 
 def write(name, table, t, u):
     X, y = TABLES[table]
     if (path := FOLDER / f"format{FORMAT}_{name}.fourfold").exists():
         sys.exit(f"{path.name} exists.")
-    recognizer = ff.System(t, None, u).fit(X, y)
+    recognizer = ff.System(t, None, u, robust=table == "gross").fit(X, y)
     recognizer.save(path)
     cases = (X.astype(object).where(X.notna(), None).to_numpy() if table == "mixed" else X.round(2))[:8].tolist()
     scores = recognizer.rule.scores(recognizer.transform(cases)).tolist()

@@ -49,6 +49,7 @@ def compare(
     """Rate systems on the same splits of some tables. With none named, a usual set runs."""
     from fourfold.cli.inputs import check_outputs, load_plugins, read_data, read_test
     from fourfold.cli.study_file import Study
+    from fourfold.data.gross_notes import gross_notes
     from fourfold.harness.contest import run, wording
     from fourfold.harness.contest.entrants import grid
     from fourfold.report.page import write_report
@@ -70,6 +71,8 @@ def compare(
             tests |= {name: read_test(table.test, datasets[name], table.layout)} if table.test else {}
         except FourfoldError as error:
             raise FourfoldError(f"{name}: {error}") from None
+        for sentence in gross_notes(datasets[name].problem.table, datasets[name].far_values, robust=None):
+            note(f"{name}: {sentence}")
     with progress_bar("Comparing"):
         options: dict[str, Any] = {"tests": tests, "sizes": _sizes(sizes), "cache": cache, "scheduler": scheduler}
         comparison = run.compare(study.systems or None, datasets, **options, **testing.keywords)

@@ -1,7 +1,7 @@
 """fourfold fit"""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -14,8 +14,8 @@ def fit(
     table: Annotated[str, Argument(help="A file, or sample:iris, sample:wine, sample:breast_cancer or sample:digits.")],
     *,
     system: Annotated[
-        str, Option(metavar="NAME", help="A named system, whose parts -t, -b, -u and -a replace.")
-    ] = "default",
+        str | None, Option(metavar="NAME", help="A named system, whose parts -t, -b, -u and -a replace.")
+    ] = None,
     t: Annotated[str | None, Option("-t", "--extraction", metavar="PART", help="What proposes features.")] = None,
     b: Annotated[str | None, Option("-b", "--feature-criterion", metavar="PART", help="What ranks them.")] = None,
     u: Annotated[str | None, Option("-u", "--discriminant", metavar="PART", help="What decides the class.")] = None,
@@ -23,6 +23,14 @@ def fit(
         str | None, Option("-a", "--discriminant-criterion", metavar="PART", help="What picks the size and settings.")
     ] = None,
     size: Annotated[int | None, Option(metavar="N", help="Choose exactly this many features.")] = None,
+    robust: Annotated[
+        bool | None,
+        Option(
+            "--robust/--no-robust",
+            help="Read gross values as missing. The default system does, unless -t, -b or -u is given.",
+            show_default=False,
+        ),
+    ] = None,
     test: Annotated[str | None, Option(metavar="TABLE", help="Take the error from this table, not from folds.")] = None,
     out: Annotated[Path | None, Option(metavar="MODEL", help="Save the recognizer, for predict.")] = None,
     report: Report = None,
@@ -38,14 +46,15 @@ def fit(
     from fourfold.harness.finding import study
     from fourfold.harness.summary import finding_summary, to_json
     from fourfold.harness.wording import whole_finding
-    from fourfold.parts.registry import SYSTEMS, registry
+    from fourfold.parts.contracts import SLOTS
     from fourfold.report.page import write_report
     from fourfold.report.terminal import show
 
     check_outputs([out, report], [table, test, problem.loss, problem.costs, *(plugins or ())])
     load_plugins(plugins)
-    recipe = registry().find(SYSTEMS, system).value
-    chosen = System(*(named if given is None else given for given, named in zip((t, b, u, a), recipe, strict=False)))
+    choices = zip((*SLOTS, "robust"), (t, b, u, a, robust), strict=True)
+    given: dict[str, Any] = {name: choice for name, choice in choices if choice is not None}
+    chosen = System(**given) if system is None else System.named(system).replace(**given)
     chosen = chosen if size is None else chosen.sized(size)
     data = read_data(table, problem, layout)
     cases = None if test is None else read_test(test, data, layout)

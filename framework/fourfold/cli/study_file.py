@@ -72,7 +72,7 @@ class Study:
         for name, entry in (
             zip(systems, systems, strict=True) if isinstance(systems, list) else _items(systems, "systems")
         ):
-            system = System.named(entry) if isinstance(entry, str) else System(**_slots(entry, f"[systems.{name}]"))
+            system = System.named(entry) if isinstance(entry, str) else _system(entry, f"[systems.{name}]")
             self.add_systems({name: system})
         if "grid" in content:
             self.add_systems(grid(**_slots(content["grid"], "[grid]")))
@@ -103,6 +103,12 @@ def _value(key: str, value: Any, folder: Path, table: str) -> Any:
     if key in ("path", "test", "costs", "loss") and not is_sample(value) and value != "balanced":
         return str(folder / Path(value).expanduser())
     return values if key in COLUMN_LISTS else value
+
+
+def _system(entry: Any, where: str) -> System:
+    _check_keys(entry, [*_SLOT_KEYS, "robust"], where)
+    parts = {key: value for key, value in entry.items() if key != "robust"}
+    return System(**_slots(parts, where), robust=entry.get("robust"))
 
 
 def _slots(entry: Any, where: str) -> dict[str, Any]:

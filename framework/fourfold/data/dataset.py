@@ -1,6 +1,6 @@
 """The Dataset: labelled rows with the facts of their problem."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from numbers import Integral
 from typing import Any, Unpack, cast
@@ -10,6 +10,7 @@ import numpy as np
 from fourfold.arrays import Array, Indices, Labels, Mask
 from fourfold.data.encoding import Encoding
 from fourfold.data.facts import Facts
+from fourfold.data.gross import FarValues, Limits, far_values
 from fourfold.data.group_names import name_groups
 from fourfold.data.labels import as_column, class_position
 from fourfold.data.prices import total_price
@@ -37,6 +38,8 @@ class Dataset:
     seed: int = 0
     label: str | None = None
     """The name of the class column, if the table came from a file."""
+    limits: Mapping[str, Limits] | None = None
+    """The limits of the features whose gross values are not taken as they are."""
     _priors: Array | None
     _loss: Array | str | None
     _cut: str = ""
@@ -136,17 +139,22 @@ class Dataset:
         return {position: why for position, why in reasons.items() if position not in problem.required}
 
     @cached_property
+    def far_values(self) -> list[FarValues]:
+        """The values that lie far from the rest of their columns, judged on these rows alone."""
+        return far_values(self.problem.table, self.rows, self.y, self.positions)
+
+    @cached_property
     def space(self) -> Space:
         problem, table, positions = self.problem, self.problem.table, self.positions
         names = tuple(table.names[position] for position in positions)
         required = tuple(positions.index(position) for position in problem.required)
         costs = problem.costs
         price = None if costs is None else lambda features: total_price(costs, (names[each] for each in features))
-        if problem.gapped.isdisjoint(positions) and table.levels.keys().isdisjoint(names):
+        if not self.limits and problem.gapped.isdisjoint(positions) and table.levels.keys().isdisjoint(names):
             rows = None if len(self) == len(table) else self.rows
             columns = None if len(positions) == len(table.names) else np.array(positions, dtype=np.intp)
             return Space(table.values, rows, columns, names, names, np.arange(len(names)), required, price)
-        encoding = Encoding.learn(table, self.rows, positions)
+        encoding = Encoding.learn(table, self.rows, positions, self.limits)
         values, owners = encoding.apply(table, self.rows, positions)[0], np.repeat(range(len(names)), encoding.widths)
         return Space(values, None, None, tuple(encoding.column_names), names, owners, required, price)
 
@@ -269,6 +277,21 @@ class Dataset:
         """This Dataset, with no tie to any rows or columns that were cut from it."""
         return self.with_facts() if self._cut else self
 
+    def without_gross_values(self) -> "Dataset":
+        """These rows as a robust system reads them."""
+        names = self.problem.table.names
+        limits = {names[column.position]: column.limits for column in self.far_values if column.limits}
+        if not limits:
+            return self
+        other = self._like(limits=limits, _useless=self._useless, far_values=self.far_values)
+        other._cut = self._cut
+        return other
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether this is the table as it was given, and not a fold or another feature space."""
+        return not self._cut
+
     def seeded(self, seed: int) -> "Dataset":
         if not isinstance(seed, Integral) or not 0 <= seed < 2**32:
             raise FourfoldError(f"The seed is {seed!r}, and must be a whole number from 0 to {2**32 - 1}.")
@@ -352,7 +375,7 @@ class Dataset:
         return other
 
 
-_IDENTITY = ("problem", "rows", "y", "classes", "seed", "label", "notes", "_priors", "_loss", "_cut")
+_IDENTITY = ("problem", "rows", "y", "classes", "seed", "label", "notes", "limits", "_priors", "_loss", "_cut")
 
 
 def as_dataset(X: Any, y: Any, facts: Facts) -> Dataset:

@@ -1,11 +1,13 @@
 """From a Table's cells to numbers with no gaps."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
+import attrs
 import numpy as np
 
 from fourfold.arrays import Array, Indices
 from fourfold.data.frames import as_number, spelled
+from fourfold.data.gross import Limits
 from fourfold.data.table import Table
 from fourfold.errors import FourfoldError
 from fourfold.records import record
@@ -59,23 +61,34 @@ class Categories:
 
 @record
 class Encoding:
-    """How each of some features becomes columns: a number's gaps take its median, and text becomes indicators."""
+    """How each of some features becomes columns: a number's gaps take its median, and text becomes indicators.
+
+    `limits` holds, by name, those of the features that had gross values in training.
+    """
 
     features: tuple[str, ...]
     fills: Array
     categories: tuple[Categories | None, ...]
+    limits: dict[str, Limits] = attrs.field(factory=dict)
 
     @classmethod
-    def learn(cls, table: Table, rows: Indices, positions: Sequence[int]) -> "Encoding":
+    def learn(
+        cls, table: Table, rows: Indices, positions: Sequence[int], limits: Mapping[str, Limits] | None = None
+    ) -> "Encoding":
         names = tuple(table.names[position] for position in positions)
         fills, step = np.empty(len(names)), max(1, (1 << 21) // len(rows))
         for start in range(0, len(names), step):
             fills[start : start + step] = _medians(table.values[rows[:, None], positions[start : start + step]])
+        own = {name: limits[name] for name in names if name in limits} if limits else {}
+        for feature, name in enumerate(names):
+            if name in own:
+                values = table.values[rows, positions[feature]]
+                fills[feature] = np.nanmedian(values[~own[name].outside(values)])
         categories = tuple(
             Categories.learn(name, table.values[rows, position], table.levels[name]) if name in table.levels else None
             for name, position in zip(names, positions, strict=True)
         )
-        return cls(names, fills, categories)
+        return cls(names, fills, categories, own)
 
     @property
     def widths(self) -> list[int]:
@@ -92,6 +105,8 @@ class Encoding:
         numeric = np.array([text is None for text in self.categories], dtype=bool)
         gaps = np.isnan(cells) & numeric
         np.copyto(cells, self.fills, where=gaps)
+        for feature, limits in self._limited():
+            cells[:, feature] = np.nan_to_num(limits.read(cells[:, feature]), nan=self.fills[feature])
         if numeric.all():
             return cells, int(gaps.sum()), {}
         starts = np.cumsum([0, *self.widths])
@@ -104,6 +119,16 @@ class Encoding:
                     unseen[self.features[feature]] = int((columns < 0).sum())
                 X[np.arange(len(rows)), starts[feature] + np.where(columns < 0, text.unseen, columns)] = 1
         return X, int(gaps.sum()), unseen
+
+    def gross_cells(self, table: Table, rows: Indices, positions: Sequence[int]) -> dict[int, Indices]:
+        """For each feature that has some, the rows whose values are outside its limits."""
+        found = {
+            feature: rows[limits.outside(table.values[rows, positions[feature]])] for feature, limits in self._limited()
+        }
+        return {feature: outside for feature, outside in found.items() if len(outside)}
+
+    def _limited(self) -> list[tuple[int, Limits]]:
+        return [(feature, self.limits[name]) for feature, name in enumerate(self.features) if name in self.limits]
 
 
 def _medians(cells: Array) -> Array:

@@ -1,6 +1,7 @@
 """The one algorithm that designs every system.
 
-1. The rows are encoded once (by the Dataset), and the inner folds share that.
+1. The rows are encoded once (by the Dataset), and the inner folds share that. A robust system first
+   learns the limits of gross values from them.
 2. On the training side of each of a's splits, t runs with b, and each u is fitted to each step and judged.
 3. The cheapest candidate that is about as good as the best is picked. Folds are matched by the steps' keys.
 4. u is fitted to that step, as t makes it on all the rows.
@@ -17,6 +18,7 @@ import attrs
 from fourfold import progress
 from fourfold.arrays import Array, Indices
 from fourfold.data.dataset import Dataset
+from fourfold.data.gross_notes import gross_notes
 from fourfold.data.splits import inner_splits
 from fourfold.design.path import Candidate, pick
 from fourfold.design.recognizer import Recognizer
@@ -49,6 +51,8 @@ class Plan:
 
 def design(plan: Plan, data: Dataset, jobs: int = 1) -> Recognizer:
     a = plan.criterion
+    if plan.system.robust:
+        data = data.without_gross_values()
     progress.advise(_advice(plan))
     with one_thread():
         with progress.stretch(0, share := _share_of_one_search(plan)):
@@ -66,9 +70,10 @@ def design(plan: Plan, data: Dataset, jobs: int = 1) -> Recognizer:
         request, u = choices[picked]
         with progress.stretch(0.9, 0.1) if judged else progress.stretch(0.5, 0.5):
             rule = fitted(plan.discriminants[u], extracted(data, steps[request].extractor))
-    return Recognizer.of(
-        plan.system, data, steps[request].extractor, rule, path, picked, _remarks(a, steps[request], path[picked])
-    )
+    notes = _remarks(a, steps[request], path[picked])
+    if data.is_whole:  # Nobody reads the notes of a fold.
+        notes += tuple(gross_notes(data.problem.table, data.far_values, plan.system.robust))
+    return Recognizer.of(plan.system, data, steps[request].extractor, rule, path, picked, notes)
 
 
 def _propose(plan: Plan, data: Dataset) -> dict[tuple[int, Hashable], Step]:

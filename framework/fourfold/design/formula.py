@@ -1,6 +1,7 @@
 """A recognizer's rule as a short Python program, in the table's own names and units."""
 
 import functools
+import math
 import re
 from typing import TYPE_CHECKING, Any
 
@@ -9,6 +10,7 @@ import numpy as np
 
 from fourfold.arrays import Array
 from fourfold.data.encoding import Categories
+from fourfold.data.gross import Limits
 from fourfold.errors import FourfoldError, printable
 from fourfold.parts.outcome import Outcome
 from fourfold.parts.pen import FUNCTIONS, Pen, wrapped
@@ -22,6 +24,10 @@ _FEWEST_DIGITS = 4
 _MOST_CHECKED = 20_000
 _READERS = {
     "number": "def number(cell, gap):\n    return gap if cell is None or cell != cell else cell",
+    "limited": (
+        "def limited(value, low, high, below, above):\n"
+        "    return below if value < low else above if value > high else value"
+    ),
     "category": (
         "def category(cell):\n"
         '    text = "" if cell is None or cell != cell else str(cell).strip()\n'
@@ -69,7 +75,11 @@ def formula_of(recognizer: "Recognizer", digits: int) -> str:
             body = opening + "\n".join(used) + f"\n\n{body}"
     needed = [name for name in sorted(FUNCTIONS) if f"{name}(" in body]
     head = [f"from math import {', '.join(needed)}"] if needed else []
-    return "\n\n".join([*head, *(code for name, code in _READERS.items() if f"{name}(row[" in body), body])
+    return "\n\n".join([*head, *(code for name, code in _READERS.items() if _calls(body, name)), body])
+
+
+def _calls(body: str, reader: str) -> bool:
+    return f"{reader}(row[" in body or f"{reader}(number(row[" in body
 
 
 def fewest_digits(recognizer: "Recognizer", encoded: Array) -> int:
@@ -103,9 +113,18 @@ def _draft(recognizer: "Recognizer", digits: int) -> _Draft:
     names, cells = [pen.name(name) for name in encoding.column_names], []
     for feature, fill, text in zip(encoding.features, encoding.fills.tolist(), encoding.categories, strict=True):
         cell = f"row[{_literal(feature)}]"
-        cells += _indicators(cell, text) if text else [f"number({cell}, gap={fill:.15g})"]
+        cells += _indicators(cell, text) if text else [_number(cell, fill, encoding.limits.get(feature))]
     scores = rule.formula(pen, extractor.formula(pen, [names[column] for column in recognizer.inputs]))
     return _Draft([f"{name} = {cell}" for name, cell in zip(names, cells, strict=True)], names, pen.lines, scores)
+
+
+def _number(cell: str, fill: float, limits: Limits | None) -> str:
+    number = f"number({cell}, gap={fill:.15g})"
+    if limits is None:
+        return number
+    low, high = (repr(limit) if math.isfinite(limit) else f'float("{limit}")' for limit in (limits.low, limits.high))
+    below, above = np.nan_to_num([limits.below, limits.above], nan=fill)
+    return f"limited({number}, low={low}, high={high}, below={below:.15g}, above={above:.15g})"
 
 
 def _indicators(cell: str, text: Categories) -> list[str]:
@@ -148,6 +167,11 @@ def _in_words(recognizer: "Recognizer") -> str:
     features = zip(encoding.features, encoding.fills.tolist(), encoding.categories, strict=True)
     fills = [f"{name} {fill:.15g}" for name, fill, text in features if text is None]
     lines = [*rule.sentences(recognizer.terms, labels), *([f"A gap is read as: {', '.join(fills)}."] if fills else [])]
+    for name, limits in encoding.limits.items():
+        for side, limit, stand_in in (("below", limits.low, limits.below), ("above", limits.high, limits.above)):
+            if math.isfinite(limit):
+                reading = "missing" if math.isnan(stand_in) else f"{stand_in:.15g}"
+                lines.append(f"A value of {name} {side} {limit:.15g} is read as {reading}.")
     if recognizer.loss is not None and recognizer.gives_probabilities:
         lines.append("Under the loss, the decision is not the likeliest class but that of least expected loss.")
     return "\n".join(map(printable, lines))

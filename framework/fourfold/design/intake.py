@@ -30,9 +30,11 @@ class Intake:
     numbered: bool = False
 
     @classmethod
-    def of(cls, table: Table, rows: Indices, support: tuple[int, ...]) -> "Intake":
-        """For some columns of a table, with the encoding that these rows give."""
-        return cls(table.names, table.named, support, Encoding.learn(table, rows, support), table.numbered)
+    def of(cls, data: Dataset, support: tuple[int, ...]) -> "Intake":
+        """For some columns of a Dataset's table, with the encoding that its rows give."""
+        table = data.problem.table
+        encoding = Encoding.learn(table, data.rows, support, data.limits)
+        return cls(table.names, table.named, support, encoding, table.numbered)
 
     @property
     def text(self) -> list[str]:
@@ -47,7 +49,8 @@ class Intake:
             X, rows = problem.table, problem.rows
         table, positions = self._find(X)
         table = self._with_numbers(table, positions)
-        encoded, gaps, unseen = self.encoding.apply(table, np.arange(len(table)) if rows is None else rows, positions)
+        rows = np.arange(len(table)) if rows is None else rows
+        encoded, gaps, unseen = self.encoding.apply(table, rows, positions)
         if not np.abs(encoded).max(initial=0) < 1e150:
             gapped_columns(table, positions)
         notes = [f"Filled {counted(gaps, 'gap')} with the training median."] if gaps else []
@@ -56,7 +59,20 @@ class Intake:
                 f"Found {counted(sum(unseen.values()), 'cell')} in {listing(unseen)} with a category or gap not seen "
                 "in training, and read each as its feature's rare levels or, if it has none, as the commonest."
             )
+        for feature, outside in self.encoding.gross_cells(table, rows, positions).items():
+            first = table.values[outside[0], positions[feature]]
+            notes.append(
+                f'Found {counted(len(outside), "value")} in "{self.encoding.features[feature]}" far from those of '
+                f"training, first {first:.15g} ({table.place(int(outside[0]))}). {self._reading(feature, first)}"
+            )
         return encoded, notes
+
+    def _reading(self, feature: int, gross: float) -> str:
+        limits = self.encoding.limits[self.encoding.features[feature]]
+        stand_in = limits.below if gross < limits.low else limits.above
+        if np.isnan(stand_in):
+            return "It is read as missing, and takes the training median."
+        return f"It is read as {stand_in:.15g}, as in training."
 
     def table_of(self, X: Any) -> Table:
         """Just the needed columns, not yet encoded."""

@@ -32,7 +32,8 @@ class Recognizer:
 
     `inputs` are the encoded columns that the extractor reads. `loss` is None for the 0/1 loss. `label` is the name of
     the class column, if the table came from a file. `notes` are remarks on the design. `digits` are those that its
-    formula needs; they are worked out from the training rows when it is first printed or saved.
+    formula needs; they are worked out from the training rows when it is first printed or saved. `robust` is the
+    system's.
     """
 
     texts: tuple[str, ...]
@@ -47,6 +48,7 @@ class Recognizer:
     position: int
     notes: tuple[str, ...]
     digits: int = EXACT
+    robust: bool = False
 
     @classmethod
     def of(
@@ -61,12 +63,23 @@ class Recognizer:
     ) -> "Recognizer":
         table, features = data.problem.table, data.features_of(extractor.columns)
         support = tuple(data.positions[feature] for feature in features)
-        intake = Intake.of(table, data.rows, support)
+        intake = Intake.of(data, support)
         places = {column: place for place, column in enumerate(data.columns_of(features))}
         inputs = tuple(places[column] for column in extractor.columns)
         loss = data.loss if data.has("loss") else None
         made = cls(
-            system.texts(True), data.classes, data.label, intake, inputs, extractor, rule, loss, path, position, notes
+            system.texts(True),
+            data.classes,
+            data.label,
+            intake,
+            inputs,
+            extractor,
+            rule,
+            loss,
+            path,
+            position,
+            notes,
+            robust=system.robust,
         )
         vars(made).update(system=system, _training=(table, data.rows))
         return made
@@ -90,7 +103,7 @@ class Recognizer:
         """The system that was fitted. After `load`, only this needs the plugins of t, b and a."""
         from fourfold.design.system import System
 
-        return System(*self.texts)
+        return System(*self.texts, robust=self.robust)
 
     @property
     def features(self) -> list[str]:

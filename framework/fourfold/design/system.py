@@ -33,30 +33,49 @@ def _slot() -> Any:
     )
 
 
-@attrs.frozen(repr=False)
+@attrs.frozen(init=False, repr=False)
 class System:
     """An extraction rule t, a feature criterion b, a discriminant u and a discriminant criterion a.
 
     Each is a part or its text form, and one that is left out is the default system's. t, b and u may also be lists
     of alternatives, among which a picks.
+
+    A `robust` system reads gross values, such as a typing error or the code -999, as missing. Left out, it is true
+    exactly when none of t, b and u is given, so that named parts take the table as it is.
     """
 
     extraction: Any = _slot()
     feature_criterion: Any = _slot()
     discriminant: Any = _slot()
     discriminant_criterion: Any = _slot()
+    robust: bool = attrs.field(default=False, kw_only=True)
 
-    def __attrs_post_init__(self) -> None:
+    def __init__(
+        self,
+        extraction: Any = None,
+        feature_criterion: Any = None,
+        discriminant: Any = None,
+        discriminant_criterion: Any = None,
+        *,
+        robust: bool | None = None,
+    ) -> None:
+        if robust is None:
+            robust = extraction is None and feature_criterion is None and discriminant is None
+        if robust not in (True, False):
+            raise FourfoldError(f"robust is {robust!r}, and must be true or false.")
+        self.__attrs_init__(extraction, feature_criterion, discriminant, discriminant_criterion, robust=bool(robust))
         for parts in self.plan.teams():
             check_needs(parts)
 
     def __repr__(self) -> str:
-        return f"System({', '.join(map(repr, self.texts()))})"
+        slots = ", ".join(map(repr, self.texts()))
+        return f"System({slots}, robust=True)" if self.robust else f"System({slots})"
 
     @classmethod
     def named(cls, name: str) -> "System":
         """One of the systems that `fourfold list` shows."""
-        return cls(*registry().find(SYSTEMS, name).value[:4])
+        recipe = registry().find(SYSTEMS, name).value
+        return cls(*recipe[:4], robust=recipe.robust)
 
     def fit(self, X: Any, y: Any = None, *, seed: int = 0, jobs: int | None = 1, **facts: Unpack[Facts]) -> Recognizer:
         """Design a recognizer from a Dataset, or from X and y. `evaluate` says how often it will be wrong."""
@@ -79,7 +98,7 @@ class System:
         return tuple(text_of(self.alternatives(slot), full) for slot in SLOTS)
 
     def replace(self, **slots: Any) -> "System":
-        """The same system with other parts in some slots."""
+        """The same system with other parts in some slots. It stays as robust as it was, unless `robust` is given."""
         return attrs.evolve(self, **slots)
 
     def sized(self, size: int) -> "System":

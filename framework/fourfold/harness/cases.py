@@ -109,7 +109,7 @@ def _matched(data: Dataset, X: Array, times: int) -> Mask:
 
 
 def _intake(data: Dataset) -> Intake:
-    return Intake.of(data.problem.table, data.rows, data.positions)
+    return Intake.of(data, data.positions)
 
 
 def _classes(classes: Labels, labels: Labels) -> Indices:

@@ -23,6 +23,7 @@ def finding_summary(finding: Finding) -> dict[str, Any]:
         "groups": None if data.groups is None or not data.problem.has_subjects else len(np.unique(data.groups)),
         "ignored": data.ignored,
         "system": dict(zip(SLOTS, recognizer.system.texts(), strict=True)),
+        "robust": recognizer.robust,
         "selected": recognizer.features,
         "terms": recognizer.terms,
         "discriminant": recognizer.picked.discriminant,

@@ -10,6 +10,7 @@ DEFAULT = Recipe(
     "bayes.gaussian(pooling=choose(1, 0.5, 0.1), shrinkage=choose(0, 0.1, 0.4))",
     "risk.error",
     "Forward selection by Wilks' lambda, with a Gaussian rule from linear to quadratic.",
+    robust=True,
 )
 
 

@@ -25,6 +25,7 @@ _RESERVED = {
     "float",
     "isinstance",
     "number",
+    "limited",
     "category",
     "label",
     "row",

@@ -40,7 +40,8 @@ class Cache:
     def entrant_key(self, entrant: Any) -> str:
         """Its settings, the source and version of all that it is made of, and those of the framework."""
         return digest(
-            entrant.texts(full=True) if isinstance(entrant, System) else entrant, self._provenance.of(entrant)
+            (entrant.texts(full=True), entrant.robust) if isinstance(entrant, System) else entrant,
+            self._provenance.of(entrant),
         )
 
 

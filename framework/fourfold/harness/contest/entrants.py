@@ -32,7 +32,7 @@ def grid(
     for parts in itertools.product(*options):
         name = ", ".join(text_of(part) for part, shown in zip(parts, named, strict=True) if shown) or "default"
         try:
-            systems[name] = System(*parts)
+            systems[name] = System(*parts, robust=not any(given[:3]))
         except FourfoldError as error:
             misfits.append((name, error))
     for name, reason in misfits:
@@ -88,4 +88,7 @@ def _name_of(given: Any) -> str:
     if not isinstance(given, System):
         return given if isinstance(given, str) else " ".join(repr(given).split())
     pairs = zip(given.texts(), System().texts(), strict=True)
-    return ", ".join(text for text, default in pairs if text != default) or "default"
+    changes = [text for text, default in pairs if text != default]
+    if given.robust != (given.texts()[:3] == System().texts()[:3]):
+        changes.append("robust" if given.robust else "not robust")
+    return ", ".join(changes) or "default"
