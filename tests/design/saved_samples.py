@@ -23,7 +23,9 @@ def write(name, table, t, u):
     X, y = TABLES[table]
     if (path := FOLDER / f"format{FORMAT}_{name}.fourfold").exists():
         sys.exit(f"{path.name} exists.")
-    recognizer = ff.System(t, None, u, robust=table == "gross").fit(X, y)
+    recognizer = ff.System(t, None, u, robust=table == "gross").fit(
+        X, y, missing=["n.d.", 99] if table == "gross" else None
+    )
     recognizer.save(path)
     cases = (X.astype(object).where(X.notna(), None).to_numpy() if table == "mixed" else X.round(2))[:8].tolist()
     scores = recognizer.rule.scores(recognizer.transform(cases)).tolist()

@@ -33,6 +33,8 @@ def read_data(source: str, problem: options.Problem, layout: options.Layout, pre
     names = read_sheet(source, form).names if commas and not is_sample(source) else ()
     facts: dict[str, Any] = {fact: _columns(values, names) for fact, values in lists.items() if values}
     facts |= {"groups": False if problem.no_group else problem.group, "time": problem.time, "weights": problem.weights}
+    if problem.missing:
+        facts["missing"] = problem.missing
     if problem.loss is not None:
         if problem.loss != "balanced" and not Path(problem.loss).expanduser().exists():
             raise FourfoldError(f'--loss takes "balanced" or a file, and there is no file "{problem.loss}".')
@@ -62,6 +64,7 @@ def read_test(source: str, data: Dataset, layout: options.Layout) -> tuple[Any, 
         all_names=table.names,
         named=table.named,
         label=data.label,
+        missing=data.problem.missing.words,
     )
     return cases, labels
 

@@ -44,6 +44,9 @@ class Problem:
     keep: Annotated[list[str] | None, _option("COLUMNS", "Features that look like an id or a subject.")] = None
     require: Annotated[list[str] | None, _option("COLUMNS", "Features that must be chosen.")] = None
     categorical: Annotated[list[str] | None, _option("COLUMNS", "Columns whose numbers are codes.")] = None
+    missing: Annotated[
+        list[str] | None, _option("CODE", "A number or word that stands for a missing value. Repeat it for more.")
+    ] = None
     loss: Annotated[
         str | None, _option("balanced|FILE", "What mistakes cost. A file has a row for each true class.")
     ] = None

@@ -33,7 +33,13 @@ def predict(
     recognizer = load(model)
     intake, form = recognizer.intake, files.Layout(**asdict(layout))
     cases, _, ids = read_cases(
-        table, form, needed=recognizer.features, text=intake.text, all_names=intake.names, named=intake.named
+        table,
+        form,
+        needed=recognizer.features,
+        text=intake.text,
+        all_names=intake.names,
+        named=intake.named,
+        missing=intake.missing.words,
     )
     columns: list[tuple[str, Any]] = [*ids.items(), ("predicted", list(map(str, recognizer.predict(cases))))]
     if recognizer.gives_probabilities:

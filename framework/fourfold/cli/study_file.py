@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from fourfold.cli.options import Layout, Problem
+from fourfold.data.missing import MissingCodes
 from fourfold.data.reading import COLUMN_LISTS
 from fourfold.data.samples import is_sample
 from fourfold.design.system import System
@@ -96,6 +97,8 @@ class Study:
 
 def _value(key: str, value: Any, folder: Path, table: str) -> Any:
     """A table's option as the command line would give it. Paths are from the file's folder."""
+    if key == "missing":
+        return list(MissingCodes.of(value).all)
     values = value if key in COLUMN_LISTS and isinstance(value, list) else [value]
     if not all(isinstance(each, bool if key in _SWITCHES else str) for each in values):
         wanted = "true or false" if key in _SWITCHES else "quoted text, as on the command line"

@@ -13,6 +13,7 @@ from fourfold.data.facts import Facts
 from fourfold.data.gross import FarValues, Limits, far_values
 from fourfold.data.group_names import name_groups
 from fourfold.data.labels import as_column, class_position
+from fourfold.data.missing import MissingCodes
 from fourfold.data.prices import total_price
 from fourfold.data.problem import Problem, pose
 from fourfold.data.screening import useless_columns
@@ -265,6 +266,8 @@ class Dataset:
 
     def with_facts(self, **facts: Unpack[Facts]) -> "Dataset":
         """These rows as a table of their own, with facts added or replaced."""
+        if "missing" in facts:  # The cells that held the earlier codes are missing already, so those still hold.
+            facts["missing"] = (*self.problem.missing.all, *MissingCodes.of(facts["missing"]).all)
         if self._cut:
             table, given = self._own_table()
             return Dataset.cut_from_a_table(table, self.labels, **(given | facts)).seeded(self.seed)

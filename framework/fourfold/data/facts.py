@@ -40,6 +40,8 @@ class Facts(TypedDict, total=False):
     """Columns that are features although they look like an id or a subject."""
     categorical: Any
     """Columns whose numbers are codes."""
+    missing: Any
+    """A code that stands for a missing value in the features, or several: a number such as -999, or a word."""
 
 
 def column_list(table: Table, given: Any, purpose: str) -> list[int]:

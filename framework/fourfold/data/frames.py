@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from fourfold.arrays import Array, Labels
+from fourfold.arrays import Array, Labels, Mask
 from fourfold.data.table import Table, made_up_names
 from fourfold.errors import FourfoldError, listing
 
@@ -60,18 +60,27 @@ def _columns(X: Any) -> list[Any] | None:
     return None if columns is None else list(columns)
 
 
-def as_table(X: Any, text: Collection[str] = (), only: Sequence[str] | None = None) -> Table:
-    """A Table of X. The columns named in `text` are read as categories; `only` picks columns of a frame by name."""
+def as_table(
+    X: Any, text: Collection[str] = (), only: Sequence[str] | None = None, missing: Collection[str] = ()
+) -> Table:
+    """A Table of X. The columns named in `text` are read as categories; `only` picks columns of a frame by name.
+
+    The words in `missing` stand for a missing value, so they do not make a column text.
+    """
     if isinstance(X, Table):
         return X
     given = frame_names(X)
+    categorical = set()
     if hasattr(X, "columns"):
         import narwhals
 
         frame = narwhals.from_native(X, eager_only=True)
         labels = dict(zip(given or made_up_names(len(frame.columns)), frame.columns, strict=True))
         names, rows = tuple(labels if only is None else only), len(frame)
-        columns = [_cells(frame.get_column(labels[name])) for name in names]
+        series = {name: frame.get_column(labels[name]) for name in names}
+        columns = [_cells(series[name]) for name in names]
+        if missing:
+            categorical = {name for name in names if series[name].dtype in (narwhals.Categorical, narwhals.Enum)}
     else:
         matrix = as_matrix(X)
         names, rows = made_up_names(matrix.shape[1]), len(matrix)
@@ -80,10 +89,14 @@ def as_table(X: Any, text: Collection[str] = (), only: Sequence[str] | None = No
         columns = list(matrix.T)
     values, levels, dates = np.empty((rows, len(names))), {}, set()
     for position, (name, cells) in enumerate(zip(names, columns, strict=True)):
+        from_text = not hasattr(X, "columns")
+        if missing and cells.dtype.kind in "OU" and (coded := _are_among(cells, missing)).any():
+            cells = np.where(coded, np.array(None), cells)
+            from_text = name not in categorical  # The word is why a frame holds the column's numbers as text.
         if _holds_dates(cells):
             values[:, position] = seconds(cells)
             dates.add(name)
-        elif name not in text and (numbers := _numbers(cells, name, from_text=not hasattr(X, "columns"))) is not None:
+        elif name not in text and (numbers := _numbers(cells, name, from_text)) is not None:
             values[:, position] = numbers
         else:
             values[:, position], levels[name] = categories(cells)
@@ -140,6 +153,10 @@ def seconds(cells: Labels) -> Array:
     if cells.dtype.kind != "M":
         cells = np.array([None if is_gap(cell) else _in_utc(cell) for cell in cells], dtype="datetime64[us]")
     return np.asarray((cells - np.datetime64(0, "s")) / np.timedelta64(1, "s"))
+
+
+def _are_among(cells: Labels, words: Collection[str]) -> Mask:
+    return np.array([isinstance(cell, str) and cell.strip() in words for cell in cells.tolist()], dtype=bool)
 
 
 def _in_utc(moment: Any) -> Any:

@@ -12,6 +12,7 @@ from fourfold.data.copies import copied_rows, merged
 from fourfold.data.facts import Facts
 from fourfold.data.frames import as_table, categories
 from fourfold.data.labels import as_column, case_notes, check_classes, encode_labels
+from fourfold.data.missing import MissingCodes
 from fourfold.data.prices import Price
 from fourfold.data.roles import DATE, ID, names_an_id, subject_column, unmeasured
 from fourfold.data.screening import flags, gapped_columns, spelling_notes
@@ -50,6 +51,7 @@ class Problem:
     loss: Array | str | None
     costs: Mapping[str, Price] | None
     notes: tuple[str, ...]
+    missing: MissingCodes
 
     @property
     def fact_columns(self) -> dict[str, str]:
@@ -65,7 +67,8 @@ def pose(X: Any, y: Any, facts: Facts, whole: bool = True) -> Problem:
         raise FourfoldError(f'There is no fact called "{unknown[0]}". {suggestion(unknown[0], Facts.__annotations__)}')
     if y is None:
         raise FourfoldError("The labels are missing: give X and y, or a Dataset.")
-    table = _with_categories(X, facts.get("categorical"))
+    missing = MissingCodes.of(facts.get("missing"))
+    table = _with_categories(X, facts.get("categorical"), missing)
     _refuse_misaligned(X, {"y": y, **facts})
     labels = as_column(y, len(table), "y")
     given: dict[str, Any] = {name: value for name, value in facts.items() if value is not None}
@@ -88,6 +91,7 @@ def pose(X: Any, y: Any, facts: Facts, whole: bool = True) -> Problem:
     required = read.column_list(table, given.get("require"), "to require")
     excluded, subject = _roles(table, given, required)
     candidates = tuple(position for position, name in enumerate(table.names) if name not in excluded)
+    table = missing.blanked(table, candidates)  # A subject may be numbered 99.
     gapped = gapped_columns(table, candidates)
     table = _as_text(table, flags(table, gapped))
     notes += spelling_notes(table, candidates)
@@ -115,6 +119,7 @@ def pose(X: Any, y: Any, facts: Facts, whole: bool = True) -> Problem:
     return Problem(
         table=table,
         labels=labels,
+        missing=missing,
         facts=facts,
         rows=rows,
         y=codes,
@@ -136,9 +141,9 @@ def pose(X: Any, y: Any, facts: Facts, whole: bool = True) -> Problem:
     )
 
 
-def _with_categories(X: Any, categorical: Any) -> Table:
+def _with_categories(X: Any, categorical: Any, missing: MissingCodes) -> Table:
     named = [categorical] if isinstance(categorical, str) else [] if np.ndim(categorical) == 0 else categorical
-    table = as_table(X, text=[name for name in named if isinstance(name, str)])
+    table = as_table(X, text=[name for name in named if isinstance(name, str)], missing=missing.words)
     return _as_text(table, read.column_list(table, categorical, "to read as categories"))
 
 

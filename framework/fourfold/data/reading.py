@@ -18,6 +18,7 @@ from fourfold.data.files.class_column import CLASS_SPELLINGS, find_class_column,
 from fourfold.data.files.ids import read_ids
 from fourfold.data.files.matching import match_by_position
 from fourfold.data.frames import categories
+from fourfold.data.missing import MissingCodes
 from fourfold.data.roles import names_a_subject, names_an_id
 from fourfold.data.samples import CLASS_COLUMN, is_sample, read_sample
 from fourfold.data.table import ROW_NAMES, Table
@@ -57,6 +58,7 @@ def read_table(
         found = read_sheet(source, layout, expected=[*taken, *([label] if label else CLASS_SPELLINGS)])
         label, choice = find_class_column(found, label, taken)
         labels, doubts = read_labels(found, label)
+        found = found.without(MissingCodes.of(facts.get("missing")).words)
         table = _features(found, [name for name in found.names if name != label], given)
         notes = [*found.notes, *choice, *doubts]
     data = Dataset(table, labels, **cast(Facts, given))
@@ -77,13 +79,15 @@ def read_cases(
     all_names: Sequence[str],
     named: bool,
     label: str | None = None,
+    missing: tuple[str, ...] = (),
     on_note: Callable[[str], object] = _warn,
 ) -> tuple[Table, Labels | None, dict[str, list[str]]]:
     """The `needed` columns of new cases, their labels if `label` is given ("" for none), and their id columns.
 
     The columns in `text` are read as text and the rest as numbers, whatever they look like. `all_names` are the
     training table's columns without the class, and `named` says whether a header gave them: a file with no header is
-    matched to them by position. `on_note` is told what was skipped or assumed.
+    matched to them by position. The words in `missing` stand for a missing value.
+    `on_note` is told what was skipped or assumed.
     """
     if is_sample(source):
         table, labels = read_sample(source)
@@ -102,7 +106,7 @@ def read_cases(
     if label and label not in sheet.names:
         raise FourfoldError(f'"{source}" has no class column "{label}". {suggestion(label, sheet.names)}')
     used = {*needed, label}
-    table = sheet.table(needed, text=text, numbers=set(needed).difference(text))
+    table = sheet.without(missing).table(needed, text=text, numbers=set(needed).difference(text))
     ids = read_ids(sheet, [name for name in sheet.names if name not in used]) if sheet.named or named else {}
     truth, doubts = read_labels(sheet, label) if label else (None, [])
     for note in (*notes, *doubts):

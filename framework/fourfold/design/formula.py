@@ -10,7 +10,9 @@ import numpy as np
 
 from fourfold.arrays import Array
 from fourfold.data.encoding import Categories
+from fourfold.data.frames import spelled
 from fourfold.data.gross import Limits
+from fourfold.data.missing import MissingCodes
 from fourfold.errors import FourfoldError, printable
 from fourfold.parts.outcome import Outcome
 from fourfold.parts.pen import FUNCTIONS, Pen, wrapped
@@ -24,6 +26,7 @@ _FEWEST_DIGITS = 4
 _MOST_CHECKED = 20_000
 _READERS = {
     "number": "def number(cell, gap):\n    return gap if cell is None or cell != cell else cell",
+    "parsed": "def parsed(cell):\n    return float(cell) if isinstance(cell, str) else cell",
     "limited": (
         "def limited(value, low, high, below, above):\n"
         "    return below if value < low else above if value > high else value"
@@ -75,11 +78,30 @@ def formula_of(recognizer: "Recognizer", digits: int) -> str:
             body = opening + "\n".join(used) + f"\n\n{body}"
     needed = [name for name in sorted(FUNCTIONS) if f"{name}(" in body]
     head = [f"from math import {', '.join(needed)}"] if needed else []
-    return "\n\n".join([*head, *(code for name, code in _READERS.items() if _calls(body, name)), body])
+    readers = _READERS | {"known": _known(recognizer.intake.missing)}
+    return "\n\n".join([*head, *(code for name, code in readers.items() if _calls(body, name)), body])
 
 
 def _calls(body: str, reader: str) -> bool:
-    return f"{reader}(row[" in body or f"{reader}(number(row[" in body
+    return re.search(rf"\b{reader}\((\w+\()*row\[", body) is not None
+
+
+def _known(codes: MissingCodes) -> str:
+    """The reader that turns a declared code into None."""
+    numbers = ", ".join(map(_float, codes.stored_numbers))
+    return (
+        "def known(cell):\n"
+        f"    if str(cell).strip() in [{', '.join(map(_literal, codes.words))}]:\n"
+        "        return None\n"
+        "    try:\n"
+        f"        return None if float(cell) in [{numbers}] else cell\n"
+        "    except (TypeError, ValueError):\n"
+        "        return cell"
+    )
+
+
+def _float(number: float) -> str:
+    return repr(number) if math.isfinite(number) else f'float("{number}")'
 
 
 def fewest_digits(recognizer: "Recognizer", encoded: Array) -> int:
@@ -111,8 +133,13 @@ def _draft(recognizer: "Recognizer", digits: int) -> _Draft:
             raise FourfoldError(f"{name} has no formula to print.")
     pen, encoding = Pen(digits, recognizer.classes.tolist()), recognizer.intake.encoding
     names, cells = [pen.name(name) for name in encoding.column_names], []
+    codes = recognizer.intake.missing
     for feature, fill, text in zip(encoding.features, encoding.fills.tolist(), encoding.categories, strict=True):
         cell = f"row[{_literal(feature)}]"
+        if codes.all:
+            cell = f"known({cell})"
+        if codes.words and not text:  # A column with a word in it holds its numbers as text too.
+            cell = f"parsed({cell})"
         cells += _indicators(cell, text) if text else [_number(cell, fill, encoding.limits.get(feature))]
     scores = rule.formula(pen, extractor.formula(pen, [names[column] for column in recognizer.inputs]))
     return _Draft([f"{name} = {cell}" for name, cell in zip(names, cells, strict=True)], names, pen.lines, scores)
@@ -122,7 +149,7 @@ def _number(cell: str, fill: float, limits: Limits | None) -> str:
     number = f"number({cell}, gap={fill:.15g})"
     if limits is None:
         return number
-    low, high = (repr(limit) if math.isfinite(limit) else f'float("{limit}")' for limit in (limits.low, limits.high))
+    low, high = _float(limits.low), _float(limits.high)
     below, above = np.nan_to_num([limits.below, limits.above], nan=fill)
     return f"limited({number}, low={low}, high={high}, below={below:.15g}, above={above:.15g})"
 
@@ -167,6 +194,8 @@ def _in_words(recognizer: "Recognizer") -> str:
     features = zip(encoding.features, encoding.fills.tolist(), encoding.categories, strict=True)
     fills = [f"{name} {fill:.15g}" for name, fill, text in features if text is None]
     lines = [*rule.sentences(recognizer.terms, labels), *([f"A gap is read as: {', '.join(fills)}."] if fills else [])]
+    if codes := recognizer.intake.missing.all:
+        lines.append(f"These stand for a missing value: {', '.join(map(spelled, codes))}.")
     for name, limits in encoding.limits.items():
         for side, limit, stand_in in (("below", limits.low, limits.below), ("above", limits.high, limits.above)):
             if math.isfinite(limit):

@@ -10,6 +10,7 @@ from fourfold.data.dataset import Dataset
 from fourfold.data.encoding import Encoding
 from fourfold.data.frames import as_matrix, as_number, as_table, frame_names, own_names
 from fourfold.data.matching import training_names
+from fourfold.data.missing import MissingCodes
 from fourfold.data.screening import gapped_columns
 from fourfold.data.table import Table, made_up_names
 from fourfold.errors import FourfoldError, counted, listing
@@ -21,6 +22,7 @@ class Intake:
     """The training table had the columns `names`, which were made up unless `named`. `support` are those needed.
 
     `numbered` says that the made-up names stand for a frame's own labels 0, 1, ...
+    `missing` holds the codes that were declared for a missing value.
     """
 
     names: tuple[str, ...]
@@ -28,13 +30,14 @@ class Intake:
     support: tuple[int, ...]
     encoding: Encoding
     numbered: bool = False
+    missing: MissingCodes = attrs.field(factory=MissingCodes)
 
     @classmethod
     def of(cls, data: Dataset, support: tuple[int, ...]) -> "Intake":
         """For some columns of a Dataset's table, with the encoding that its rows give."""
         table = data.problem.table
         encoding = Encoding.learn(table, data.rows, support, data.limits)
-        return cls(table.names, table.named, support, encoding, table.numbered)
+        return cls(table.names, table.named, support, encoding, table.numbered, data.problem.missing)
 
     @property
     def text(self) -> list[str]:
@@ -114,7 +117,9 @@ class Intake:
             only = [names[position] for position in positions]
         categorical = set(self.text)
         renamed = dict(zip(only, needed, strict=True))
-        table = as_table(X, text={name for name in only if renamed[name] in categorical}, only=only)
+        table = as_table(
+            X, text={name for name in only if renamed[name] in categorical}, only=only, missing=self.missing.words
+        )
         levels = {renamed[name]: each for name, each in table.levels.items()}
         dates = frozenset(renamed[name] for name in table.dates)
         return Table(needed, table.values, levels, dates), list(range(len(needed)))
@@ -129,7 +134,8 @@ class Intake:
         return list(self.support if width == len(self.names) else range(width))
 
     def _with_numbers(self, table: Table, positions: list[int]) -> Table:
-        """Text in a column that was learned as numbers must spell numbers."""
+        """Text in a column that was learned as numbers must spell numbers, or a code for a missing value."""
+        table = self.missing.blanked(table, positions)
         for position, text in zip(positions, self.encoding.categories, strict=True):
             name = table.names[position]
             if name in table.dates:

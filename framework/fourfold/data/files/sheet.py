@@ -34,6 +34,27 @@ class Columns(Protocol):
 
 
 @attrs.frozen
+class _WithoutWords:
+    """Columns in which some words are empty cells."""
+
+    columns: Columns
+    words: tuple[str, ...]
+
+    def spelled(self, names: Sequence[str]) -> pl.Series:
+        return self.columns.spelled(names).replace(dict.fromkeys(self.words))
+
+    def numbers(self, names: Sequence[str]) -> Array:
+        numbers = self.columns.numbers(names)
+        if any(character.isdigit() for word in self.words for character in word):  # 99,9 may be read as a number.
+            coded = self.columns.spelled(names).is_in(self.words).fill_null(False).to_numpy()
+            return np.where(coded.reshape(numbers.shape), np.nan, numbers)
+        return numbers
+
+    def renamed(self, names: Mapping[str, str]) -> Columns:
+        return _WithoutWords(self.columns.renamed(names), self.words)
+
+
+@attrs.frozen
 class Declared:
     """The columns whose type the file itself gives. `numerals` are numbers stored as text, which can be broken."""
 
@@ -82,6 +103,10 @@ class Sheet:
         declared = Declared(*map(among, attrs.astuple(self._declared, recurse=False)))
         columns = self._columns.renamed(names)
         return attrs.evolve(self, names=tuple(names), columns=columns, declared=declared, empty=among(self.empty))
+
+    def without(self, words: tuple[str, ...]) -> Sheet:
+        """The same columns, in which these words are empty cells."""
+        return attrs.evolve(self, columns=_WithoutWords(self._columns, words)) if words else self
 
     def unreadable(self, names: Collection[str], *, text: Collection[str] = ()) -> set[str]:
         """Which of these columns `table` would refuse."""
@@ -162,6 +187,7 @@ class Sheet:
             used, positions, counts = np.unique(column[filled], return_inverse=True, return_counts=True)
             if name not in text and words[index].any() and _mostly(quantities[used], counts):
                 advice = f'Correct it, or give --categorical "{name}" or --ignore "{name}".'
+                advice += " If it stands for a missing value, give it to --missing."
                 raise self._not_a_number(name, words[index], advice)
             if name in text or filled.any():
                 columns[name][:] = np.nan
