@@ -99,26 +99,35 @@ def far_values(table: Table, rows: Indices, y: Indices, positions: Sequence[int]
 
 
 def _suspects(values: Array, rows: Indices) -> Mask:
-    """The columns that could pass the rule, from their extremes and a sample. Only these are read in full."""
-    sample = values[rows[:: math.ceil(len(rows) / _SAMPLE)]]
-    least, most = np.fmin.reduce(sample), np.fmax.reduce(sample)
-    if len(sample) < len(rows):
-        for some in np.array_split(rows, min(len(rows), 1 + len(rows) * values.shape[1] // _CELLS_AT_ONCE)):
-            block = values.take(some, axis=0)
-            least = np.fmin(least, np.fmin.reduce(block))
-            most = np.fmax(most, np.fmax.reduce(block))
-    ordered = np.sort(np.vstack([least, sample, most]).T, axis=1)
+    """The columns that could pass the rule, from a sample and the extremes of each block of rows.
+
+    Leaving values out only widens an empty stretch, so a looser form of the rule holds for these if it does for all.
+    """
+    sample = np.sort(values[rows[:: math.ceil(len(rows) / _SAMPLE)]].T, axis=1)  # Missing values sort last.
+    known = (~np.isnan(sample)).sum(axis=1, keepdims=True)
+    median = np.take_along_axis(sample, known // 2, axis=1)
+    ordered = sample
+    if sample.shape[1] < len(rows):
+        ordered = np.sort(np.column_stack([sample, *_extremes(values, rows)]), axis=1)
     with np.errstate(invalid="ignore", over="ignore"):  # A column that is no feature may hold anything.
         steps = np.diff(ordered, axis=1)
-        steps[np.isnan(steps)] = 0
-        widest = steps.max(axis=1)
+        reaches = np.maximum(ordered[:, :-1] - median, median - ordered[:, 1:])
+        widest = np.where(steps > 2 * reaches, steps, 0).max(axis=1)
         finest = np.where(steps > 0, steps, np.inf).min(axis=1)
-        known = (~np.isnan(ordered)).sum(axis=1, keepdims=True)
-        place = np.arange(steps.shape[1])
-        central = np.where((place >= known // 6) & (place < known - 1 - known // 6), steps, 0)
+        place = np.arange(sample.shape[1] - 1)
+        central = np.where((place >= known // 6) & (place < known - 1 - known // 6), np.diff(sample, axis=1), 0)
         # A common code, at either end, puts its empty stretch among the central values.
         spread = np.partition(central, -2, axis=1)[:, :-2].sum(axis=1)
-        return np.asarray((widest > 4 * spread) & (widest > _WIDEST_STEPS * finest))
+        unsampled = (known[:, 0] == 0) & ~np.isnan(ordered[:, 0])
+        return np.asarray(unsampled | ((widest > 4 * spread) & (widest > _WIDEST_STEPS * finest)))
+
+
+def _extremes(values: Array, rows: Indices) -> Iterator[Array]:
+    """The least and the greatest value of each column, in one block of rows after another."""
+    for some in np.array_split(rows, min(_SAMPLE, 1 + len(rows) * values.shape[1] // _CELLS_AT_ONCE)):
+        block = values.take(some, axis=0)
+        yield np.fmin.reduce(block)
+        yield np.fmax.reduce(block)
 
 
 def _limits(values: Array) -> tuple[float, float] | None:
