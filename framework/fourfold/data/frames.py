@@ -1,5 +1,6 @@
 """Python's arrays, lists and data frames as Tables."""
 
+import copy
 import datetime
 import re
 import sys
@@ -81,12 +82,14 @@ def as_table(
         columns = [_cells(series[name]) for name in names]
         if missing:
             categorical = {name for name in names if series[name].dtype in (narwhals.Categorical, narwhals.Enum)}
+        source = copy.copy(X) if only is None else None  # The user may go on to change the frame.
     else:
         matrix = as_matrix(X)
         names, rows = made_up_names(matrix.shape[1]), len(matrix)
         if matrix.dtype.kind in "fiub" and not text:
-            return Table(names, np.ascontiguousarray(matrix, dtype=float), named=False)
+            return Table(names, np.ascontiguousarray(matrix, dtype=float), named=False, source=matrix)
         columns = list(matrix.T)
+        source = matrix
     values, levels, dates = np.empty((rows, len(names))), {}, set()
     for position, (name, cells) in enumerate(zip(names, columns, strict=True)):
         from_text = not hasattr(X, "columns")
@@ -100,9 +103,8 @@ def as_table(
             values[:, position] = numbers
         else:
             values[:, position], levels[name] = categories(cells)
-    return Table(
-        names, values, levels, frozenset(dates), named=given is not None, numbered=only is None and is_numbered(X)
-    )
+    numbered = only is None and is_numbered(X)
+    return Table(names, values, levels, frozenset(dates), named=given is not None, numbered=numbered, source=source)
 
 
 def as_matrix(X: Any) -> Labels:

@@ -1,8 +1,10 @@
 """Columns as they were given: numbers, text and dates, with their gaps."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import attrs
+import numpy as np
 
 from fourfold.arrays import Array, Indices
 from fourfold.errors import FourfoldError, suggestion
@@ -18,6 +20,7 @@ class Table:
     A text column holds positions in its `levels`, which are sorted. A column in `dates` holds seconds.
     `named` is false when the names x1, x2, ... were made up. `lines` gives each row's line in its file.
     `numbered` says that they stand for a frame's own labels 0, 1, ...
+    `source` is the frame or array that it was made from, if any, for an outside estimator to read.
     """
 
     names: tuple[str, ...]
@@ -27,6 +30,7 @@ class Table:
     named: bool = True
     lines: Indices | None = None
     numbered: bool = False
+    source: Any = None
 
     def __len__(self) -> int:
         return len(self.values)
@@ -42,7 +46,20 @@ class Table:
         return f"row {row}, counting from 0" if self.lines is None else f"line {self.lines[row]}"
 
     def take(self, rows: Indices) -> "Table":
-        return attrs.evolve(self, values=self.values[rows], lines=None if self.lines is None else self.lines[rows])
+        lines = None if self.lines is None else self.lines[rows]
+        source = None if self.source is None else take_rows(self.source, rows)
+        return attrs.evolve(self, values=self.values[rows], lines=lines, source=source)
+
+
+def take_rows(given: Any, rows: Indices) -> Any:
+    """A copy of some rows of an array, a frame or a series, with their types."""
+    if isinstance(given, np.ndarray):
+        return given[rows]
+    if hasattr(given, "iloc"):
+        return given.take(rows)
+    import narwhals
+
+    return narwhals.from_native(given, eager_only=True, allow_series=True)[rows].to_native()
 
 
 def made_up_names(count: int) -> tuple[str, ...]:

@@ -196,14 +196,19 @@ class Result:
         )
 
     @property
+    def counted(self) -> bool:
+        """Whether the measurements are known. An outside estimator may not say which it needs."""
+        return all(trial.counted for trial in self.trials)
+
+    @property
     def sizes(self) -> list[int]:
-        """How many measurements each fold chose."""
-        return [len(trial.features) for trial in self.trials]
+        """How many measurements each fold chose. It is empty if they are unknown."""
+        return [len(trial.features) for trial in self.trials] if self.counted else []
 
     @property
     def measurements(self) -> float:
-        """The mean of those."""
-        return float(np.mean(self.sizes))
+        """The mean of those, or NaN if they are unknown."""
+        return float(np.mean(self.sizes)) if self.counted else math.nan
 
     @property
     def terms(self) -> float:
@@ -222,14 +227,16 @@ class Result:
 
     @cached_property
     def frequencies(self) -> dict[str, float]:
-        """The share of the folds that chose each feature, commonest first."""
+        """The share of the folds that chose each feature, commonest first. It is empty if they are unknown."""
+        if not self.counted:
+            return {}
         counts = Counter(name for trial in self.trials for name in trial.features)
         return {name: counts[name] / len(self.trials) for name in sorted(self.features, key=lambda name: -counts[name])}
 
     @property
     def stability(self) -> float | None:
         """Nogueira's index: 1 if every fold chose the same features, and 0 if they agree only by chance."""
-        index = nogueira(np.array(list(self.frequencies.values())), len(self.trials)) if self.features else math.nan
+        index = nogueira(np.array(list(self.frequencies.values())), len(self.trials)) if self.frequencies else math.nan
         return None if math.isnan(index) else index
 
     # What these are made of

@@ -19,15 +19,19 @@ class Trial:
     """What one design decided on its test rows, and what it needed.
 
     `evidence`, for two classes, rises with the second. `terms` counts the columns that the rule decided from.
+    Unless it is `counted`, an outside estimator did not say which features it needs. Other unknown figures are NaN.
+    `notes` say how such an estimator's table differed from the user's.
     """
 
     decisions: Indices
     probabilities: Array | None
     evidence: Array | None
     features: tuple[str, ...]
-    terms: int
+    terms: float
     price: float
     seconds: float
+    counted: bool = True
+    notes: tuple[str, ...] = ()
 
     @classmethod
     def of(

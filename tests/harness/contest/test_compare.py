@@ -105,7 +105,7 @@ def test_a_scikit_learn_pipeline_competes_on_the_same_splits():
 @pytest.mark.parametrize(
     ("estimator", "measurements", "terms"),
     [
-        (make_pipeline(SelectKBest(k=3), PolynomialFeatures(2), LinearDiscriminantAnalysis()), 3, 10),
+        (make_pipeline(SelectKBest(k=3), PolynomialFeatures(2), SVC()), 3, 10),
         (RFE(LinearDiscriminantAnalysis(), n_features_to_select=2), 2, 2),
         (LogisticRegression(l1_ratio=1, C=1e-6, solver="saga"), 0, 0),
         (SVC(), 6, 6),

@@ -2,6 +2,7 @@
 
 import io
 import math
+from collections import Counter
 from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
@@ -12,7 +13,7 @@ from fourfold import document
 from fourfold.data.dataset import Dataset
 from fourfold.harness.contest import wording
 from fourfold.harness.contest.entrants import at_size
-from fourfold.harness.contest.estimator import frame_library
+from fourfold.harness.contest.given import frame_library
 from fourfold.harness.contest.standing import Pair, Ranking, Standing
 from fourfold.harness.result import Caution, Result
 from fourfold.harness.summary import caution_summary, to_json
@@ -57,6 +58,16 @@ class Comparison:
         """The standing among the systems that ran at one of the `sizes`."""
         return self.standings[table].among([name for name in self.systems if name.endswith(at_size("", size))])
 
+    def notes(self, table: str) -> list[str]:
+        """How the table that each outside estimator got differed from the user's."""
+        sentences = []
+        for name, result in self.results[table].items():
+            counts = Counter(note for trial in result.trials for note in trial.notes)
+            for note, count in counts.items():
+                where = "" if count == len(result.trials) else f", in {count} of {len(result.trials)} splits"
+                sentences.append(f'"{name}" {note}{where}.')
+        return sentences
+
     def rows(self) -> list[dict[str, Any]]:
         """One for each table and system, best first. A figure that is unknown or does not apply is None."""
         rows = []
@@ -97,6 +108,7 @@ class Comparison:
                 "p_values": _listed(standing.p_values, "p"),
                 "dominance": _listed(standing.dominance, "kind"),
                 "failures": self.failures[table],
+                "notes": self.notes(table),
                 "cautions": list(map(caution_summary, self.cautions[table])),
             }
             for table, standing in self.standings.items()

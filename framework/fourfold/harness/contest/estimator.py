@@ -1,6 +1,8 @@
 """A scikit-learn classifier or pipeline as an entrant."""
 
+import math
 import time
+from copy import deepcopy
 from typing import Any
 
 import attrs
@@ -8,9 +10,12 @@ import numpy as np
 
 from fourfold.arrays import Indices
 from fourfold.data.dataset import Dataset
-from fourfold.data.encoding import Encoding
-from fourfold.data.table import Table
-from fourfold.errors import FourfoldError
+from fourfold.data.facts import column_list
+from fourfold.data.prices import total_price
+from fourfold.errors import FourfoldError, listing
+from fourfold.harness.contest.lineage import needs
+from fourfold.harness.contest.picks import Picks
+from fourfold.harness.contest.views import View, Views
 from fourfold.harness.trial import Trial
 from fourfold.parts.estimators import estimator_for
 from fourfold.parts.outcome import Outcome
@@ -19,7 +24,7 @@ from fourfold.workers import one_thread
 
 @attrs.frozen
 class Estimator:
-    """It gets the usable features, encoded from each fold's training rows; or, if it picks columns by name, a frame."""
+    """It is rated on the first of the `Views` of a split that it can take."""
 
     estimator: Any
 
@@ -29,32 +34,58 @@ class Estimator:
             "priors": self._weighing is not None,
             "loss": hasattr(self.estimator, "predict_proba"),
         }
-        for fact in [fact for fact in able if data.has(fact) and not able[fact]] + ["require"] * bool(data.required):
-            raise FourfoldError(f"This scikit-learn estimator cannot honour the {fact}.")
+        refused = [fact for fact in able if data.has(fact) and not able[fact]]
+        if data.required:
+            refused.append("require")
+        if refused:
+            raise FourfoldError(f"This scikit-learn estimator cannot honour the {refused[0]}.")
+        table = data.problem.table
+        ignored = {table.names[at] for at in column_list(table, data.problem.facts.get("ignore"), "to ignore")}
+        if asked := sorted(ignored & Picks.of(self.estimator).asked_among(table.names)):
+            raise FourfoldError(f"It asks for {listing(asked)}, which you said to ignore. Change one or the other.")
 
-    def trial(self, training: Dataset, table: Table, rows: Indices, known: Indices, classes: int) -> Trial:
-        """Learn from a Dataset, and decide some rows of a table with the same columns."""
-        began, own = time.perf_counter(), training.problem.table
-        positions = [table.names.index(name) for name in training.features]
-        if raw := any(hasattr(each, "transformers") for each in self.estimator.get_params().values()):
-            X, new = _frame(own, training.rows, training.positions), _frame(table, rows, positions)
-        else:
-            X, new = training.X, Encoding.learn(own, training.rows, training.positions).apply(table, rows, positions)[0]
+    def trial(self, training: Dataset, test: Any, rows: Indices, known: Indices, classes: int) -> Trial:
+        """Learn from a Dataset, and decide some rows of a test table or, if that is None, of its own table."""
+        picks = Picks.of(self.estimator)
+        errors: list[Exception] = []
+        for view in Views(picks, training, test, rows):
+            try:
+                trial = self._trial_on(view, training, known, classes)
+            except FourfoldError:
+                raise
+            except Exception as error:
+                errors.append(error)
+                continue
+            # A step that does not say what it reads may go by position, and so have read other columns than it meant.
+            may_have_slipped = picks.runs_own_code and not (picks.has_column_transformer or trial.counted)
+            if view.in_place or not may_have_slipped:
+                return trial
+        # A plain estimator's first error is only that the table is not all numbers.
+        raise errors[0] if picks.needs_every_column else errors[-1]
+
+    def _trial_on(self, view: View, training: Dataset, known: Indices, classes: int) -> Trial:
+        began = time.perf_counter()
         weighing = {str(self._weighing): training.mass} if training.has("weights", "priors") else {}
         with one_thread():
-            fitted = estimator_for(training, self.estimator).fit(X.copy(), training.labels, **weighing)
-            soft = fitted.predict_proba(new)[None] if hasattr(fitted, "predict_proba") else None
-            if not (matches := np.asarray(fitted.predict(new))[:, None] == training.classes).any(axis=1).all():
+            fitted = estimator_for(training, self.estimator).fit(view.training, training.labels, **weighing)
+            # A step may write to its input, so each call gets its own copy.
+            soft = fitted.predict_proba(deepcopy(view.test))[None] if hasattr(fitted, "predict_proba") else None
+            matches = np.asarray(fitted.predict(deepcopy(view.test)))[:, None] == training.classes
+            if not matches.any(axis=1).all():
                 raise FourfoldError("It predicts values that are not classes. Give a classifier.")
             outcome = Outcome(matches.argmax(axis=1)[None], soft)
             if soft is not None and training.has("loss"):
                 outcome = Outcome.of_probabilities(soft, training.loss)
             margin = soft is None and classes == 2 and hasattr(fitted, "decision_function")
-            evidence = fitted.decision_function(new) if margin else None
-        columns, terms = _needs(fitted, np.arange(X.shape[1]))
-        features = columns.tolist() if raw else training.features_of(columns.tolist())
-        names, price = tuple(training.features[each] for each in features), training.price(features)
-        return Trial.of(outcome.among(known, classes), evidence, names, terms, price, began)
+            evidence = fitted.decision_function(view.test) if margin else None
+        columns, terms = needs(fitted, len(view.owners))
+        owners = (view.owners[column] for column in sorted(columns or ()))
+        names = tuple(dict.fromkeys(name for name in owners if name is not None))
+        price = _price(training, None if columns is None else names)
+        trial = Trial.of(outcome.among(known, classes), evidence, names, 0, price, began)
+        return attrs.evolve(  # type: ignore[misc]
+            trial, terms=math.nan if terms is None else int(terms), counted=columns is not None, notes=view.notes
+        )
 
     @property
     def _weighing(self) -> str | None:
@@ -67,65 +98,11 @@ class Estimator:
         return f"{prefix}sample_weight" if has_fit_parameter(last, "sample_weight") else None
 
 
-def _needs(fitted: Any, columns: Indices) -> tuple[Indices, int]:
-    """The columns that a fitted estimator reads, and the number of terms that it decides from.
-
-    Selectors and zero coefficients are followed until a step mixes the columns.
-    """
-    fitted = getattr(fitted, "best_estimator_", fitted)
-    *steps, last = [step for _, step in getattr(fitted, "steps", [("", fitted)]) if step not in (None, "passthrough")]
-    for step in steps:
-        if hasattr(step, "transformers_"):
-            return columns[_picked(step)], int(getattr(last, "n_features_in_", len(columns)))
-        if (passed := _passed_on(step)) is None:
-            return columns, int(getattr(last, "n_features_in_", len(columns)))
-        columns = columns[passed]
-    if hasattr(last, "steps") or hasattr(last, "best_estimator_"):
-        return _needs(last, columns)
-    if hasattr(last, "get_support"):
-        columns = columns[last.get_support()]
-    elif isinstance(weights := getattr(last, "coef_", None), np.ndarray):
-        columns = columns[np.atleast_2d(weights).any(axis=0)]
-    return columns, len(columns)
-
-
-def _inputs(step: Any) -> list[str]:
-    return list(getattr(step, "feature_names_in_", [f"x{at}" for at in range(getattr(step, "n_features_in_", 0))]))
-
-
-def _passed_on(step: Any) -> list[int] | None:
-    """The input of which each output is made, or None if the step mixes them or does not say."""
-    places = {name: at for at, name in enumerate(_inputs(step))}
-    outputs = step.get_feature_names_out() if hasattr(step, "get_feature_names_out") else [""]
-    return [places[name] for name in outputs] if all(name in places for name in outputs) else None
-
-
-def _picked(step: Any) -> list[int]:
-    """The inputs that a ColumnTransformer reads."""
-    names, picked = _inputs(step), set()
-    for _, transformer, given in step.transformers_:
-        keys = np.ravel(given).tolist()
-        if not isinstance(transformer, str) or transformer != "drop":
-            if isinstance(given, slice) or not all(type(key) in (int, str) for key in keys):
-                return list(range(len(names)))
-            picked |= {names.index(key) if isinstance(key, str) else key % len(names) for key in keys}
-    return sorted(picked)
-
-
-def _frame(table: Table, rows: Indices, positions: Any) -> Any:
-    import narwhals
-
-    def cells(position: int) -> Any:
-        values, levels = table.values[rows, position], table.levels.get(table.names[position])
-        return values if levels is None else [levels[int(each)] if each == each else None for each in values]
-
-    return narwhals.from_dict(
-        {table.names[each]: cells(each) for each in positions}, backend=frame_library()
-    ).to_native()
-
-
-def frame_library() -> Any:
-    """pandas where it is installed, and otherwise polars."""
-    from importlib.util import find_spec
-
-    return "pandas" if find_spec("pandas") else "polars"
+def _price(data: Dataset, names: tuple[str, ...] | None) -> float:
+    """NaN if the measurements are unknown, or if one of them was set aside and so has no cost."""
+    costs = data.problem.costs
+    if costs is None:
+        return 0.0
+    if names is None or not set(names) <= costs.keys():
+        return math.nan
+    return total_price(costs, names)

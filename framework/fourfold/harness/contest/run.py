@@ -92,7 +92,7 @@ class _Round:
     @classmethod
     def of(cls, data: Dataset, protocol: Protocol, field: Mapping[str, Any], store: Cache | None) -> "_Round":
         splits: Sequence[Split | None] = protocol.splits(data) if protocol.test is None else [None]
-        tested = None if protocol.test is None else (table_of(data, (given := protocol.cases(data))[0]), given[1])
+        tested = None if protocol.test is None else _test_of(data, protocol)
         made = cls(data, protocol, field, splits, {name: [None] * len(splits) for name in field}, {})
         places = [digest(store.data_key(data), tested)] if store else []
         places = [digest(place, split) for place in places for split in splits]
@@ -139,6 +139,12 @@ class _Round:
         return always(always(0).best_guess)
 
 
+def _test_of(data: Dataset, protocol: Protocol) -> tuple[Any, ...]:
+    """All of a test table that a result depends on. An outside estimator may read more than the usable features."""
+    X, cases = protocol.cases(data)
+    return table_of(data, X), cases, X
+
+
 def _play(rounds: Sequence[_Round], store: Cache | None, jobs: int, scheduler: str | None) -> None:
     """Run what is not yet known. The first split of everything comes first, so that the rate of progress is typical."""
     waiting = [
@@ -167,9 +173,9 @@ def _attempt(entrant: System | Estimator, data: Dataset, split: Split | Protocol
         classes = len(data.classes)
         if isinstance(split, Protocol):
             X, cases = split.cases(data)
-            return entrant.trial(data, table_of(data, X), cases.rows, np.arange(classes), classes)
+            return entrant.trial(data, X, cases.rows, np.arange(classes), classes)
         training, known = data.training(split[0], afresh=True), np.flatnonzero(np.bincount(data.y[split[0]]))
-        return entrant.trial(training, data.problem.table, data.rows[split[1]], known, classes)
+        return entrant.trial(training, None, data.rows[split[1]], known, classes)
     except Exception as error:
         kind = "" if isinstance(error, FourfoldError) else f"{type(error).__name__}: "
         return kind + " ".join(str(error).split())

@@ -1,6 +1,7 @@
 """How systems stand against one another: on one table, and over several."""
 
 import itertools
+import math
 from collections.abc import Collection, Mapping
 from functools import cached_property
 
@@ -71,8 +72,12 @@ class Standing:
 
     @property
     def cheapest(self) -> str:
-        """Of those that are close, the one of least price, then measurements, then terms."""
-        return min(self.close, key=self._cost)
+        """Of those that are close, the one of least price, then measurements, then terms. Unknown is not cheap."""
+        return min([name for name in self.close if name == self.best or self.is_counted(name)], key=self._cost)
+
+    def is_counted(self, name: str) -> bool:
+        """Whether a system's price, measurements and terms are all known."""
+        return all(map(math.isfinite, self._cost(name)))
 
     def excess(self, name: str, over: str) -> Excess:
         return excess_of(self.results[name], self.results[over], self.trained)
@@ -81,7 +86,7 @@ class Standing:
     def dominance(self) -> dict[Pair, str]:
         """ "strong" if the first errs less with no more measurements and no more terms; "weak" if with just one."""
         found = {}
-        for a, b in itertools.combinations(self.order, 2):
+        for a, b in itertools.combinations(filter(self.is_counted, self.order), 2):
             smaller = sum(mine <= theirs for mine, theirs in zip(self._cost(a)[1:], self._cost(b)[1:], strict=True))
             if smaller and risk(self.results[a]) < risk(self.results[b]):
                 found[a, b] = "strong" if smaller == 2 else "weak"
@@ -100,7 +105,12 @@ class Standing:
 
     def _cost(self, name: str) -> tuple[float, float, float]:
         result = self.results[name]
-        return round(result.price, 9), result.measurements, result.terms
+        return _or_infinite(round(result.price, 9)), _or_infinite(result.measurements), _or_infinite(result.terms)
+
+
+def _or_infinite(cost: float) -> float:
+    """An unknown cost comes after every known one."""
+    return math.inf if math.isnan(cost) else cost
 
 
 @attrs.frozen(eq=False)
@@ -171,7 +181,7 @@ class Ranking:
     @property
     def cheapest(self) -> str:
         """Of those that are close, the one with the fewest measurements. Prices have no common unit over tables."""
-        return min(self.close, key=self.measurements.__getitem__)
+        return min(self.close, key=lambda name: _or_infinite(self.measurements[name]))
 
 
 def _mean_bound(standings: Collection[Standing], name: str, best: str) -> float:

@@ -75,9 +75,11 @@ def _recommendation(standing: Standing, priced: bool) -> str:
 
 
 def _needs(result: Result, priced: bool) -> str:
+    if not result.counted:
+        return "an unknown number of measurements"
     noun = "measurement" if result.measurements == 1 else "measurements"
     size = f"{count(result.measurements)} {noun}"
-    return f"a price of {figure(result.price)} for {size}" if priced else size
+    return f"a price of {figure(result.price)} for {size}" if priced and not math.isnan(result.price) else size
 
 
 def _amount(difference: float, standing: Standing) -> str:
@@ -88,6 +90,15 @@ def _amount(difference: float, standing: Standing) -> str:
 def _points(difference: float) -> str:
     """A difference between errors, in percentage points."""
     return percent(difference).replace("%", " points")
+
+
+def _count(mean: float | None) -> str:
+    return "unknown" if mean is None or math.isnan(mean) else count(mean)
+
+
+def _price(row: dict[str, Any], comparison: "Comparison") -> str:
+    is_unknown = row["price"] is None and comparison.tables[row["table"]].has("costs")
+    return "unknown" if is_unknown else figure(row["price"])
 
 
 def _bound(bound: float | None, is_loss: bool) -> str:
@@ -128,10 +139,10 @@ def grid(comparison: "Comparison", *tables: str) -> Grid:
     )
     columns["95% interval"] = lambda row: span((row["error_low"], row["error_high"]))
     columns |= {"mean loss": lambda row: figure(row["loss"])} if given("loss") else {}
-    columns |= {"price": lambda row: figure(row["price"])} if given("costs") else {}
+    columns |= {"price": lambda row: _price(row, comparison)} if given("costs") else {}
     columns |= {
-        "measurements": lambda row: count(row["measurements"]),
-        "terms": lambda row: count(row["terms"]),
+        "measurements": lambda row: _count(row["measurements"]),
+        "terms": lambda row: _count(row["terms"]),
         "seconds": lambda row: f"{row['seconds']:.3f}",
         "stability": lambda row: "-" if row["stability"] is None else f"{row['stability']:.2f}",
         "p": lambda row: _p(row["p_against_best"]),
@@ -160,6 +171,9 @@ def remarks(comparison: "Comparison", table: str) -> list[Block]:
         winners = {better: [name for name in standing.order if beaten.get(name) == better] for better in standing.order}
         said = "; ".join(f'"{better}" over {listing(worse, 6)}' for better, worse in winners.items() if worse)
         blocks.append(f"Erring less with no more measurements or terms (dominance): {said}.")
+    blocks += comparison.notes(table)
+    if unknown := [name for name in standing.order if not standing.is_counted(name)]:
+        blocks.append(f"Never named as the cheapest, because what they need is unknown: {listing(unknown)}.")
     blocks += [f'"{name}" failed: {why}' for name, why in comparison.failures[table].items()]
     return blocks + [f"Caution: {caution.title}. {caution.message}" for caution in comparison.cautions[table]]
 
@@ -189,7 +203,7 @@ def ranks(comparison: "Comparison") -> list[Block]:
             name,
             f"{rank:.2f}",
             percent(float(np.mean([each[name].error for each in results]))),
-            count(ranking.measurements[name]),
+            _count(ranking.measurements[name]),
             _bound(ranking.bounds.get(name), is_loss=False),
         ]
         for name, rank in ranking.mean_ranks.items()

@@ -37,21 +37,28 @@ def errors(comparison: Comparison, table: str | None = None, ax: Axes | None = N
 
 
 def pareto_front(comparison: Comparison, table: str | None = None, ax: Axes | None = None) -> Axes:
-    """Error against measurements or, with costs, price. The line is the least error to be had for so much."""
+    """Error against measurements or, with costs, price. The line is the least error to be had for so much.
+
+    A system whose measurements or price are unknown has no place on the axis, so a title names it instead.
+    """
     standing, ax = _standing(comparison, table), prepared(ax, (5, 3.6))
-    results = [standing.results[name] for name in _shown(standing)]
+    numbers = {name: number for number, name in enumerate(_shown(standing), start=1)}
+    names = [name for name in numbers if standing.is_counted(name)] or [BASELINE]
+    if unknown := [str(number) for name, number in numbers.items() if not standing.is_counted(name)]:
+        ax.set_title(f"not shown, of unknown size: no. {', '.join(unknown)}", fontsize=8, loc="right")
+    results = [standing.results[name] for name in names]
     priced = any(each.price for each in results)
     x, y = np.array([(each.price if priced else each.measurements, risk(each)) for each in results]).T
     order = np.lexsort((y, x))
     front = order[np.diff(np.minimum.accumulate(y[order]), prepend=np.inf) < 0]
     ax.step(x[front], y[front], where="post", color=MARK, linewidth=1.2, zorder=1)
     for at in reversed(range(len(results))):
-        ink = STRONG if standing.order[at] in standing.close else FAINT
+        ink = STRONG if names[at] in standing.close else FAINT
         ax.scatter(x[at], y[at], s=150, color=ink, edgecolors="white", zorder=2 + len(results) - at, clip_on=False)
         ax.text(
             x[at],
             y[at],
-            str(at + 1),
+            str(standing.order.index(names[at]) + 1),
             color="white",
             ha="center",
             va="center",
