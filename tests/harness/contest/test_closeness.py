@@ -104,3 +104,12 @@ def test_every_output_names_the_same_system_with_its_bound_and_margin():
     assert (table["cheapest"], table["margin"], row["system"], row["close_to_best"]) == ("one", 0.03, "one", True)
     assert 'The cheapest system shown to be within 3.0 points of it is "one", with 1 measurement' in str(comparison)
     assert f"worse by at most {100 * row['worse_by_at_most']:.1f} points" in str(comparison)
+
+
+def test_on_ionosphere_no_far_worse_system_is_named(shared):
+    systems = {f"size {size}": ff.System(f"forward(size={size})", "wilks", "lda") for size in range(1, 7)}
+    comparison = ff.compare(systems, {"t": ff.read_table(shared / "data/ionosphere.csv")}, repeats=1, checks=False)
+    found = comparison.standings["t"]
+    errors = {name: each.error for name, each in found.results.items()}
+    assert max(errors[name] for name in found.tied) > errors[found.best] + 0.05
+    assert errors[found.cheapest] < errors[found.best] + 0.03

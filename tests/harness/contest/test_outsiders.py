@@ -218,6 +218,7 @@ def test_an_unknown_count_is_shown_as_unknown_and_is_never_the_cheapest(tmp_path
     comparison = ff.compare({"peer": peer}, tables, costs=[1, 1, 1], repeats=1, checks=False, cache=tmp_path)
     standing = comparison.standings["t"]
     assert (standing.close, standing.cheapest) == (["all features", "peer"], "all features")
+    assert "peer" not in standing.front
     assert comparison.ranking.cheapest == "all features"
     exported = json.loads(comparison.to_json())
     row = exported["results"][1]

@@ -95,7 +95,9 @@ class Standing:
     @cached_property
     def front(self) -> list[str]:
         """The Pareto front: no other system is as good in risk, price, measurements and terms, and better in one."""
-        points = {name: np.array([risk(self.results[name]), *self._cost(name)]) for name in self.order}
+        # A system of unknown size can be placed on the front only by erring least.
+        names = [name for name in self.order if name == self.best or self.is_counted(name)]
+        points = {name: np.array([risk(self.results[name]), *self._cost(name)]) for name in names}
         return [
             name for name, p in points.items() if not any((q <= p).all() and (q < p).any() for q in points.values())
         ]

@@ -21,8 +21,8 @@ if TYPE_CHECKING:
 KEY = (
     "Measurements, terms, price and seconds are means for one design. Stability is 1 if every fold chose the same "
     "features, and near 0 if they agree only by chance. p is against the best, corrected for the number of systems. "
-    'Systems that cannot be told apart need not be equal: a small table can tell little. "Worse by" is the most by '
-    "which a system may trail the best, with 95% confidence. A system is shown to be close only if that is within "
+    'Systems that cannot be told apart need not be equal: a small table can tell little. "Worse by up to" is the '
+    "95% upper bound on how far a system trails the best. A system is shown to be close only if that is within "
     f"the margin: {SHARE_OF_GAIN:.0%} of what the best gains over the baseline, and at most {100 * WIDEST_MARGIN:g} "
     "more mistakes in 100 cases. A system on the Pareto front is bettered by none in both error and size."
 )
@@ -146,7 +146,7 @@ def grid(comparison: "Comparison", *tables: str) -> Grid:
         "seconds": lambda row: f"{row['seconds']:.3f}",
         "stability": lambda row: "-" if row["stability"] is None else f"{row['stability']:.2f}",
         "p": lambda row: _p(row["p_against_best"]),
-        "worse by": lambda row: _bound(row["worse_by_at_most"], row["loss"] is not None),
+        "worse by up to": lambda row: _bound(row["worse_by_at_most"], row["loss"] is not None),
         "front": lambda row: "yes" if row["pareto"] else "",
     }
     return Grid(list(columns), [[cell(row) for cell in columns.values()] for row in rows], 1 + (len(tables) > 1))
@@ -197,7 +197,7 @@ def ranks(comparison: "Comparison") -> list[Block]:
     )
     if left_out := [table for table in comparison.tables if table not in ranking.tables]:
         sentences.append(f"Some system failed on {listing(left_out)}, which the ranks leave out.")
-    header = ["system", "mean rank", "mean error", "measurements", "worse by"]
+    header = ["system", "mean rank", "mean error", "measurements", "worse by up to"]
     rows = [
         [
             name,
