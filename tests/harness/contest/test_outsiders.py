@@ -12,6 +12,7 @@ from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.decomposition import PCA
 from sklearn.ensemble import HistGradientBoostingClassifier, VotingClassifier
 from sklearn.feature_selection import SelectKBest
+from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_score
 from sklearn.pipeline import make_pipeline, make_union
@@ -158,6 +159,21 @@ def test_a_column_that_is_set_aside_does_not_leak(name, fact):
     result = rated(SWEEPERS[name], frame, cv=3, repeats=1, **({} if fact == "id" else facts))
     assert result.error > 0.3
     assert all("tell" not in trial.features for trial in result.trials)
+
+
+@pytest.mark.parametrize("form", [lambda X: X, as_polars, lambda X: X.to_numpy()], ids=["pandas", "polars", "array"])
+def test_a_declared_code_comes_as_a_missing_value(form):
+    absent = np.arange(120) % 7 == 0
+    pipeline = make_pipeline(
+        make_column_transformer(
+            (SimpleImputer(), [2]), (OneHotEncoder(categories=[["no", "yes"]], handle_unknown="ignore"), [5])
+        ),
+        LogisticRegression(),
+    )
+    blank = FRAME.assign(good=FRAME["good"].mask(absent), word=FRAME["word"].astype(object).mask(absent))
+    coded = blank.fillna({"good": -999, "word": "n.d."})
+    result = rated(pipeline, form(coded), missing=[-999, "n.d."])
+    assert 1 - result.fold_losses == pytest.approx(cross_val_score(pipeline, blank, y, cv=FOLDS))
 
 
 def test_notes_say_what_was_held_constant_or_asked_for():

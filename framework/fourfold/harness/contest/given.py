@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from fourfold.arrays import Indices
-from fourfold.data.frames import as_matrix, as_table, column_labels, own_names, spelled
+from fourfold.arrays import Array, Indices, Mask
+from fourfold.data.frames import as_matrix, as_number, as_table, column_labels, own_names, spelled
 from fourfold.data.matching import training_names
+from fourfold.data.problem import Problem
 from fourfold.data.table import Table, take_rows
 from fourfold.errors import FourfoldError, listing
 
@@ -33,6 +34,25 @@ def held_constant(given: Any, positions: Collection[int], whole: Any, table: Tab
     columns = {
         position: take_rows(_column(whole, position), np.full(len(given), row)) for position, row in known.items()
     }
+    return _with_columns(given, columns)
+
+
+def without_codes(given: Any, problem: Problem) -> Any:
+    """Some rows, with a missing value for each code that was declared to mean one."""
+    if not problem.missing.all:
+        return given
+    table, words, numbers = problem.table, problem.missing.words, problem.missing.stored_numbers
+    columns = {}
+    for position in problem.candidates:
+        column = _column(given, position)
+        cells = list(column)
+        coded = np.array([spelled(cell) in words or as_number(spelled(cell)) in numbers for cell in cells])
+        if table.names[position] in table.levels:
+            if coded.any():
+                columns[position] = _masked(column, coded)
+        elif coded.any() or any(isinstance(cell, str) for cell in cells):
+            values = np.array([as_number(str(cell)) for cell in cells], dtype=float)
+            columns[position] = _new_column(np.where(coded, np.nan, values), column)
     return _with_columns(given, columns)
 
 
@@ -134,6 +154,26 @@ def _converted(test: Any, place: int, like: Any, is_text: bool) -> Any:
     made = narwhals.new_series("", cells, backend=series.implementation)
     is_category = series.dtype in (narwhals.Categorical, narwhals.Enum)
     return (made.cast(narwhals.Categorical) if is_category else made).to_native()
+
+
+def _masked(column: Any, missing: Mask) -> Any:
+    if hasattr(column, "iloc"):
+        return column.mask(missing)
+    if isinstance(column, np.ndarray):
+        return np.where(missing, np.nan, column)
+    import narwhals
+
+    return narwhals.from_native(column, series_only=True).scatter(np.flatnonzero(missing).tolist(), None).to_native()
+
+
+def _new_column(values: Array, like: Any) -> Any:
+    """Some numbers as a column of the same library as `like`."""
+    if isinstance(like, np.ndarray):
+        return values
+    import narwhals
+
+    library = narwhals.from_native(like, series_only=True).implementation
+    return narwhals.new_series("", values, backend=library).to_native()
 
 
 def _column(given: Any, position: int) -> Any:

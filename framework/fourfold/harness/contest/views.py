@@ -17,7 +17,7 @@ from fourfold.data.encoding import Encoding
 from fourfold.data.table import take_rows
 from fourfold.errors import listing
 from fourfold.harness.cases import table_of
-from fourfold.harness.contest.given import frame_of, held_constant, laid_out_like, only
+from fourfold.harness.contest.given import frame_of, held_constant, laid_out_like, only, without_codes
 from fourfold.harness.contest.picks import Picks
 
 
@@ -92,18 +92,16 @@ class Views:
     @cached_property
     def _given(self) -> Any:
         """Every row of the table. An array has no names to pick by, so it is then a frame of x1, x2, ..."""
-        problem = self.training.problem
-        table = problem.table
+        table = self.training.problem.table
         lacks_names = not table.named and bool(self.picks.names)
-        # The source still holds the codes that were declared to mean a missing value.
-        has_missing_codes = dict(problem.facts).get("missing") is not None
-        return frame_of(table) if table.source is None or lacks_names or has_missing_codes else table.source
+        return frame_of(table) if table.source is None or lacks_names else table.source
 
     @cached_property
     def _split(self) -> tuple[Any, Any]:
-        table = self.training.problem.table
-        tested = self._given if self.test is None else laid_out_like(self._given, table, self.test, self._read)
-        return take_rows(self._given, self.training.rows), take_rows(tested, self.rows)
+        problem = self.training.problem
+        tested = self._given if self.test is None else laid_out_like(self._given, problem.table, self.test, self._read)
+        training = without_codes(take_rows(self._given, self.training.rows), problem)
+        return training, without_codes(take_rows(tested, self.rows), problem)
 
     @cached_property
     def _asked(self) -> set[str]:
