@@ -7,7 +7,7 @@ from sklearn.model_selection import RepeatedStratifiedKFold, ShuffleSplit, Strat
 
 import fourfold as ff
 from fourfold.harness.statistics import nogueira
-from tests.tables import blobs, subjects
+from tests.tables import blobs
 
 X, y = blobs(150, 5, apart=0.7)
 LDA = ff.System("all", None, "lda")
@@ -45,12 +45,6 @@ def test_the_interval_is_wilsons_on_two_thirds_of_the_rows():
     assert ff.evaluate(LDA, table, labels).interval == pytest.approx(
         tuple(binomtest(10, 100).proportion_ci(method="wilson"))
     )
-
-
-def test_with_groups_the_interval_counts_groups():
-    table, labels, groups = subjects()
-    result = ff.evaluate(LDA, table + 20 * labels[:, None], labels, groups=groups)
-    assert result.interval == pytest.approx(tuple(binomtest(0, 20).proportion_ci(method="wilson")))
 
 
 def test_a_test_table_uses_its_full_number_of_rows():

@@ -1,6 +1,7 @@
 """The cases on which a system is tested: rows of its own table, or a separate table."""
 
 import warnings
+from collections.abc import Mapping
 from typing import Any
 
 import attrs
@@ -9,26 +10,49 @@ import numpy as np
 from fourfold.arrays import Array, Indices, Labels, Mask
 from fourfold.data.dataset import Dataset
 from fourfold.data.facts import read_groups, read_time, read_weights
-from fourfold.data.frames import as_table, own_names, spelled
+from fourfold.data.frames import as_table, frame_names, own_names, spelled
+from fourfold.data.group_names import name_groups
 from fourfold.data.labels import as_column, class_position, encode_labels
 from fourfold.data.matching import training_names
 from fourfold.data.table import Table
 from fourfold.design.intake import Intake
 from fourfold.errors import FourfoldError, FourfoldWarning, counted, listing
+from fourfold.harness.likeness import copies_among, copies_in, intraclass_correlation
+
+_MOST_FEATURES = 30
 
 
 @attrs.frozen(eq=False)
 class Cases:
-    """Each case's position in its table, class, weight and group."""
+    """Each case's position in its `table`, class, weight and group.
 
+    The groups are subjects if they have `group_names`. Cases that are copies of one another share a number in `copies`.
+    """
+
+    table: Table
     rows: Indices
     y: Indices
     weights: Array
     groups: Indices | None
+    group_names: Mapping[int, str]
+    copies: Indices | None
 
     @classmethod
     def of(cls, data: Dataset) -> "Cases":
-        return cls(data.rows, data.y, np.ones(len(data)) if data.weights is None else data.weights, data.groups)
+        weights = np.ones(len(data)) if data.weights is None else data.weights
+        return cls(data.problem.table, data.rows, data.y, weights, data.groups, data.group_names, copies_in(data))
+
+    def likeness(self, usage: Mapping[str, float]) -> float:
+        """The correlation between two rows of one subject, as a mean over the features by how often each is used.
+
+        `usage` has the commonest first.
+        """
+        used = [name for name, share in usage.items() if share and name in self.table.names][:_MOST_FEATURES]
+        if self.groups is None or not self.group_names or not used:
+            return 0.0
+        columns = (self.table.values[self.rows, self.table.names.index(name)] for name in used)
+        correlations = [intraclass_correlation(values, self.y, self.groups) for values in columns]
+        return float(np.average(correlations, weights=[usage[name] for name in used]))
 
 
 def separate_cases(data: Dataset, test: Any) -> tuple[Any, Cases]:
@@ -58,7 +82,8 @@ def separate_cases(data: Dataset, test: Any) -> tuple[Any, Cases]:
         return None
 
     weights = None if (found := source("weights")) is None else read_weights(*found)
-    groups = None if (found := source("groups")) is None else _groups(data, *found)
+    subjects = source("groups")
+    groups = None if subjects is None else _groups(data, *subjects)
     if (found := source("time")) and data.time is not None and not read_time(*found).min() > data.time.max():
         raise FourfoldError("The time cannot be honoured: every test row must be later than the training rows.")
     weights = np.ones(len(y)) if weights is None else weights
@@ -66,7 +91,13 @@ def separate_cases(data: Dataset, test: Any) -> tuple[Any, Cases]:
         raise FourfoldError("The test table has no rows with a label.")
     if unlabelled := int(np.count_nonzero(y < 0)):
         warnings.warn(f"Left out {counted(unlabelled, 'test row')} with no label.", FourfoldWarning, stacklevel=4)
-    return X, Cases(rows, y[rows], weights[rows], None if groups is None else groups[rows])
+    table = _measurements(data, X)
+    independent = data.problem.facts.get("groups") is False or (own is not None and own.facts.get("groups") is False)
+    copies = None if independent else copies_among(table, rows, table.names, y[rows])
+    if subjects is None or groups is None:
+        return X, Cases(table, rows, y[rows], weights[rows], copies, {}, copies)
+    names = name_groups(*subjects, rows, groups[rows])
+    return X, Cases(table, rows, y[rows], weights[rows], groups[rows], names, copies)
 
 
 def _column_for(name: str, training: Table, X: Any) -> str | None:
@@ -108,6 +139,15 @@ def _matched(data: Dataset, X: Array, times: int) -> Mask:
     return counts >= times
 
 
+def _measurements(data: Dataset, X: Any) -> Table:
+    """The usable features of a test table or, if it holds only those that were chosen, these."""
+    try:
+        return table_of(data, X)
+    except FourfoldError:
+        given = frame_names(X)
+        return as_table(X, only=None if given is None else [name for name in given if name in data.features])
+
+
 def _intake(data: Dataset) -> Intake:
     return Intake.of(data, data.positions)
 
@@ -125,7 +165,10 @@ def _groups(data: Dataset, test: Table, given: Any) -> Indices:
             f"The test table shares {listing(sorted(shared), most=3)} with the training table, so the groups cannot "
             "be honoured. To test on known subjects, use --no-group (groups=False)."
         )
-    return read_groups(test, given)
+    groups = read_groups(test, given)
+    missing = groups < 0  # A row with no subject is a group of its own.
+    groups[missing] = groups.max() + 1 + np.arange(np.count_nonzero(missing))
+    return groups
 
 
 def _subjects(table: Table, given: Any) -> set[str]:

@@ -8,12 +8,13 @@ from typing import Any
 import attrs
 import numpy as np
 
-from fourfold.arrays import Array, Indices, Labels
+from fourfold.arrays import Array, Indices, Labels, Mask
 from fourfold.design.recognizer import Recognizer
 from fourfold.document import Heading, to_html
 from fourfold.harness import wording
 from fourfold.harness.cases import Cases
-from fourfold.harness.statistics import SHARED_TRAINING, area_under_curve, independent_cases, nogueira, wilson
+from fourfold.harness.effective_cases import effective_cases
+from fourfold.harness.statistics import SHARED_TRAINING, area_under_curve, nogueira, wilson
 from fourfold.harness.trial import Trial
 
 Interval = tuple[float, float]
@@ -75,9 +76,21 @@ class Result:
         """The share of cases misclassified."""
         return float(self._joint.sum(where=~np.eye(len(self.classes), dtype=bool)))
 
-    @property
+    @cached_property
     def interval(self) -> Interval:
-        return wilson(self.error, self._count(self._times_tested > 0))
+        """Wilson's interval for the error, on the number of independent cases that the rows are worth."""
+        return self._interval(self.error, np.ones(len(self._tested)), self._truths != self._decisions)
+
+    @cached_property
+    def group_errors(self) -> dict[str, float]:
+        """The error on each subject that was tested, by its name. It is empty unless the groups are subjects."""
+        if self.cases.groups is None or not self.cases.group_names:
+            return {}
+        groups, positions = np.unique(self.cases.groups[self._tested], return_inverse=True)
+        mass = self._mass[self._tested]
+        errors = np.bincount(positions, mass * (self._truths != self._decisions)) / np.bincount(positions, mass)
+        names = (self.cases.group_names[group] for group in groups.tolist())
+        return dict(zip(names, errors.tolist(), strict=True))
 
     @property
     def baseline(self) -> float:
@@ -98,19 +111,28 @@ class Result:
     def baseline_loss(self) -> float | None:
         return None if self.loss_matrix is None else float((self._joint.sum(axis=1) @ self.loss_matrix).min())
 
-    @property
+    @cached_property
     def loss_interval(self) -> Interval | None:
-        """Each class's share of its worst loss gets Wilson's interval, and their half-widths add in squares."""
+        """Each class's share of its worst loss gets Wilson's interval, and their half-widths add in squares.
+
+        The classes of one subject may fail together, so with subjects it also holds the interval of the pooled share.
+        """
         if self.loss_matrix is None or self.loss is None:
             return None
-        least = self.loss_matrix.min(axis=1)
-        risks = (self._joint * (self.loss_matrix - least[:, None])).sum(axis=1)
-        worst = self._joint.sum(axis=1) * np.ptp(self.loss_matrix, axis=1)
-        reach = [
-            [worst[i] * end - risks[i] for end in wilson(risks[i] / worst[i], self._count(self._of_class(i)))]
-            for i in np.flatnonzero(worst).tolist()
-        ]
+        excess = self.loss_matrix - self.loss_matrix.min(axis=1, keepdims=True)
+        ranges = excess.max(axis=1)
+        shares = (excess / np.where(ranges > 0, ranges, 1)[:, None])[self._truths, self._decisions]
+        risks = (self._joint * excess).sum(axis=1)
+        worst = self._joint.sum(axis=1) * ranges
+        reach = []
+        for position in np.flatnonzero(worst).tolist():
+            ends = self._interval(risks[position] / worst[position], self._truths == position, shares)
+            reach.append(worst[position] * np.array(ends) - risks[position])
         down, up = np.sqrt(np.square(np.reshape(reach, (-1, 2))).sum(axis=0))
+        if self.cases.group_names and worst.any():
+            low, high = self._interval(risks.sum() / worst.sum(), np.ones(len(shares)), shares, ranges[self.cases.y])
+            down = max(down, risks.sum() - worst.sum() * low)
+            up = max(up, worst.sum() * high - risks.sum())
         return max(self.loss - float(down), 0.0), self.loss + float(up)
 
     @property
@@ -139,14 +161,11 @@ class Result:
 
     @cached_property
     def recall_intervals(self) -> dict[Any, Interval]:
-        shares = enumerate(self.recall.items())
-        return {label: wilson(share, self._count(self._of_class(i))) for i, (label, share) in shares}
+        return self._intervals_by_class(self.recall, self._truths)
 
     @cached_property
     def precision_intervals(self) -> dict[Any, Interval]:
-        each = self._count(self._times_tested > 0) / np.count_nonzero(self._times_tested)
-        pairs = zip(self.precision.items(), self.confusion.sum(axis=0).tolist(), strict=True)
-        return {label: wilson(share, each * decided) for (label, share), decided in pairs}
+        return self._intervals_by_class(self.precision, self._decisions)
 
     @cached_property
     def auc(self) -> float | None:
@@ -250,6 +269,14 @@ class Result:
         return np.concatenate(self.tests)
 
     @cached_property
+    def _truths(self) -> Indices:
+        return self.cases.y[self._tested]
+
+    @cached_property
+    def _likeness(self) -> float:
+        return self.cases.likeness(self.frequencies) if self.cases.group_names else 0.0
+
+    @cached_property
     def _decisions(self) -> Indices:
         return np.concatenate([trial.decisions for trial in self.trials]).astype(np.intp)
 
@@ -284,9 +311,18 @@ class Result:
         shares = np.diagonal(self._joint) / np.where(totals > 0, totals, np.nan)
         return dict(zip(self.classes.tolist(), shares.tolist(), strict=True))
 
-    def _of_class(self, position: int) -> Any:
-        return (self._times_tested > 0) & (self.cases.y == position)
+    def _intervals_by_class(self, shares: dict[Any, float], classes: Indices) -> dict[Any, Interval]:
+        """`shares` are those that are right, among the decisions that `classes` puts in each class."""
+        right = self._truths == self._decisions
+        return {
+            label: self._interval(share, classes == position, right)
+            for position, (label, share) in enumerate(shares.items())
+        }
 
-    def _count(self, among: Any) -> float:
-        groups = None if self.cases.groups is None else self.cases.groups[among]
-        return independent_cases(self._mass[among], groups) * (1 if self.kind == "test" else SHARED_TRAINING)
+    def _interval(self, share: float, among: Array | Mask, hits: Array | Mask, scale: Array | float = 1.0) -> Interval:
+        """For the `share` of `hits` `among` some of the decisions. `scale` multiplies each case's weight."""
+        times = np.maximum(self._times_tested, 1)
+        counted = np.bincount(self._tested, among, len(times)) / times
+        found = np.bincount(self._tested, among * hits, len(times)) / times
+        count = effective_cases(self.cases, self._mass * scale, counted, found, self._likeness)
+        return wilson(float(share), count if self.kind == "test" else count * SHARED_TRAINING)

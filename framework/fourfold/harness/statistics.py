@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from fourfold.arrays import Array, Indices, Mask
+from fourfold.arrays import Array, Mask
 
 Z = 1.959963984540054
 """The standard normal quantile of a 95% interval."""
@@ -21,14 +21,6 @@ def wilson(share: float, count: float) -> tuple[float, float]:
     centre, half = share + Z**2 / (2 * count), Z * math.sqrt(share * (1 - share) / count + (Z / (2 * count)) ** 2)
     low, high = ((centre + sign * half) / (1 + Z**2 / count) for sign in (-1, 1))
     return 0.0 if share == 0 else low, 1.0 if share == 1 else high
-
-
-def independent_cases(mass: Array, groups: Indices | None) -> float:
-    """The number of rows or groups, or fewer if some rows weigh far more than others (Kish)."""
-    if not len(mass):
-        return 0.0
-    rows = float(mass.sum() ** 2 / (mass**2).sum())
-    return rows if groups is None else min(rows, len(np.unique(groups)))
 
 
 def area_under_curve(evidence: Array, positive: Mask, mass: Array) -> float:

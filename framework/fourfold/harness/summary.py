@@ -9,6 +9,7 @@ import numpy as np
 
 from fourfold.harness.finding import Finding
 from fourfold.harness.result import Caution, Result
+from fourfold.harness.wording import MOST_GROUPS_SHOWN
 from fourfold.parts.contracts import SLOTS
 
 
@@ -78,6 +79,7 @@ def _figures(result: Result) -> dict[str, Any]:
         "interval": result.interval,
         "loss": result.loss,
         "loss_interval": result.loss_interval,
+        "group_errors": result.group_errors if 0 < len(result.group_errors) <= MOST_GROUPS_SHOWN else None,
     }
 
 

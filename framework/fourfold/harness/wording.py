@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from fourfold.harness.result import Result
 
 MOST_CLASSES_SHOWN = 15
+MOST_GROUPS_SHOWN = 12
 
 
 def whole_finding(finding: "Finding") -> list[Block]:
@@ -104,7 +105,14 @@ def errors(result: "Result", finding: "Finding | None" = None) -> list[Block]:
         )
     else:
         sentences.append(f"Judged on {result.method}.")
-    return [Grid(list(columns), list(zip(*columns.values(), strict=True))), *sentences]
+    return [Grid(list(columns), list(zip(*columns.values(), strict=True))), *sentences, *each_group(result)]
+
+
+def each_group(result: "Result", title: str = "error") -> list[Block]:
+    """The error on each subject, if they are few."""
+    if not 0 < len(result.group_errors) <= MOST_GROUPS_SHOWN:
+        return []
+    return [Grid(["group", title], [[name, percent(error)] for name, error in result.group_errors.items()])]
 
 
 def cautions(result: "Result") -> list[Block]:
@@ -119,6 +127,8 @@ def cautions(result: "Result") -> list[Block]:
             blocks.append(Grid(["", "for least error", "for balanced loss"], rows))
             if caution.recognizer is not None:
                 blocks.append(f"For balanced loss, measure: {', '.join(some(caution.recognizer.features))}.")
+        if caution.result is not None:
+            blocks += each_group(caution.result, "error for balanced loss" if caution.kind == "rare" else "error")
     return blocks
 
 

@@ -5,6 +5,7 @@ import pytest
 from scipy import stats
 
 import fourfold as ff
+from fourfold.data.table import Table
 from fourfold.harness.cases import Cases
 from fourfold.harness.contest.standing import Ranking, Standing
 from fourfold.harness.result import Result
@@ -18,7 +19,7 @@ def result(wrong, size, folds=1, groups=None, loss=None, kind=None, classes=2):
     names = tuple(f"x{number}" for number in range(9))
     tests = tuple(np.array_split(rows, folds))
     trials = tuple(Trial((y + wrong)[test] % classes, None, None, names[:size], size, 0.0, 0.0) for test in tests)
-    cases = Cases(rows, y, np.ones(len(y)), groups)
+    cases = Cases(Table(names, np.zeros((len(y), 9))), rows, y, np.ones(len(y)), groups, {}, None)
     kind = kind or ("test" if folds == 1 else "folds")
     return Result(np.arange(classes), names, cases, tests, trials, None, loss, kind, "made up")
 

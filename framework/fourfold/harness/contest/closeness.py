@@ -12,8 +12,8 @@ import numpy as np
 
 from fourfold.arrays import Array
 from fourfold.harness.contest.significance import LEVEL, corrected_standard_error, size_ratio
+from fourfold.harness.effective_cases import distinct_cases
 from fourfold.harness.result import Result
-from fourfold.harness.statistics import independent_cases
 
 SHARE_OF_GAIN = 0.1
 """A close system may give up this share of what the best gains over the baseline."""
@@ -96,8 +96,8 @@ def _unseen(result: Result) -> float:
 
     Two systems that seldom disagree have almost no variance, and t alone would call them close on a handful of rows.
     """
-    once = np.unique(np.concatenate(result.tests), return_index=True)[1]
-    cases = independent_cases(result.case_weights[once], None)
+    rows, once = np.unique(np.concatenate(result.tests), return_index=True)
+    cases = distinct_cases(result.cases, rows, result.case_weights[once])
     return stake(result) * (1 - math.pow(LEVEL, 1 / cases))
 
 
