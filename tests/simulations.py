@@ -35,6 +35,39 @@ def covers(seed, rows, apart, size=1, system=None):
     return low <= (system.fit(X, y, groups=groups, seed=seed).predict(new) != truth).mean() <= high
 
 
+def sites(generator, count, size, differ, apart, whole_class):
+    """Groups of about `size` rows. Each has an offset in every column, with the spread `differ`, and its own distance
+    between the classes. It holds one class if `whole_class`, as a patient would, and else both, as a site would.
+    """
+    groups = np.repeat(np.arange(count), generator.integers(size // 2, size + size // 2 + 1, count))
+    y = groups % 2 if whole_class else generator.integers(2, size=len(groups))
+    distances = apart * np.exp(0.25 * min(differ, 1) * generator.normal(size=count))
+    X = generator.normal(size=(len(groups), 4)) + differ * generator.normal(size=(count, 4))[groups]
+    X[:, :2] += (distances[groups] * (y - 0.5))[:, None]
+    return X, y, groups
+
+
+def group_intervals(seed, count, size, differ, apart=1.5, whole_class=False):
+    """Whether each interval holds its figure, on 2,000 new groups, for the recognizer that all the rows give.
+
+    They are the error, the loss, and the recall and precision of one class. Last comes the first interval's width.
+    """
+    generator = np.random.default_rng(seed)
+    system = ff.System("all", None, "lda")
+    loss = np.array([[0, 1], [2, 0]])
+    X, y, groups = sites(generator, count, size, differ, apart, whole_class)
+    new, truth, _ = sites(generator, 2000, 10, differ, apart, whole_class)
+    result = ff.evaluate(system, X, y, groups=groups, loss=loss, repeats=1, seed=seed, checks=False)
+    decided = system.fit(X, y, groups=groups, loss=loss).predict(new)
+    figures = [
+        (result.interval, np.mean(decided != truth)),
+        (result.loss_interval, np.mean(loss[truth, decided])),
+        (result.recall_intervals[1], np.mean(decided[truth == 1])),
+        (result.precision_intervals[1], np.mean(truth[decided == 1])),
+    ]
+    return [*(low <= figure <= high for (low, high), figure in figures), np.ptp(result.interval)]
+
+
 def called_different(seed, rows, apart, size=1, u="lda"):
     """Two systems are equally good by symmetry: each is held to one of two equally telling columns.
 

@@ -1,18 +1,36 @@
-"""Coverage and false alarms, by simulation: `python -m tests.benchmarks.calibration`."""
+"""Coverage and false alarms, by simulation: `python -m tests.benchmarks.calibration [rows | groups]`."""
 
 import numpy as np
 from joblib import Parallel, delayed
 
-from tests.benchmarks.timing import heading, row
-from tests.simulations import called_different, covers
+from tests.benchmarks.timing import heading, row, wanted
+from tests.simulations import called_different, covers, group_intervals
 
 
 def share(simulate, runs, *problem):
-    return np.mean(Parallel(-1)(delayed(simulate)(seed, *problem) for seed in range(runs)))
+    return np.mean(Parallel(-1)(delayed(simulate)(seed, *problem) for seed in range(runs)), axis=0)
 
 
-if __name__ == "__main__":
+def by_rows():
     heading("rows", "in groups of", "means apart", "interval covers (300 runs)", "false alarms (500 runs)", peers=())
     for rows, apart, size in [(50, 0.0, 1), (50, 1.0, 1), (200, 0.5, 1), (200, 1.5, 1), (200, 1.0, 5)]:
         rates = share(covers, 300, rows, apart, size), share(called_different, 500, rows, apart, size)
         row(rows, size, apart, *(f"{rate:.1%}" for rate in rates))
+
+
+def by_groups():
+    heading("groups", "rows in each", "the groups", "error", "loss", "recall", "precision", "mean width", peers=())
+    for count, size in [(3, 100), (5, 60), (10, 30), (40, 10)]:
+        kinds = {"agree": (0, 1.5, False), "differ": (1, 3, False)}
+        if count >= 10:
+            kinds["differ, and each has one class"] = (2, 6, True)
+        for kind, problem in kinds.items():
+            *rates, width = share(group_intervals, 300, count, size, *problem)
+            row(count, size, kind, *(f"{rate:.1%}" for rate in rates), f"{100 * width:.0f} points")
+
+
+if __name__ == "__main__":
+    if wanted("rows"):
+        by_rows()
+    if wanted("groups"):
+        by_groups()
