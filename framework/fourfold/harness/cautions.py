@@ -14,6 +14,7 @@ from fourfold.design.system import System
 from fourfold.errors import FourfoldError, listing
 from fourfold.harness import traits
 from fourfold.harness.figures import percent, span
+from fourfold.harness.joint_leak import telling_combination
 from fourfold.harness.protocol import Protocol
 from fourfold.harness.result import Caution, Result
 
@@ -70,13 +71,18 @@ class _Checks:
         data, table = self.data, self.data.problem.table
         gaps = traits.telling_gaps(data)
         alone = [name for name in traits.telling_columns(data, self.result.frequencies) if name not in gaps]
-        if not (names := alone + gaps):
+        if not (alone or gaps or self._telling_combinations([])):
             return
         # A suspect that stands in for another is not in use until that one has gone.
-        names += [name for name in traits.telling_columns(data, dict.fromkeys(data.features, 1)) if name not in names]
-        findings = [f'"{name}" alone predicts the class almost perfectly.' for name in names if name not in gaps][:5]
+        unused = traits.telling_columns(data, dict.fromkeys(data.features, 1))
+        alone += [name for name in unused if name not in alone + gaps]
+        together = self._telling_combinations(alone + gaps)
+        names = [*alone, *gaps, *(name for each in together for name in each)]
+        findings = [f'"{name}" alone predicts the class almost perfectly.' for name in alone[:5]]
         findings += [f'The gaps in "{name}" predict the class.' for name in gaps[:5]]
-        it, suspects = "it" if len(names) == 1 else "them", {table.names.index(name) for name in names}
+        findings += [f"Together, {listing(each)} predict the class almost perfectly." for each in together]
+        it, it_is = ("it", "it is") if len(names) == 1 else ("them", "they are")
+        suspects = {table.names.index(name) for name in names}
         facts = {
             fact: set(column_list(table, data.problem.facts.get(fact), "")) for fact in ("ignore", "keep", "require")
         }
@@ -85,10 +91,22 @@ class _Checks:
         if len(names) < len(data.features):
             other, refusal = self._again(data.with_facts(**changes | {"ignore": sorted(facts["ignore"] | suspects)}))
         message = (
-            f"{' '.join(findings)} That is a possible leak: if it is known only once the class is, leave {it} out with "
-            f"--ignore. {refusal or f'Without {it} the error is {_error(other)}.'}"
+            f"{' '.join(findings)} That is a possible leak: if {it_is} known only once the class is, leave {it} out "
+            f"with --ignore. {refusal or f'Without {it} the error is {_error(other)}.'}"
         )
         yield Caution("leak", "a possible leak", message, tuple(names), other)
+
+    def _telling_combinations(self, suspects: list[str]) -> list[list[str]]:
+        """The sets of other features that give the class together. Behind a suspect, they need not be in use."""
+        found: list[list[str]] = []
+        usage = self.result.frequencies
+        while len(found) < 5:
+            if suspects:
+                usage = {name: 1.0 for name in usage if name not in suspects}
+            if not (suspects := telling_combination(self.data, usage, self.result.error)):
+                break
+            found.append(suspects)
+        return found
 
     def _again(self, data: Dataset, protocol: Protocol | None = None) -> tuple[Result | None, str]:
         """The system's result on another form of the problem, or why there is none."""

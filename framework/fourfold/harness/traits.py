@@ -8,6 +8,7 @@ import numpy as np
 from fourfold.arrays import Array, Indices
 from fourfold.data.dataset import Dataset
 from fourfold.data.splits import Split
+from fourfold.harness.likeness import copies_in
 from fourfold.numerics.probabilities import chi_square_limit
 
 _MOST_ROWS = 20_000
@@ -51,11 +52,11 @@ def blocks(data: Dataset, count: int = 5) -> list[Split]:
 
 def telling_columns(data: Dataset, usage: Mapping[str, float]) -> list[str]:
     """The features in use that alone decide nearly every row rightly."""
-    rows, table = _independent_rows(data), data.problem.table
+    rows, table = independent_rows(data), data.problem.table
     y, used = data.y[rows], [name for name, share in usage.items() if share]
     if len(rows) < _FEWEST_ROWS:
         return []
-    limit = min(0.025, (1 - np.bincount(y).max() / len(y)) / 8)
+    limit = leak_limit(np.bincount(y))
     if len(used) > _MOST_FEATURES:  # Only those whose class means lie farthest apart are tried.
         apart = np.abs(data.moments.deviations * data.moments.scale).max(axis=0)
         best = {data.features[feature] for feature in data.features_of(np.argsort(-apart)[:_MOST_FEATURES].tolist())}
@@ -66,7 +67,7 @@ def telling_columns(data: Dataset, usage: Mapping[str, float]) -> list[str]:
 
 def telling_gaps(data: Dataset) -> list[str]:
     """The features whose gaps go closely with the class: Cramér's V is over ½, and far beyond chance."""
-    rows, table, found = _independent_rows(data), data.problem.table, []
+    rows, table, found = independent_rows(data), data.problem.table, []
     y, classes = data.y[rows], len(data.classes)
     totals = np.bincount(y, minlength=classes)
     for position in sorted(data.problem.gapped.intersection(data.positions)):
@@ -76,6 +77,28 @@ def telling_gaps(data: Dataset) -> list[str]:
             if statistic > max(len(y) / 4, 3 * chi_square_limit(classes - 1)):
                 found.append(table.names[position])
     return found
+
+
+def leak_limit(class_counts: Indices) -> float:
+    """The error that is too good to be true: at most 2.5%, and at most an eighth of the baseline's."""
+    return min(0.025, float(1 - class_counts.max() / class_counts.sum()) / 8)
+
+
+def independent_rows(data: Dataset) -> Indices:
+    """Shuffled rows that are each new evidence on the class: one of each set of copies, and one of each subject.
+
+    Where subjects hold several classes, as sites do, a row's subject does not give its class, so all their rows count.
+    """
+    rows = np.random.default_rng(0).permutation(len(data))
+    units = data.groups
+    if units is not None and data.problem.has_subjects:
+        classes_in_each = np.bincount(np.unique(units * len(data.classes) + data.y) // len(data.classes))
+        if (classes_in_each[units] > 1).mean() > 0.5:
+            units = copies_in(data)
+    if units is not None:
+        rows = rows[np.unique(units[rows], return_index=True)[1]]
+        rows = np.random.default_rng(0).permutation(rows)
+    return rows[:_MOST_ROWS]
 
 
 def _neighbours(data: Dataset) -> tuple[Indices, Indices]:
@@ -97,11 +120,6 @@ def _within_classes(cells: Array, y: Indices) -> Array:
             ranks = np.searchsorted(ordered, values) + np.searchsorted(ordered, values, "right") - len(ordered)
             cells[rows, column] = np.where(values == values, ranks / len(rows), 0)
     return cells
-
-
-def _independent_rows(data: Dataset) -> Indices:
-    rows = np.random.default_rng(0).permutation(len(data))
-    return (rows if data.groups is None else rows[np.unique(data.groups[rows], return_index=True)[1]])[:_MOST_ROWS]
 
 
 def _error_alone(values: Array, y: Indices, text: bool) -> float:
