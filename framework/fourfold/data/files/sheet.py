@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 # Enough cells that a wide table takes few calls to polars, and few enough that a tall one is never held twice.
 _CELLS_AT_ONCE = 2_000_000
+_MOST_STEPS_OF_A_SCALE = 8
 
 
 class Columns(Protocol):
@@ -185,7 +186,7 @@ class Sheet:
         for (name, index), column in zip(chosen.items(), codes.reshape(len(chosen), -1), strict=True):
             filled = column >= 0
             used, positions, counts = np.unique(column[filled], return_inverse=True, return_counts=True)
-            if name not in text and words[index].any() and _mostly(quantities[used], counts):
+            if name not in text and words[index].any() and _are_broken_numbers(quantities[used], counts):
                 advice = f'Correct it, or give --categorical "{name}" or --ignore "{name}".'
                 advice += " If it stands for a missing value, give it to --missing."
                 raise self._not_a_number(name, words[index], advice)
@@ -212,6 +213,12 @@ class Sheet:
                 raise FourfoldError(f'There is no column "{name}". {suggestion(name, self.names)}')
 
 
-def _mostly(chosen: Mask, counts: Indices) -> bool:
-    """Whether the chosen spellings fill half of a column, or are most of its spellings."""
-    return bool(2 * counts[chosen].sum() >= counts.sum() or chosen.mean() > 0.5)
+def _are_broken_numbers(quantities: Mask, counts: Indices) -> bool:
+    """Whether numbers fill half of a column or are most of its spellings, and it is not a scale such as 2, 3, 4, more.
+
+    A scale has a few levels, and those that are words recur as levels do.
+    """
+    words = counts[~quantities]
+    if len(counts) <= _MOST_STEPS_OF_A_SCALE and len(words) and words.min() >= max(5, counts.sum() / 20):
+        return False
+    return bool(2 * counts[quantities].sum() >= counts.sum() or quantities.mean() > 0.5)
