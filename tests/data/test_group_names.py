@@ -23,8 +23,8 @@ def test_groups_keep_the_names_that_they_were_given(values):
 
 def test_subjects_that_share_copied_rows_are_named_together():
     frame = FRAME.copy()
-    frame.iloc[20:24] = frame.iloc[:4].to_numpy()
-    assert set(ff.Dataset(frame, CLASSES, groups=SITES).group_names.values()) == {"north + west", "south"}
+    frame.iloc[6:8] = frame.iloc[:2].to_numpy()
+    assert "0 + 1" in ff.Dataset(frame, CLASSES, groups=np.arange(60) // 6).group_names.values()
 
 
 def test_copies_have_no_names():

@@ -1,104 +1,165 @@
-"""Finding rows that are copies of one another, as against rows that agree by chance because their values are coarse."""
+"""Rows that are copies of one another, as against rows that are equal by chance because their values are coarse.
 
-from collections.abc import Sequence
+A set of equal rows is evidence of copying if a Poisson count with the mean that chance gives would seldom be so large.
+That mean is the larger of two estimates. One takes the features as independent within a class. The other allows for
+their dependence: where rows are equal by chance, rows that differ in just one feature are common too.
+"""
 
 import numpy as np
 
-from fourfold.arrays import Array, Indices
-from fourfold.data.table import Table
+from fourfold.arrays import Array, Indices, Mask
 
-_FINE = 10
-"""A column with fewer distinct values than this is no evidence of copying."""
-_BY_CHANCE = 0.005
-"""Equal rows are copies if independent columns would make less than this share of them."""
-_MANY = 0.1
-_MOST_COLUMNS = 64
+_FALSE_DISCOVERIES = 0.01
+"""The share of the unlikely sets that may be due to chance (Benjamini and Hochberg)."""
+_DEPENDENCE = 3
+"""The estimate of chance is rough, so it is multiplied by this."""
+_MOST_MIXED = 0.2
+"""Copies keep their class. If more than this share of the unlikely sets do not, the table is merely coarse."""
+_LEAST_COPIED = 0.2
+"""Where chance explains all but this share of the repeats, the rest are taken for its tail."""
+_MOST_COLUMNS = 128
+_MOST_ROWS = 20_000
 
 
-def copied_rows(table: Table, rows: Indices, positions: Sequence[int]) -> Indices | None:
-    """For each row of the table, the first row of which it is a copy, or itself; None if there are no copies."""
-    numeric = np.array([each for each in positions if table.names[each] not in table.levels], dtype=np.intp)
-    if not len(numeric) or len(rows) < 2:
+def find_copies(values: Array, rows: Indices, columns: Indices, y: Indices) -> Indices | None:
+    """For each of `rows`, the position of the first of them that it is a copy of, or its own. None if none is a copy.
+
+    Copies may differ in one column, such as a record number, if that is the same column throughout.
+    """
+    if len(columns) < 2:
         return None
-    sample = np.sort(table.values[rows[:: max(1, len(rows) // 64), None], numeric[:1000]], axis=0)
-    variety = (np.diff(sample, axis=0) > 0).sum(axis=0) + 1
-    fine = numeric[np.argsort(-variety, kind="stable")[: min(_MOST_COLUMNS, np.count_nonzero(variety >= _FINE))]]
-    # Enough columns are hashed that few rows agree in all of them by chance.
-    few = fine[: 2 + int(np.searchsorted(np.cumsum(np.log(np.sort(variety)[::-1] / 2)), 2 * np.log(len(rows))))]
-    hashes = [_hashed(table.values[rows, column], place) for place, column in enumerate(few[:2].tolist())]
-    if not any((np.diff(np.sort(each)) == 0).any() for each in hashes):
+    # Rows that agree in all columns but one agree in every other column, from the first or from the second.
+    suspects = np.union1d(_repeated(values, rows, columns[::2]), _repeated(values, rows, columns[1::2]))
+    if not len(suspects):
         return None
-    hashes += [_hashed(table.values[rows, column], place) for place, column in enumerate(few[2:].tolist(), start=2)]
-    whole = np.sum(hashes, axis=0)
-    copies, originals = _copies(table.values, rows, rows[_repeated(whole)], fine)
-    # Each copy may have its own record number. That is believed only if many rows agree in all the other columns.
-    for key in (whole - each for each in hashes if len(fine) > 2):
-        if len(places := _repeated(key)) > max(2 * len(copies), _MANY * len(rows), 10):
-            suspects, (_, first, kinds) = rows[places], np.unique(key[places], return_index=True, return_inverse=True)
-            some = slice(None, None, max(1, len(places) // 1000))
-            differ = table.values[suspects[some, None], fine] != table.values[suspects[first[kinds]][some, None], fine]
-            found = _copies(table.values, rows, suspects, np.delete(fine, differ.sum(axis=0).argmax()))
-            if len(found[0]) > max(len(copies), _MANY * len(rows) / 2):
-                copies, originals = found
-    if not len(copies):
+    patterns = _Patterns(values, rows, columns, y, suspects)
+    originals = patterns.originals()
+    if (numbering := patterns.numbering_column()) is not None:
+        others = _Patterns(values, rows, columns[columns != numbering], y, suspects).originals()
+        if np.count_nonzero(others != suspects) > len(rows) / 20:
+            originals = others
+    if (originals == suspects).all():
         return None
-    first = np.arange(len(table))
-    first[copies] = originals
+    first = np.arange(len(rows))
+    first[suspects] = originals
     return first
 
 
-def _copies(values: Array, rows: Indices, suspects: Indices, columns: Indices) -> tuple[Indices, Indices]:
-    """The suspects that agree with an earlier one in all these columns beyond chance, and those earlier ones."""
-    if not len(suspects):
-        return suspects, suspects
-    originals = suspects[_first_equal(values[suspects[:, None], columns])]
-    copies, originals = suspects[originals != suspects], originals[originals != suspects]
-    others = rows[~np.isin(rows, copies)]
-    overall, each = _chances(values, others[:: max(1, len(others) // 50_000)], originals, columns)
-    # A commonplace row, such as one of zeros, may well recur even in a table that has copies.
-    unlikely = (each * len(others) < 1) & (overall * len(others) ** 2 / 2 < _BY_CHANCE * len(copies))
-    return copies[unlikely], originals[unlikely]
+class _Patterns:
+    """The distinct rows among some suspects, and how often each occurs."""
+
+    def __init__(self, values: Array, rows: Indices, columns: Indices, y: Indices, suspects: Indices) -> None:
+        self._values = values
+        self._rows = rows
+        self._y = y
+        self._suspects = suspects
+        keys, first, self._pattern, self._counts = np.unique(
+            _row_keys(values, rows[suspects], columns), return_index=True, return_inverse=True, return_counts=True
+        )
+        self._first = suspects[first]
+        self._columns = columns[:: -(-len(columns) // _MOST_COLUMNS)]
+        # For each pattern and column, the rows that differ from it in that column alone.
+        self._near_misses = np.empty((len(keys), len(self._columns)), dtype=np.int32)
+        for place, column in enumerate(self._columns.tolist()):
+            rest = keys - _cell_keys(values[rows[self._first], column], column)
+            alike = np.unique(rest, return_inverse=True)[1]
+            self._near_misses[:, place] = np.bincount(alike, self._counts)[alike] - self._counts
+
+    def numbering_column(self) -> int | None:
+        """The column in which alone many rows differ from another, and more than in all the other columns together."""
+        differing = np.count_nonzero(self._near_misses, axis=0)
+        if len(differing) > 3 and differing.max() > max(len(self._rows) / 10, differing.sum() / 2):
+            return int(self._columns[differing.argmax()])
+        return None
+
+    def originals(self) -> Indices:
+        """For each suspect, the first row that it is a copy of, or itself."""
+        copied = self._unlikely()
+        other_class = self._y[self._suspects] != self._y[self._first][self._pattern]
+        mixed = np.bincount(self._pattern, other_class) > 0
+        if np.count_nonzero(copied & mixed) > max(2, _MOST_MIXED * np.count_nonzero(copied)):
+            return self._suspects
+        repeats = self._counts - 1
+        if repeats[copied].sum() <= _LEAST_COPIED * repeats.sum():
+            return self._suspects
+        return self._first[self._pattern]  # In a table with copies, the doubtful repeats may be copies too.
+
+    def _unlikely(self) -> Mask:
+        """The patterns that are repeated more than chance explains."""
+        unlikely = np.zeros(len(self._counts), dtype=bool)
+        repeated = np.flatnonzero(self._counts > 1)
+        if not len(repeated):
+            return unlikely
+        distinct = np.ones(len(self._rows), dtype=bool)
+        distinct[self._suspects] = False
+        distinct[self._first] = True
+        shares = self._shares(self._first[repeated], np.flatnonzero(distinct))
+        if_independent = np.bincount(self._y)[self._y[self._first[repeated]]] * shares.prod(axis=1)
+        odds_of_differing = np.maximum((1 / shares - 1).sum(axis=1), 1e-9)
+        from_near_misses = self._near_misses[repeated].sum(axis=1) / odds_of_differing
+        # Most rows have no near miss even where near misses are common, so each is given the upper quartile at least.
+        from_near_misses = np.maximum(from_near_misses, np.quantile(from_near_misses, 0.75))
+        mean = _DEPENDENCE * np.maximum(if_independent, from_near_misses) + 1e-300
+        # The chance of at least r repeats is at most mean^r / r!.
+        repeats = self._counts[repeated] - 1
+        log_factorials = np.cumsum(np.log(np.arange(1, repeats.max() + 1)))
+        log_chance = repeats * np.log(mean) - log_factorials[repeats - 1]
+        ordered = np.sort(log_chance)
+        passing = ordered < np.log(_FALSE_DISCOVERIES * np.arange(1, len(ordered) + 1) / distinct.sum())
+        unlikely[repeated] = log_chance <= ordered[passing].max(initial=-np.inf)
+        return unlikely
+
+    def _shares(self, some: Indices, distinct: Indices) -> Array:
+        """For each cell of some rows, the share of the distinct rows with its value, in its class or else in all."""
+        sample = distinct[:: -(-len(distinct) // _MOST_ROWS)]
+        class_sizes = np.bincount(self._y[sample], minlength=self._y.max() + 1)[self._y[some]]
+        shares = np.empty((len(some), len(self._columns)))
+        for place, column in enumerate(self._columns.tolist()):
+            own = _cell_keys(self._values[self._rows[some], column], column)
+            others = _cell_keys(self._values[self._rows[sample], column], column)
+            # The cell's own row counts only as far as values recur in this column at all.
+            recurrence = max(float(np.mean(_occurrences(others, others) > 1)), 0.05)
+            in_all = (np.maximum(_occurrences(own, others) - 1, 0) + recurrence) / len(sample)
+            in_class = _occurrences(own + self._y[some].astype(np.uint64), others + self._y[sample].astype(np.uint64))
+            shares[:, place] = np.maximum(in_all, (in_class - 1) / np.maximum(class_sizes - 1, 1))
+        # Values go missing together, so they prove nothing.
+        return np.where(np.isnan(self._values[self._rows[some, None], self._columns]), 1, shares)
 
 
-def _first_equal(cells: Array) -> Indices:
-    """For each row, the position of the first that equals it. Gaps equal one another."""
-    cells = np.ascontiguousarray(np.nan_to_num(cells, nan=1e300) + 0.0)
-    whole = cells.view(np.dtype((np.void, 8 * cells.shape[1])))[:, 0]
-    _, first, kinds = np.unique(whole, return_index=True, return_inverse=True)
-    return np.asarray(first[kinds])
+def _repeated(values: Array, rows: Indices, columns: Indices) -> Indices:
+    """The positions of the rows that equal another in these columns. Most tables are cleared by the first few."""
+    positions = np.arange(len(rows))
+    keys: Indices = np.zeros(len(rows), dtype=np.uint64)
+    start = 0
+    while len(positions) and start < len(columns):
+        stop = 3 * start + 2
+        keys = keys + _row_keys(values, rows[positions], columns[start:stop])
+        ordered = np.sort(keys)
+        recurring = np.isin(keys, ordered[1:][ordered[1:] == ordered[:-1]])
+        positions = positions[recurring]
+        keys = keys[recurring]
+        start = stop
+    return positions
 
 
-def merged(groups: Indices, first: Indices) -> Indices:
-    """Groups that hold copies of one row become one."""
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
+def _row_keys(values: Array, rows: Indices, columns: Indices) -> Indices:
+    """A hash of each row: the sum of its cells' hashes, so that one column can be taken out again."""
+    keys = np.empty(len(rows), dtype=np.uint64)
+    step = max(1, (1 << 16) // len(columns))
+    for start in range(0, len(rows), step):
+        keys[start : start + step] = _cell_keys(values[rows[start : start + step, None], columns], columns).sum(axis=1)
+    return keys
 
-    known, size = (groups >= 0) & (groups[first] >= 0), int(groups.max()) + 1
-    links = coo_array((np.ones(known.sum()), (groups[known], groups[first][known])), shape=(size, size))
-    return np.asarray(connected_components(links, directed=False)[1][groups])
 
-
-def _hashed(column: Array, place: int) -> Indices:
-    bits = (column + 0.0).view(np.uint64) + np.uint64(place)
-    for _ in range(2):
+def _cell_keys(cells: Array, columns: Indices | int) -> Indices:
+    """A hash of each cell's value and column. Missing values are equal, and so are 0 and −0."""
+    bits = np.where(np.isnan(cells), np.inf, cells + 0.0).view(np.uint64)
+    bits = bits + (np.asarray(columns, dtype=np.uint64) << np.uint64(8))
+    for _ in range(3):
         bits = (bits ^ (bits >> np.uint64(32))) * np.uint64(0x9E3779B97F4A7C15)
     return bits
 
 
-def _repeated(keys: Indices) -> Indices:
-    """The positions of the keys that occur more than once."""
-    ordered = np.sort(keys)
-    repeated = ordered[1:][ordered[1:] == ordered[:-1]]
-    return np.flatnonzero(np.isin(keys, repeated)) if len(repeated) else repeated.astype(np.intp)
-
-
-def _chances(values: Array, rows: Indices, originals: Indices, columns: Indices) -> tuple[float, Array]:
-    """If the columns were independent: the chance that two rows agree, and that a row agrees with each original."""
-    overall, each = 1.0, np.ones(len(originals))
-    for column in columns.tolist():
-        levels, counts = np.unique(np.nan_to_num(values[rows, column], nan=1e300), return_counts=True)
-        overall *= (float(counts @ (counts - 1.0)) + 1) / (len(rows) * (len(rows) - 1) + 1)
-        places = np.searchsorted(levels, np.nan_to_num(values[originals, column], nan=1e300))
-        shares = (counts[np.minimum(places, len(levels) - 1)] - 0.5) / len(rows)
-        each *= np.where(np.isnan(values[originals, column]), 1, shares)  # Gaps come together, and prove nothing.
-    return overall, each
+def _occurrences(keys: Indices, among: Indices) -> Indices:
+    ordered = np.sort(among)
+    return np.searchsorted(ordered, keys, "right") - np.searchsorted(ordered, keys, "left")

@@ -240,6 +240,9 @@ class Dataset:
         """
         groups = np.arange(len(self)) if self.groups is None else self.groups
         hidden: Mask = groups[rows, None] == groups
+        if self.problem.originals is not None:
+            originals = self.problem.originals[self.rows]
+            hidden |= originals[rows, None] == originals
         return hidden if self.time is None else hidden | (self.time[rows, None] <= self.time)
 
     # The moments

@@ -8,14 +8,15 @@ import numpy as np
 
 from fourfold.arrays import Array, Indices, Labels
 from fourfold.data import facts as read
-from fourfold.data.copies import copied_rows, merged
 from fourfold.data.facts import Facts
 from fourfold.data.frames import as_table, categories
+from fourfold.data.grouping import Grouping, Guess, with_relatives
 from fourfold.data.labels import as_column, case_notes, check_classes, encode_labels
 from fourfold.data.missing import MissingCodes
 from fourfold.data.prices import Price
-from fourfold.data.roles import DATE, ID, names_an_id, subject_column, unmeasured
+from fourfold.data.roles import DATE, ID, unmeasured
 from fourfold.data.screening import flags, gapped_columns, spelling_notes
+from fourfold.data.subjects import find_subject
 from fourfold.data.table import Table
 from fourfold.errors import FourfoldError, counted, suggestion
 
@@ -28,6 +29,7 @@ class Problem:
 
     `candidates` are the positions of the columns that may be features, and `excluded` says why the others are not.
     `groups` join the rows of a subject, if the table `has_subjects`, and rows that are copies.
+    `originals` are as in `Grouping`, and `guesses` are what the user did not say and could undo.
     `repeats_rows` says that the weights were given as whole numbers, and so stand for repeated rows.
     """
 
@@ -43,6 +45,8 @@ class Problem:
     required: tuple[int, ...]
     groups: Indices | None
     has_subjects: bool
+    originals: Indices | None
+    guesses: tuple[Guess, ...]
     time: Array | None
     weights: Array | None
     weight_unit: float
@@ -78,7 +82,7 @@ def pose(X: Any, y: Any, facts: Facts, whole: bool = True) -> Problem:
     notes = case_notes(classes)
     if unlabelled := np.count_nonzero(codes < 0):
         notes.append(f"Left out {counted(int(unlabelled), 'row')} with no label.")
-    rows = np.flatnonzero(codes >= 0 if weights is None else (codes >= 0) & (weights > 0))
+    rows: Indices = np.flatnonzero(codes >= 0 if weights is None else (codes >= 0) & (weights > 0))
     # The lightest row counts as one case, so that the unit of the weights changes nothing.
     unit = 1.0 if weights is None else float(max(weights[rows].min(initial=np.inf), 1e-12 * weights.max()))
     repeats_rows = weights is not None and bool((weights == weights.round()).all())
@@ -89,30 +93,27 @@ def pose(X: Any, y: Any, facts: Facts, whole: bool = True) -> Problem:
     check_classes(classes, codes[rows], lambda row: table.place(rows[row]), whole)
 
     required = read.column_list(table, given.get("require"), "to require")
-    excluded, subject = _roles(table, given, required)
+    excluded, wanted = _roles(table, given, required)
+    grouping = Grouping(rows, None)
+    if "groups" not in given:
+        grouping, excluded = _guess_subject(table, rows, codes, excluded, wanted)
+    elif given["groups"] is not False:
+        grouping = Grouping(rows, read.read_groups(table, given["groups"]))
+        _refuse_gaps(table, rows[np.asarray(grouping.groups)[rows] < 0], "group")
+    has_subjects = grouping.groups is not None
     candidates = tuple(position for position, name in enumerate(table.names) if name not in excluded)
     table = missing.blanked(table, candidates)  # A subject may be numbered 99.
     gapped = gapped_columns(table, candidates)
     table = _as_text(table, flags(table, gapped))
     notes += spelling_notes(table, candidates)
-    groups = time = None
-    if subject is not None:
-        groups = read.read_groups(table, subject)
-        groups[groups < 0] = groups.max() + 1 + np.arange(np.count_nonzero(groups < 0))
-        notes.append(
-            f'"{subject}" looks like a subject, so the rows of each of its {len(np.unique(groups[rows])):,} values '
-            "stay together in every test. --no-group (groups=False) undoes this."
-        )
-    elif given.get("groups", False) is not False:
-        groups = read.read_groups(table, given["groups"])
-        _refuse_gaps(table, rows[groups[rows] < 0], "group")
-    has_subjects = groups is not None
-    if given.get("groups") is not False and (first := copied_rows(table, rows, candidates)) is not None:
-        groups = first if groups is None else merged(groups, first)
-        notes.append(
-            f"{counted(int((first != np.arange(len(table))).sum()), 'row is a copy', 'rows are copies')} of others, so "
-            "each stays with its original in every test. --no-group (groups=False) undoes this."
-        )
+    if given.get("groups") is not False:
+        grouping = with_relatives(table, grouping, codes, classes.tolist(), candidates, whole)
+    priors = read.read_priors(given["priors"], classes) if "priors" in given else None
+    if priors is None and len(grouping.rows) < len(rows):  # The classes keep the shares that the user gave them.
+        priors = read.read_priors(np.bincount(codes[rows], None if weights is None else weights[rows]), classes)
+    rows = grouping.rows
+    ids = tuple(name for name, reason in excluded.items() if reason == ID)
+    time = None
     if "time" in given:
         time = read.read_time(table, given["time"])
         _refuse_gaps(table, rows[~np.isfinite(time[rows])], "time")
@@ -128,16 +129,18 @@ def pose(X: Any, y: Any, facts: Facts, whole: bool = True) -> Problem:
         gapped=frozenset(gapped),
         excluded=excluded,
         required=tuple(sorted(required)),
-        groups=groups,
+        groups=grouping.groups,
         has_subjects=has_subjects,
+        originals=grouping.originals,
+        guesses=(*grouping.guesses, Guess("id", ids)) if ids else grouping.guesses,
         time=time,
         weights=weights,
         weight_unit=unit,
         repeats_rows=repeats_rows,
-        priors=read.read_priors(given["priors"], classes) if "priors" in given else None,
+        priors=priors,
         loss=read.read_loss(given["loss"], classes) if "loss" in given else None,
         costs=read.read_costs(given["costs"], table, candidates) if "costs" in given else None,
-        notes=tuple(notes),
+        notes=(*notes, *grouping.notes),
     )
 
 
@@ -156,8 +159,8 @@ def _as_text(table: Table, positions: list[int]) -> Table:
     return table
 
 
-def _roles(table: Table, given: Mapping[str, Any], required: list[int]) -> tuple[dict[str, str], str | None]:
-    """Why each column that is not a feature is not, and the subject column if one was guessed."""
+def _roles(table: Table, given: Mapping[str, Any], required: list[int]) -> tuple[dict[str, str], set[int]]:
+    """Why each column that is not a feature is not, and the columns that the user wants as features."""
     excluded = {
         table.names[position]: "ignored" for position in read.column_list(table, given.get("ignore"), "to ignore")
     }
@@ -165,24 +168,45 @@ def _roles(table: Table, given: Mapping[str, Any], required: list[int]) -> tuple
         if isinstance(given.get(fact), str):
             excluded[given[fact]] = role
     wanted = {*required, *read.column_list(table, given.get("keep"), "to keep")}
+    coded = set(read.column_list(table, given.get("categorical"), "to read as categories"))
     for position, name in enumerate(table.names):
         reason = excluded.get(name) or unmeasured(table, name, position)
         if position in wanted and reason not in (None, ID):
             advice = " Derive a number from it, such as the month." if reason == DATE else ""
             raise FourfoldError(f'"{name}" cannot be a feature, because it is {reason}.{advice}')
+        if position in coded and reason in (None, ID):
+            wanted.add(position)
         if reason and position not in wanted:
             excluded[name] = reason
-    if "groups" in given:
-        return excluded, None
-    # An id that some rows share is a subject too, and so may be a column that the user does not want as a feature.
+    return excluded, wanted
+
+
+def _guess_subject(
+    table: Table, rows: Indices, y: Indices, excluded: dict[str, str], wanted: set[int]
+) -> tuple[Grouping, dict[str, str]]:
+    """The groups of the subject column, if there is one, and the columns that are then not features."""
+    features = [position for position, name in enumerate(table.names) if name not in excluded]
+    # An id that some rows share may be a subject too, and so may a column that the user does not want as a feature.
     open_to_guess = [
         position
         for position, name in enumerate(table.names)
-        if position not in wanted and (excluded.get(name) in (None, "ignored") or names_an_id(name))
+        if position not in wanted and excluded.get(name) in (None, "ignored", ID)
     ]
-    if (subject := subject_column(table, open_to_guess)) is None:
-        return excluded, None
-    return excluded | {table.names[subject]: _FACT_ROLES["groups"]}, table.names[subject]
+    subject = find_subject(table, rows, y[rows], open_to_guess, features)
+    if subject is None:
+        return Grouping(rows, None), excluded
+    name = table.names[subject.column]
+    groups = read.read_groups(table, name)
+    count = len(np.unique(groups[rows][groups[rows] >= 0]))
+    groups[groups < 0] = groups.max() + 1 + np.arange(np.count_nonzero(groups < 0))
+    evidence = "the other features cluster by it" if subject.clusters else "of its name"
+    note = (
+        f'"{name}" looks like a subject, because {evidence}. So the rows of each of its {count:,} values stay together '
+        "in every test. --no-group (groups=False) undoes this."
+    )
+    aliases = {table.names[alias]: f'an id within "{name}"' for alias in subject.aliases}
+    guess = Guess("subject", (name, *aliases))
+    return Grouping(rows, groups, None, (guess,), (note,)), aliases | excluded | {name: _FACT_ROLES["groups"]}
 
 
 def _refuse_misaligned(X: Any, given: Mapping[str, Any]) -> None:

@@ -1,4 +1,4 @@
-"""Which named columns are not measurements: ids, dates and subjects."""
+"""Which named columns are ids or dates, and what a column's name says of it."""
 
 import re
 
@@ -10,14 +10,16 @@ from fourfold.data.table import ROW_NAMES, Table
 ID, DATE = "an id", "a date"
 
 _ID_ENDINGS = {"id", "uuid", "guid", "identifier"}
-_ID_NAMES = {"index", "idx", "row", "rownames", "key", "no", "nr", "number", "name", "serial", "case", "sample"}
+_ID_NAMES = {
+    *("index", "idx", "row", "rownames", "key", "no", "nr", "number", "name", "serial"),
+    *("case", "sample", "animal", "mouse"),
+}
 _SUBJECTS = {
     *("subject", "subj", "person", "patient", "speaker", "participant", "respondent", "individual", "user"),
-    *("customer", "client", "student", "writer", "donor", "animal", "mouse", "specimen", "household"),
+    *("customer", "client", "student", "writer", "donor", "specimen", "household"),
 }
 _NUMBERING = {"no", "nr", "num", "number", "code", "name", "key"}
 _DATE_WORDS = {"date", "datetime", "timestamp"}
-_MANY_LEVELS = 21
 
 
 def unmeasured(table: Table, name: str, position: int) -> str | None:
@@ -33,7 +35,7 @@ def unmeasured(table: Table, name: str, position: int) -> str | None:
         return DATE  # Any spelling, a spreadsheet's day number, 20240131, or seconds since 1970.
     if name == ROW_NAMES:
         return ID
-    if not _may_count(table, position):
+    if not may_count(table, position):
         return None
     values = table.values[:, position]
     values = values[values == values]
@@ -48,25 +50,8 @@ def unmeasured(table: Table, name: str, position: int) -> str | None:
     return ID if running else None
 
 
-def subject_column(table: Table, candidates: list[int]) -> int | None:
-    """The column that looks most like a subject: repeated values, and such a name or many text levels."""
-    if not table.named:
-        return None
-
-    def evidence(position: int) -> tuple[bool, bool, bool]:
-        name = table.names[position]
-        subject, many = names_a_subject(name), len(table.levels.get(name, ())) >= _MANY_LEVELS
-        if not (subject or many or names_an_id(name)) or not _may_count(table, position):
-            return False, False, False
-        values = table.values[:, position]
-        repeated = 5 <= len(np.unique(values[values == values])) < int(np.count_nonzero(values == values))
-        return repeated and subject, repeated and names_an_id(name), repeated and many
-
-    best = max(candidates, key=evidence, default=None)
-    return best if best is not None and any(evidence(best)) else None
-
-
 def names_a_subject(name: str) -> bool:
+    """Whether a name can only mean a subject, as `patient` and `speaker_no` can, and `animal` cannot."""
     words = _words(name)
     numbered = len(words) == 2 and words[0] in _SUBJECTS and words[1] in _NUMBERING
     return numbered or "".join(words).removesuffix("id") in _SUBJECTS
@@ -83,7 +68,7 @@ def _words(name: str) -> list[str]:
     return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
 
 
-def _may_count(table: Table, position: int) -> bool:
+def may_count(table: Table, position: int) -> bool:
     """Whether a column's first cells are text or whole numbers. Fractions mark a measurement."""
     head = table.values[:200, position]
     return not (np.floor(head) < head).any()

@@ -37,6 +37,18 @@ def splits(data: Dataset, cv: Resampling, repeats: int = 1) -> list[Split]:
     cv, everything = check_resampling(cv), np.arange(len(data))
     if isinstance(cv, str) and cv == "train":
         return [(everything, everything)]
+    pairs = _splits(data, cv, repeats)
+    if data.problem.originals is None:
+        return pairs
+    originals = data.problem.originals[data.rows]
+    pairs = [(train[~np.isin(originals[train], originals[test])], test) for train, test in pairs]
+    if not all(len(train) for train, _ in pairs):
+        raise FourfoldError("The groups are copies of one another, so none can be tested as new. Leave them out.")
+    return pairs
+
+
+def _splits(data: Dataset, cv: Resampling, repeats: int) -> list[Split]:
+    everything = np.arange(len(data))
     if not isinstance(cv, int | str):
         if given := [_checked(data, np.sort(train), np.sort(test)) for train, test in _given(data, cv)]:
             return given

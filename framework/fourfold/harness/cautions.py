@@ -14,6 +14,7 @@ from fourfold.design.system import System
 from fourfold.errors import FourfoldError, listing
 from fourfold.harness import traits
 from fourfold.harness.figures import percent, span
+from fourfold.harness.guesses import batch_effect, undone_guesses
 from fourfold.harness.joint_leak import telling_combination
 from fourfold.harness.protocol import Protocol
 from fourfold.harness.result import Caution, Result
@@ -24,8 +25,9 @@ def with_cautions(result: Result, system: System, data: Dataset, protocol: Proto
         return result
     checks = _Checks(result, system, data, protocol)
     with progress.afterwards():
-        found = (*checks.rare_class(), *checks.drift(), *checks.leak())
-    return attrs.evolve(result, cautions=result.cautions + found) if found else result
+        found = (*checks.rare_class(), *checks.drift(), *batch_effect(system, data, protocol), *checks.leak())
+        guesses = tuple(undone_guesses(system, data, protocol))
+    return attrs.evolve(result, cautions=result.cautions + found, guesses=guesses)
 
 
 @attrs.frozen

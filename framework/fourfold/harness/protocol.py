@@ -113,4 +113,6 @@ def _check_priors(data: Dataset, tested: Indices) -> None:
 
 def _result(data: Dataset, cases: Cases, tests: Any, trials: Any, kind: str, method: str) -> Result:
     priors, loss = data.priors if data.has("priors") else None, data.loss if data.has("loss") else None
+    if kind == "test" and data.problem.facts.get("priors") is None:
+        priors = None  # They only stood in for interpolated training rows, and the test table has shares of its own.
     return Result(data.classes, data.features, cases, tests, trials, priors, loss, kind, method)

@@ -22,7 +22,7 @@ Interval = tuple[float, float]
 
 @attrs.frozen(eq=False)
 class Caution:
-    """Why one figure would mislead. `kind` is "rare", "drift", "leak" or "overlap".
+    """Why one figure would mislead. `kind` is "rare", "drift", "batch", "leak" or "overlap", or that of a guess.
 
     `subjects` are the classes or columns concerned, and `result` is the second figure. For a rare class that is the
     result under the balanced loss, and `recognizer` is designed for it.
@@ -42,6 +42,7 @@ class Result:
 
     Trial k decided the cases at `tests[k]`. `kind` is "folds", "test" for a separate table, or "train".
     `method` says in words how the rows were split. `cautions` say where the one figure would mislead.
+    `guesses` give the error the other way, for each guess that changed the splits or removed a feature.
     """
 
     classes: Labels
@@ -54,6 +55,7 @@ class Result:
     kind: str
     method: str
     cautions: tuple[Caution, ...] = ()
+    guesses: tuple[Caution, ...] = ()
 
     def __repr__(self) -> str:
         name = "optimistic error" if self.optimistic else "error"

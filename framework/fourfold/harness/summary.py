@@ -58,6 +58,7 @@ def result_summary(result: Result) -> dict[str, Any]:
         "frequencies": {name: share for name, share in result.frequencies.items() if share},
         "stability": result.stability,
         "cautions": list(map(caution_summary, result.cautions)),
+        "guesses": list(map(caution_summary, result.guesses)),
     }
 
 

@@ -37,7 +37,9 @@ def what_was_read(data: Dataset) -> list[str]:
     if data.groups is not None and data.problem.has_subjects:
         sentences.append(f"The rows are in {counted(len(np.unique(data.groups)), 'group')}, which are never split.")
     elif data.groups is not None:
-        sentences.append("Some rows are copies of others, and are never split from them.")
+        sentences.append("Some rows are copies or near copies of others, and are never split from them.")
+    if any(guess.kind == "interpolated" for guess in data.problem.guesses):
+        sentences.append("Rows made by interpolation are left out. Give the table as it was before they were added.")
     if data.has("priors"):
         shares = (f"{label} {percent(prior)}" for label, prior in zip(data.classes, data.priors.tolist(), strict=True))
         sentences.append(f"Errors are for new cases in these shares: {', '.join(some(shares, MOST_CLASSES_SHOWN))}.")
@@ -117,6 +119,8 @@ def each_group(result: "Result", title: str = "error") -> list[Block]:
 
 def cautions(result: "Result") -> list[Block]:
     blocks: list[Block] = []
+    for guess in result.guesses:
+        blocks += [Heading(f"A guess: {guess.title}"), guess.message]
     for caution in result.cautions:
         blocks += [Heading(f"Caution: {caution.title}"), caution.message]
         if caution.kind == "rare" and (other := caution.result) is not None:

@@ -121,7 +121,8 @@ class _Round:
         """Those of the best of Fourfold's own systems."""
         for name in standing.order if checks else ():
             if isinstance(system := self.field.get(name), System):
-                found = with_cautions(standing.results[name], system, self.data, self.protocol).cautions
+                checked = with_cautions(standing.results[name], system, self.data, self.protocol)
+                found = (*checked.guesses, *checked.cautions)
                 return tuple(attrs.evolve(each, title=f'{each.title}, for "{name}"') for each in found)
         return ()
 

@@ -1,0 +1,89 @@
+"""The rows of a table as points, and each point's nearest others."""
+
+import attrs
+import numpy as np
+
+from fourfold.arrays import Array, Indices
+
+NEIGHBOURS = 32
+_PROBES = 48
+_FEW_POINTS = 6000
+_MOST_CELLS = 6_000_000
+_FEWEST_COLUMNS = 12
+_MOST_COLUMNS = 200
+
+
+@attrs.frozen(eq=False)
+class Neighbourhoods:
+    """Some points (`centres`), with the positions of their nearest others and the distances to them, nearest first."""
+
+    points: Array
+    centres: Indices
+    neighbours: Indices
+    distances: Array
+
+    @classmethod
+    def of_a_sample(cls, points: Array, y: Indices) -> "Neighbourhoods":
+        """A few points, drawn alike from every class. They are enough to clear most tables, at little cost."""
+        weights = 1 / np.bincount(y)[y]
+        order = np.argsort(y, kind="stable")
+        steps = (np.arange(_PROBES) + 0.5) * weights.sum() / _PROBES
+        centres = np.unique(order[np.searchsorted(np.cumsum(weights[order]), steps)])
+        return cls._measured(points, centres, _nearest(points, centres))
+
+    @classmethod
+    def of_all(cls, points: Array) -> "Neighbourhoods":
+        centres = np.arange(len(points))
+        if len(points) <= _FEW_POINTS:  # Importing scikit-learn would take longer than the search.
+            return cls._measured(points, centres, _nearest(points, centres))
+        from sklearn.neighbors import NearestNeighbors
+
+        search = NearestNeighbors(n_neighbors=NEIGHBOURS).fit(points)
+        return cls._measured(points, centres, search.kneighbors(return_distance=False))
+
+    @classmethod
+    def _measured(cls, points: Array, centres: Indices, neighbours: Indices) -> "Neighbourhoods":
+        """The distances are worked out from the differences, since small ones lose their digits in a product."""
+        distances = np.empty(neighbours.shape)
+        for block in blocks(len(centres), points.shape[1]):
+            offsets = points[neighbours[block]] - points[centres[block], None]
+            distances[block] = np.sqrt(np.einsum("ijk,ijk->ij", offsets, offsets))
+        order = np.argsort(distances, axis=1, kind="stable")
+        return cls(points, centres, np.take_along_axis(neighbours, order, 1), np.take_along_axis(distances, order, 1))
+
+
+def blocks(centres: int, width: int) -> list[slice]:
+    """Few enough neighbourhoods at a time that their offsets take little memory."""
+    step = max(1, (1 << 20) // (NEIGHBOURS * max(width, NEIGHBOURS)))
+    return [slice(start, start + step) for start in range(0, centres, step)]
+
+
+def as_points(values: Array, rows: Indices, columns: Indices) -> Array:
+    """Standardised number columns, with a missing value at the mean. A large table gives only some of its columns."""
+    most = min(_MOST_COLUMNS, max(_FEWEST_COLUMNS, _MOST_CELLS // len(rows)))
+    if len(columns) > most:
+        columns = columns[np.linspace(0, len(columns) - 1, most).astype(np.intp)]
+    points = values.take(columns, axis=1)
+    if len(rows) < len(points):
+        points = points[rows]
+    sample = points[:: -(-len(points) // 2000)]
+    known = np.maximum(np.count_nonzero(sample == sample, axis=0), 1)
+    points -= np.nansum(sample, axis=0) / known
+    points[np.isnan(points)] = 0
+    spread = np.sqrt(np.einsum("ij,ij->j", sample, sample) / known)
+    points /= np.where(spread > 0, spread, np.inf)
+    return points
+
+
+def _nearest(points: Array, centres: Indices) -> Indices:
+    """Each centre's nearest other points, in no order."""
+    half_squares = np.einsum("ij,ij->i", points, points) / 2
+    count = min(NEIGHBOURS, len(points) - 1)
+    step = max(1, _MOST_CELLS // len(points))
+    found = []
+    for start in range(0, len(centres), step):
+        some = centres[start : start + step]
+        farness = half_squares - points[some] @ points.T
+        farness[np.arange(len(some)), some] = np.inf
+        found.append(np.argpartition(farness, count - 1, axis=1)[:, :count])
+    return np.concatenate(found)
