@@ -41,8 +41,13 @@ def clustering(table: Table, rows: Indices, y: Indices, column: int, features: S
         return 0.0
     share = 1 - float(np.median(within[varying] / total[varying])) * total_freedom / within_freedom
     f_ratio = 1 + total_freedom / between_freedom * share / max(1 - share, 1e-12)
-    significant = share > 0 and np.log(f_ratio) > _SIGNIFICANT * np.sqrt(2 / between_freedom + 2 / within_freedom)
-    return share if significant else 0.0
+    return share if share > 0 and _normal_score(f_ratio, between_freedom, within_freedom) > _SIGNIFICANT else 0.0
+
+
+def _normal_score(f_ratio: float, above: int, below: int) -> float:
+    """How many standard errors an F ratio with these degrees of freedom lies above chance (Paulson's cube root)."""
+    root, first, second = f_ratio ** (1 / 3), 2 / (9 * above), 2 / (9 * below)
+    return float((root * (1 - second) - (1 - first)) / np.sqrt(first + root**2 * second))
 
 
 def class_agreement(cells: Array, y: Indices) -> float:

@@ -1,7 +1,7 @@
 """Rows that were made by interpolation (as SMOTE does): each lies on the line between two others of its class.
 
-Seen from such a row, two of its neighbours lie in opposite directions, to within the rounding of the table. By chance,
-pairs that miss by a few times as much would be commoner still, and that is the control.
+Such a row misses the line between two of its neighbours by no more than the rounding of the table. By chance, misses
+that are a few times as large would be commoner still, and that is the control.
 """
 
 import numpy as np
@@ -9,8 +9,12 @@ import numpy as np
 from fourfold.arrays import Array, Indices, Mask
 from fourfold.data.neighbourhoods import Neighbourhoods, blocks
 
-_TOLERANCES = (1e-6, 1e-5, 1e-4, 1e-3, 3e-3, 1e-2, 3e-2, 1e-1)
-"""Angles in radians, from that which floating point leaves to that which two decimals do."""
+_TOLERANCES = 1e-6 * 1.5 ** np.arange(33)
+"""Distances from the line in standard deviations, from what floating point leaves to what coarse rounding does."""
+_CONTROL = 2.5
+_SLENDER = 12
+_OPPOSITE = -0.8
+"""A row is between two others if the cosine of the angle that they make at it is below this."""
 _SHARE = 0.15
 """A class was filled up if at least this share of its rows lie between others."""
 _FEWEST_ROWS = 10
@@ -28,7 +32,7 @@ def find_interpolated(sample: Neighbourhoods, y: Indices) -> Mask | None:
         near = Neighbourhoods.of_all(sample.points[own])
         tolerance = _tolerance(near, fewest=max(_FEWEST_ROWS, int(_SHARE * len(own))))
         # Rows that crowd one line hide its ends, so the search is repeated on what is left.
-        while tolerance is not None and (between := _between(near, tolerance)).any():
+        while tolerance is not None and (between := _between(near, _CONTROL * tolerance)).any():
             made[own[between]] = True
             own = own[~between]
             near = Neighbourhoods.of_all(sample.points[own])
@@ -36,14 +40,15 @@ def find_interpolated(sample: Neighbourhoods, y: Indices) -> Mask | None:
 
 
 def _tolerance(near: Neighbourhoods, fewest: int) -> float | None:
-    """The widest angle within which so many centres lie between two neighbours, and chance explains few of them."""
-    centres, ends, angles = _opposite_pairs(near, 4 * _TOLERANCES[-1])
-    for tolerance in reversed(_TOLERANCES):
-        hits = angles < tolerance
-        near_misses = np.count_nonzero(angles < 4 * tolerance) - np.count_nonzero(hits)
-        many = len(np.unique(centres[hits])) >= fewest and near_misses < np.count_nonzero(hits) / 2
-        if many and _run_many_ways(near.points, centres[hits], ends[hits]):
-            return tolerance
+    """The least distance from a line within which so many centres lie, and chance explains few of them."""
+    centres, ends, misses, sides = _lines(near)
+    for tolerance in _TOLERANCES.tolist() if len(misses) else ():
+        hits = misses < tolerance
+        near_misses = np.count_nonzero(misses < _CONTROL * tolerance) - np.count_nonzero(hits)
+        if near_misses < np.count_nonzero(hits) / 2 and len(np.unique(centres[hits])) >= fewest:
+            # Wide misses are not collected, so the control holds only for lines that are far longer than the tolerance.
+            slender = _SLENDER * tolerance < np.median(sides[hits])
+            return float(tolerance) if slender and _run_many_ways(near.points, centres[hits], ends[hits]) else None
     return None
 
 
@@ -55,19 +60,18 @@ def _run_many_ways(points: Array, starts: Indices, ends: Indices) -> bool:
     return bool(np.linalg.norm(lines, 2) ** 2 < _ONE_DIRECTION * len(lines))
 
 
-def _opposite_pairs(near: Neighbourhoods, widest: float) -> tuple[Indices, Indices, Array]:
-    """For each two neighbours that are opposite to within an angle: the centre, one of the two, and the angle."""
-    centres, ends, angles = [], [], []
+def _lines(near: Neighbourhoods) -> tuple[Indices, Indices, Array, Array]:
+    """For each line that passes a centre: the centre, the nearer end, the miss, and that side."""
+    found = []
     for block in blocks(len(near.centres), near.points.shape[1]):
-        cosines = _cosines(near, block)
-        centre, first, second = np.nonzero(cosines < -np.cos(widest))
-        misses = np.arccos(np.minimum(-cosines[centre, first, second], 1))
-        centre += block.start
+        centre, first, second, miss = _passing(near, block)
         telling = _telling(near, centre, first, second)
-        centres.append(near.centres[centre[telling]])
-        ends.append(near.neighbours[centre, first][telling])
-        angles.append(misses[telling])
-    return np.concatenate(centres), np.concatenate(ends), np.concatenate(angles)
+        centre, first = centre[telling], first[telling]
+        found.append(
+            (near.centres[centre], near.neighbours[centre, first], miss[telling], near.distances[centre, first])
+        )
+    centres, ends, misses, sides = map(np.concatenate, zip(*found, strict=True))
+    return centres, ends, misses, sides
 
 
 def _telling(near: Neighbourhoods, centre: Indices, first: Indices, second: Indices) -> Mask:
@@ -80,22 +84,23 @@ def _telling(near: Neighbourhoods, centre: Indices, first: Indices, second: Indi
 
 
 def _between(near: Neighbourhoods, tolerance: float) -> Mask:
-    """The centres that lie on the line between two neighbours.
-
-    Rounding turns a short side through a wide angle, so the miss is taken as a share of the whole line.
-    """
-    between = np.empty(len(near.centres), dtype=bool)
+    """The centres that lie on the line between two neighbours."""
+    between = np.zeros(len(near.centres), dtype=bool)
     for block in blocks(len(near.centres), near.points.shape[1]):
-        cosines = _cosines(near, block)
-        first, second = near.distances[block, :, None], near.distances[block, None, :]
-        heights = first * second * np.sqrt(np.maximum(1 - cosines**2, 0))
-        between[block] = ((cosines < -0.7) & (heights < tolerance / 4 * (first + second) ** 2)).any(axis=(1, 2))
+        centre, _, _, miss = _passing(near, block)
+        between[centre[miss < tolerance]] = True
     return between
 
 
-def _cosines(near: Neighbourhoods, block: slice) -> Array:
-    """For some centres, the cosine of the angle between every two neighbours; 0 for one that equals the centre."""
+def _passing(near: Neighbourhoods, block: slice) -> tuple[Indices, Indices, Indices, Array]:
+    """Each two neighbours on opposite sides of one of some centres, and the height of the triangle that they make."""
     offsets = near.points[near.neighbours[block]] - near.points[near.centres[block], None]
     lengths = near.distances[block]
     directions = offsets / np.where(lengths > 0, lengths, np.inf)[:, :, None]
-    return np.asarray(directions @ directions.transpose(0, 2, 1))
+    cosines = directions @ directions.transpose(0, 2, 1)
+    centre, first, second = np.nonzero(cosines < _OPPOSITE)
+    once = first < second
+    centre, first, second = centre[once], first[once], second[once]
+    a, b, cosine = lengths[centre, first], lengths[centre, second], cosines[centre, first, second]
+    height = a * b * np.sqrt(np.maximum(1 - cosine**2, 0) / (a**2 + b**2 - 2 * a * b * cosine))
+    return centre + block.start, first, second, height

@@ -17,7 +17,7 @@ from fourfold.data.prices import Price
 from fourfold.data.roles import DATE, ID, unmeasured
 from fourfold.data.screening import flags, gapped_columns, spelling_notes
 from fourfold.data.subjects import find_subject
-from fourfold.data.table import Table
+from fourfold.data.table import ROW_NAMES, Table
 from fourfold.errors import FourfoldError, counted, suggestion
 
 _FACT_ROLES = {"groups": "the group", "time": "the time", "weights": "the weights"}
@@ -112,7 +112,7 @@ def pose(X: Any, y: Any, facts: Facts, whole: bool = True) -> Problem:
     if priors is None and len(grouping.rows) < len(rows):  # The classes keep the shares that the user gave them.
         priors = read.read_priors(np.bincount(codes[rows], None if weights is None else weights[rows]), classes)
     rows = grouping.rows
-    ids = tuple(name for name, reason in excluded.items() if reason == ID)
+    ids = tuple(name for name, reason in excluded.items() if reason == ID and name != ROW_NAMES)
     time = None
     if "time" in given:
         time = read.read_time(table, given["time"])

@@ -7,6 +7,7 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 from fourfold.arrays import Array, Indices
+from fourfold.data.frames import as_number
 from fourfold.data.table import Table
 from fourfold.errors import FourfoldError, listing
 from fourfold.numerics.moments import ROUNDING
@@ -75,6 +76,9 @@ def spelling_notes(table: Table, positions: Sequence[int]) -> list[str]:
             alike[" ".join(unicodedata.normalize("NFKC", level).casefold().split()).rstrip(".")].append(level)
         if spellings := next((levels for levels in alike.values() if len(levels) > 1), None):
             notes.append(f'In "{name}", {listing(spellings)} look alike, and are kept as separate levels.')
+        words = [level for level in table.levels[name] if as_number(level) is None]
+        if 0 < 2 * len(words) < len(table.levels[name]):
+            notes.append(f'"{name}" has {listing(words, most=3)} among its numbers, so it is read as categories.')
     for name, levels in table.levels.items():
         if (lines := max((level.count("\n") + 1 for level in levels), default=1)) > 1:
             notes.append(

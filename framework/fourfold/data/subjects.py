@@ -52,7 +52,7 @@ def find_subject(
         return None
     best = max(strengths, key=lambda column: (round(strengths[column], 2), names_a_subject(table.names[column])))
     # Samples cluster more tightly than the patients that they came from, but the patient is the subject.
-    for column in strengths:
+    for column in sorted(strengths, key=lambda column: -len(np.unique(table.values[rows, column]))):
         if _lies_within(table.values[rows, best], table.values[rows, column]) and column != best:
             firsts = np.unique(table.values[rows, best], return_index=True)[1]
             clusters_too = clustering(table, rows[firsts], y[firsts], column, features) >= _BEYOND_MEASUREMENTS
@@ -82,7 +82,8 @@ def find_batch(
         if not names_a_subject(table.names[column]) and class_agreement(cells, y[used]) < 0.03:
             continue
         strength = clustering(table, rows[used], y[used], column, features)
-        if strength >= (_WEAK if _is_a_label(table, column) else _BEYOND_MEASUREMENTS):
+        measurement = _has_many_levels(cells) and not _is_a_label(table, column)
+        if strength >= (_BEYOND_MEASUREMENTS if measurement else _WEAK):
             strengths[column] = strength
     return max(strengths, key=strengths.__getitem__, default=None)
 

@@ -1,0 +1,67 @@
+"""The verdict of a plain `fourfold fit` on tables with a trait that could mislead it."""
+
+import json
+
+import pytest
+
+
+@pytest.fixture
+def verdict(shared, command):
+    def fit(name, *options):
+        table = shared / (name if "/" in name else f"cases/verdicts/{name}.csv")
+        return json.loads(command("fit", table, "--repeats", 1, "--json", *options).out)
+
+    return fit
+
+
+@pytest.mark.parametrize(
+    ("name", "error", "width"),
+    [
+        ("data/suite/wisconsin.csv.gz", 0.04, 0.07),
+        ("one_fine_column", 0.10, 0.08),
+        ("shared_context", 0.13, 0.08),
+        ("country", 0.07, 0.08),
+    ],
+)
+def test_an_ordinary_table_gets_its_error_in_a_narrow_interval(verdict, name, error, width):
+    found = verdict(name)
+    low, high = found["interval"]
+    assert found["error"] == pytest.approx(error, abs=0.02)
+    assert high - low < width
+    assert (found["ignored"], found["guesses"], found["cautions"]) == ({}, [], [])
+
+
+@pytest.mark.parametrize(
+    ("name", "guess"),
+    [
+        ("oversampled_scale", "copies"),
+        ("oversampled_text", "copies"),
+        ("replicates", "replicates"),
+        ("interpolated", "interpolated"),
+        ("two_ids", "subject"),
+        ("numbered_subject", "subject"),
+    ],
+)
+def test_a_table_with_no_signal_does_not_beat_the_baseline(verdict, name, guess):
+    found = verdict(name)
+    (other_way,) = found["guesses"]
+    assert not found["beats_baseline"]
+    assert other_way["kind"] == guess
+    assert other_way["second_result"]["error"] == verdict(name, "--no-group")["error"] < 0.2
+
+
+def test_of_two_ids_the_subject_is_the_one_by_which_the_features_cluster(verdict):
+    assert verdict("two_ids")["ignored"] == {"rat_id": "the group"}
+
+
+def test_an_interpolated_table_is_asked_for_as_it_was_before(verdict):
+    found = verdict("interpolated")
+    assert found["rows"] == 300
+    assert any("as it was before" in note for note in found["notes"])
+
+
+@pytest.mark.parametrize("options", [(), ("--ignore", "site")], ids=["as a feature", "ignored"])
+def test_a_batch_is_named_with_the_error_on_a_new_one(verdict, options):
+    (caution,) = verdict("batch", *options)["cautions"]
+    assert (caution["kind"], caution["subjects"]) == ("batch", ["site"])
+    assert caution["second_result"]["error"] == verdict("batch", "--group", "site")["error"] > 0.45
