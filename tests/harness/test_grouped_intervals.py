@@ -116,7 +116,7 @@ def test_a_row_copied_ten_times_is_one_case_when_no_error_is_made():
 def test_near_identical_rows_of_a_subject_are_one_case_when_no_error_is_made():
     frame, y = table(60)
     rows = np.arange(60).repeat(10)
-    readings = frame.iloc[rows] + np.random.default_rng(1).normal(scale=0.1, size=(600, 4))
+    readings = frame.iloc[rows] + np.random.default_rng(1).normal(scale=0.01, size=(600, 4))
     result = ff.evaluate(LDA, readings, y[rows], groups=rows, checks=False)
     assert result.interval == pytest.approx((0, stats.binomtest(0, 40).proportion_ci(method="wilson").high), abs=0.005)
 

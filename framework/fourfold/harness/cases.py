@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any
 
 import attrs
@@ -22,7 +23,7 @@ from fourfold.harness.likeness import copies_among, copies_in, intraclass_correl
 _MOST_FEATURES = 30
 
 
-@attrs.frozen(eq=False)
+@attrs.frozen(eq=False, slots=False)
 class Cases:
     """Each case's position in its `table`, class, weight and group.
 
@@ -41,6 +42,13 @@ class Cases:
     def of(cls, data: Dataset) -> "Cases":
         weights = np.ones(len(data)) if data.weights is None else data.weights
         return cls(data.problem.table, data.rows, data.y, weights, data.groups, data.group_names, copies_in(data))
+
+    @cached_property
+    def one_class_each(self) -> bool:
+        """Whether no group holds rows of several classes."""
+        if self.groups is None:
+            return True
+        return len(np.unique(self.groups * (self.y.max() + 1) + self.y)) == len(np.unique(self.groups))
 
     def likeness(self, usage: Mapping[str, float]) -> float:
         """The correlation between two rows of one subject, as a mean over the features by how often each is used.

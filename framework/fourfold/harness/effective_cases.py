@@ -30,7 +30,9 @@ def effective_cases(cases: Cases, mass: Array, counted: Array, hits: Array, like
     seen = _korn_graubard(rows, groups, totals, mass * hits[among])
     # Where errors are few or none, v cannot show that they would come a subject at a time, but the measurements can.
     # Two normal scores of correlation r both pass a far threshold with a correlation of about r².
-    expected = 1 / ((1 - likeness**2) / rows + likeness**2 / subjects)
+    # If each subject has one class, the rule too is learned a subject at a time, and varies as r itself says.
+    correlation = likeness if cases.one_class_each else likeness**2
+    expected = 1 / ((1 - correlation) / rows + correlation / subjects)
     return max(min(seen, expected), subjects)
 
 
