@@ -11,7 +11,7 @@ import pytest
 from hypothesis import settings
 
 import fourfold as ff
-from fourfold.parts.registry import registry
+from fourfold.plugin.registry import registry
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 Ran = namedtuple("Ran", "code out err")

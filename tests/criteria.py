@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 
 import fourfold as ff
-from fourfold.parts.text import one_part
+from fourfold.plugin.text import one_part
 
 
 def bind(text, data):
@@ -44,7 +44,7 @@ def with_telling_text(data, levels=20):
 
 def first_features(text, data, size):
     (step,) = one_part(f"forward(size={size})", "extraction").propose(data, one_part(text, "feature_criterion"))
-    return [data.features[feature] for feature in data.features_of(step.extractor.columns)]
+    return [data.features[feature] for feature in data.space.features_of(step.extractor.columns)]
 
 
 def assert_steps_equal_scores(text, data, columns, candidates):

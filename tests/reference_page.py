@@ -4,9 +4,9 @@ import re
 from pathlib import Path
 
 import fourfold as ff
-from fourfold.parts.contracts import SLOTS
-from fourfold.parts.describing import description, fit_with_others, setting_rows
-from fourfold.parts.registry import SYSTEMS, registry
+from fourfold.plugin.contracts import SLOTS
+from fourfold.plugin.describing import description, fit_with_others, setting_rows
+from fourfold.plugin.registry import SYSTEMS, registry
 
 PATH = Path(__file__).parents[1] / "docs" / "parts.md"
 OPENING = """# The parts

@@ -10,16 +10,19 @@ def test_nested_loops_refine_one_fraction():
     shown = []
     with progress.watching(shown.append):
         for _ in progress.track(range(2), 2):
-            with progress.stretch(0.5, 0.5):
+            tasks = progress.Tasks(2)
+            with tasks.next():
+                pass
+            with tasks.rest():
                 progress.reach(0.5)
-    assert sorted(set(shown)) == [0.375, 0.5, 0.875, 1]
+    assert sorted(set(shown)) == [0.25, 0.375, 0.5, 0.75, 0.875, 1]
 
 
 def test_long_work_says_how_long_and_what_would_be_quicker(monkeypatch):
     clock = iter(range(0, 100, 3))
     monkeypatch.setattr(progress.time, "monotonic", lambda: next(clock))
-    with progress.watching(), pytest.warns(ff.FourfoldWarning, match="about 8 hours. Try less."):
-        progress.advise("Try less.") or progress.reach(0) or progress.reach(1e-4)
+    with progress.watching(), pytest.warns(ff.FourfoldWarning, match="about 8 hours. Fewer folds"):
+        progress.reach(0) or progress.reach(1e-4)
 
 
 def test_one_slow_step_gives_a_lower_bound(monkeypatch):
@@ -28,6 +31,6 @@ def test_one_slow_step_gives_a_lower_bound(monkeypatch):
     with (
         progress.watching(tell=lambda news: "or more" in news and told.set()),
         progress.minding(),
-        progress.stretch(0, 1e-4),
+        progress.Tasks(10_000).next(),
     ):
         assert told.wait(30)

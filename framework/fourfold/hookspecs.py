@@ -6,7 +6,7 @@ A recognition system answers two questions, and each answer has a rule and a cri
     How is it decided?   u decides the class,          a judges the candidates.
 
 A plugin is a module that implements some of these hooks with `@fourfold.hookimpl`, and is named under the
-entry-point group `fourfold`. The hooks return classes; `fourfold.parts.contracts` says what the instances do.
+entry-point group `fourfold`. The hooks return classes; `fourfold.plugin.contracts` says what the instances do.
 """
 
 from collections.abc import Iterable, Mapping

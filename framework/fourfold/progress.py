@@ -4,7 +4,7 @@ import threading
 import time
 import warnings
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from typing import TypeVar
 
@@ -18,6 +18,7 @@ LONG = 120.0
 """Work that will take more seconds than this says so."""
 SETTLED = 2.0
 """The rate is measured over this many seconds."""
+_ADVICE = "Fewer folds or repeats, a set size, or a quicker search and discriminant would take less time."
 
 
 @attrs.define
@@ -26,7 +27,6 @@ class _Watch:
 
     show: Callable[[float], None]
     tell: Callable[[str], None]
-    advice: str = ""
     start: float = 0.0
     width: float = 1.0
     since: tuple[float, float] | None = None
@@ -51,7 +51,7 @@ def watching(
 
 
 @contextmanager
-def stretch(start: float, width: float) -> Iterator[None]:
+def _stretch(start: float, width: float) -> Iterator[None]:
     """The work inside is this part of the current task."""
     watch = _watch.get()
     if watch is None:
@@ -80,16 +80,36 @@ def quietly() -> Iterator[None]:
 @contextmanager
 def afterwards() -> Iterator[None]:
     """The work inside was not foreseen. The bar starts again for it."""
-    with stretch(0, 1):
+    with _stretch(0, 1):
         pause()
         yield
+
+
+class Tasks:
+    """The current work, as a number of tasks of about equal length. Progress is the share of them that has finished."""
+
+    def __init__(self, count: int) -> None:
+        self._count = count
+        self._done = 0
+
+    @contextmanager
+    def next(self, count: int = 1) -> Iterator[None]:
+        """The work inside is the next task, or the next few."""
+        count = min(count, self._count - self._done)
+        with _stretch(self._done / self._count, count / self._count):
+            yield
+        self._done += count
+
+    def rest(self) -> AbstractContextManager[None]:
+        """The work inside is all that is left."""
+        return self.next(self._count)
 
 
 def track(items: Iterable[T], count: int) -> Iterator[T]:
     """Give each item, and what is done with it, an equal share of the current task."""
     remaining = iter(items)
     for done in range(count):
-        with stretch(done / count, 1 / count):
+        with _stretch(done / count, 1 / count):
             yield next(remaining)
 
 
@@ -106,8 +126,8 @@ def reach(fraction: float, ahead: float = 1.0) -> None:
         left = (now - watch.since[0]) / (done - watch.since[1]) * (1 - done)
         if left > 4 * watch.told:
             watch.told = left
-            message = f"At this rate the work will take about {duration(left)}. {watch.advice}"
-            warnings.warn(message.strip(), FourfoldWarning, stacklevel=2)
+            message = f"At this rate the work will take about {duration(left)}. {_ADVICE}"
+            warnings.warn(message, FourfoldWarning, stacklevel=2)
 
 
 @contextmanager
@@ -117,14 +137,14 @@ def minding() -> Iterator[None]:
 
     def mind() -> None:
         while watch is not None and not finished.wait(0.5):
-            if watch.piece is not None:
+            if watch.piece is not None and watch.piece[2] > 0:
                 began, done, share = watch.piece
                 watch.show(done)
                 waited = time.monotonic() - began
                 if waited > 2 * SETTLED and (left := waited / max(share, 1e-12) * (1 - done)) > 4 * watch.told:
                     watch.told = 2 * left
                     news = f"One step has taken {waited:.0f} seconds, so the work may take {duration(left)} or more."
-                    watch.tell(f"{news} {watch.advice}".strip())
+                    watch.tell(f"{news} {_ADVICE}")
 
     (thread := threading.Thread(target=mind, daemon=True)).start()
     try:
@@ -132,12 +152,6 @@ def minding() -> Iterator[None]:
     finally:
         finished.set()
         thread.join()
-
-
-def advise(advice: str) -> None:
-    """What would be quicker, to be said if the work turns out long."""
-    if watch := _watch.get():
-        watch.advice = advice
 
 
 def pause(news: str | None = None) -> None:

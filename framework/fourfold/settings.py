@@ -58,7 +58,7 @@ def part(slot: str, default: str | None = None) -> Any:
     """Another part, or its text form. With no default, the system hands in its own part of that slot."""
 
     def convert(given: Any) -> Any:
-        from fourfold.parts.text import one_part
+        from fourfold.plugin.text import one_part
 
         return None if given is None and default is None else one_part(given, slot)
 

@@ -13,13 +13,13 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import assert_all_finite, check_is_fitted, column_or_1d, validate_data
 
 from fourfold.arrays import Array, Labels, Mask
-from fourfold.data.dataset import Dataset
-from fourfold.design.system import System
+from fourfold.data.dataset import partial_dataset
 from fourfold.errors import FourfoldError, suggestion
-from fourfold.parts.contracts import SLOTS
-from fourfold.parts.matching import traits
-from fourfold.parts.own import DEFAULT
-from fourfold.parts.text import parts_of, settings_of
+from fourfold.plugin.contracts import SLOTS
+from fourfold.plugin.tags import Tags
+from fourfold.plugin.text import parts_of, settings_of
+from fourfold.selection.builtin import DEFAULT
+from fourfold.selection.system import System
 
 __all__ = ["Selector", "SystemClassifier"]
 
@@ -60,14 +60,14 @@ class _SystemEstimator(BaseEstimator):  # type: ignore[misc]
         """Design the system. The Recognizer is then `recognizer_`."""
         system = System(*(getattr(self, slot) for slot in SLOTS), robust=self.robust)
         if self.cv is not None:
-            system = system.replace(discriminant_criterion=attrs.evolve(system.discriminant_criterion, cv=self.cv))
+            system = system.replace(discriminant_criterion=attrs.evolve(system.discriminant_criterion, cv=self.cv))  # type: ignore[misc]
         if y is None:
             raise FourfoldError(f"{type(self).__name__} requires y to be passed, but the target y is None.")
         X, y = self._cases(X, reset=True), column_or_1d(y, warn=True)
         assert_all_finite(y, input_name="y")
         check_classification_targets(y)
         facts = {"priors": self.priors, "loss": self.loss, "costs": self.costs, "require": self.require}
-        data = Dataset.cut_from_a_table(X, y, weights=sample_weight, groups=groups, time=time, **facts)
+        data = partial_dataset(X, y, weights=sample_weight, groups=groups, time=time, **facts)
         self.recognizer_ = system.fit(data, seed=self.seed, jobs=self.jobs)
         self.classes_ = self.recognizer_.classes
         return self
@@ -130,7 +130,7 @@ class _SystemEstimator(BaseEstimator):  # type: ignore[misc]
 def _gives_probabilities(estimator: _SystemEstimator) -> bool:
     if hasattr(estimator, "recognizer_"):
         return estimator.recognizer_.gives_probabilities
-    return all("probabilities" in traits(part, "offers") for part in estimator._parts("discriminant"))
+    return all("probabilities" in Tags.of(part).offers for part in estimator._parts("discriminant"))
 
 
 class SystemClassifier(ClassifierMixin, _SystemEstimator):  # type: ignore[misc]
@@ -165,7 +165,7 @@ class Selector(SelectorMixin, _SystemEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         if hasattr(self, "feature_names_in_") or not hasattr(X, "iloc") or X.shape[1] != self.n_features_in_:
             return X
-        positions = self.recognizer_.intake.positions_by_name(X)
+        positions = self.recognizer_.schema.positions_by_name(X)
         if positions is None:
             return X
         kept = self._get_support_mask()

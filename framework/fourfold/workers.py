@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 
 from fourfold import progress
 from fourfold.errors import FourfoldError
+from fourfold.options import Spelling, current_spelling, spelled_by
 
 T = TypeVar("T")
 _Warned = list[tuple[str, type[Warning]]]
@@ -31,7 +32,9 @@ def run_all(function: Callable[..., T], tasks: Sequence[tuple[Any, ...]], jobs: 
 
     progress.pause()
     with parallel_config("loky", inner_max_num_threads=1), _deaf_children():
-        results = Parallel(jobs, return_as="generator")(delayed(_noting)(function, *task) for task in tasks)
+        results = Parallel(jobs, return_as="generator")(
+            delayed(_noting)(current_spelling(), function, *task) for task in tasks
+        )
     return _drained(results, len(tasks))
 
 
@@ -82,9 +85,9 @@ def _deaf_children() -> Iterator[None]:
         signal.signal(signal.SIGINT, handler)
 
 
-def _noting(function: Callable[..., T], *task: Any) -> tuple[T, _Warned]:
+def _noting(spelling: Spelling, function: Callable[..., T], *task: Any) -> tuple[T, _Warned]:
     """A worker's warnings go back with its result, to meet the caller's filters."""
-    with warnings.catch_warnings(record=True) as caught:
+    with warnings.catch_warnings(record=True) as caught, spelled_by(spelling):
         result = function(*task)
     return result, list(dict.fromkeys((str(each.message), each.category) for each in caught))
 

@@ -5,7 +5,7 @@ from typing import ClassVar
 import attrs
 import numpy as np
 
-from fourfold import Array, Dataset, PairwisePlanes, record, settings
+from fourfold import Array, DataView, PairwisePlanes, record, settings
 from fourfold.numerics import DEPENDENT, Pairs, Pencil, factorise, own_covariances
 
 _NEVER = 1e3
@@ -30,7 +30,7 @@ class AndersonBahadur:
     def honours(self) -> set[str]:
         return {"weights"} if self.minimax else {"weights", "priors", "loss"}
 
-    def fit(self, data: Dataset) -> "PairwiseRule":
+    def fit(self, data: DataView) -> "PairwiseRule":
         if len(data.column_names) < len(data):
             return self._fit(data)
         # Nothing is known outside the span of the rows, so a wide table is solved within it.
@@ -40,7 +40,7 @@ class AndersonBahadur:
         rule = self._fit(data.with_columns(standard @ basis.T))
         return PairwiseRule(rule.classes, data.centre, rule.weights @ basis * data.moments.scale, rule.offsets)
 
-    def _fit(self, data: Dataset) -> "PairwiseRule":
+    def _fit(self, data: DataView) -> "PairwiseRule":
         moments, pairs, columns = data.moments, Pairs.of(data.priors), np.arange(len(data.column_names))
         stakes = data.priors[:, None] * np.maximum(data.loss - np.diagonal(data.loss)[:, None], 1e-12 * data.loss.max())
         odds = np.log(stakes[pairs.first, pairs.second] / stakes[pairs.second, pairs.first])[:, None]
@@ -58,7 +58,7 @@ class AndersonBahadur:
         return PairwiseRule(len(data.classes), data.centre, weights, offsets)
 
 
-@record
+@record("fourfold_bayes.PairwiseRule")
 class PairwiseRule(PairwisePlanes):
     """Each lead is measured in spreads."""
 

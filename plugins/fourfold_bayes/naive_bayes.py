@@ -6,7 +6,7 @@ from typing import ClassVar
 import attrs
 import numpy as np
 
-from fourfold import Array, Dataset, Pen, record
+from fourfold import Array, DataView, Pen, record
 from fourfold.numerics import FLOOR, softmax
 
 
@@ -22,7 +22,7 @@ class NaiveBayes:
     offers: ClassVar[set[str]] = {"probabilities"}
     honours: ClassVar[set[str]] = {"weights", "priors"}
 
-    def fit(self, data: Dataset) -> "NaiveRule":
+    def fit(self, data: DataView) -> "NaiveRule":
         moments = data.moments
         variances = moments.squares / moments.freedom[:, None]
         for column in np.flatnonzero((variances * moments.scale**2 < FLOOR).any(axis=0)):
@@ -33,11 +33,11 @@ class NaiveBayes:
             moments.centre, moments.scale, moments.deviations * moments.scale, variances, np.log(data.priors)
         )
 
-    def prefixes(self, data: Dataset) -> Callable[[Array, Sequence[int]], Array]:
+    def prefixes(self, data: DataView) -> Callable[[Array, Sequence[int]], Array]:
         return self.fit(data).prefix_scores
 
 
-@record
+@record("fourfold_bayes.NaiveRule")
 class NaiveRule:
     """The means and variances are classes x columns, in units of (x − centre)·scale."""
 

@@ -5,7 +5,7 @@ from typing import ClassVar
 import attrs
 import numpy as np
 
-from fourfold import Array, Dataset, record, settings
+from fourfold import Array, DataView, record, settings
 from fourfold.numerics import distance_scale, row_blocks, softmax, squared_distances
 
 _WIDTHS = 13
@@ -30,14 +30,14 @@ class Parzen:
     width: float | None = settings.number(None, 0, above=True)
     scale: bool = settings.flag(True)
 
-    def fit(self, data: Dataset) -> "ParzenRule":
+    def fit(self, data: DataView) -> "ParzenRule":
         scale = distance_scale(data.moments, data.blocks) if self.scale else np.ones(len(data.column_names))
         rows, members = (data.X - data.centre) * scale, np.eye(len(data.classes))[data.y] * data.mass[:, None]
         width = self.width or _best_width(data, rows, members)
         return ParzenRule(data.centre, scale, rows, members, width, tuned=self.width is None)
 
 
-@record
+@record("fourfold_bayes.ParzenRule")
 class ParzenRule:
     """The training `rows` are in units of (x − centre)·scale. `members` holds each one's weight under its class."""
 
@@ -70,7 +70,7 @@ def _kernels(squares: Array, width: float) -> Array:
     return np.exp(squares, out=squares)
 
 
-def _best_width(data: Dataset, scaled: Array, members: Array) -> float:
+def _best_width(data: DataView, scaled: Array, members: Array) -> float:
     widest = float(data.mass @ (scaled**2).sum(axis=1) / len(data)) ** 0.5 or 1.0
     left_out = np.random.default_rng(data.seed).choice(len(data), min(len(data), _MOST_LEFT_OUT), replace=False)
     losses = np.zeros(_WIDTHS)

@@ -6,7 +6,7 @@ from typing import ClassVar
 import attrs
 import numpy as np
 
-from fourfold import Array, Dataset, Indices, Pen, record, settings
+from fourfold import Array, DataView, Indices, Pen, record, settings
 from fourfold.numerics import Densities, row_blocks, softmax
 
 
@@ -28,16 +28,16 @@ class Sequential:
     pooling: float = settings.number(0.5, 0, 1)
     shrinkage: float = settings.number(0.01, 0, 1)
 
-    def fit(self, data: Dataset) -> "SequentialRule":
+    def fit(self, data: DataView) -> "SequentialRule":
         rule = self._rule(data)
         return SequentialRule(
             rule.densities, rule.stops, rule.confidence, float(data.mass @ rule.used(data.X)) / len(data)
         )
 
-    def prefixes(self, data: Dataset) -> Callable[[Array, Sequence[int]], Array] | None:
+    def prefixes(self, data: DataView) -> Callable[[Array, Sequence[int]], Array] | None:
         return self._rule(data).prefix_scores if len(data.column_names) < len(data) else None
 
-    def _rule(self, data: Dataset) -> "SequentialRule":
+    def _rule(self, data: DataView) -> "SequentialRule":
         # With as many columns as rows, the densities would work in the span of the rows, which mixes the columns.
         width = min(len(data.column_names), len(data) - 1)
         moments = data.moments if width == len(data.column_names) else data.moments.select(range(width))
@@ -45,7 +45,7 @@ class Sequential:
         return SequentialRule(Densities.fit(moments, data.priors, self.pooling, self.shrinkage), stops, self.confidence)
 
 
-@record
+@record("fourfold_bayes.SequentialRule")
 class SequentialRule:
     """`stops` is how many columns are known after each measurement. `mean_used` is over the training rows."""
 

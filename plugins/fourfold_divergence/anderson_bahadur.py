@@ -5,7 +5,7 @@ from typing import ClassVar
 import attrs
 import numpy as np
 
-from fourfold import Array, Dataset, Indices, settings
+from fourfold import Array, DataView, Indices, settings
 from fourfold.numerics import CEILING, Factors, Pairs, Pencil, largest_separation
 from fourfold_divergence.pair_scorer import PairScorer
 
@@ -28,7 +28,7 @@ class AndersonBahadur:
     honours: ClassVar[set[str]] = {"weights", "priors"}
     pairs: str = settings.one_of("worst", "mean", "soft")
 
-    def bind(self, data: Dataset) -> "SeparationScorer":
+    def bind(self, data: DataView) -> "SeparationScorer":
         return SeparationScorer.of(data, Pairs.of(data.priors, self.pairs, ceiling=CEILING**0.5 / 2))
 
 

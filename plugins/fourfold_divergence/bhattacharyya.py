@@ -5,7 +5,7 @@ from typing import ClassVar
 import attrs
 import numpy as np
 
-from fourfold import Array, Dataset, settings
+from fourfold import Array, DataView, settings
 from fourfold.numerics import CEILING, FormScorer, Pairs, own_covariances
 
 
@@ -26,7 +26,7 @@ class Bhattacharyya:
     honours: ClassVar[set[str]] = {"weights", "priors"}
     pairs: str = settings.one_of("soft", "mean", "worst")
 
-    def bind(self, data: Dataset) -> "BhattacharyyaScorer":
+    def bind(self, data: DataView) -> "BhattacharyyaScorer":
         moments, classes = data.moments, len(data.classes)
         pairs = Pairs.of(data.priors, self.pairs, ceiling=CEILING / 8)
         covariances = own_covariances(moments, data.X, data.blocks, blends=pairs.sums(np.eye(classes)) / 2)

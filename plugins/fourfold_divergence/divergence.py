@@ -5,7 +5,7 @@ from typing import ClassVar
 import attrs
 import numpy as np
 
-from fourfold import Array, Dataset, Indices, settings
+from fourfold import Array, DataView, Indices, settings
 from fourfold.numerics import CEILING, Factors, Pairs
 from fourfold_divergence.pair_scorer import PairScorer
 
@@ -27,7 +27,7 @@ class Divergence:
     honours: ClassVar[set[str]] = {"weights", "priors"}
     pairs: str = settings.one_of("soft", "mean", "worst")
 
-    def bind(self, data: Dataset) -> "DivergenceScorer":
+    def bind(self, data: DataView) -> "DivergenceScorer":
         return DivergenceScorer.of(data, Pairs.of(data.priors, self.pairs, softness=8, ceiling=CEILING))
 
 

@@ -5,7 +5,7 @@ from typing import ClassVar
 import attrs
 import numpy as np
 
-from fourfold import Dataset, settings
+from fourfold import DataView, settings
 from fourfold.numerics import CEILING, Covariances, FormScorer, Pairs, chi_square_limit, contrasts
 
 
@@ -24,7 +24,7 @@ class Mahalanobis:
     honours: ClassVar[set[str]] = {"weights", "priors"}
     pairs: str = settings.one_of("soft", "mean", "worst")
 
-    def bind(self, data: Dataset) -> "MahalanobisScorer":
+    def bind(self, data: DataView) -> "MahalanobisScorer":
         moments, pairs = data.moments, Pairs.of(data.priors, self.pairs, softness=8, ceiling=CEILING)
         means = moments.deviations * moments.scale
         differences = pairs.differences(means)

@@ -6,7 +6,7 @@ from typing import ClassVar
 import attrs
 import numpy as np
 
-from fourfold import Array, Dataset, Indices, settings
+from fourfold import Array, DataView, Indices, settings
 from fourfold.numerics import Moments, Pairs, text_columns
 
 
@@ -28,7 +28,7 @@ class MeanDistance:
     pairs: str = settings.one_of("mean", "worst", "soft")
     scale: bool = settings.flag(True)
 
-    def bind(self, data: Dataset) -> "MeanDistanceScorer":
+    def bind(self, data: DataView) -> "MeanDistanceScorer":
         moments, pairs = data.moments, Pairs.of(data.priors, self.pairs)
         squares = pairs.differences(moments.deviations) ** 2
         if self.scale:

@@ -6,7 +6,7 @@ from typing import ClassVar, Self
 import attrs
 import numpy as np
 
-from fourfold import Array, Dataset, Indices
+from fourfold import Array, DataView, Indices
 from fourfold.numerics import Covariances, Factors, Pairs, own_covariances
 
 
@@ -23,7 +23,7 @@ class PairScorer:
     differences: Array
 
     @classmethod
-    def of(cls, data: Dataset, pairs: Pairs) -> Self:
+    def of(cls, data: DataView, pairs: Pairs) -> Self:
         moments = data.moments
         differences = pairs.differences(moments.deviations * moments.scale)
         return cls(own_covariances(moments, data.X, data.blocks), pairs, differences)

@@ -6,7 +6,7 @@ from typing import ClassVar
 import attrs
 import numpy as np
 
-from fourfold import Array, Dataset, Indices, settings
+from fourfold import Array, DataView, Indices, settings
 from fourfold.numerics import DistanceScorer, Pairs, distance_scale
 
 
@@ -29,7 +29,7 @@ class PatrickFischer:
     width: float | None = settings.number(None, 0, above=True)
     scale: bool = settings.flag(True)
 
-    def bind(self, data: Dataset) -> "ParzenScorer":
+    def bind(self, data: DataView) -> "ParzenScorer":
         scale = distance_scale(data.moments, data.blocks) if self.scale else 1.0
         shares = np.eye(len(data.classes))[data.y] * data.mass[:, None] / len(data)
         pairs = Pairs.of(data.priors, self.pairs)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import attrs
 import numpy as np
 
-from fourfold import Array, Dataset, Indices
+from fourfold import Array, DataView, Indices
 from fourfold.numerics import chi_square_limit, owners, row_blocks
 
 
@@ -21,7 +21,7 @@ class Bins:
     cases: float
 
     @classmethod
-    def of(cls, data: Dataset, count: int | None, merge: bool = True) -> "Bins":
+    def of(cls, data: DataView, count: int | None, merge: bool = True) -> "Bins":
         """A number gets `count` bins of equal weight, and with `merge` text is brought down to as many.
 
         A feature keeps its own values if it has no more than there are bins, or classes.
@@ -82,7 +82,7 @@ def crossed(first: Indices, second: Indices) -> Indices:
     return np.unique(first.astype(np.intp) * (int(second.max()) + 1) + second, return_inverse=True)[1]
 
 
-def text_levels(data: Dataset, block: tuple[int, ...]) -> tuple[Indices, Array]:
+def text_levels(data: DataView, block: tuple[int, ...]) -> tuple[Indices, Array]:
     """Each row's level of a text feature, and the weight of each class at each level that occurs."""
     levels = np.unique(data.X[:, block] @ np.arange(1, len(block) + 1), return_inverse=True)[1]
     table = np.zeros((levels.max() + 1, len(data.classes)))

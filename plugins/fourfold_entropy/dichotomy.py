@@ -6,7 +6,7 @@ from typing import ClassVar, NamedTuple
 import attrs
 import numpy as np
 
-from fourfold import Array, Dataset, Indices
+from fourfold import Array, DataView, Indices
 from fourfold.numerics import Pairs, owners
 from fourfold_entropy.bins import text_levels
 
@@ -25,7 +25,7 @@ class Dichotomy:
     name: ClassVar[str] = "dichotomy"
     honours: ClassVar[set[str]] = {"weights", "priors"}
 
-    def bind(self, data: Dataset) -> "DichotomyScorer":
+    def bind(self, data: DataView) -> "DichotomyScorer":
         return DichotomyScorer(data)
 
 
@@ -40,7 +40,7 @@ class Level(NamedTuple):
 class DichotomyScorer:
     empty = 0.0
 
-    def __init__(self, data: Dataset) -> None:
+    def __init__(self, data: DataView) -> None:
         from fourfold_entropy import cuts
 
         self._cuts, self._data, self._owners = cuts, data, owners(data.blocks)
@@ -95,7 +95,7 @@ class DichotomyScorer:
         return 1 - mixed / self._root.mixed if self._root.mixed else 0.0
 
 
-def _ranks(data: Dataset, block: tuple[int, ...]) -> Indices:
+def _ranks(data: DataView, block: tuple[int, ...]) -> Indices:
     """Each row's rank on a feature. Levels of text are ranked on the first principal axis of their class shares."""
     if len(block) == 1:
         return np.unique(data.X[:, block[0]], return_inverse=True)[1]

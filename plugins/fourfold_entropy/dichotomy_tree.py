@@ -7,7 +7,7 @@ from typing import ClassVar
 import attrs
 import numpy as np
 
-from fourfold import Array, Dataset, Indices, Mask, record, settings
+from fourfold import Array, DataView, Indices, Mask, record, settings
 from fourfold.numerics import text_columns
 
 
@@ -29,7 +29,7 @@ class DichotomyTree:
     small: int = settings.whole(4)
     depth: int | None = settings.whole(None)
 
-    def fit(self, data: Dataset) -> "TreeRule":
+    def fit(self, data: DataView) -> "TreeRule":
         columns, lows, highs, shares = map(np.concatenate, zip(*self._levels(data), strict=True))
         lefts = 2 * np.cumsum(columns >= 0) - 1
         # The decision that all the leaves under a node share, or −1.
@@ -42,7 +42,7 @@ class DichotomyTree:
                 decisions[node] = -1
         return TreeRule(columns, lows, highs, lefts, shares, text_columns(data.blocks))
 
-    def _levels(self, data: Dataset) -> Iterator[tuple[Indices, Array, Array, Array]]:
+    def _levels(self, data: DataView) -> Iterator[tuple[Indices, Array, Array, Array]]:
         """For the cells of each level: the column cut, or −1; the values on either side of the cut; and the shares."""
         from fourfold_entropy import cuts
 
@@ -73,7 +73,7 @@ class DichotomyTree:
             cells[rows] = 2 * (np.cumsum(chosen >= 0) - 1)[parents] + right
 
 
-@record
+@record("fourfold_entropy.TreeRule")
 class TreeRule:
     """Node i cuts `columns[i]` midway between `lows[i]` and `highs[i]`, or is a leaf if that column is −1.
 

@@ -5,7 +5,7 @@ from typing import ClassVar
 import attrs
 import numpy as np
 
-from fourfold import Array, Dataset, Indices, settings
+from fourfold import Array, DataView, Indices, settings
 from fourfold.numerics import DistanceScorer, distance_scale, nearest
 
 
@@ -26,7 +26,7 @@ class Entropy:
     k: int | None = settings.whole(None)
     scale: bool = settings.flag(True)
 
-    def bind(self, data: Dataset) -> "EntropyScorer":
+    def bind(self, data: DataView) -> "EntropyScorer":
         scale = distance_scale(data.moments, data.blocks) if self.scale else 1.0
         members = np.eye(len(data.classes))[data.y] * data.mass[:, None]
         k = self.k or round(len(data) ** 0.5)
@@ -37,7 +37,7 @@ class Entropy:
 class EntropyScorer(DistanceScorer):
     """`members`, rows x classes, holds each row's weight under its class."""
 
-    data: Dataset
+    data: DataView
     members: Array
     k: int
 

@@ -7,7 +7,7 @@ from typing import ClassVar
 import attrs
 import numpy as np
 
-from fourfold import Array, Dataset, Indices, settings
+from fourfold import Array, DataView, Indices, settings
 from fourfold_entropy.bins import Bins, crossed
 
 
@@ -33,7 +33,7 @@ class Information:
     def offers(self) -> set[str]:
         return {"monotone"} if self.joint else {"monotone", "additive"}
 
-    def bind(self, data: Dataset) -> "JointScorer | SumScorer":
+    def bind(self, data: DataView) -> "JointScorer | SumScorer":
         bins = Bins.of(data, self.bins, merge=self.joint)
         if self.joint:
             return JointScorer(bins)

@@ -6,7 +6,7 @@ from typing import ClassVar
 import attrs
 import numpy as np
 
-from fourfold import Array, Dataset, Indices, settings
+from fourfold import Array, DataView, Indices, settings
 from fourfold_entropy.bins import Bins
 
 
@@ -26,7 +26,7 @@ class Mrmr:
     honours: ClassVar[set[str]] = {"weights", "priors"}
     bins: int | None = settings.whole(None, 2)
 
-    def bind(self, data: Dataset) -> "MrmrScorer":
+    def bind(self, data: DataView) -> "MrmrScorer":
         bins = Bins.of(data, self.bins)
         return MrmrScorer(bins, bins.information(data.y, np.arange(len(data.features))))
 

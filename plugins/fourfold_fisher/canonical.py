@@ -5,7 +5,7 @@ from typing import ClassVar
 import attrs
 import numpy as np
 
-from fourfold import Dataset, FeatureCriterion, Projection, Sized, Step
+from fourfold import DataView, FeatureCriterion, Projection, Sized, Step
 from fourfold.numerics import Axes, distance_scale, oriented
 
 
@@ -20,14 +20,20 @@ class Canonical(Sized):
     name: ClassVar[str] = "canonical"
     uses_criterion: ClassVar[bool] = False
 
-    def propose(self, data: Dataset, criterion: FeatureCriterion) -> list[Step]:
+    def check(self, data: DataView) -> None:
+        if self.size is not None:
+            self.check_size(0, min(len(_axes(data)), len(data.classes) - 1), "canonical variate")
+
+    def propose(self, data: DataView, criterion: FeatureCriterion) -> list[Step]:
+        """A fold may have fewer classes or dimensions than the table. It then gives the variates that it has."""
         columns = tuple(range(len(data.column_names)))
-        axes = Axes.of(data.moments, distance_scale(data.moments, data.blocks))
-        # A fold may have fewer classes or dimensions than the table. It then gives the variates that it has.
-        rank = len(axes) if len(data) == len(data.problem.rows) else len(columns)
-        self.check_size(0, min(rank, len(data.problem.classes) - 1), "canonical variate")
+        axes = _axes(data)
         whitener, means = axes.whitened_means()
         vectors = np.linalg.svd(means, full_matrices=False)[0][:, : len(data.classes) - 1]
         directions = oriented(axes.directions @ (whitener @ vectors), data.moments)
         sizes = self.sizes(min(vectors.shape[1], 1), vectors.shape[1])
         return [Step(self.size or size, Projection(columns, data.centre, directions[:, :size])) for size in sizes]
+
+
+def _axes(data: DataView) -> Axes:
+    return Axes.of(data.moments, distance_scale(data.moments, data.blocks))

@@ -5,7 +5,7 @@ from typing import ClassVar
 import attrs
 import numpy as np
 
-from fourfold import Array, Dataset
+from fourfold import Array, DataView
 from fourfold.numerics import CEILING, Covariances, FormScorer, chi_square_limit, contrasts
 
 
@@ -21,7 +21,7 @@ class Fisher:
     offers: ClassVar[set[str]] = {"monotone"}
     honours: ClassVar[set[str]] = {"weights"}
 
-    def bind(self, data: Dataset) -> FormScorer:
+    def bind(self, data: DataView) -> FormScorer:
         moments = data.moments
         between = contrasts(moments.deviations * moments.scale, moments.counts / moments.total)
         vectors = np.stack([np.zeros_like(between), between])

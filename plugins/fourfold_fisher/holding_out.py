@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import attrs
 import numpy as np
 
-from fourfold import Array, Dataset, FourfoldError, Indices, splits
+from fourfold import Array, DataView, FourfoldError, Indices, splits
 from fourfold_fisher.kernel_ridge import Decomposition, Regression
 from fourfold_fisher.kernels import Kernel
 
@@ -24,7 +24,7 @@ class HoldingOut:
     folds: list[tuple[Indices, Indices]] = attrs.Factory(list)
 
     @classmethod
-    def of(cls, data: Dataset) -> "HoldingOut":
+    def of(cls, data: DataView) -> "HoldingOut":
         units = np.arange(len(data)) if data.groups is None else np.unique(data.groups, return_inverse=True)[1]
         sizes = np.bincount(units)
         if data.has("time") or len(sizes) < 2 or sizes.max() > _LARGEST_GROUP:

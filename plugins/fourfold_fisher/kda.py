@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 import attrs
 import numpy as np
 
-from fourfold import Array, Dataset, FourfoldError, Indices, Pen, record, settings
+from fourfold import Array, DataView, FourfoldError, Indices, Pen, record, settings
 from fourfold.numerics import softmax
 from fourfold_fisher.calibration import calibrated
 from fourfold_fisher.holding_out import HoldingOut
@@ -59,7 +59,7 @@ class Kda:
             if getattr(self, setting) is not None and self.kernel != kernel:
                 raise FourfoldError(f"In kda, {setting} needs kernel={kernel}. Give that, or leave out {setting}.")
 
-    def fit(self, data: Dataset) -> "KernelRule":
+    def fit(self, data: DataView) -> "KernelRule":
         origin, scale = np.zeros(len(data.column_names)), np.ones(len(data.column_names))
         if self.scale:
             origin, scale = data.X.min(axis=0), 1 / np.where(data.moments.scale > 0, np.ptp(data.X, axis=0), np.inf)
@@ -81,7 +81,7 @@ class Kda:
             decomposition.kernel, ridge, tuned, origin, scale, *solution, *calibrated(outputs, truth, mass)
         )
 
-    def _drawn(self, data: Dataset) -> Indices:
+    def _drawn(self, data: DataView) -> Indices:
         """The landmarks. A rare class gets more than its share of them."""
         if len(data) <= self.landmarks:
             return np.arange(len(data))
@@ -105,7 +105,7 @@ class Kda:
         return np.maximum(_RIDGES * unit if self.ridge is None else _listed(self.ridge), decomposition.least)
 
 
-@record
+@record("fourfold_fisher.KernelRule")
 class KernelRule:
     """Class i's output is offsets[i] + Σⱼ coefficients[j, i]·k(u, landmarks[j]), where u = (x − origin)·scale.
 

@@ -7,7 +7,7 @@ import numpy as np
 from fourfold import Array, Pen, record
 
 
-@record
+@record("fourfold_fisher.GaussianKernel")
 class GaussianKernel:
     """exp(−‖x − y‖²/2σ²). A kernel is a function, `of`, of a `base` matrix that all its settings share."""
 
@@ -36,7 +36,7 @@ class GaussianKernel:
         return f"exp(-({pen.linear([1] * len(squares), squares)}) / {pen.number(2 * self.sigma * self.sigma)})"
 
 
-@record
+@record("fourfold_fisher.PolynomialKernel")
 class PolynomialKernel:
     """(x'y + c)ᵈ, which is the linear kernel at degree 1."""
 

@@ -6,7 +6,7 @@ from typing import ClassVar
 import attrs
 import numpy as np
 
-from fourfold import Array, Dataset, GaussianFamily, GaussianRule, record, settings
+from fourfold import Array, DataView, GaussianFamily, GaussianRule, record, settings
 from fourfold.numerics import Densities
 
 
@@ -25,11 +25,11 @@ class Lda(GaussianFamily):
     def blend(self) -> tuple[float, float]:
         return 1, self.shrinkage
 
-    def fit(self, data: Dataset) -> "LdaRule":
+    def fit(self, data: DataView) -> "LdaRule":
         return LdaRule(Densities.fit(data.moments, data.priors, *self.blend))
 
 
-@record
+@record("fourfold_fisher.LdaRule")
 class LdaRule(GaussianRule):
     def classifying_functions(self) -> tuple[Array, Array]:
         """The constants cᵢ and the weights wᵢ (classes x columns), in the units of the table."""

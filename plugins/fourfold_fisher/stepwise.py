@@ -7,7 +7,7 @@ from typing import ClassVar
 import attrs
 import numpy as np
 
-from fourfold import Array, Dataset, Evaluator, FeatureCriterion, Features, FourfoldError, Sized, Step, settings
+from fourfold import Array, DataView, Evaluator, FeatureCriterion, Features, FourfoldError, Sized, Step, settings
 from fourfold_fisher.wilks import Wilks
 
 
@@ -31,7 +31,7 @@ class Stepwise(Sized):
         if self.remove < self.enter:
             raise FourfoldError(f"In stepwise, remove ({self.remove:g}) must be at least enter ({self.enter:g}).")
 
-    def propose(self, data: Dataset, criterion: FeatureCriterion) -> list[Step]:
+    def propose(self, data: DataView, criterion: FeatureCriterion) -> list[Step]:
         self.check_size(len(data.required), len(data.features))
         evaluator, features, seen = Evaluator(data, Wilks()), data.required, set()
         while len(features) < (self.size or self.max_size or math.inf) and len(features) < len(data.features):
@@ -58,12 +58,12 @@ class Stepwise(Sized):
         return features
 
 
-def _freedom(data: Dataset, features: Sequence[int]) -> Array:
+def _freedom(data: DataView, features: Sequence[int]) -> Array:
     """The independent columns of each feature. A text feature's indicators add up to 1."""
     return np.array([max(len(data.blocks[each]) - 1, 1) for each in features], dtype=float)
 
 
-def _p_values(data: Dataset, gains: Array, q: Array, p: Array | float) -> Array:
+def _p_values(data: DataView, gains: Array, q: Array, p: Array | float) -> Array:
     """Rao's F for the gain in −ln Λ of q columns beside p others. For q = 1 it is the exact partial F."""
     from scipy.special import fdtrc
 

@@ -5,7 +5,7 @@ from typing import ClassVar
 import attrs
 import numpy as np
 
-from fourfold import Dataset
+from fourfold import DataView
 from fourfold.numerics import CEILING, FLOOR, Covariances, FormScorer, Moments, chi_square_limit
 
 
@@ -21,7 +21,7 @@ class Wilks:
     offers: ClassVar[set[str]] = {"monotone"}
     honours: ClassVar[set[str]] = {"weights"}
 
-    def bind(self, data: Dataset) -> FormScorer:
+    def bind(self, data: DataView) -> FormScorer:
         return WilksScorer.of(data.moments)
 
 

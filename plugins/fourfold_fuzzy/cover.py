@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fourfold import Array, Dataset, Indices, record
+from fourfold import Array, DataView, Indices, record
 
 _FAINT = 1e-6
 """A smaller membership is only the rounding of a value that lies on the next peak."""
@@ -37,7 +37,7 @@ class Firing(NamedTuple):
         return np.repeat(np.arange(len(self.starts) - 1), np.diff(self.starts))
 
 
-@record
+@record("fourfold_fuzzy.Cover")
 class Cover:
     """Feature f has `counts[f]` sets. A number's are triangles that peak at lows[f] + i·steps[f], and the first and
     last stay at 1 beyond their peaks. Text has a crisp set for each of its columns, which are `blocks[f]`."""
@@ -49,7 +49,7 @@ class Cover:
     masking: float
 
     @classmethod
-    def of(cls, data: Dataset, sets: int, masking: float) -> "Cover":
+    def of(cls, data: DataView, sets: int, masking: float) -> "Cover":
         firsts, widths = [block[0] for block in data.blocks], np.array([len(block) for block in data.blocks])
         lows, spans = data.X.min(axis=0)[firsts], np.ptp(data.X, axis=0)[firsts]
         steps = np.where(data.moments.scale[firsts] > 0, spans / (sets - 1), np.inf)

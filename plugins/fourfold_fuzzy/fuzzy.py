@@ -8,7 +8,7 @@ from typing import ClassVar
 import attrs
 import numpy as np
 
-from fourfold import Array, Dataset, FourfoldError, Indices, record, settings
+from fourfold import Array, DataView, FourfoldError, Indices, record, settings
 from fourfold.numerics import owners, row_blocks, softmax
 from fourfold_fuzzy.cover import Cover, Firing
 
@@ -49,10 +49,10 @@ class Fuzzy:
     decay: float = settings.number(0.5, 0, 1)
     memberships: str | None = settings.setting(None, 'text, such as "is_"', lambda value: isinstance(value, str))
 
-    def fit(self, data: Dataset) -> "FuzzyRule":
+    def fit(self, data: DataView) -> "FuzzyRule":
         return self._fit(data, None)
 
-    def prefixes(self, data: Dataset) -> Callable[[Array, Sequence[int]], Array] | None:
+    def prefixes(self, data: DataView) -> Callable[[Array, Sequence[int]], Array] | None:
         """A feature's own relation is the same among any others, so those are learned once."""
         if len(data) > _FEWEST_SAMPLED or (np.diff(owners(data.blocks)) < 0).any():
             return None
@@ -64,7 +64,7 @@ class Fuzzy:
 
         return lambda X, widths: np.log([rule(width).scores(X[:, :width]) for width in widths])
 
-    def _fit(self, data: Dataset, singles: Array | None) -> "FuzzyRule":
+    def _fit(self, data: DataView, singles: Array | None) -> "FuzzyRule":
         cover, features = Cover.of(data, self.sets, self.masking), len(data.blocks)
         firing = cover.overlap ** sum(len(block) == 1 for block in data.blocks)
         joint = firing <= _MOST_FIRING and math.prod(cover.counts.tolist()) < 1 << 62
@@ -98,25 +98,25 @@ class Fuzzy:
             relation.clip(0, 1, out=relation)
         return relation, support
 
-    def _targets(self, data: Dataset) -> Array:
+    def _targets(self, data: DataView) -> Array:
         if self.memberships is None:
             return np.eye(len(data.classes))[data.y]
-        table, names = data.problem.table, [f"{self.memberships}{label}" for label in data.classes]
+        table, names = data.source.table(), [f"{self.memberships}{label}" for label in data.classes]
         positions = [table.position(name, "to read memberships from") for name in names]
-        targets = table.values[data.rows[:, None], positions]
-        for name, position, column in zip(names, positions, targets.T, strict=True):
-            if position in data.problem.candidates:
+        targets = table.values[:, positions]
+        for name, column in zip(names, targets.T, strict=True):
+            if name in data.source.candidates:
                 raise FourfoldError(
                     f'"{name}" holds memberships, and as a feature it would give the class away. '
                     "Leave out each such column with --ignore (ignore=)."
                 )
             if (wrong := ~((column >= 0) & (column <= 1)) | (name in table.levels)).any():
-                place = table.place(int(data.rows[wrong.argmax()]))
+                place = table.place(int(wrong.argmax()))
                 raise FourfoldError(f'The membership "{name}" at {place} must be a number from 0 to 1.')
         return targets
 
 
-@record
+@record("fourfold_fuzzy.FuzzyRule")
 class FuzzyRule:
     """`singles` is the relation of every feature's own sets. `relation` is that of the `cells` of the grid that were
     seen, with a total activation of `support`; there are none if the grid is not used. `share` of the rows taught it.
@@ -196,7 +196,7 @@ class FuzzyRule:
         return softmax(np.log(outputs + _DOUBT).sum(axis=1) + np.log(self.priors))
 
 
-def _affordable(data: Dataset, entries: int) -> Indices:
+def _affordable(data: DataView, entries: int) -> Indices:
     """All the rows or, if their activations would take too much memory, a sample with each class in it."""
     if len(data) <= (most := max(_MOST_ENTRIES // entries, _FEWEST_SAMPLED)):
         return np.arange(len(data))

@@ -6,7 +6,7 @@ from typing import ClassVar
 import attrs
 import numpy as np
 
-from fourfold import Array, Dataset, Indices, settings
+from fourfold import Array, DataView, Indices, settings
 from fourfold.numerics import FLOOR, DistanceScorer, Pairs, distance_scale, row_blocks
 
 
@@ -27,7 +27,7 @@ class Compactness:
     pairs: str = settings.one_of("worst", "mean", "soft")
     scale: bool = settings.flag(True)
 
-    def bind(self, data: Dataset) -> "CompactnessScorer":
+    def bind(self, data: DataView) -> "CompactnessScorer":
         scale = distance_scale(data.moments, data.blocks) if self.scale else 1.0
         members = np.eye(len(data.classes))[data.y] * data.mass[:, None]
         pairs = Pairs.of(data.priors, self.pairs)
@@ -39,7 +39,7 @@ class CompactnessScorer(DistanceScorer):
     """`members`, rows x classes, holds each row's weight under its class."""
 
     empty: ClassVar[float] = 0.5
-    data: Dataset
+    data: DataView
     pairs: Pairs
     members: Array
 

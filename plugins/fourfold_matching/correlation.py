@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 import attrs
 import numpy as np
 
-from fourfold import Array, Dataset, FourfoldError, Indices, LinearRule, record, settings
+from fourfold import Array, DataView, FourfoldError, Indices, LinearRule, record, settings
 from fourfold.numerics import DEPENDENT, distance_scale, row_blocks
 from fourfold_matching.minimum_distance import MinimumDistance
 
@@ -40,7 +40,7 @@ class Correlation:
         if self.shift and self.shape is None:
             raise FourfoldError("In correlation, shift needs the shape of the image, such as shape=(8, 8).")
 
-    def fit(self, data: Dataset) -> "LinearRule | SlidingRule":
+    def fit(self, data: DataView) -> "LinearRule | SlidingRule":
         width, scaled = len(data.column_names), self.scale and self.shape is None
         pixels = None if self.shape is None else _pixels(data, self.shape)
         if width < 3:
@@ -57,7 +57,7 @@ class Correlation:
         return LinearRule(centre, profiles / lengths[:, None] * scale, np.zeros(len(profiles)))
 
 
-@record
+@record("fourfold_matching.SlidingRule")
 class SlidingRule:
     """`templates` is classes x height x width, with a background of 0. `pixels` is each column's place in an image.
 
@@ -106,9 +106,9 @@ def _products(images: Array, templates: Array, shift: int) -> Array:
     return np.fft.irfft2(spectra, padded)[:, :, down[:, None], across].reshape(len(images), len(templates), -1)
 
 
-def _pixels(data: Dataset, shape: tuple[int, int]) -> Indices:
+def _pixels(data: DataView, shape: tuple[int, int]) -> Indices:
     """Where each column is in the image. The table's constant and copied columns are gone, but keep their places."""
-    places = {data.problem.table.names[position]: place for place, position in enumerate(data.problem.candidates)}
+    places = {name: place for place, name in enumerate(data.source.candidates)}
     if len(places) != shape[0] * shape[1]:
         raise FourfoldError(
             f"In correlation, the shape {shape} has {shape[0] * shape[1]:,} pixels, but the table has "

@@ -5,7 +5,7 @@ from typing import ClassVar
 import attrs
 import numpy as np
 
-from fourfold import Array, Dataset, Indices, settings
+from fourfold import Array, DataView, Indices, settings
 from fourfold.numerics import DistanceScorer, distance_scale
 
 
@@ -25,7 +25,7 @@ class Fris:
     honours: ClassVar[set[str]] = {"weights", "priors"}
     scale: bool = settings.flag(True)
 
-    def bind(self, data: Dataset) -> "FrisScorer":
+    def bind(self, data: DataView) -> "FrisScorer":
         scale = distance_scale(data.moments, data.blocks) if self.scale else 1.0
         data_by_class = data.take(order := np.argsort(data.y, kind="stable"))
         return FrisScorer((data.X[order] - data.centre) * scale, data.blocks, data_by_class)
@@ -36,7 +36,7 @@ class FrisScorer(DistanceScorer):
     """The rows are in the order of their classes, so that one pass finds the nearest of each class."""
 
     empty: ClassVar[float] = 0.0
-    data: Dataset
+    data: DataView
 
     def tally(self, squares: Array, rows: Indices, size: int) -> Array:
         y = self.data.y

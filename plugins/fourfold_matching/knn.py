@@ -7,7 +7,7 @@ from typing import ClassVar
 import attrs
 import numpy as np
 
-from fourfold import Array, Dataset, Indices, Mask, record, settings
+from fourfold import Array, DataView, Indices, Mask, record, settings
 from fourfold.numerics import distance_scale, highest, row_blocks, squared_distances, text_columns
 
 _KS = np.array([1, 3, 5, 7, 11, 15, 21, 31])
@@ -32,18 +32,18 @@ class Knn:
     k: int | None = settings.whole(None)
     scale: bool = settings.flag(True)
 
-    def fit(self, data: Dataset) -> "NeighbourRule":
+    def fit(self, data: DataView) -> "NeighbourRule":
         rule = self._rule(data)
         if self.k is None:
             k = int(_best_ks(rule, data, rule.rows, np.zeros((len(data), 1)), 1)[0])
             return attrs.evolve(rule, k=k)  # type: ignore[misc]
         return rule
 
-    def trial(self, data: Dataset, X: Array, soft: bool) -> "NeighbourTrial":
+    def trial(self, data: DataView, X: Array, soft: bool) -> "NeighbourTrial":
         rule = self._rule(data)
         return NeighbourTrial(rule, data, rule.scaled(X), soft)
 
-    def leave_one_out(self, data: Dataset) -> Array | None:
+    def leave_one_out(self, data: DataView) -> Array | None:
         if self.k is None or self.scale or data.has("weights", "priors"):  # Each would change with the row left out.
             return None
         rule, everyone = self._rule(data), np.arange(len(data))
@@ -53,13 +53,13 @@ class Knn:
             votes[rows] = rule.votes(squares, 1, nothing, nothing[rows].T, np.array([rule.k]))[0, :, 0]
         return np.log(votes - rule.priors + (data.counts - np.eye(len(data.classes))[data.y]) / (len(data) - 1))
 
-    def _rule(self, data: Dataset) -> "NeighbourRule":
+    def _rule(self, data: DataView) -> "NeighbourRule":
         scale = distance_scale(data.moments, data.blocks) if self.scale else np.ones(len(data.column_names))
         rows, y, k = (data.X - data.centre) * scale, data.y.astype(np.intp), min(self.k or 1, len(data))
         return NeighbourRule(data.centre, scale, rows, y, data.mass.copy(), data.priors, k, tuned=self.k is None)
 
 
-@record
+@record("fourfold_matching.NeighbourRule")
 class NeighbourRule:
     """The training `rows` are in units of (x − centre)·scale."""
 
@@ -121,7 +121,7 @@ class NeighbourTrial:
     """Decides the scaled `cases` under every one-column change, from one set of distances on the chosen columns."""
 
     rule: NeighbourRule
-    data: Dataset
+    data: DataView
     cases: Array
     soft: bool
 
@@ -156,7 +156,7 @@ class NeighbourTrial:
         return np.asarray(np.ptp(np.concatenate([self.rule.rows, self.cases]), axis=0))
 
 
-def _best_ks(rule: NeighbourRule, data: Dataset, chosen: Array, stored: Array, sign: int) -> Indices:
+def _best_ks(rule: NeighbourRule, data: DataView, chosen: Array, stored: Array, sign: int) -> Indices:
     """For each candidate column, the smallest k of least leave-one-out loss."""
     ks = _KS[: max(np.searchsorted(_KS, len(data) / 2), 1)]
     left_out = np.random.default_rng(data.seed).choice(len(data), min(len(data), _MOST_LEFT_OUT), replace=False)

@@ -4,7 +4,7 @@ from typing import ClassVar
 
 import attrs
 
-from fourfold import Dataset, LinearRule, settings
+from fourfold import DataView, LinearRule, settings
 from fourfold.numerics import distance_scale
 
 
@@ -22,7 +22,7 @@ class MinimumDistance:
     honours: ClassVar[set[str]] = {"weights"}
     scale: bool = settings.flag(True)
 
-    def fit(self, data: Dataset) -> LinearRule:
+    def fit(self, data: DataView) -> LinearRule:
         scale = distance_scale(data.moments, data.blocks) if self.scale else 1.0
         means = data.moments.deviations * scale
         return LinearRule(data.centre, means * scale, -(means**2).sum(axis=1) / 2)

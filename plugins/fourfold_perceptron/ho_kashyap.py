@@ -6,7 +6,7 @@ from typing import ClassVar
 
 import attrs
 
-from fourfold import Array, Dataset, record, settings
+from fourfold import Array, DataView, record, settings
 from fourfold_perceptron.pairs import Pair, Pairs, PairwiseRule
 
 _VERDICTS = {
@@ -30,7 +30,7 @@ class HoKashyap:
     honours: ClassVar[set[str]] = {"weights", "priors", "loss"}
     steps: int = settings.whole(500, 0)
 
-    def fit(self, data: Dataset) -> "HoKashyapRule":
+    def fit(self, data: DataView) -> "HoKashyapRule":
         pairs, solutions, verdicts = Pairs.of(data), [], []
         for pair in pairs:
             solutions.append(pair.ho_kashyap(self.steps))
@@ -48,7 +48,7 @@ def _verdict(pair: Pair, w: Array) -> str:
     return "undecided"
 
 
-@record
+@record("fourfold_perceptron.HoKashyapRule")
 class HoKashyapRule(PairwiseRule):
     labels: tuple[str, ...]
     findings: tuple[str, ...]

@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 import attrs
 import numpy as np
 
-from fourfold import Array, Dataset, settings
+from fourfold import Array, DataView, settings
 from fourfold_perceptron.pairs import Pair, Pairs, PairwiseRule
 
 _BIG = 1000
@@ -40,7 +40,7 @@ class MaxCorrect:
     nodes: int = settings.whole(30)
     rows: int = settings.whole(20)
 
-    def fit(self, data: Dataset) -> PairwiseRule:
+    def fit(self, data: DataView) -> PairwiseRule:
         pairs = Pairs.of(data)
         return PairwiseRule(*pairs.hyperplanes([self._hyperplane(pair) for pair in pairs]))
 

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 import attrs
 import numpy as np
 
-from fourfold import Array, Dataset, Pen, record, settings
+from fourfold import Array, DataView, Pen, record, settings
 from fourfold.numerics import Axes, distance_scale, row_blocks, softmax
 
 
@@ -34,7 +34,7 @@ class Network:
     decay: float | None = settings.number(None, 0)
     steps: int = settings.whole(100)
 
-    def fit(self, data: Dataset) -> "NetworkRule":
+    def fit(self, data: DataView) -> "NetworkRule":
         from sklearn.exceptions import ConvergenceWarning
         from sklearn.neural_network import MLPClassifier
 
@@ -56,7 +56,7 @@ class Network:
         return NetworkRule(data.centre, tuple(weights), tuple(offsets))
 
 
-@record
+@record("fourfold_perceptron.NetworkRule")
 class NetworkRule:
     """Each layer makes inputs @ weights + offsets, and all but the last take its tanh. The first reads x − centre."""
 

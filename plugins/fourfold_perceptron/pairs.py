@@ -7,7 +7,7 @@ from typing import ClassVar
 import attrs
 import numpy as np
 
-from fourfold import Array, Dataset, Mask, PairwisePlanes, record
+from fourfold import Array, DataView, Mask, PairwisePlanes, record
 from fourfold.numerics import DEPENDENT, Axes, distance_scale
 from fourfold_perceptron.stakes import stakes_of
 
@@ -55,11 +55,11 @@ class Pair:
 class Pairs:
     """Each pair of classes, on the principal axes of the standardised columns."""
 
-    data: Dataset
+    data: DataView
     axes: Axes
 
     @classmethod
-    def of(cls, data: Dataset) -> "Pairs":
+    def of(cls, data: DataView) -> "Pairs":
         return cls(data, Axes.of(data.moments, distance_scale(data.moments, data.blocks)))
 
     def __iter__(self) -> Iterator[Pair]:
@@ -75,7 +75,7 @@ class Pairs:
         return len(self.data.classes), self.data.centre, planes[:, :-1] @ self.axes.directions.T, planes[:, -1]
 
 
-@record
+@record("fourfold_perceptron.PairwiseRule")
 class PairwiseRule(PairwisePlanes):
     """The lead of class j over class k is uⱼₖ = −uₖⱼ."""
 

@@ -5,7 +5,7 @@ from typing import ClassVar
 import attrs
 import numpy as np
 
-from fourfold import Dataset, LinearRule, record, settings
+from fourfold import DataView, LinearRule, record, settings
 from fourfold.numerics import distance_scale
 from fourfold_perceptron.stakes import stakes_of
 
@@ -22,7 +22,7 @@ class Perceptron:
     honours: ClassVar[set[str]] = {"weights", "priors", "loss"}
     epochs: int = settings.whole(200)
 
-    def fit(self, data: Dataset) -> "PerceptronRule":
+    def fit(self, data: DataView) -> "PerceptronRule":
         from fourfold_perceptron.loops import correct
 
         scale = distance_scale(data.moments, data.blocks)
@@ -36,7 +36,7 @@ class Perceptron:
         return PerceptronRule(data.centre, best[:, 1:] * scale, best[:, 0], bool(separated))
 
 
-@record
+@record("fourfold_perceptron.PerceptronRule")
 class PerceptronRule(LinearRule):
     separated: bool
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from fourfold import Array, Dataset
+from fourfold import Array, DataView
 
 
-def stakes_of(data: Dataset) -> Array:
+def stakes_of(data: DataView) -> Array:
     """Rows x decisions: what each decision would lose beyond the right one. With no facts given, an error costs 1."""
     regret = np.maximum(data.loss - np.diagonal(data.loss)[:, None], 0)
     stakes = data.mass[:, None] * regret[data.y]

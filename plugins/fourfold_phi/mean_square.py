@@ -5,7 +5,7 @@ from typing import ClassVar
 import attrs
 import numpy as np
 
-from fourfold import Array, Dataset, Judge, Outcome, settings
+from fourfold import Array, DataView, Judge, Outcome, settings
 from fourfold.numerics import FormScorer, chi_square_limit
 from fourfold_phi.least_squares import NormalEquations, pair_sums
 
@@ -23,7 +23,7 @@ class MeanSquare:
     honours: ClassVar[set[str]] = {"weights"}
     constant: bool = settings.flag(True)
 
-    def bind(self, data: Dataset) -> FormScorer:
+    def bind(self, data: DataView) -> FormScorer:
         equations = NormalEquations.of(data.moments, data.priors, self.constant)
         worst, products = pair_sums(data.loss)
         start = equations.intercepts @ products @ equations.intercepts - worst
@@ -40,7 +40,7 @@ class MeanSquare:
 
 @attrs.frozen(eq=False, slots=False)
 class _Scorer(FormScorer):
-    data: Dataset = attrs.field(default=None)
+    data: DataView = attrs.field(default=None)
 
     def chance(self, width: int) -> float:
         """Useless columns explain about χ²/n of the variance of each z."""
@@ -61,7 +61,7 @@ class MeanSquareJudge(Judge):
     needs: ClassVar[set[str]] = {"estimates"}
     honours: ClassVar[set[str]] = {"loss"}
 
-    def losses(self, outcome: Outcome, test: Dataset) -> Array:
+    def losses(self, outcome: Outcome, test: DataView) -> Array:
         assert outcome.estimates is not None
         worst, products = pair_sums(test.loss)
         pulled = outcome.estimates @ products

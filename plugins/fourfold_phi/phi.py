@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 import attrs
 import numpy as np
 
-from fourfold import Array, Dataset, FourfoldError, Pen, record, settings
+from fourfold import Array, DataView, FourfoldError, Pen, record, settings
 from fourfold.numerics import Factors, Moments
 from fourfold_phi.least_squares import NormalEquations
 
@@ -26,10 +26,12 @@ class Phi:
     constant: bool = settings.flag(True)
     adjust: bool = settings.flag(False)
 
-    def fit(self, data: Dataset) -> "PhiRule":
+    def fit(self, data: DataView) -> "PhiRule":
         priors = data.priors if data.has("priors") else None
-        loss = None if isinstance(data.problem.loss, str) else data.loss
-        rule = PhiRule.of(Experience(data.classes, data.moments, data.weight_unit, priors, loss, self.constant))
+        loss = None if data.row_facts.balanced else data.loss
+        rule = PhiRule.of(
+            Experience(data.classes, data.moments, data.row_facts.weight_unit, priors, loss, self.constant)
+        )
         if not self.adjust:
             return rule
         risks = rule.estimates(data.X) @ rule.loss
@@ -38,7 +40,7 @@ class Phi:
         return attrs.evolve(rule, shifts=nearest - nearest.T)  # type: ignore[misc]
 
 
-@record
+@record("fourfold_phi.Experience")
 class Experience:
     """All that the rule keeps of its rows. `priors` is None for the class shares, and `loss` for the balanced one."""
 
@@ -50,7 +52,7 @@ class Experience:
     constant: bool
 
 
-@record
+@record("fourfold_phi.PhiRule")
 class PhiRule:
     """weights[i]·(x − centre) + offsets[i] estimates the probability of class i. `shifts` holds δⱼₖ."""
 
@@ -84,15 +86,19 @@ class PhiRule:
         rivals = [np.delete(risks - shifts, j, axis=1).min(axis=1) for j, shifts in enumerate(self.shifts)]
         return np.asarray(np.column_stack(rivals) - risks)
 
-    def update(self, data: Dataset) -> "PhiRule":
+    def update(self, data: DataView) -> "PhiRule":
         """The rule that these rows and all the earlier ones give together. The rows are in this rule's columns."""
         if self.shifts is not None:
             raise FourfoldError("phi(adjust=True) needs all its rows at once, so it cannot be updated. Fit it again.")
         known = self.experience
         if len(data.column_names) != len(self.centre):
             raise FourfoldError(f"The rule has {len(self.centre)} columns, and the rows have {len(data.column_names)}.")
-        weights = (np.ones(len(data)) if data.weights is None else data.weights) * data.weight_unit / known.weight_unit
-        y = data.positions_in(known.classes)
+        weights = (
+            (np.ones(len(data)) if data.weights is None else data.weights)
+            * data.row_facts.weight_unit
+            / known.weight_unit
+        )
+        y = data.row_facts.positions_in(known.classes)
         new = Moments.of(data.space.read, y, len(known.classes), weights, known.moments.origin)
         return PhiRule.of(attrs.evolve(known, moments=known.moments.merged(new)))  # type: ignore[misc]
 

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 import attrs
 import numpy as np
 
-from fourfold import All, Dataset, FeatureCriterion, FourfoldError, Scorer, Step, Subset, quietly, settings, suggestion
+from fourfold import All, DataView, FeatureCriterion, FourfoldError, Scorer, Step, Subset, quietly, settings, suggestion
 from fourfold_phi.terms import Term, Terms, count_terms, every_term
 
 _MOST_TERMS = 1_000_000
@@ -51,7 +51,7 @@ class PhiTerms:
     def uses_criterion(self) -> bool:
         return self.features != All() or getattr(self.search, "uses_criterion", True)
 
-    def propose(self, data: Dataset, criterion: FeatureCriterion) -> list[Step]:
+    def propose(self, data: DataView, criterion: FeatureCriterion) -> list[Step]:
         self._check_room(data)
         terms = self._terms(data)
         space = _Space(data, terms, self.search, criterion)
@@ -65,7 +65,7 @@ class PhiTerms:
             for outer, inner in pairs
         ]
 
-    def _check_room(self, data: Dataset) -> None:
+    def _check_room(self, data: DataView) -> None:
         count = count_terms(len(data.column_names), self.degree, self.basis)
         # The terms and a working copy, and the class scatter or the centred rows.
         cells = count * (2 * len(data) + max(len(data), count * (len(data.classes) + 2) * (count < len(data))))
@@ -77,7 +77,7 @@ class PhiTerms:
                 f"gigabytes={self.gigabytes:g}. Lower the degree, or choose some features first."
             )
 
-    def _terms(self, data: Dataset) -> Terms:
+    def _terms(self, data: DataView) -> Terms:
         width, low, high = len(data.column_names), data.X.min(axis=0), data.X.max(axis=0)
         centre, spread = data.centre, data.spread
         if not self.scale:
@@ -104,8 +104,8 @@ class PhiTerms:
         orders = [(owners[column], (number + 1) // 2 if self.basis == "fourier" else number) for column, number in term]
         return tuple(sorted(feature for feature, order in orders for _ in range(order)))
 
-    def _unwanted(self, data: Dataset) -> set[tuple[int, ...]]:
-        columns, unwanted = data.problem.table.names, set()
+    def _unwanted(self, data: DataView) -> set[tuple[int, ...]]:
+        columns, unwanted = data.source.names, set()
         for term in self.without:
             names = [columns[each] if isinstance(each, int) and 0 <= each < len(columns) else each for each in term]
             for name in set(names).difference(columns, data.features):
@@ -118,14 +118,14 @@ class PhiTerms:
 class _Space:
     """The table of all the terms. To a search over the measurements it is a criterion, and its own scorer."""
 
-    def __init__(self, data: Dataset, terms: Terms, search: Any, criterion: FeatureCriterion) -> None:
+    def __init__(self, data: DataView, terms: Terms, search: Any, criterion: FeatureCriterion) -> None:
         self._terms, self._search, self._criterion, self._source = terms, search, criterion, data
         self.offers = {"monotone"}.intersection(getattr(criterion, "offers", ()) if search == All() else ())
         with np.errstate(over="ignore", invalid="ignore"):
             values = terms.transform(data.X)
         if not max(values.max(), -values.min()) < 1e150:
             raise FourfoldError("Some Φ-terms are too large to square. Lower the degree, or leave scale True.")
-        required = {((column, 1),) for column in data.columns_of(data.required)}
+        required = {((column, 1),) for column in data.space.columns_of(data.required)}
         positions = [position for position, term in enumerate(terms.terms) if term in required] if required else []
         self.data = data.with_columns(values, required=positions, price=self._price if data.has("costs") else None)
         self._scorer: Scorer | None = None
@@ -149,7 +149,7 @@ class _Space:
         self._scorer = self._scorer or self._criterion.bind(self.data)
         return Step(None, self._terms.only(positions), self._scorer.score(positions) if positions else -math.inf)
 
-    def bind(self, data: Dataset) -> "_Space":
+    def bind(self, data: DataView) -> "_Space":
         return self
 
     def score(self, columns: Sequence[int]) -> float:
@@ -161,4 +161,4 @@ class _Space:
         return float(self._scorer.chance(width)) if hasattr(self._scorer, "chance") else 0.0
 
     def _price(self, positions: Sequence[int]) -> float:
-        return self._source.price_of([column for each in positions for column, _ in self._terms.terms[each]])
+        return self._source.space.price_of([column for each in positions for column, _ in self._terms.terms[each]])

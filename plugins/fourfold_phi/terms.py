@@ -15,7 +15,7 @@ Term: TypeAlias = tuple[tuple[int, int], ...]
 _BLOCK_CELLS = 1 << 14
 
 
-@record
+@record("fourfold_phi.Terms")
 class Terms:
     """Each column is first mapped to (x − centre)/spread."""
 

@@ -5,7 +5,7 @@ from typing import ClassVar
 import attrs
 import numpy as np
 
-from fourfold import Array, Dataset, FeatureCriterion, Projection, Sized, Step, settings
+from fourfold import Array, DataView, FeatureCriterion, Projection, Sized, Step, settings
 from fourfold.numerics import Axes, distance_scale, oriented
 
 
@@ -20,12 +20,19 @@ class Projector(Sized):
         """Axes x count, the best first."""
         raise NotImplementedError
 
-    def propose(self, data: Dataset, criterion: FeatureCriterion) -> list[Step]:
+    def check(self, data: DataView) -> None:
+        if self.size is not None:
+            self.check_size(0, len(self._axes(data)), "component")
+
+    def propose(self, data: DataView, criterion: FeatureCriterion) -> list[Step]:
+        """A fold may span fewer dimensions than the table. It then gives those that it has."""
         moments, columns = data.moments, tuple(range(len(data.column_names)))
-        axes = Axes.of(moments, distance_scale(moments, data.blocks) if self.scale else np.sign(moments.scale))
-        # A fold may span fewer dimensions than the table. It then gives those that it has.
-        self.check_size(0, len(axes) if len(data) == len(data.problem.rows) else len(columns), "component")
+        axes = self._axes(data)
         sizes, directions = self.sizes(min(len(axes), 1), len(axes)), axes.directions
         if len(axes):
             directions = oriented(directions @ self.directions(axes, sizes[-1]), moments)
         return [Step(self.size or size, Projection(columns, data.centre, directions[:, :size])) for size in sizes]
+
+    def _axes(self, data: DataView) -> Axes:
+        moments = data.moments
+        return Axes.of(moments, distance_scale(moments, data.blocks) if self.scale else np.sign(moments.scale))

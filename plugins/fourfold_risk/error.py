@@ -4,7 +4,7 @@ from typing import Any, ClassVar
 
 import attrs
 
-from fourfold import Dataset, Judge, Outcome
+from fourfold import DataView, Judge, Outcome
 
 
 @attrs.frozen
@@ -15,5 +15,5 @@ class Error(Judge):
     honours: ClassVar[set[str]] = {"loss"}
     decisions_only: ClassVar[bool] = True
 
-    def losses(self, outcome: Outcome, test: Dataset) -> Any:
+    def losses(self, outcome: Outcome, test: DataView) -> Any:
         return test.loss[test.y, outcome.decisions] if test.has("loss") else outcome.decisions != test.y

@@ -4,7 +4,7 @@ from typing import ClassVar
 
 import attrs
 
-from fourfold import Array, Dataset, Judge, Outcome, settings
+from fourfold import Array, DataView, Judge, Outcome, settings
 
 
 @attrs.frozen
@@ -22,7 +22,7 @@ class Expenses(Judge):
     limit: float | None = settings.number(None, least=0)
     pick: str = settings.one_of("best", "cheapest", kw_only=True)
 
-    def losses(self, outcome: Outcome, test: Dataset) -> Array:
+    def losses(self, outcome: Outcome, test: DataView) -> Array:
         return outcome.price[:, None] + test.loss[test.y, outcome.decisions]
 
     def verdict(self, loss: float) -> str | None:

@@ -5,7 +5,7 @@ from typing import ClassVar
 import attrs
 import numpy as np
 
-from fourfold import Array, Dataset, Judge, Outcome
+from fourfold import Array, DataView, Judge, Outcome
 from fourfold_risk.stakes import staked
 
 
@@ -20,6 +20,6 @@ class LogLoss(Judge):
     needs: ClassVar[set[str]] = {"probabilities"}
     honours: ClassVar[set[str]] = {"loss"}
 
-    def losses(self, outcome: Outcome, test: Dataset) -> Array:
+    def losses(self, outcome: Outcome, test: DataView) -> Array:
         probabilities, stakes = staked(outcome, test)
         return np.asarray(-stakes * np.log(np.maximum(probabilities[:, np.arange(len(test)), test.y], 1e-15)))

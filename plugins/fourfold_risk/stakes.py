@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from fourfold import Array, Dataset, Outcome
+from fourfold import Array, DataView, Outcome
 
 
-def staked(outcome: Outcome, test: Dataset) -> tuple[Array, Array]:
+def staked(outcome: Outcome, test: DataView) -> tuple[Array, Array]:
     """The probabilities as they would be if each class were commoner by its stakes, and each row's stakes.
 
     Rows weighted by their stakes are best described by just these, so the true probabilities still score best.

@@ -26,7 +26,7 @@ class QuadraticSearch:
     def of(cls, evaluator: Evaluator) -> "QuadraticSearch | None":
         if evaluator.allowances.any() or any(len(block) > 2 for block in evaluator.data.blocks):
             return None
-        if (form := getattr(evaluator.scorer, "quadratic", lambda: None)()) is None:
+        if (form := evaluator.quadratic()) is None:
             return None
         first = [block[0] for block in evaluator.data.blocks]  # Either indicator of two levels says it all.
         return cls(evaluator, QuadraticForm(form.matrices[:, first][:, :, first], form.vectors[:, first]))

@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 import attrs
 import numpy as np
 
-from fourfold import Array, Dataset, FourfoldError, estimator_for, record, settings
+from fourfold import Array, DataView, FourfoldError, estimator_for, record, settings
 from fourfold_sklearn.storage import packed, unpacked
 from fourfold_sklearn.text import estimator_of, estimator_text
 
@@ -50,7 +50,7 @@ class Sklearn:
 
         return {"weights", "priors"} if has_fit_parameter(self.estimator, "sample_weight") else set()
 
-    def fit(self, data: Dataset) -> "SklearnRule":
+    def fit(self, data: DataView) -> "SklearnRule":
         centre, spread = (data.centre, data.spread) if self.scale else (np.zeros(1), np.ones(1))
         weighing = {"sample_weight": data.mass} if data.has("weights", "priors") else {}
         # Some classifiers take only 0, 1, 2..., so the labels themselves are given only to those that name a class.
@@ -64,7 +64,7 @@ class Sklearn:
         return (SklearnProbabilityRule if self.offers else SklearnRule)(centre, spread, estimator)
 
 
-@record
+@record("fourfold_sklearn.SklearnRule")
 class SklearnRule:
     centre: Array
     spread: Array
@@ -80,7 +80,7 @@ class SklearnRule:
         return np.asarray(scores)
 
 
-@record
+@record("fourfold_sklearn.SklearnProbabilityRule")
 class SklearnProbabilityRule(SklearnRule):
     def scores(self, X: Array) -> Array:
         return self.probabilities(X)

@@ -5,6 +5,7 @@ import pytest
 from scipy import sparse
 
 import fourfold as ff
+from fourfold.data.training import TrainingSet
 from tests.tables import blobs, mixed
 
 X, y = blobs(30, 3)
@@ -23,7 +24,7 @@ def test_text_becomes_an_indicator_for_each_level_and_gaps_take_the_median():
 def test_an_outer_fold_learns_its_fills_from_its_own_rows():
     column = np.r_[np.nan, np.arange(14.0), 1000 + np.arange(15.0)]
     data = ff.Dataset(column[:, None], np.arange(30) % 2)
-    assert data.training(np.arange(15), afresh=True).X[0, 0] == 6.5
+    assert TrainingSet(data, np.arange(15)).view.X[0, 0] == 6.5
 
 
 def test_a_bare_array_keeps_every_column_but_constants_and_copies():

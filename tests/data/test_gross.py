@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 
 import fourfold as ff
 from fourfold.data.dataset import Dataset
-from fourfold.harness.contest.cache import Cache
+from fourfold.data.training import TrainingSet
+from fourfold.evaluation.comparison.cache import Cache
 from fourfold.sklearn import SystemClassifier
 
 QUICK = ff.System(discriminant="lda", robust=True)
@@ -24,7 +25,7 @@ def table(rows=300, seed=0):
 
 def far_rows(column):
     data = Dataset(np.array(column, dtype=float)[:, None], np.arange(len(column)) % 2, groups=False)
-    return sorted(row for found in data.far_values for row in [*found.below.rows, *found.above.rows])
+    return sorted(row for found in TrainingSet(data).far_values for row in [*found.below.rows, *found.above.rows])
 
 
 def quietly(recognizer, X):
@@ -66,14 +67,14 @@ ORDINARY = {
 @pytest.mark.parametrize("shape", ORDINARY)
 def test_ordinary_columns_have_no_gross_values(shape):
     X = ORDINARY[shape](np.random.default_rng(2), (500, 100))
-    assert Dataset(X, np.arange(500) % 2, groups=False).far_values == []
+    assert TrainingSet(Dataset(X, np.arange(500) % 2, groups=False)).far_values == []
 
 
 def test_no_real_table_has_gross_values(shared):
     files = [file for file in (shared / "data").glob("**/*.csv*") if file.parent.name != "wild"]
     tables = [file for file in files if file.name not in ("heart_cleveland_costs.csv", "car.csv.gz")]
     assert len(tables) > 20
-    assert [file.name for file in tables if ff.read_table(file, "class", groups=False).far_values] == []
+    assert [file.name for file in tables if TrainingSet(ff.read_table(file, "class", groups=False)).far_values] == []
 
 
 @settings(max_examples=12)
@@ -119,8 +120,8 @@ def test_a_fold_learns_no_limits_from_its_test_rows():
     X, y = table()
     X[0, 0] = 4000
     data = Dataset(X, y)
-    assert list(data.without_gross_values().limits) == ["x1"]
-    assert data.training(np.arange(1, 300), afresh=True).without_gross_values().limits is None
+    assert list(TrainingSet(data, robust=True).limits) == ["x1"]
+    assert TrainingSet(data, np.arange(1, 300), robust=True).limits == {}
 
 
 def test_a_saved_model_and_its_formula_read_a_gross_value_as_missing(tmp_path):

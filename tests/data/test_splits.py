@@ -36,7 +36,16 @@ def seen_at_every_depth(cv, **facts):
     X, y, _ = subjects(people=12, repeats=3, columns=2)
     spy = Watching()
     system = ff.System("forward", "wrapper", spy, f"error(cv={cv!r})")
-    ff.evaluate(system, np.column_stack([np.arange(len(y)), X]), y, cv=cv, repeats=1, require=0, checks=False, **facts)
+    ff.evaluate(
+        system,
+        np.column_stack([np.arange(len(y)), X]),
+        y,
+        cv=cv,
+        repeats=1,
+        require=0,
+        checks=False,
+        **({"groups": False} | facts),
+    )
     assert len({len(trained) for trained, _ in spy.seen}) >= 3
     return spy.seen
 

@@ -9,7 +9,7 @@ from sklearn.preprocessing import StandardScaler
 import fourfold as ff
 from fourfold.testing import parametrize_with_checks
 from fourfold_bayes import AndersonBahadur, Gaussian, Parzen, Sequential
-from tests.design.test_formula import TABLES, by_the_text
+from tests.model.test_formula import TABLES, by_the_text
 from tests.tables import blobs, mixed, subjects
 
 pytestmark = pytest.mark.filterwarnings("ignore::fourfold.FourfoldWarning")

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import fourfold as ff
-from fourfold.data.fact_files import read_costs_file
-from fourfold.parts.text import one_part
+from fourfold.io.fact_files import read_costs_file
+from fourfold.plugin.text import one_part
 from tests.spies import Counting
 from tests.tables import blobs
 

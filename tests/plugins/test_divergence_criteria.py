@@ -168,4 +168,4 @@ def test_text_of_two_levels_scores_as_a_column_of_zeros_and_ones(real, name):
     wine = real("wine")
     flag = np.random.default_rng(0).random(len(wine)) < 0.2 + 0.2 * wine.y
     text, number = (criteria.with_column(wine, values) for values in (np.where(flag, "yes", "no"), flag * 1.0))
-    assert bind(name, text).score(text.columns_of((0, 1))) == pytest.approx(bind(name, number).score((0, 1)))
+    assert bind(name, text).score(text.space.columns_of((0, 1))) == pytest.approx(bind(name, number).score((0, 1)))

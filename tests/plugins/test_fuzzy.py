@@ -121,7 +121,7 @@ def test_wrong_memberships_are_named(start, ignore, message):
 
 
 def test_the_rules_are_in_words_and_the_tables_own_units(real):
-    text = ff.System("all", None, "fuzzy(sets=3)").fit(real("iris").select([2, 3]).on_its_own()).formula()
+    text = ff.System("all", None, "fuzzy(sets=3)").fit(real("iris").select([2, 3])).formula()
     assert "is small at 1, medium at 3.95, large at 6.9." in text
     assert any(line.count("is small") == 2 and ": setosa, " in line for line in text.splitlines())
 

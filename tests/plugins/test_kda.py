@@ -12,7 +12,7 @@ from sklearn.metrics.pairwise import pairwise_kernels
 from sklearn.preprocessing import KernelCenterer, minmax_scale
 
 import fourfold as ff
-from fourfold.parts.text import one_part
+from fourfold.plugin.text import one_part
 from fourfold.testing import parametrize_with_checks
 from fourfold_fisher import Kda, holding_out
 from fourfold_fisher.calibration import calibrated
@@ -20,7 +20,7 @@ from fourfold_fisher.holding_out import HoldingOut
 from fourfold_fisher.kernel_ridge import Regression
 from fourfold_fisher.kernels import GaussianKernel
 from tests.benchmarks.kernel import optdigits
-from tests.design.test_formula import TABLES, by_the_text
+from tests.model.test_formula import TABLES, by_the_text
 from tests.tables import blobs, subjects
 
 pytestmark = pytest.mark.filterwarnings("ignore::fourfold.FourfoldWarning")

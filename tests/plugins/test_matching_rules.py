@@ -12,7 +12,7 @@ from sklearn.preprocessing import StandardScaler, scale
 import fourfold as ff
 from fourfold.testing import parametrize_with_checks
 from fourfold_matching import Correlation, Knn, MinimumDistance
-from tests.design.test_formula import TABLES, by_the_text
+from tests.model.test_formula import TABLES, by_the_text
 from tests.tables import blobs, mixed, subjects
 
 pytestmark = pytest.mark.filterwarnings("ignore::fourfold.FourfoldWarning")

@@ -10,7 +10,7 @@ import fourfold as ff
 from fourfold.numerics import Axes
 from fourfold.testing import parametrize_with_checks
 from fourfold_perceptron import HoKashyap, MaxCorrect, Network, Perceptron
-from tests.design.test_formula import TABLES, by_the_text
+from tests.model.test_formula import TABLES, by_the_text
 from tests.tables import blobs
 
 pytestmark = pytest.mark.filterwarnings("ignore::fourfold.FourfoldWarning")

@@ -8,6 +8,7 @@ from sklearn.linear_model import LinearRegression
 from sklearn.preprocessing import PolynomialFeatures, scale
 
 import fourfold as ff
+from fourfold.model.decision import Decision
 from fourfold_phi import MeanSquare, MeanSquareJudge, Phi
 from tests.tables import blobs, mixed
 
@@ -77,7 +78,7 @@ def test_epsilon_is_its_formula_and_the_mean_of_the_row_losses(constant, facts):
         theta = (z[y] * data.mass) @ terms
         epsilon += (z**2).max() - theta @ np.linalg.solve(terms.T * data.mass @ terms, theta) / 120
     assert -MeanSquare(constant).bind(data).score(range(4)) == pytest.approx(epsilon)
-    outcome = ff.Outcome.of_rule(Phi(constant).fit(data), X, None)
+    outcome = Decision().on_rule(Phi(constant).fit(data), X)
     assert np.average(MeanSquareJudge().losses(outcome, data)[0], weights=data.mass) == pytest.approx(epsilon)
 
 

@@ -8,9 +8,9 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.preprocessing import scale
 
 import fourfold as ff
-from fourfold.parts.text import one_part
+from fourfold.plugin.text import one_part
 from fourfold.testing import parametrize_with_checks
-from tests.design.test_formula import TABLES, by_the_text
+from tests.model.test_formula import TABLES, by_the_text
 from tests.tables import blobs, singular
 
 pytestmark = pytest.mark.filterwarnings("ignore::fourfold.FourfoldWarning")

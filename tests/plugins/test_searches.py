@@ -11,8 +11,9 @@ from scipy import stats
 from sklearn.linear_model import LinearRegression
 
 import fourfold as ff
-from fourfold.parts.registry import registry
-from fourfold.parts.text import one_part
+from fourfold.data.dataset import partial_dataset
+from fourfold.plugin.registry import registry
+from fourfold.plugin.text import one_part
 from fourfold_fisher import Wilks
 from fourfold_fisher.stepwise import _p_values
 from tests.spies import Counting
@@ -46,7 +47,7 @@ def test_every_search_works_with_every_criterion_or_is_refused_with_the_reason(t
     recognizer = ff.System(text, b, "lda", "error(cv=2)").fit(frame, labels, require="wind", **costs)
     assert all("wind" in candidate.features for candidate in recognizer.path)
     assert all(candidate.score is None or math.isfinite(candidate.score) for candidate in recognizer.path)
-    assert t == "phi_terms" or len(recognizer.inputs) == sum(recognizer.intake.encoding.widths)
+    assert t == "phi_terms" or len(recognizer.inputs) == sum(recognizer.schema.encoding.widths)
     assert set(recognizer.predict(frame.dropna())) <= set(labels)
 
 
@@ -141,7 +142,7 @@ def random_problems(draw):
 @given(problem=random_problems())
 def test_branch_and_bound_equals_exhaustive(b, problem):
     frame, labels, required, limit = problem
-    data = ff.Dataset.cut_from_a_table(frame, labels, require=required, groups=False)
+    data = partial_dataset(frame, labels, require=required, groups=False)
     assert sets(f"branch_and_bound({limit})", data, b) == sets(f"exhaustive({limit})", data, b)
 
 

@@ -1,6 +1,5 @@
 """The `fourfold` command. Each subcommand has a file, and imports the heavy modules only when it runs."""
 
-import gc
 import os
 import signal
 import sys
@@ -21,23 +20,18 @@ def main() -> None:
 
 def _run() -> None:
     from fourfold.cli.feedback import note, show_warning
+    from fourfold.cli.flags import as_flag
     from fourfold.errors import FourfoldError
+    from fourfold.options import spelled_by
 
     if hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(errors="backslashreplace")
     warnings.showwarning = show_warning
     try:
-        if sys.argv[1:] == ["list"]:  # With nothing to parse, loading the parser would take a third of the time.
-            from fourfold.cli.list import list_parts
-
-            gc.disable()  # Loading the plugins makes many objects and no garbage.
-            list_parts()
-            gc.freeze()
-            gc.enable()
-            sys.exit(0)
         from fourfold.cli.app import app
 
-        app(prog_name="fourfold")
+        with spelled_by(as_flag):
+            app(prog_name="fourfold")
     except FourfoldError as error:
         note(str(error), "Error")
         sys.exit(2)

@@ -50,11 +50,13 @@ def compare(
     from fourfold.cli.inputs import check_outputs, load_plugins, read_data, read_test
     from fourfold.cli.study_file import Study
     from fourfold.data.gross_notes import gross_notes
-    from fourfold.harness.contest import run, wording
-    from fourfold.harness.contest.entrants import grid
+    from fourfold.data.training import TrainingSet
+    from fourfold.evaluation.comparison import run
+    from fourfold.evaluation.comparison.entrants import grid
+    from fourfold.io.writing import replacing
+    from fourfold.report import comparison as wording
     from fourfold.report.page import write_report
     from fourfold.report.terminal import show
-    from fourfold.writing import replacing
 
     exports: dict[Path, Callable[[Any], str]] = {file: _exporter(file) for file in out or ()}
     load_plugins(plugins)
@@ -71,7 +73,7 @@ def compare(
             tests |= {name: read_test(table.test, datasets[name], table.layout)} if table.test else {}
         except FourfoldError as error:
             raise FourfoldError(f"{name}: {error}") from None
-        for sentence in gross_notes(datasets[name].problem.table, datasets[name].far_values, robust=None):
+        for sentence in gross_notes(datasets[name].problem.table, TrainingSet(datasets[name]).far_values, robust=None):
             note(f"{name}: {sentence}")
     with progress_bar("Comparing"):
         options: dict[str, Any] = {"tests": tests, "sizes": _sizes(sizes), "cache": cache, "scheduler": scheduler}

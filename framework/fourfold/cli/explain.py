@@ -17,7 +17,7 @@ def explain(
 ) -> None:
     """Show the formula, settings and needs of a part, or the rule of a model."""
     from fourfold.cli.inputs import load_plugins
-    from fourfold.design.recognizer import load
+    from fourfold.model.recognizer import load
     from fourfold.report.explanation import explain_model, explain_name
 
     load_plugins(plugins)

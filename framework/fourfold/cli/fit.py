@@ -42,13 +42,13 @@ def fit(
 ) -> None:
     """Find the measurements needed, a rule, and its error on new cases."""
     from fourfold.cli.inputs import check_outputs, load_plugins, read_data, read_test
-    from fourfold.design.system import System
-    from fourfold.harness.finding import study
-    from fourfold.harness.summary import finding_summary, to_json
-    from fourfold.harness.wording import whole_finding
-    from fourfold.parts.contracts import SLOTS
+    from fourfold.evaluation.finding import study
+    from fourfold.plugin.contracts import SLOTS
+    from fourfold.report.finding import whole_finding
     from fourfold.report.page import write_report
+    from fourfold.report.summary import finding_summary, to_json
     from fourfold.report.terminal import show
+    from fourfold.selection.system import System
 
     check_outputs([out, report], [table, test, problem.loss, problem.costs, *(plugins or ())])
     load_plugins(plugins)

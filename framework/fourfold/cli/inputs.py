@@ -10,12 +10,12 @@ from typing import Any
 from fourfold.cli import options
 from fourfold.cli.feedback import note
 from fourfold.data.dataset import Dataset, as_dataset
-from fourfold.data.fact_files import read_costs_file, read_loss_file
-from fourfold.data.files import Layout, read_sheet
-from fourfold.data.reading import COLUMN_LISTS, read_cases, read_table
-from fourfold.data.samples import is_sample
 from fourfold.errors import FourfoldError
-from fourfold.parts.registry import load_plugin
+from fourfold.io import Layout, read_sheet
+from fourfold.io.fact_files import read_costs_file, read_loss_file
+from fourfold.io.reading import COLUMN_LISTS, read_cases, read_table
+from fourfold.io.samples import is_sample
+from fourfold.plugin.registry import load_plugin
 
 
 def load_plugins(files: Iterable[Path] | None) -> None:

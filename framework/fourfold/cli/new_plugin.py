@@ -20,7 +20,7 @@ def new_plugin(
     ] = "discriminant",
 ) -> None:
     """Write an installable package with a working part and its test."""
-    from fourfold.parts.contracts import SLOTS
+    from fourfold.plugin.contracts import SLOTS
 
     slots = SLOTS | {each.letter: each for each in SLOTS.values()}
     if (chosen := slots.get(slot.replace("-", "_"))) is None:
@@ -55,7 +55,7 @@ def new_plugin(
 
 
 def _part_name(name: str, slot: str) -> str:
-    from fourfold.parts.registry import registry
+    from fourfold.plugin.registry import registry
 
     part = name.lower().replace("-", "_").removeprefix("fourfold_")
     if not re.fullmatch(r"[a-z]([a-z0-9_]*[a-z0-9])?", part):

@@ -21,25 +21,25 @@ def predict(
     plugins: Plugins = None,
 ) -> None:
     """Decide new cases, as CSV: their ids, the class, and its probabilities."""
+    from fourfold import io as files
     from fourfold.cli.inputs import check_outputs, load_plugins
-    from fourfold.data import files
-    from fourfold.data.reading import read_cases
-    from fourfold.design.recognizer import load
-    from fourfold.spreadsheet import write_csv
-    from fourfold.writing import replacing
+    from fourfold.io.reading import read_cases
+    from fourfold.io.spreadsheet import write_csv
+    from fourfold.io.writing import replacing
+    from fourfold.model.recognizer import load
 
     check_outputs([out], [model, table, *(plugins or ())])
     load_plugins(plugins)
     recognizer = load(model)
-    intake, form = recognizer.intake, files.Layout(**asdict(layout))
+    schema, form = recognizer.schema, files.Layout(**asdict(layout))
     cases, _, ids = read_cases(
         table,
         form,
         needed=recognizer.features,
-        text=intake.text,
-        all_names=intake.names,
-        named=intake.named,
-        missing=intake.missing.words,
+        text=schema.text,
+        all_names=schema.names,
+        named=schema.named,
+        missing=schema.missing.words,
     )
     columns: list[tuple[str, Any]] = [*ids.items(), ("predicted", list(map(str, recognizer.predict(cases))))]
     if recognizer.gives_probabilities:

@@ -8,13 +8,13 @@ from typing import Any
 
 from fourfold.cli.options import Layout, Problem
 from fourfold.data.missing import MissingCodes
-from fourfold.data.reading import COLUMN_LISTS
-from fourfold.data.samples import is_sample
-from fourfold.design.system import System
 from fourfold.errors import FourfoldError, suggestion
-from fourfold.harness.contest.entrants import grid
-from fourfold.harness.contest.run import table_names
-from fourfold.parts.contracts import SLOTS
+from fourfold.evaluation.comparison.entrants import grid
+from fourfold.evaluation.comparison.run import table_names
+from fourfold.io.reading import COLUMN_LISTS
+from fourfold.io.samples import is_sample
+from fourfold.plugin.contracts import SLOTS
+from fourfold.selection.system import System
 
 _SLOT_KEYS = {key: slot.name for slot in SLOTS.values() for key in (slot.name, slot.letter)}
 _PROBLEM, _LAYOUT = ({field.name: field for field in dataclasses.fields(group)} for group in (Problem, Layout))

@@ -17,7 +17,7 @@ GAP = ""
 """The level of a gap in a text column."""
 
 
-@record
+@record("fourfold.Categories")
 class Categories:
     """A text feature: one indicator column for each entry of `levels`. Rare levels share an entry.
 
@@ -59,7 +59,7 @@ class Categories:
         return np.asarray(lookup[np.where(gaps, len(levels), codes).astype(np.intp)])
 
 
-@record
+@record("fourfold.Encoding")
 class Encoding:
     """How each of some features becomes columns: a number's gaps take its median, and text becomes indicators.
 

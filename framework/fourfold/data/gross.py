@@ -27,7 +27,7 @@ _CELLS_AT_ONCE = 1 << 18
 _STAND_INS = 61
 
 
-@record
+@record("fourfold.Limits")
 class Limits:
     """A value below `low` is read as `below`, and one above `high` as `above`. NaN there stands for a missing value."""
 

@@ -13,7 +13,7 @@ from fourfold.errors import FourfoldError
 from fourfold.records import record
 
 
-@record
+@record("fourfold.MissingCodes")
 class MissingCodes:
     """A number matches however it is spelled, and a word only as it is written."""
 

@@ -1,6 +1,7 @@
 """A table with its labels and facts, checked once. Every Dataset made from it shares this."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any
 
 import attrs
@@ -10,12 +11,13 @@ from fourfold.arrays import Array, Indices, Labels
 from fourfold.data import facts as read
 from fourfold.data.facts import Facts
 from fourfold.data.frames import as_table, categories
+from fourfold.data.group_names import name_groups
 from fourfold.data.grouping import Grouping, Guess, with_relatives
 from fourfold.data.labels import as_column, case_notes, check_classes, encode_labels
 from fourfold.data.missing import MissingCodes
 from fourfold.data.prices import Price
 from fourfold.data.roles import DATE, ID, unmeasured
-from fourfold.data.screening import flags, gapped_columns, spelling_notes
+from fourfold.data.screening import flags, gapped_columns, spelling_notes, useless_columns
 from fourfold.data.subjects import find_subject
 from fourfold.data.table import ROW_NAMES, Table
 from fourfold.errors import FourfoldError, counted, suggestion
@@ -23,7 +25,7 @@ from fourfold.errors import FourfoldError, counted, suggestion
 _FACT_ROLES = {"groups": "the group", "time": "the time", "weights": "the weights"}
 
 
-@attrs.frozen(eq=False)
+@attrs.frozen(eq=False, slots=False)
 class Problem:
     """The arrays have an entry for every row of the table; `rows` are those with a label and some weight.
 
@@ -56,6 +58,28 @@ class Problem:
     costs: Mapping[str, Price] | None
     notes: tuple[str, ...]
     missing: MissingCodes
+
+    @cached_property
+    def useless(self) -> dict[int, str]:
+        """Why each candidate that can tell nothing cannot: it is empty, constant or a copy."""
+        order = sorted(self.candidates, key=lambda position: position not in self.required)
+        if (costs := self.costs) is not None:  # Of two copies, the cheaper stays.
+            order.sort(key=lambda position: (position not in self.required, costs[self.table.names[position]].cost))
+        reasons = useless_columns(self.table, self.rows, order)
+        return {position: why for position, why in reasons.items() if position not in self.required}
+
+    @cached_property
+    def positions(self) -> tuple[int, ...]:
+        """Where each usable feature is in the table."""
+        return tuple(position for position in self.candidates if position not in self.useless)
+
+    @cached_property
+    def group_names(self) -> dict[int, str]:
+        """The name of each number in `groups`. It is empty unless the groups are subjects."""
+        if self.groups is None or not self.has_subjects:
+            return {}
+        given = self.fact_columns.get("groups", self.facts.get("groups"))
+        return name_groups(self.table, given, self.rows, self.groups[self.rows])
 
     @property
     def fact_columns(self) -> dict[str, str]:

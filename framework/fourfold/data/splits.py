@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from fourfold.arrays import Indices
-from fourfold.data.dataset import Dataset
+from fourfold.data.view import DataView
 from fourfold.errors import FourfoldError, counted
 
 Resampling: TypeAlias = Any
@@ -32,22 +32,22 @@ def check_resampling(cv: Resampling) -> Resampling:
     raise FourfoldError(f'cv is {cv!r}. Give a number of folds from 2 up, "loo", "train" or a scikit-learn splitter.')
 
 
-def splits(data: Dataset, cv: Resampling, repeats: int = 1) -> list[Split]:
+def splits(data: DataView, cv: Resampling, repeats: int = 1) -> list[Split]:
     """The positions that train and test in each split. No group straddles one, and none tests on the past."""
     cv, everything = check_resampling(cv), np.arange(len(data))
     if isinstance(cv, str) and cv == "train":
         return [(everything, everything)]
     pairs = _splits(data, cv, repeats)
-    if data.problem.originals is None:
+    if data.row_facts.originals is None:
         return pairs
-    originals = data.problem.originals[data.rows]
+    originals = data.row_facts.originals
     pairs = [(train[~np.isin(originals[train], originals[test])], test) for train, test in pairs]
     if not all(len(train) for train, _ in pairs):
         raise FourfoldError("The groups are copies of one another, so none can be tested as new. Leave them out.")
     return pairs
 
 
-def _splits(data: Dataset, cv: Resampling, repeats: int) -> list[Split]:
+def _splits(data: DataView, cv: Resampling, repeats: int) -> list[Split]:
     everything = np.arange(len(data))
     if not isinstance(cv, int | str):
         if given := [_checked(data, np.sort(train), np.sort(test)) for train, test in _given(data, cv)]:
@@ -64,14 +64,14 @@ def _splits(data: Dataset, cv: Resampling, repeats: int) -> list[Split]:
     return [(train, test) for train, test in pairs if len(train)]
 
 
-def inner_splits(data: Dataset, cv: Resampling) -> list[Split]:
+def inner_splits(data: DataView, cv: Resampling) -> list[Split]:
     """The splits within a design. A fold too small to split again, or rows whose every split tests on copies of the
     rest, are judged on themselves: that can spoil the choice of size, but never the error."""
     try:
         return splits(data, cv)
     except FourfoldError:
-        small_fold = len(data) < len(data.problem.rows) and isinstance(cv, int | str)
-        if not small_fold and (data.problem.has_subjects or data.has("time") or not data.has("groups")):
+        small_fold = not data.row_facts.whole and isinstance(cv, int | str)
+        if not small_fold and (data.row_facts.has_subjects or data.has("time") or not data.has("groups")):
             raise
         return splits(data, "train")
 
@@ -83,12 +83,12 @@ def _positions(given: Any) -> Indices:
     return np.flatnonzero(rows) if rows.dtype == bool else rows.astype(np.intp)
 
 
-def _deal(data: Dataset, units: Indices, folds: int, random: "np.random.RandomState") -> Indices:
+def _deal(data: DataView, units: Indices, folds: int, random: "np.random.RandomState") -> Indices:
     """The fold of each row."""
     count = int(units.max()) + 1
     if count == len(data):
         return _stratified(data.y, folds, random)
-    if count > _MANY_GROUPS or not data.problem.has_subjects or np.bincount(data.y).max() < folds:
+    if count > _MANY_GROUPS or not data.row_facts.has_subjects or np.bincount(data.y).max() < folds:
         # Copies, or so many groups, even out by themselves, and scikit-learn would take a Python step for each.
         labels = np.empty(count, dtype=np.intp)
         labels[units] = data.y
@@ -119,7 +119,7 @@ def _stratified(y: Indices, folds: int, random: "np.random.RandomState") -> Indi
     return dealt
 
 
-def _in_time(data: Dataset, moments: Indices, cv: int | str) -> list[Split]:
+def _in_time(data: DataView, moments: Indices, cv: int | str) -> list[Split]:
     """Cut time into cv + 1 stretches, and test each but the first on what came before it."""
     stretches = moments
     if isinstance(cv, int):
@@ -142,7 +142,7 @@ def _in_time(data: Dataset, moments: Indices, cv: int | str) -> list[Split]:
     return made
 
 
-def _given(data: Dataset, cv: Resampling) -> Iterator[Split]:
+def _given(data: DataView, cv: Resampling) -> Iterator[Split]:
     """A splitter's splits, or a list of them, whose positions are those of the table as it was given."""
     if hasattr(cv, "split"):
         cv = copy.deepcopy(cv)
@@ -156,7 +156,7 @@ def _given(data: Dataset, cv: Resampling) -> Iterator[Split]:
             raise FourfoldError(f"{cv!r} cannot split {counted(len(data), 'row')}: {error}") from None
         return
     for pair in cv:
-        _check_range(pair, len(data.problem.table))
+        _check_range(pair, data.row_facts.table_rows)
         train, test = (np.asarray(rows)[np.isin(rows, data.rows)] for rows in pair)
         if len(train) and len(test):  # Inside a fold, the split that made the fold has nothing to test.
             yield np.searchsorted(data.rows, train), np.searchsorted(data.rows, test)
@@ -168,13 +168,13 @@ def _check_range(split: Split, rows: int) -> None:
             raise FourfoldError(f"A split of cv names row {side[outside][0]}, but they run from 0 to {rows - 1}.")
 
 
-def _checked(data: Dataset, train: Indices, test: Indices) -> Split:
+def _checked(data: DataView, train: Indices, test: Indices) -> Split:
     _check_range((train, test), len(data))
     if not len(train) or not len(test):
         raise FourfoldError("A split of cv has no rows to train on, or none to test on.")
     if np.isin(test, train).any():
         raise FourfoldError('A split of cv tests on rows that it trains on. To mean that, use cv="train".')
-    if data.groups is not None and not data.problem.has_subjects:
+    if data.groups is not None and not data.row_facts.has_subjects:
         train = train[~np.isin(data.groups[train], data.groups[test])]  # The copies of test rows must not train.
     if data.groups is not None and (not len(train) or np.isin(data.groups[test], data.groups[train]).any()):
         raise FourfoldError(

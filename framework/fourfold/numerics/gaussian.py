@@ -30,7 +30,7 @@ def class_covariances(moments: Moments, pooling: float, shrinkage: float) -> Cov
     return attrs.evolve(covariances, mix=mix, between=between, ridge=ridge)
 
 
-@record
+@record("fourfold.Densities")
 class Densities:
     """The densities in whitened form: zᵢ = whiteners[i]·u, where u = ((x − centre)·scale) @ basis.
 

@@ -19,7 +19,7 @@ def is_wide(rows: int, columns: int) -> bool:
     return columns >= rows or (columns > 128 and 2 * columns > rows)
 
 
-@record
+@record("fourfold.Moments")
 class Moments:
     """Class moments, with the classes along the first axis of every array.
 

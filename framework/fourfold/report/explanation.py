@@ -3,13 +3,14 @@
 import textwrap
 from typing import Any
 
-from fourfold.design.recognizer import Recognizer
-from fourfold.design.system import System
 from fourfold.errors import FourfoldError, counted, listing, printable, suggestion
-from fourfold.parts.contracts import SLOTS
-from fourfold.parts.describing import description, fit_with_others, setting_rows
-from fourfold.parts.registry import SYSTEMS, Offer, registry
-from fourfold.parts.text import parts_of
+from fourfold.model.recognizer import Recognizer
+from fourfold.plugin.contracts import SLOTS
+from fourfold.plugin.describing import description, fit_with_others, setting_rows
+from fourfold.plugin.registry import SYSTEMS, Offer, registry
+from fourfold.plugin.text import parts_of
+from fourfold.report.recognizer import how_it_decides
+from fourfold.selection.system import System
 
 
 def explain_name(text: str) -> str:
@@ -36,7 +37,7 @@ def explain_model(recognizer: Recognizer) -> str:
         f"Decides among {listing(recognizer.classes)}.",
         f"Needs {counted(len(recognizer.features), 'measurement')}: {', '.join(recognizer.features)}.",
         f"They were proposed by {picked.extraction}{ranked}.",
-        *recognizer.how_it_decides(),
+        *how_it_decides(recognizer),
     ]
     try:
         formula = recognizer.formula()

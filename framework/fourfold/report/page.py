@@ -3,11 +3,11 @@
 import os
 from importlib.metadata import version
 
-from fourfold.document import to_html
 from fourfold.errors import FourfoldError, printable
-from fourfold.harness.contest.comparison import Comparison
-from fourfold.harness.finding import Finding
-from fourfold.writing import replacing
+from fourfold.evaluation.comparison.comparison import Comparison
+from fourfold.evaluation.finding import Finding
+from fourfold.io.writing import replacing
+from fourfold.report.document import to_html
 
 
 def write_report(subject: Finding | Comparison, path: str | os.PathLike[str], title: str | None = None) -> None:

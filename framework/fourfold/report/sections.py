@@ -11,14 +11,14 @@ import attrs
 import matplotlib
 from matplotlib.figure import Figure
 
-from fourfold.document import Block, Grid, Heading
 from fourfold.errors import FourfoldError
-from fourfold.harness import wording
-from fourfold.harness.contest import wording as contest
-from fourfold.harness.contest.comparison import Comparison
-from fourfold.harness.finding import Finding
-from fourfold.parts.contracts import SLOTS
+from fourfold.evaluation.comparison.comparison import Comparison
+from fourfold.evaluation.finding import Finding
+from fourfold.plugin.contracts import SLOTS
+from fourfold.report import comparison as contest
+from fourfold.report import finding as wording
 from fourfold.report import plots
+from fourfold.report.document import Block, Grid, Heading
 
 _MOST_EFFECTS = 12
 

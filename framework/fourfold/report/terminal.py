@@ -7,8 +7,8 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from fourfold.document import Block, Grid, Heading, Names
 from fourfold.errors import printable
+from fourfold.report.document import Block, Grid, Heading, Names
 
 _MOST_LISTED = 12
 

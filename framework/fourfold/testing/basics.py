@@ -9,13 +9,13 @@ from typing import Any
 import attrs
 import numpy as np
 
-from fourfold.data.dataset import Dataset
-from fourfold.design.formula import EXACT
-from fourfold.design.recognizer import load
+from fourfold.data.view import DataView
 from fourfold.errors import suggestion
-from fourfold.parts.extractors import extracted
-from fourfold.parts.registry import registry
-from fourfold.parts.text import one_part, text_of
+from fourfold.model.recognizer import load
+from fourfold.plugin.extractors import extracted
+from fourfold.plugin.pen import EXACT
+from fourfold.plugin.registry import registry
+from fourfold.plugin.text import one_part, text_of
 from fourfold.testing import tables
 from fourfold.testing.subject import Breach, Subject, alike, expect, outcome_on, subsets
 
@@ -45,7 +45,7 @@ def declaration(subject: Subject) -> None:
 
 
 def shapes(subject: Subject) -> None:
-    """Keep the contract of the slot, as fourfold.parts.contracts gives it, for two classes or more and for one
+    """Keep the contract of the slot, as fourfold.plugin.contracts gives it, for two classes or more and for one
     column or more. `columns` is a tuple, so index an array with list(columns)."""
     for classes in (2, 3):
         data = subject.data(*tables.ordinary(classes=classes, apart=2))
@@ -125,7 +125,7 @@ def units(subject: Subject) -> None:
 def dependent_columns(subject: Subject) -> None:
     """Singular data is ordinary. Use fourfold.numerics.factorise, a pseudo-inverse or a floor in place of a plain
     inverse, and never divide by a spread that may be 0."""
-    cases = {trait: subject.data(*table) for trait, table in tables.awkward().items()}
+    cases: dict[str, DataView] = {trait: subject.data(*table) for trait, table in tables.awkward().items()}
     X, y = tables.ordinary()
     whole = subject.data(np.column_stack([X[:, :3], np.arange(len(y)) == 0]), y)
     cases["a fold with a constant column"] = whole.training(np.arange(3, len(y)))
@@ -157,7 +157,7 @@ def monotone(subject: Subject) -> None:
                 expect(after >= before - 1e-4 * abs(before) - 1e-12, found)
 
 
-def _steps(subject: Subject, data: Dataset) -> None:
+def _steps(subject: Subject, data: DataView) -> None:
     steps = subject.steps(data)
     expect(steps, "It proposed no step.")
     expect(len({step.key for step in steps}) == len(steps), "Two steps have one key.")
@@ -177,7 +177,7 @@ def _steps(subject: Subject, data: Dataset) -> None:
         expect(shape == (len(data), step.extractor.width), f"A transform gave shape {shape}, not rows x width.")
 
 
-def _scores(subject: Subject, data: Dataset) -> None:
+def _scores(subject: Subject, data: DataView) -> None:
     scorer = subject.part.bind(data)
     expect(all(np.ndim(scorer.score(columns)) == 0 for columns in subsets(data)), "A score is not one number.")
     X = np.column_stack([data.X[:, 0] + 4 * data.spread[0] * data.y, np.random.default_rng(0).normal(size=len(data))])
@@ -185,7 +185,7 @@ def _scores(subject: Subject, data: Dataset) -> None:
     expect(scorer.score((0,)) > scorer.score((1,)), "Noise scored no lower than a telling column; higher is better.")
 
 
-def _rule(subject: Subject, data: Dataset) -> None:
+def _rule(subject: Subject, data: DataView) -> None:
     narrow = data.select([0])
     expect(np.shape(subject.part.fit(narrow).scores(narrow.X))[1:] == data.classes.shape, "It fails on one column.")
     rule = subject.part.fit(data)
@@ -203,7 +203,7 @@ def _rule(subject: Subject, data: Dataset) -> None:
         expect(alike(given.max(axis=1), given[np.arange(len(data)), decided]), "Its scores and probabilities disagree.")
 
 
-def _losses(subject: Subject, data: Dataset) -> None:
+def _losses(subject: Subject, data: DataView) -> None:
     expect(hasattr(subject.part, "cv"), "It has no `cv`. Derive it from fourfold.Judge.")
     outcome = outcome_on(data)
     if not (subject.has("needs", "probabilities") or subject.has("needs", "estimates")):

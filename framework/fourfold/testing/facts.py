@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from fourfold.errors import FourfoldError
-from fourfold.parts.outcome import Outcome
+from fourfold.model.decision import Decision
 from fourfold.testing import tables
 from fourfold.testing.subject import Breach, Subject, alike, expect
 
@@ -47,7 +47,7 @@ def loss(subject: Subject) -> None:
         first, second = (subject.answer(subject.data(X, y, loss=each)).reshape(3, -1) for each in (dear, cheap))
         expect(not alike(first, second), "The loss changed nothing.")
         data, sure = subject.data(X, y, loss=dear), 0.98 * np.eye(2)[[y, 1 - y]] + 0.01
-        regret = np.diff(np.asarray(subject.part.losses(Outcome.of_probabilities(sure, None), data), float), axis=0)[0]
+        regret = np.diff(np.asarray(subject.part.losses(Decision().on_probabilities(sure), data), float), axis=0)[0]
         expect(regret[y == 1].mean() > 0.99 * regret[y == 0].mean(), "The dearer mistake lost less than the cheaper.")
 
 

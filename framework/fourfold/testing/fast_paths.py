@@ -8,9 +8,9 @@ import attrs
 import numpy as np
 
 from fourfold.arrays import Array
-from fourfold.data.dataset import Dataset
+from fourfold.data.view import DataView
 from fourfold.numerics.probabilities import softmax
-from fourfold.parts.extractors import extracted
+from fourfold.plugin.extractors import extracted
 from fourfold.testing import tables
 from fourfold.testing.subject import Subject, alike, expect, outcome_on
 
@@ -100,7 +100,7 @@ def decisions_only(subject: Subject) -> None:
         expect(alike(found, subject.part.losses(bare, data)), "A row's loss depends on the decisions on other rows.")
 
 
-def _tables(subject: Subject, letter: str) -> Iterator[tuple[str, Dataset]]:
+def _tables(subject: Subject, letter: str) -> Iterator[tuple[str, DataView]]:
     if subject.slot.letter != letter:
         return
     X, y = tables.ordinary()
@@ -112,7 +112,7 @@ def _tables(subject: Subject, letter: str) -> Iterator[tuple[str, Dataset]]:
         yield "given priors", subject.data(X, y, priors=[1, 2, 6])
 
 
-def _changes(data: Dataset) -> Iterator[tuple[str, tuple[int, ...], np.ndarray]]:
+def _changes(data: DataView) -> Iterator[tuple[str, tuple[int, ...], np.ndarray]]:
     for columns in ((), (2,), (2, 0), (3, 0, 1), (1,)):
         yield "additions", columns, np.setdiff1d(np.arange(len(data.column_names)), columns).astype(np.intp)
         if len(columns) > 1:

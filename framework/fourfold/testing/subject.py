@@ -8,13 +8,15 @@ import numpy as np
 
 from fourfold.arrays import Array
 from fourfold.data.dataset import Dataset
-from fourfold.design.system import System
+from fourfold.data.view import DataView
 from fourfold.errors import FourfoldError
-from fourfold.parts.contracts import SLOTS, Slot, Step
-from fourfold.parts.extractors import extracted
-from fourfold.parts.matching import traits
-from fourfold.parts.outcome import Outcome
-from fourfold.parts.text import one_part, parts_of, text_of
+from fourfold.model.decision import Decision
+from fourfold.plugin.contracts import SLOTS, Slot, Step
+from fourfold.plugin.extractors import extracted
+from fourfold.plugin.outcome import Outcome
+from fourfold.plugin.tags import Tags
+from fourfold.plugin.text import one_part, parts_of, text_of
+from fourfold.selection.system import System
 
 
 class Breach(Exception):
@@ -69,16 +71,16 @@ class Subject:
         return next(self.system.plan.teams())[self.slot.name]
 
     def has(self, kind: str, trait: str) -> bool:
-        return trait in traits(self.given, kind)
+        return trait in getattr(Tags.of(self.given), kind)
 
     def data(self, X: Array, y: Any, **facts: Any) -> Dataset:
         costs = {"costs": 1 + np.arange(X.shape[1]) % 3} if self.has("needs", "costs") else {}
-        return Dataset(X, y, **costs, **facts)
+        return Dataset(X, y, **costs, **({"groups": False} | facts))
 
-    def steps(self, data: Dataset) -> list[Step]:
+    def steps(self, data: DataView) -> list[Step]:
         return list(self.part.propose(data, one_part("fisher.wilks", "feature_criterion")))
 
-    def answer(self, data: Dataset) -> Array:
+    def answer(self, data: DataView) -> Array:
         """What the part makes of some data, as a row of numbers."""
         match self.slot.letter:
             case "t":
@@ -93,23 +95,23 @@ class Subject:
                 return np.ravel(rule.probabilities(data.X) if soft else np.argmax(rule.scores(data.X), axis=1))
         return np.ravel(self.part.losses(outcome_on(data), data)).astype(float)
 
-    def decisions(self, data: Dataset, X: Array) -> Array:
+    def decisions(self, data: DataView, X: Array) -> Array:
         """A discriminant's decisions, under the loss of the data."""
-        decided = Outcome.of_rule(self.part.fit(data), X, data.loss if data.has("loss") else None).decisions[0]
+        decided = Decision.for_problem(data).on_rule(self.part.fit(data), X).decisions[0]
         return np.asarray(decided, dtype=float)
 
 
 Check: TypeAlias = Callable[[Subject], None]
 
 
-def subsets(data: Dataset) -> list[tuple[int, ...]]:
+def subsets(data: DataView) -> list[tuple[int, ...]]:
     width = len(data.column_names)
     return [(0,), (width - 1,), (0, 1), tuple(range(0, width, 2)), tuple(range(width))]
 
 
-def outcome_on(data: Dataset) -> Outcome:
+def outcome_on(data: DataView) -> Outcome:
     """Three candidates, from nearly always right to guessing."""
     truth, generator = np.eye(len(data.classes))[data.y], np.random.default_rng(0)
     guesses = generator.dirichlet(np.ones(len(data.classes)), (3, len(data)))
     skill = np.array([0.6, 0.2, 0.0])[:, None, None]
-    return Outcome.of_probabilities(skill * truth + (1 - skill) * guesses, None).priced([1, 1, 1])
+    return Decision().on_probabilities(skill * truth + (1 - skill) * guesses).priced([1, 1, 1])

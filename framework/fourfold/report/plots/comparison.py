@@ -6,11 +6,11 @@ from matplotlib.axis import Axis
 from matplotlib.ticker import MaxNLocator
 
 from fourfold.errors import FourfoldError, suggestion
-from fourfold.harness.contest.closeness import risk
-from fourfold.harness.contest.comparison import Comparison
-from fourfold.harness.contest.entrants import BASELINE
-from fourfold.harness.contest.standing import Standing
-from fourfold.harness.figures import figure, percent
+from fourfold.evaluation.comparison.closeness import risk
+from fourfold.evaluation.comparison.comparison import Comparison
+from fourfold.evaluation.comparison.entrants import BASELINE
+from fourfold.evaluation.comparison.leaderboard import Leaderboard
+from fourfold.report.figures import figure, percent
 from fourfold.report.plots.style import FAINT, MARK, STRONG, as_percent, name_rows, prepared
 
 
@@ -92,7 +92,7 @@ def mean_ranks(comparison: Comparison, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def _standing(comparison: Comparison, table: str | None) -> Standing:
+def _standing(comparison: Comparison, table: str | None) -> Leaderboard:
     if table is None and len(comparison.tables) == 1:
         return next(iter(comparison.standings.values()))
     if table not in comparison.standings:
@@ -100,14 +100,14 @@ def _standing(comparison: Comparison, table: str | None) -> Standing:
     return comparison.standings[str(table)]
 
 
-def _shown(standing: Standing) -> list[str]:
+def _shown(standing: Leaderboard) -> list[str]:
     """A baseline that is far behind would squeeze the rest together, so the axis names it instead."""
     *others, last = standing.order
     far = last == BASELINE and others and risk(standing.results[last]) > 2 * risk(standing.results[others[-1]])
     return others if far and last not in standing.tied else standing.order
 
 
-def _name_risk(axis: Axis, standing: Standing) -> None:
+def _name_risk(axis: Axis, standing: Leaderboard) -> None:
     result = standing.results[BASELINE]
     name, write = ("error", percent) if result.loss is None else ("mean loss", figure)
     aside = "" if BASELINE in _shown(standing) else f" (baseline {write(risk(result))})"

@@ -7,12 +7,12 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, ScalarFormatter
 
-from fourfold.design.path import Candidate
-from fourfold.design.recognizer import Recognizer
 from fourfold.errors import FourfoldError
-from fourfold.harness.figures import count
-from fourfold.harness.result import Result
-from fourfold.harness.wording import estimate_name
+from fourfold.evaluation.result import Result
+from fourfold.model.candidate import Candidate
+from fourfold.model.recognizer import Recognizer
+from fourfold.report.figures import count
+from fourfold.report.finding import estimate_name
 from fourfold.report.plots.style import FAINT, MARK, STRONG, as_percent, literal, name_rows, prepared
 
 

@@ -5,8 +5,8 @@ from matplotlib.axes import Axes
 
 from fourfold.arrays import Array, Indices
 from fourfold.data.dataset import Dataset
-from fourfold.design.recognizer import Recognizer
 from fourfold.errors import FourfoldError, suggestion
+from fourfold.model.recognizer import Recognizer
 from fourfold.report.plots.style import as_percent, colour, legend, literal, prepared
 
 _MARKERS = "os^Dv<>pPX"
@@ -52,7 +52,7 @@ def effect(recognizer: Recognizer, data: Dataset, feature: str, ax: Axes | None 
     """
     if feature not in recognizer.features:
         raise FourfoldError(f'The rule does not use "{feature}". {suggestion(feature, recognizer.features)}')
-    ax, encoding, encoded = prepared(ax, (5.5, 3)), recognizer.intake.encoding, _sample(recognizer, data, 150)[0]
+    ax, encoding, encoded = prepared(ax, (5.5, 3)), recognizer.schema.encoding, _sample(recognizer, data, 150)[0]
     position = recognizer.features.index(feature)
     start, text = sum(encoding.widths[:position]), encoding.categories[position]
     if text is None:
@@ -91,8 +91,8 @@ def _shares(recognizer: Recognizer, Z: Array) -> Array:
 
 def _sample(recognizer: Recognizer, data: Dataset, most: int) -> tuple[Array, Indices]:
     rows = np.sort(np.random.default_rng(0).permutation(len(data))[:most])
-    table = recognizer.intake.table_of(data.problem.table.take(data.rows[rows]))
-    return recognizer.intake.encoding.apply(table, np.arange(len(rows)), range(len(table.names)))[0], data.y[rows]
+    table = recognizer.schema.table_of(data.problem.table.take(data.rows[rows]))
+    return recognizer.schema.encoding.apply(table, np.arange(len(rows)), range(len(table.names)))[0], data.y[rows]
 
 
 def _plane(Z: Array, y: Indices) -> Array:

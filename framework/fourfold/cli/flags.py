@@ -1,0 +1,15 @@
+"""The command line's spelling of the options that messages name."""
+
+import shlex
+
+_FLAGS = {"label": "class", "groups": "group"}
+
+
+def as_flag(keyword: str, value: object) -> str:
+    """`groups=False` is --no-group, and `ignore="age"` is --ignore age."""
+    name = _FLAGS.get(keyword, keyword).replace("_", "-")
+    if value is None or value is True:
+        return f"--{name}"
+    if value is False:
+        return f"--no-{name}"
+    return f"--{name} {shlex.quote(str(value))}"

@@ -1,0 +1,104 @@
+"""The labels of some rows, and the facts of the problem as they bear on just those rows."""
+
+from typing import TypeVar
+
+import attrs
+import numpy as np
+
+from fourfold.arrays import Array, Indices, Labels
+from fourfold.data.labels import class_position
+from fourfold.data.problem import Problem
+
+_Column = TypeVar("_Column", Array, Indices)
+
+
+@attrs.frozen(eq=False)
+class RowFacts:
+    """Every array has an entry for each of these rows, and for no other.
+
+    `rows` are their positions in a table of `table_rows` rows. `whole` says that no row has been left out since.
+    `given` names the facts that the problem has. `balanced` says that the loss follows from the priors; `loss` is then
+    None until it is fixed for a fold. The other fields are those of `Problem`.
+    """
+
+    rows: Indices
+    y: Indices
+    classes: Labels
+    groups: Indices | None
+    originals: Indices | None
+    time: Array | None
+    weights: Array | None
+    priors: Array | None
+    loss: Array | None
+    balanced: bool
+    given: frozenset[str]
+    has_subjects: bool
+    weight_unit: float
+    repeats_rows: bool
+    table_rows: int
+    whole: bool = True
+
+    @classmethod
+    def of(cls, problem: Problem) -> "RowFacts":
+        rows = problem.rows
+        facts = {
+            "groups": problem.groups,
+            "time": problem.time,
+            "weights": problem.weights,
+            "priors": problem.priors,
+            "loss": problem.loss,
+            "costs": problem.costs,
+        }
+        return cls(
+            rows=rows,
+            y=problem.y[rows],
+            classes=problem.classes,
+            groups=_taken(problem.groups, rows),
+            originals=_taken(problem.originals, rows),
+            time=_taken(problem.time, rows),
+            weights=_taken(problem.weights, rows),
+            priors=problem.priors,
+            loss=None if isinstance(problem.loss, str) else problem.loss,
+            balanced=isinstance(problem.loss, str),
+            given=frozenset(name for name, fact in facts.items() if fact is not None),
+            has_subjects=problem.has_subjects,
+            weight_unit=problem.weight_unit,
+            repeats_rows=problem.repeats_rows,
+            table_rows=len(problem.table),
+        )
+
+    def take(self, rows: Indices, loss: Array | None) -> "RowFacts":
+        """Some of the rows, under this loss matrix."""
+        return attrs.evolve(
+            self,
+            rows=self.rows[rows],
+            y=self.y[rows],
+            groups=_taken(self.groups, rows),
+            originals=_taken(self.originals, rows),
+            time=_taken(self.time, rows),
+            weights=_taken(self.weights, rows),
+            loss=loss,
+            whole=False,
+        )
+
+    def without_absent_classes(self) -> "RowFacts":
+        present = np.bincount(self.y, minlength=len(self.classes)) > 0
+        if present.all():
+            return self
+        return attrs.evolve(
+            self,
+            y=(np.cumsum(present) - 1)[self.y],
+            classes=self.classes[present],
+            priors=None if self.priors is None else self.priors[present] / self.priors[present].sum(),
+            loss=None if self.loss is None else self.loss[np.ix_(present, present)],
+        )
+
+    def positions_in(self, classes: Labels) -> Indices:
+        """Each row's position among other classes, such as those that a rule has learned."""
+        used = np.unique(self.y).tolist()
+        found = np.array([class_position(classes, self.classes[each], "the new rows") for each in used], dtype=np.intp)
+        return found[np.searchsorted(used, self.y)]
+
+
+def _taken(column: _Column | None, rows: Indices) -> _Column | None:
+    return None if column is None else column[rows]

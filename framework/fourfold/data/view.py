@@ -1,0 +1,261 @@
+"""What a part sees of a table: its own rows, encoded, and no route to any other row or label."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+
+import attrs
+import numpy as np
+
+from fourfold.arrays import Array, Indices, Labels, Mask
+from fourfold.data.row_facts import RowFacts
+from fourfold.data.space import Pricing, Space
+from fourfold.data.table import Table
+from fourfold.errors import counted
+from fourfold.numerics.moments import Moments
+
+
+@attrs.frozen(eq=False)
+class Source:
+    """The table that a view came from, for a part that needs a column that is not a feature.
+
+    Attributes:
+        names: The names of all its columns.
+        candidates: The names of those that may be features, with the constant and copied ones.
+
+    Example:
+        >>> import fourfold as ff
+        >>> view = ff.read_table("sample:iris", ignore=[0]).take([0, 1])
+        >>> view.source.table().values[:, 0]
+        array([5.1, 4.9])
+    """
+
+    names: tuple[str, ...]
+    candidates: tuple[str, ...]
+    table: Callable[[], Table]
+    """Gives the view's own rows as they were before encoding, with every column."""
+
+    def take(self, rows: Indices) -> "Source":
+        return Source(self.names, self.candidates, lambda: self.table().take(rows))
+
+
+class DataView:
+    """Labelled rows as a part sees them: float64, with no missing value.
+
+    A *feature* is one measurement. It owns one *column* of `X` or, if it is a category, an indicator for each level.
+    A view never changes. It holds the labels of its own rows only, so a part cannot learn from held-out rows.
+
+    Attributes:
+        space: The features: their kinds, columns and prices.
+        row_facts: The labels and the facts of these rows, as they are stored.
+        source: The table that the rows came from.
+        seed: The seed of every random choice.
+
+    Example:
+        >>> import fourfold as ff
+        >>> view = ff.read_table("sample:iris").view
+        >>> view.X.shape, view.moments.means.shape
+        ((150, 4), (3, 4))
+    """
+
+    def __init__(
+        self,
+        space: Space,
+        row_facts: RowFacts,
+        source: Source,
+        seed: int,
+        shortcut: Callable[[], Moments | None] | None = None,
+    ) -> None:
+        self.space = space
+        self.row_facts = row_facts
+        self.source = source
+        self.seed = seed
+        self._shortcut = shortcut
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+    def __repr__(self) -> str:
+        sizes = counted(len(self), "row"), counted(len(self.features), "feature"), f"{len(self.classes)} classes"
+        return f"<{type(self).__name__}: {', '.join(sizes)}>"
+
+    # The rows and the columns
+
+    @cached_property
+    def X(self) -> Array:
+        """Rows x columns, read-only."""
+        return self.space.matrix()
+
+    @property
+    def y(self) -> Indices:
+        """Each row's position in `classes`."""
+        return self.row_facts.y
+
+    @property
+    def classes(self) -> Labels:
+        """The labels, sorted."""
+        return self.row_facts.classes
+
+    @property
+    def rows(self) -> Indices:
+        """Each row's position in the table as it was given."""
+        return self.row_facts.rows
+
+    @property
+    def features(self) -> tuple[str, ...]:
+        """The names of the usable features."""
+        return self.space.features
+
+    @property
+    def column_names(self) -> tuple[str, ...]:
+        """The names of the columns of `X`."""
+        return self.space.column_names
+
+    @property
+    def blocks(self) -> tuple[tuple[int, ...], ...]:
+        """The columns of each feature."""
+        return self.space.blocks
+
+    # The facts
+
+    def has(self, *facts: str) -> bool:
+        """Whether any of these was given: "groups", "time", "weights", "priors", "loss" or "costs"."""
+        return not self.row_facts.given.isdisjoint(facts)
+
+    @property
+    def required(self) -> tuple[int, ...]:
+        """The features that must be kept."""
+        return self.space.required
+
+    def price(self, features: Sequence[int]) -> float:
+        """What measuring these features costs; 0 without costs."""
+        return self.space.price(features)
+
+    @property
+    def groups(self) -> Indices | None:
+        """A number for each row's group, or None."""
+        return self.row_facts.groups
+
+    @property
+    def time(self) -> Array | None:
+        """Each row's time, or None."""
+        return self.row_facts.time
+
+    @property
+    def weights(self) -> Array | None:
+        """How many cases each row counts as, or None. The lightest row of the table counts as one."""
+        return self.row_facts.weights
+
+    @cached_property
+    def counts(self) -> Array:
+        """The weight of each class."""
+        return np.bincount(self.y, self.weights, minlength=len(self.classes)).astype(float)
+
+    @property
+    def cases(self) -> float:
+        """How many independent cases the rows are worth in a test of significance."""
+        if self.weights is None or self.row_facts.repeats_rows:
+            return float(self.counts.sum())
+        return float(self.weights.sum() ** 2 / (self.weights**2).sum())
+
+    @property
+    def priors(self) -> Array:
+        """The priors as given, or else each class's share."""
+        given = self.row_facts.priors
+        return self.counts / self.counts.sum() if given is None else given
+
+    @cached_property
+    def mass(self) -> Array:
+        """Each row's weight with the priors folded in: their mean is 1, and each class's share is its prior."""
+        mass = np.ones(len(self)) if self.weights is None else self.weights
+        if self.row_facts.priors is not None:
+            mass = mass * self.row_facts.priors[self.y] / self.counts[self.y]
+        return np.asarray(mass / mass.mean())
+
+    @cached_property
+    def loss(self) -> Array:
+        """`loss[true, decided]`; 0/1 unless one was given."""
+        if self.row_facts.loss is not None:
+            return self.row_facts.loss
+        wrong = 1 - np.eye(len(self.classes))
+        return wrong / self.priors[:, None] if self.row_facts.balanced else wrong
+
+    def hidden_from(self, rows: Indices) -> Mask:
+        """For a part's own leave-one-out: which rows (columns) each of these rows must not learn from.
+
+        They are the row itself, the rest of its group, its copies, and with `time` every row that is not earlier.
+        """
+        groups = np.arange(len(self)) if self.groups is None else self.groups
+        hidden: Mask = groups[rows, None] == groups
+        if (originals := self.row_facts.originals) is not None:
+            hidden |= originals[rows, None] == originals
+        if self.time is not None:
+            hidden |= self.time[rows, None] <= self.time
+        return hidden
+
+    # The moments
+
+    @cached_property
+    def moments(self) -> Moments:
+        """Each class's count, mean and scatter, weighted. They are computed once."""
+        derived = self._shortcut() if self._shortcut else None
+        return derived or Moments.of(self.space.read, self.y, len(self.classes), self.weights)
+
+    @property
+    def centre(self) -> Array:
+        """Each column's mean."""
+        return self.moments.centre
+
+    @property
+    def spread(self) -> Array:
+        """Each column's standard deviation (divisor n), or 1 where it has none."""
+        return self.moments.spread
+
+    def standardised(self) -> Array:
+        """X with mean 0 and spread 1 in every column."""
+        return (self.X - self.centre) * self.moments.scale
+
+    # Narrower views
+
+    def take(self, rows: Indices) -> "DataView":
+        """Some rows, with this encoding, these classes and this loss matrix."""
+        rows = np.asarray(rows)
+        row_facts = self.row_facts.take(rows, self.loss if self.has("loss") else None)
+        return DataView(self.space.take(rows), row_facts, self.source.take(rows), self.seed)
+
+    def training(self, rows: Indices) -> "DataView":
+        """Some rows to learn from, without the classes that they lack."""
+        taken = self.take(rows)
+        row_facts = taken.row_facts.without_absent_classes()
+        by_subtraction = row_facts is taken.row_facts and 2 * len(rows) > len(self)
+        shortcut = (lambda: self._moments_of(rows)) if by_subtraction else None
+        return DataView(taken.space, row_facts, taken.source, self.seed, shortcut)
+
+    def select(self, columns: Sequence[int]) -> "DataView":
+        """Some columns, in the order given."""
+        chosen = np.asarray(columns, dtype=np.intp)
+        space = self.space.select(chosen)
+        return DataView(space, self.row_facts, self.source, self.seed, lambda: self.moments.select(chosen))
+
+    def with_columns(
+        self, X: Array, names: Sequence[str] | None = None, required: Sequence[int] = (), price: Pricing | None = None
+    ) -> "DataView":
+        """The same rows in another feature space, where every column is a feature."""
+        names = tuple(names or (f"z{number}" for number in range(1, X.shape[1] + 1)))
+        space = Space.of_numbers(np.ascontiguousarray(X, dtype=float), names, tuple(required), price)
+        return DataView(attrs.evolve(space, noun="term"), self.row_facts, self.source, self.seed)
+
+    def shuffled(self, generator: "np.random.Generator") -> "DataView":
+        """The same columns in a random order of the rows, so that they say nothing of the class."""
+        return DataView(self.space.take(generator.permutation(len(self))), self.row_facts, self.source, self.seed)
+
+    def _moments_of(self, rows: Indices) -> Moments | None:
+        """The moments of most of the rows, by taking out the rest."""
+        left_out = np.ones(len(self), dtype=bool)
+        left_out[rows] = False
+        others = np.flatnonzero(left_out)
+        if len(others) + len(rows) != len(self):  # Some rows are repeated.
+            return None
+        if not len(others):
+            return self.moments
+        weights = None if self.weights is None else self.weights[others]
+        return self.moments.without(lambda some: self.space.read(others[some]), self.y[others], weights)

@@ -1,1 +1,0 @@
-"""From a System and a Dataset to a Recognizer, and its file."""

@@ -1,0 +1,190 @@
+"""The cases on which a system is tested: rows of its own table, or a separate table."""
+
+import warnings
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any
+
+import attrs
+import numpy as np
+
+from fourfold.arrays import Array, Indices, Labels, Mask
+from fourfold.data.dataset import Dataset, of_view
+from fourfold.data.facts import read_groups, read_time, read_weights
+from fourfold.data.frames import as_table, frame_names, own_names, spelled
+from fourfold.data.group_names import name_groups
+from fourfold.data.labels import as_column, class_position, encode_labels
+from fourfold.data.matching import training_names
+from fourfold.data.table import Table
+from fourfold.data.training import TrainingSet
+from fourfold.data.view import DataView
+from fourfold.errors import FourfoldError, FourfoldWarning, counted, listing
+from fourfold.evaluation.likeness import copies_among, copies_in, intraclass_correlation
+from fourfold.model.schema import InputSchema
+
+_MOST_FEATURES = 30
+
+
+@attrs.frozen(eq=False, slots=False)
+class Cases:
+    """Each case's position in its `table`, class, weight and group.
+
+    The groups are subjects if they have `group_names`. Cases that are copies of one another share a number in `copies`.
+    """
+
+    table: Table
+    rows: Indices
+    y: Indices
+    weights: Array
+    groups: Indices | None
+    group_names: Mapping[int, str]
+    copies: Indices | None
+
+    @classmethod
+    def of(cls, data: Dataset) -> "Cases":
+        weights = np.ones(len(data)) if data.weights is None else data.weights
+        return cls(
+            data.problem.table, data.rows, data.y, weights, data.groups, data.problem.group_names, copies_in(data)
+        )
+
+    @cached_property
+    def one_class_each(self) -> bool:
+        """Whether no group holds rows of several classes."""
+        if self.groups is None:
+            return True
+        return len(np.unique(self.groups * (self.y.max() + 1) + self.y)) == len(np.unique(self.groups))
+
+    def likeness(self, usage: Mapping[str, float]) -> float:
+        """The correlation between two rows of one subject, as a mean over the features by how often each is used.
+
+        `usage` has the commonest first.
+        """
+        used = [name for name, share in usage.items() if share and name in self.table.names][:_MOST_FEATURES]
+        if self.groups is None or not self.group_names or not used:
+            return 0.0
+        columns = (self.table.values[self.rows, self.table.names.index(name)] for name in used)
+        correlations = [intraclass_correlation(values, self.y, self.groups) for values in columns]
+        return float(np.average(correlations, weights=[usage[name] for name in used]))
+
+
+def separate_cases(data: Dataset, test: Any) -> tuple[Any, Cases]:
+    """A test table and its cases. The columns that gave the training table's facts give these too."""
+    own = of_view(test, {}).problem if isinstance(test, DataView) else None
+    if own is None and not (isinstance(test, tuple | list) and len(test) == 2):
+        raise FourfoldError("test must be a Dataset, or a pair (X, y).")
+    X, labels = test if own is None else (own.table, own.labels)
+    if (count := X.shape[0] if hasattr(X, "shape") else len(X)) != len(labels):
+        raise FourfoldError(f"The test table has {count:,} rows but {len(labels):,} labels.")
+    y = _classes(data.classes, as_column(labels, count, "The test's y"))
+    for fact in ("priors", "loss") if own else ():
+        if getattr(own, fact) is not None and not np.array_equal(getattr(own, fact), getattr(data.problem, fact)):
+            raise FourfoldError(f"The test Dataset has its own {fact}. Give the {fact} with the training table.")
+
+    def source(fact: str) -> tuple[Table, Any] | None:
+        """A table, and the column or values that give a fact for the test rows."""
+        if own is not None and (own.has_subjects if fact == "groups" else getattr(own, fact) is not None):
+            return own.table, own.fact_columns.get(fact, own.facts.get(fact))
+        name = data.problem.fact_columns.get(fact)
+        if name is not None and (column := _column_for(name, data.problem.table, X)) is not None:
+            return as_table(X, only=[column]), column
+        if (data.problem.has_subjects if fact == "groups" else data.has(fact)) and (name or fact != "weights"):
+            wanted = f'the column "{name}"' if name else f"{fact} of its own, as a Dataset"
+            undo = " Or use --no-group (groups=False)." if fact == "groups" else ""
+            raise FourfoldError(f"The {fact} cannot be honoured. Give the test table {wanted}.{undo}")
+        return None
+
+    weights = None if (found := source("weights")) is None else read_weights(*found)
+    subjects = source("groups")
+    groups = None if subjects is None else _groups(data, *subjects)
+    if (found := source("time")) and data.time is not None and not read_time(*found).min() > data.time.max():
+        raise FourfoldError("The time cannot be honoured: every test row must be later than the training rows.")
+    weights = np.ones(len(y)) if weights is None else weights
+    if not len(rows := np.flatnonzero((y >= 0) & (weights > 0))):
+        raise FourfoldError("The test table has no rows with a label.")
+    if unlabelled := int(np.count_nonzero(y < 0)):
+        warnings.warn(f"Left out {counted(unlabelled, 'test row')} with no label.", FourfoldWarning, stacklevel=4)
+    table = _measurements(data, X)
+    independent = data.problem.facts.get("groups") is False or (own is not None and own.facts.get("groups") is False)
+    copies = None if independent else copies_among(table, rows, table.names, y[rows])
+    if subjects is None or groups is None:
+        return X, Cases(table, rows, y[rows], weights[rows], copies, {}, copies)
+    names = name_groups(*subjects, rows, groups[rows])
+    return X, Cases(table, rows, y[rows], weights[rows], groups[rows], names, copies)
+
+
+def _column_for(name: str, training: Table, X: Any) -> str | None:
+    """What a test table calls a column of the training table, if it has that column."""
+    names = training_names(X, training.names, training.named, training.numbered, [name]) or ()
+    return own_names(X)[names.index(name)] if name in names else None
+
+
+def table_of(data: Dataset, X: Any) -> Table:
+    """The usable features of a test table, under their names in the training table."""
+    return _schema(data).table_of(X)
+
+
+def training_rows_among(data: Dataset, X: Any, cases: Cases) -> Mask | None:
+    """Which cases are training rows, if far more are than the training rows' own coincidences would explain."""
+    schema = _schema(data)
+    try:
+        table = schema.table_of(X)
+    except FourfoldError:  # It holds only the measurements that were chosen, which are too few to judge by.
+        return None
+    test = schema.encoding.apply(table, cases.rows, range(len(table.names)))[0]
+    seen, chance = _matched(data, test, 1), float(_matched(data, data.X[:: max(1, len(data) // 20_000)], 2).mean())
+    margin = 0.02 + 3 * np.sqrt(chance * (1 - chance) / min(len(seen), len(data)))
+    return seen if seen.mean() > chance + margin else None
+
+
+def _matched(data: Dataset, X: Array, times: int) -> Mask:
+    """Which rows equal so many of the training rows, to the digits that any file keeps.
+
+    Equal rows are neighbours along any direction, so only a few are compared with each.
+    """
+    direction = np.random.default_rng(0).normal(size=X.shape[1]) / data.spread
+    own, others = ((each @ direction) for each in (data.X, X))
+    order = np.argsort(own)
+    places, counts = np.searchsorted(own[order], others), np.zeros(len(X), dtype=int)
+    for near in (places + shift for shift in range(-4, 4)):
+        close = (np.abs(data.X[order[near % len(order)]] - X) <= 1e-4 * data.spread).all(axis=1)
+        counts += close & (near >= 0) & (near < len(order))
+    return counts >= times
+
+
+def _measurements(data: Dataset, X: Any) -> Table:
+    """The usable features of a test table or, if it holds only those that were chosen, these."""
+    try:
+        return table_of(data, X)
+    except FourfoldError:
+        given = frame_names(X)
+        return as_table(X, only=None if given is None else [name for name in given if name in data.features])
+
+
+def _schema(data: Dataset) -> InputSchema:
+    return InputSchema.of(TrainingSet(data), data.problem.positions)
+
+
+def _classes(classes: Labels, labels: Labels) -> Indices:
+    seen, codes = encode_labels(labels)
+    return np.array([*(class_position(classes, label, "the test table") for label in seen), -1])[codes]
+
+
+def _groups(data: Dataset, test: Table, given: Any) -> Indices:
+    problem = data.problem
+    own = problem.fact_columns.get("groups", problem.facts.get("groups"))
+    if problem.has_subjects and (shared := _subjects(problem.table, own) & _subjects(test, given)):
+        raise FourfoldError(
+            f"The test table shares {listing(sorted(shared), most=3)} with the training table, so the groups cannot "
+            "be honoured. To test on known subjects, use --no-group (groups=False)."
+        )
+    groups = read_groups(test, given)
+    missing = groups < 0  # A row with no subject is a group of its own.
+    groups[missing] = groups.max() + 1 + np.arange(np.count_nonzero(missing))
+    return groups
+
+
+def _subjects(table: Table, given: Any) -> set[str]:
+    if not isinstance(given, str):
+        return {spelled(value) for value in encode_labels(as_column(given, len(table), "groups"))[0]}
+    values, levels = np.unique(table.values[:, table.names.index(given)]), table.levels.get(given)
+    return {levels[int(value)] if levels else spelled(value) for value in values[values == values]}

@@ -1,0 +1,94 @@
+"""The systems that take part in a comparison, under their names."""
+
+import itertools
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from fourfold.data.dataset import Dataset
+from fourfold.errors import FourfoldError, FourfoldWarning
+from fourfold.evaluation.comparison.estimator import Estimator
+from fourfold.plugin.contracts import SLOTS
+from fourfold.plugin.text import text_of
+from fourfold.selection.system import System, alternatives_in
+
+BASELINE, EVERYTHING = "baseline", "all features"
+
+_USUAL = ("fourfold.default", "fisher.stepwise_lda", "bayes.lewis", "matching.whitney", "bayes.marill_green")
+_CRITERIA = ("fisher.wilks", "divergence.bhattacharyya", "entropy.mrmr", "matching.fris", "fourfold.wrapper")
+_MOST_FOR_BACKWARD = 100
+
+
+def grid(
+    extraction: Any = None, feature_criterion: Any = None, discriminant: Any = None, discriminant_criterion: Any = None
+) -> dict[str, System]:
+    """A system for each combination of the parts listed, named by those that vary. Misfits are left out with a note."""
+    given = (extraction, feature_criterion, discriminant, discriminant_criterion)
+    listed = [each if isinstance(each, list | tuple) and each else [each or None] for each in given]
+    options = [[alternatives_in(part, slot) for part in parts] for slot, parts in zip(SLOTS, listed, strict=True)]
+    named = [len(parts) > 1 for parts in options]
+    named = named if any(named) else [bool(each) for each in given]
+    systems, misfits = {}, []
+    for parts in itertools.product(*options):
+        name = ", ".join(text_of(part) for part, shown in zip(parts, named, strict=True) if shown) or "default"
+        try:
+            systems[name] = System(*parts, robust=not any(given[:3]))
+        except FourfoldError as error:
+            misfits.append((name, error))
+    for name, reason in misfits:
+        if not systems:
+            raise reason
+        warnings.warn(f'Left "{name}" out of the grid: {reason}', FourfoldWarning, stacklevel=2)
+    return systems
+
+
+def entrants(given: Any, sizes: Sequence[int] | None, tables: Iterable[Dataset]) -> dict[str, System | Estimator]:
+    """What `compare` was given, at each size, and then the default discriminant on all the features."""
+    if given is None:
+        given = grid(feature_criterion=_CRITERIA) if sizes else _usual(tables)
+    if not isinstance(given, Mapping):
+        listed = given if isinstance(given, list | tuple) else [given]
+        given = {_name_of(each): each for each in listed}
+        if len(given) < len(listed):
+            raise FourfoldError("Two of the systems are alike. Give them as a dict, each with its own name.")
+    field: dict[str, System | Estimator] = {}
+    for name, each in given.items():
+        entrant = _entrant(str(name), each)
+        if sizes and isinstance(entrant, System) and entrant.takes_a_size:
+            field |= {at_size(name, size): entrant.sized(size) for size in sizes}
+        else:
+            field[str(name)] = entrant
+    everything = System("fourfold.all")
+    if BASELINE in field or field.get(EVERYTHING, everything) != everything:
+        raise FourfoldError(f'"{BASELINE}" and "{EVERYTHING}" are in every comparison. Give your system another name.')
+    return field | {EVERYTHING: everything}
+
+
+def at_size(name: object, size: int) -> str:
+    return f"{name} at {size}"
+
+
+def _usual(tables: Iterable[Dataset]) -> dict[str, System]:
+    """The last of the usual systems searches backward, which is too slow for a wide table."""
+    narrow = all(len(data.features) <= min(_MOST_FOR_BACKWARD, len(data)) for data in tables)
+    return {name.partition(".")[2]: System.named(name) for name in (_USUAL if narrow else _USUAL[:-1])}
+
+
+def _entrant(name: str, given: Any) -> System | Estimator:
+    if isinstance(given, str):
+        return System.named(given)
+    if isinstance(given, System):
+        return given
+    if all(hasattr(given, method) for method in ("fit", "predict", "get_params")):
+        return Estimator(given)
+    raise FourfoldError(f'"{name}" is {given!r}. Give a System, the name of one, or a scikit-learn classifier.')
+
+
+def _name_of(given: Any) -> str:
+    if not isinstance(given, System):
+        return given if isinstance(given, str) else " ".join(repr(given).split())
+    pairs = zip(given.texts(), System().texts(), strict=True)
+    changes = [text for text, default in pairs if text != default]
+    if given.robust != (given.texts()[:3] == System().texts()[:3]):
+        changes.append("robust" if given.robust else "not robust")
+    return ", ".join(changes) or "default"

@@ -1,0 +1,195 @@
+"""How systems stand against one another: on one table, and over several."""
+
+import itertools
+import math
+from collections.abc import Collection, Mapping
+from functools import cached_property
+
+import attrs
+import numpy as np
+
+from fourfold.evaluation.comparison.closeness import Excess, excess_of, margin_of, mean_excess, risk, stake
+from fourfold.evaluation.comparison.entrants import BASELINE
+from fourfold.evaluation.comparison.significance import LEVEL, holm, p_value, signed_rank
+from fourfold.evaluation.result import Result
+
+Pair = tuple[str, str]
+
+
+def corrected(p_values: Mapping[Pair, float], best: str) -> dict[Pair, float]:
+    """The pairs with the best are one family, so that no good system is ruled out by chance. The rest are another."""
+    families = ({pair: p for pair, p in p_values.items() if (best in pair) == side} for side in (True, False))
+    return {pair: p for family in families for pair, p in holm(family).items()}
+
+
+@attrs.frozen(eq=False, slots=False)
+class Leaderboard:
+    """The results of the systems that finished one table. Each split trained on about `trained` rows."""
+
+    results: Mapping[str, Result]
+    trained: float
+
+    @cached_property
+    def order(self) -> list[str]:
+        """Best first."""
+        return sorted(self.results, key=lambda name: (risk(self.results[name]), self._cost(name)))
+
+    @property
+    def best(self) -> str:
+        return self.order[0]
+
+    @cached_property
+    def raw_p_values(self) -> dict[Pair, float]:
+        """For each pair, with the better first."""
+        pairs = itertools.combinations(self.order, 2)
+        return {(a, b): p_value(self.results[a], self.results[b], self.trained) for a, b in pairs}
+
+    @cached_property
+    def p_values(self) -> dict[Pair, float]:
+        """The same after Holm's correction."""
+        return corrected(self.raw_p_values, self.best)
+
+    @property
+    def tied(self) -> list[str]:
+        """The best, and those that cannot be told apart from it. The baseline can be by its interval too."""
+        others = [name for name in self.order[1:] if name != BASELINE or not self.results[self.best].beats_baseline]
+        return [self.best, *(name for name in others if self.p_values[self.best, name] >= LEVEL)]
+
+    @property
+    def margin(self) -> float:
+        """How much worse than the best a system may be and still count as close, in error or, if given, loss."""
+        return margin_of(self.results[self.best])
+
+    @cached_property
+    def bounds(self) -> dict[str, float]:
+        """For each system but the best, the 95% upper bound on how much worse it is."""
+        return {name: self.excess(name, self.best).bound for name in self.order[1:]}
+
+    @property
+    def close(self) -> list[str]:
+        """The best, and those that are shown to be within the margin of it."""
+        return [self.best, *(name for name, bound in self.bounds.items() if bound <= self.margin)]
+
+    @property
+    def cheapest(self) -> str:
+        """Of those that are close, the one of least price, then measurements, then terms. Unknown is not cheap."""
+        return min([name for name in self.close if name == self.best or self.is_counted(name)], key=self._cost)
+
+    def is_counted(self, name: str) -> bool:
+        """Whether a system's price, measurements and terms are all known."""
+        return all(map(math.isfinite, self._cost(name)))
+
+    def excess(self, name: str, over: str) -> Excess:
+        return excess_of(self.results[name], self.results[over], self.trained)
+
+    @cached_property
+    def dominance(self) -> dict[Pair, str]:
+        """ "strong" if the first errs less with no more measurements and no more terms; "weak" if with just one."""
+        found = {}
+        for a, b in itertools.combinations(filter(self.is_counted, self.order), 2):
+            smaller = sum(mine <= theirs for mine, theirs in zip(self._cost(a)[1:], self._cost(b)[1:], strict=True))
+            if smaller and risk(self.results[a]) < risk(self.results[b]):
+                found[a, b] = "strong" if smaller == 2 else "weak"
+        return found
+
+    @cached_property
+    def front(self) -> list[str]:
+        """The Pareto front: no other system is as good in risk, price, measurements and terms, and better in one."""
+        # A system of unknown size can be placed on the front only by erring least.
+        names = [name for name in self.order if name == self.best or self.is_counted(name)]
+        points = {name: np.array([risk(self.results[name]), *self._cost(name)]) for name in names}
+        return [
+            name for name, p in points.items() if not any((q <= p).all() and (q < p).any() for q in points.values())
+        ]
+
+    def among(self, names: Collection[str]) -> "Leaderboard":
+        return Leaderboard({name: result for name, result in self.results.items() if name in names}, self.trained)
+
+    def _cost(self, name: str) -> tuple[float, float, float]:
+        result = self.results[name]
+        return _or_infinite(round(result.price, 9)), _or_infinite(result.measurements), _or_infinite(result.terms)
+
+
+def _or_infinite(cost: float) -> float:
+    """An unknown cost comes after every known one."""
+    return math.inf if math.isnan(cost) else cost
+
+
+@attrs.frozen(eq=False)
+class Ranking:
+    """Over the `tables` that every system finished. Rank 1 is the best.
+
+    `p_values` are Wilcoxon's with Holm's correction. They count only if Friedman's test finds some difference.
+    `bounds` and `margin` are as in a Leaderboard, for the mean over the tables. A loss counts in them as mistakes.
+    """
+
+    tables: tuple[str, ...]
+    mean_ranks: dict[str, float]
+    friedman: float | None
+    p_values: dict[Pair, float]
+    measurements: dict[str, float]
+    bounds: dict[str, float]
+    margin: float
+
+    @classmethod
+    def of(cls, standings: Mapping[str, Leaderboard]) -> "Ranking":
+        from scipy import stats
+
+        results = {table: standing.results for table, standing in standings.items()}
+        names = list(next(iter(results.values())))
+        # A loss has its own unit on each table, so it is taken as a share of the baseline's.
+        risks = np.array(
+            [[risk(each[name]) / (each[name].baseline_loss or 1) for name in names] for each in results.values()]
+        )
+        ranks = dict(zip(names, stats.rankdata(risks, axis=1).mean(axis=0).tolist(), strict=True))
+        order, columns = sorted(names, key=ranks.__getitem__), dict(zip(names, risks.T, strict=True))
+        friedman = (
+            float(stats.friedmanchisquare(*risks.T).pvalue) if len(names) > 2 and np.ptp(risks, axis=1).any() else None
+        )
+        pairs = {(a, b): signed_rank(columns[a] - columns[b]) for a, b in itertools.combinations(order, 2)}
+        best = order[0]
+        return cls(
+            tables=tuple(results),
+            mean_ranks={name: ranks[name] for name in order},
+            friedman=friedman,
+            p_values=corrected(pairs, best),
+            measurements={
+                name: float(np.mean([each[name].measurements for each in results.values()])) for name in order
+            },
+            bounds={name: _mean_bound(standings.values(), name, best) for name in order[1:]},
+            margin=float(np.mean([margin_of(each[best]) / stake(each[best]) for each in results.values()])),
+        )
+
+    @property
+    def can_tell(self) -> bool:
+        """Whether there are enough tables for Wilcoxon's test to find any difference."""
+        return 2.0 ** (1 - len(self.tables)) * (len(self.mean_ranks) - 1) < LEVEL
+
+    @property
+    def best(self) -> str:
+        return next(iter(self.mean_ranks))
+
+    @property
+    def tied(self) -> list[str]:
+        """The best, and those that cannot be told apart from it."""
+        differ = self.friedman is None or self.friedman < LEVEL
+        return [name for name in self.mean_ranks if not (differ and self.p_values.get((self.best, name), 1) < LEVEL)]
+
+    @property
+    def close(self) -> list[str]:
+        """The best, and those whose mean is shown to be within the margin of its mean."""
+        return [self.best, *(name for name, bound in self.bounds.items() if bound <= self.margin)]
+
+    @property
+    def cheapest(self) -> str:
+        """Of those that are close, the one with the fewest measurements. Prices have no common unit over tables."""
+        return min(self.close, key=lambda name: _or_infinite(self.measurements[name]))
+
+
+def _mean_bound(standings: Collection[Leaderboard], name: str, best: str) -> float:
+    excesses = []
+    for standing in standings:
+        excess = standing.excess(name, best)
+        unit = stake(standing.results[best])
+        excesses.append(Excess(excess.estimate / unit, excess.reach / unit))
+    return mean_excess(excesses).bound

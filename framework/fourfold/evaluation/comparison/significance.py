@@ -1,0 +1,70 @@
+"""Tests of whether systems differ."""
+
+import math
+from collections.abc import Hashable, Mapping
+from typing import TypeVar
+
+import numpy as np
+
+from fourfold.arrays import Array
+from fourfold.evaluation.result import Result
+
+Key = TypeVar("Key", bound=Hashable)
+
+LEVEL = 0.05
+
+
+def p_value(first: Result, second: Result, trained: float) -> float:
+    """For two results on the same splits, which trained on so many rows on average."""
+    if len(first.tests) > 1:
+        return corrected_t(first.fold_losses - second.fold_losses, size_ratio(first, trained))
+    groups = first.cases.groups
+    differences = first.case_losses - second.case_losses
+    return paired(differences if groups is None else np.bincount(groups[first.tests[0]], differences).astype(float))
+
+
+def size_ratio(result: Result, trained: float) -> float:
+    """The mean number of test rows in a split, for each training row."""
+    return float(np.mean([len(rows) for rows in result.tests])) / trained
+
+
+def corrected_standard_error(differences: Array, test_to_train: float) -> float:
+    """Folds share training rows, so the variance of their mean does not shrink as 1/folds."""
+    return math.sqrt((1 / len(differences) + test_to_train) * differences.var(ddof=1))
+
+
+def corrected_t(differences: Array, test_to_train: float) -> float:
+    """Nadeau and Bengio's test."""
+    from scipy.special import stdtr
+
+    error = corrected_standard_error(differences, test_to_train)
+    if (mean := abs(float(differences.mean()))) < 1e-12:
+        return 1.0
+    return float(2 * stdtr(len(differences) - 1, -mean / error)) if error else 0.0
+
+
+def paired(differences: Array) -> float:
+    """On one test set: McNemar's exact test or, if the cases differ by unequal amounts, the paired t-test."""
+    from scipy import stats
+
+    if not len(unequal := differences[differences != 0]):
+        return 1.0
+    if np.allclose(np.abs(unequal), abs(unequal[0]), atol=0):
+        return float(stats.binomtest(int((unequal > 0).sum()), len(unequal)).pvalue)
+    return float(stats.ttest_1samp(differences, 0).pvalue)
+
+
+def signed_rank(differences: Array) -> float:
+    """Wilcoxon's test over tables."""
+    from scipy import stats
+
+    differences = differences.round(12)
+    return float(stats.wilcoxon(differences).pvalue) if differences.any() else 1.0
+
+
+def holm(p_values: Mapping[Key, float]) -> dict[Key, float]:
+    """p-values that may all be read at one level."""
+    adjusted, highest = {}, 0.0
+    for done, key in enumerate(sorted(p_values, key=p_values.__getitem__)):
+        highest = adjusted[key] = max(highest, min(1.0, (len(p_values) - done) * p_values[key]))
+    return {key: adjusted[key] for key in p_values}

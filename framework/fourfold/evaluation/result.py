@@ -1,0 +1,330 @@
+"""The held-out decisions of one system on one table, and the figures that follow from them."""
+
+import math
+from collections import Counter
+from functools import cached_property
+from typing import Any
+
+import attrs
+import numpy as np
+
+from fourfold.arrays import Array, Indices, Labels, Mask
+from fourfold.evaluation.cases import Cases
+from fourfold.evaluation.effective_cases import effective_cases
+from fourfold.evaluation.statistics import SHARED_TRAINING, area_under_curve, nogueira, wilson
+from fourfold.evaluation.trial import Trial
+from fourfold.model.recognizer import Recognizer
+from fourfold.report import finding as wording
+from fourfold.report.document import Heading, to_html
+
+Interval = tuple[float, float]
+
+
+@attrs.frozen(eq=False)
+class Caution:
+    """Why one figure would mislead. `kind` is "rare", "drift", "batch", "leak" or "overlap", or that of a guess.
+
+    `subjects` are the classes or columns concerned, and `result` is the second figure. For a rare class that is the
+    result under the balanced loss, and `recognizer` is designed for it.
+    """
+
+    kind: str
+    title: str
+    message: str
+    subjects: tuple[Any, ...] = ()
+    result: "Result | None" = None
+    recognizer: Recognizer | None = None
+
+
+@attrs.frozen(eq=False, slots=False, repr=False)
+class Result:
+    """What `evaluate` returns. Every share is weighted by the weights and priors, and every interval is 95%.
+
+    Trial k decided the cases at `tests[k]`. `kind` is "folds", "test" for a separate table, or "train".
+    `method` says in words how the rows were split. `cautions` say where the one figure would mislead.
+    `guesses` give the error the other way, for each guess that changed the splits or removed a feature.
+    """
+
+    classes: Labels
+    features: tuple[str, ...]
+    cases: Cases
+    tests: tuple[Indices, ...]
+    trials: tuple[Trial, ...]
+    priors: Array | None
+    loss_matrix: Array | None
+    kind: str
+    method: str
+    cautions: tuple[Caution, ...] = ()
+    guesses: tuple[Caution, ...] = ()
+
+    def __repr__(self) -> str:
+        name = "optimistic error" if self.optimistic else "error"
+        (low, high), cautions = self.interval, "".join(f"; caution: {each.title}" for each in self.cautions)
+        return f"<Result: {name} {self.error:.1%} ({low:.1%} to {high:.1%}), baseline {self.baseline:.1%}{cautions}>"
+
+    def _repr_html_(self) -> str:
+        blocks = [*wording.errors(self), *wording.cautions(self), *wording.each_class(self)]
+        return to_html([Heading(wording.conclusion(self)), *blocks])
+
+    # The error
+
+    @property
+    def optimistic(self) -> bool:
+        """Whether the rows that were judged are, or include, those that trained."""
+        return self.kind == "train" or any(caution.kind == "overlap" for caution in self.cautions)
+
+    @property
+    def error(self) -> float:
+        """The share of cases misclassified."""
+        return float(self._joint.sum(where=~np.eye(len(self.classes), dtype=bool)))
+
+    @cached_property
+    def interval(self) -> Interval:
+        """Wilson's interval for the error, on the number of independent cases that the rows are worth."""
+        return self._interval(self.error, np.ones(len(self._tested)), self._truths != self._decisions)
+
+    @cached_property
+    def group_errors(self) -> dict[str, float]:
+        """The error on each subject that was tested, by its name. It is empty unless the groups are subjects."""
+        if self.cases.groups is None or not self.cases.group_names:
+            return {}
+        groups, positions = np.unique(self.cases.groups[self._tested], return_inverse=True)
+        mass = self._mass[self._tested]
+        errors = np.bincount(positions, mass * (self._truths != self._decisions)) / np.bincount(positions, mass)
+        names = (self.cases.group_names[group] for group in groups.tolist())
+        return dict(zip(names, errors.tolist(), strict=True))
+
+    @property
+    def baseline(self) -> float:
+        """The error of the best rule that measures nothing."""
+        return float(1 - self._joint.sum(axis=1).max())
+
+    @property
+    def best_guess(self) -> int:
+        """The position of the class that the baseline decides: that of least error or, if a loss was given, loss."""
+        return int((self._joint.sum(axis=1) @ self._loss).argmin())
+
+    @property
+    def loss(self) -> float | None:
+        """The mean loss, if a loss was given."""
+        return None if self.loss_matrix is None else float((self._joint * self.loss_matrix).sum())
+
+    @property
+    def baseline_loss(self) -> float | None:
+        return None if self.loss_matrix is None else float((self._joint.sum(axis=1) @ self.loss_matrix).min())
+
+    @cached_property
+    def loss_interval(self) -> Interval | None:
+        """Each class's share of its worst loss gets Wilson's interval, and their half-widths add in squares.
+
+        The classes of one subject may fail together, so with subjects it also holds the interval of the pooled share.
+        """
+        if self.loss_matrix is None or self.loss is None:
+            return None
+        excess = self.loss_matrix - self.loss_matrix.min(axis=1, keepdims=True)
+        ranges = excess.max(axis=1)
+        shares = (excess / np.where(ranges > 0, ranges, 1)[:, None])[self._truths, self._decisions]
+        risks = (self._joint * excess).sum(axis=1)
+        worst = self._joint.sum(axis=1) * ranges
+        reach = []
+        for position in np.flatnonzero(worst).tolist():
+            ends = self._interval(risks[position] / worst[position], self._truths == position, shares)
+            reach.append(worst[position] * np.array(ends) - risks[position])
+        down, up = np.sqrt(np.square(np.reshape(reach, (-1, 2))).sum(axis=0))
+        if self.cases.group_names and worst.any():
+            low, high = self._interval(risks.sum() / worst.sum(), np.ones(len(shares)), shares, ranges[self.cases.y])
+            down = max(down, risks.sum() - worst.sum() * low)
+            up = max(up, worst.sum() * high - risks.sum())
+        return max(self.loss - float(down), 0.0), self.loss + float(up)
+
+    @property
+    def beats_baseline(self) -> bool:
+        """Whether the interval, of the loss if one was given, lies wholly below the baseline."""
+        if self.loss_interval is not None and self.baseline_loss is not None:
+            return self.loss_interval[1] < self.baseline_loss
+        return self.interval[1] < self.baseline
+
+    # Each class
+
+    @cached_property
+    def confusion(self) -> Array:
+        """Rows of each true class (down) by decision (across). A row tested several times is shared out."""
+        return self._table(1 / self._times_tested[self._tested])
+
+    @property
+    def recall(self) -> dict[Any, float]:
+        """The share of each class that is found."""
+        return self._by_class(self._joint.sum(axis=1))
+
+    @property
+    def precision(self) -> dict[Any, float]:
+        """The share of the decisions for each class that are right."""
+        return self._by_class(self._joint.sum(axis=0))
+
+    @cached_property
+    def recall_intervals(self) -> dict[Any, Interval]:
+        return self._intervals_by_class(self.recall, self._truths)
+
+    @cached_property
+    def precision_intervals(self) -> dict[Any, Interval]:
+        return self._intervals_by_class(self.precision, self._decisions)
+
+    @cached_property
+    def auc(self) -> float | None:
+        """For two classes, the area under the ROC curve: the mean over folds, whose rules differ in scale."""
+        pairs = [(rows, t.evidence) for rows, t in zip(self.tests, self.trials, strict=True) if t.evidence is not None]
+        y, weights = self.cases.y, self.cases.weights
+        if pairs and not any(np.ptp(y[rows]) for rows, _ in pairs):  # No fold has both classes, so they are pooled.
+            pairs = [(np.concatenate([rows for rows, _ in pairs]), np.concatenate([each for _, each in pairs]))]
+        areas = [area_under_curve(each, y[rows] == 1, weights[rows]) for rows, each in pairs if np.ptp(y[rows])]
+        return float(np.mean(areas)) if areas else None
+
+    # Each row
+
+    @property
+    def rows(self) -> Indices:
+        """The rows of the table that were tested, ascending: all with a label, unless time or a splitter skips some."""
+        return self.cases.rows[self._times_tested > 0]
+
+    @property
+    def predictions(self) -> Labels:
+        """The decision on each of `rows`, the first time that it was held out."""
+        return self.classes[self._decisions[self._first]]
+
+    @property
+    def probabilities(self) -> Array | None:
+        given = [trial.probabilities for trial in self.trials if trial.probabilities is not None]
+        return np.concatenate(given)[self._first] if len(given) == len(self.trials) else None
+
+    @property
+    def case_losses(self) -> Array:
+        """The weighted loss of each decision, trial after trial."""
+        return np.asarray(self._loss[self.cases.y[self._tested], self._decisions] * self._mass[self._tested])
+
+    @property
+    def case_weights(self) -> Array:
+        """The weight of each decision in `case_losses`, with the priors folded in."""
+        return self._mass[self._tested]
+
+    # Each fold
+
+    @cached_property
+    def fold_losses(self) -> Array:
+        """The error of each fold or, if a loss was given, its mean loss."""
+        pairs = zip(self.tests, self.trials, strict=True)
+        return np.array(
+            [np.average(self._loss[self.cases.y[rows], t.decisions], weights=self._mass[rows]) for rows, t in pairs]
+        )
+
+    @property
+    def counted(self) -> bool:
+        """Whether the measurements are known. An outside estimator may not say which it needs."""
+        return all(trial.counted for trial in self.trials)
+
+    @property
+    def sizes(self) -> list[int]:
+        """How many measurements each fold chose. It is empty if they are unknown."""
+        return [len(trial.features) for trial in self.trials] if self.counted else []
+
+    @property
+    def measurements(self) -> float:
+        """The mean of those, or NaN if they are unknown."""
+        return float(np.mean(self.sizes)) if self.counted else math.nan
+
+    @property
+    def terms(self) -> float:
+        """The mean number of columns that the rule decided from."""
+        return float(np.mean([trial.terms for trial in self.trials]))
+
+    @property
+    def price(self) -> float:
+        """The mean price of the measurements."""
+        return float(np.mean([trial.price for trial in self.trials]))
+
+    @property
+    def seconds(self) -> float:
+        """The mean time to design and decide, on one core."""
+        return float(np.mean([trial.seconds for trial in self.trials]))
+
+    @cached_property
+    def frequencies(self) -> dict[str, float]:
+        """The share of the folds that chose each feature, commonest first. It is empty if they are unknown."""
+        if not self.counted:
+            return {}
+        counts = Counter(name for trial in self.trials for name in trial.features)
+        return {name: counts[name] / len(self.trials) for name in sorted(self.features, key=lambda name: -counts[name])}
+
+    @property
+    def stability(self) -> float | None:
+        """Nogueira's index: 1 if every fold chose the same features, and 0 if they agree only by chance."""
+        index = nogueira(np.array(list(self.frequencies.values())), len(self.trials)) if self.frequencies else math.nan
+        return None if math.isnan(index) else index
+
+    # What these are made of
+
+    @property
+    def _loss(self) -> Array:
+        return 1 - np.eye(len(self.classes)) if self.loss_matrix is None else self.loss_matrix
+
+    @cached_property
+    def _tested(self) -> Indices:
+        return np.concatenate(self.tests)
+
+    @cached_property
+    def _truths(self) -> Indices:
+        return self.cases.y[self._tested]
+
+    @cached_property
+    def _likeness(self) -> float:
+        return self.cases.likeness(self.frequencies) if self.cases.group_names else 0.0
+
+    @cached_property
+    def _decisions(self) -> Indices:
+        return np.concatenate([trial.decisions for trial in self.trials]).astype(np.intp)
+
+    @cached_property
+    def _times_tested(self) -> Indices:
+        return np.bincount(self._tested, minlength=len(self.cases.y))
+
+    @cached_property
+    def _first(self) -> Indices:
+        return np.unique(self._tested, return_index=True)[1]
+
+    @cached_property
+    def _mass(self) -> Array:
+        """Each case's weight, scaled so that the tested classes have their priors."""
+        y, weights = self.cases.y, self.cases.weights
+        if self.priors is None:
+            return weights
+        totals = np.bincount(y, weights * self._times_tested, minlength=len(self.classes))
+        return np.asarray(weights * (self.priors / np.where(totals > 0, totals, 1))[y])
+
+    @cached_property
+    def _joint(self) -> Array:
+        table = self._table(self._mass[self._tested])
+        return np.asarray(table / table.sum())
+
+    def _table(self, weights: Array) -> Array:
+        size = len(self.classes)
+        cells = np.bincount(self.cases.y[self._tested] * size + self._decisions, weights, size**2)
+        return cells.astype(float).reshape(size, size)
+
+    def _by_class(self, totals: Array) -> dict[Any, float]:
+        shares = np.diagonal(self._joint) / np.where(totals > 0, totals, np.nan)
+        return dict(zip(self.classes.tolist(), shares.tolist(), strict=True))
+
+    def _intervals_by_class(self, shares: dict[Any, float], classes: Indices) -> dict[Any, Interval]:
+        """`shares` are those that are right, among the decisions that `classes` puts in each class."""
+        right = self._truths == self._decisions
+        return {
+            label: self._interval(share, classes == position, right)
+            for position, (label, share) in enumerate(shares.items())
+        }
+
+    def _interval(self, share: float, among: Array | Mask, hits: Array | Mask, scale: Array | float = 1.0) -> Interval:
+        """For the `share` of `hits` `among` some of the decisions. `scale` multiplies each case's weight."""
+        times = np.maximum(self._times_tested, 1)
+        counted = np.bincount(self._tested, among, len(times)) / times
+        found = np.bincount(self._tested, among * hits, len(times)) / times
+        count = effective_cases(self.cases, self._mass * scale, counted, found, self._likeness)
+        return wilson(float(share), count if self.kind == "test" else count * SHARED_TRAINING)

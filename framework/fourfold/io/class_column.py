@@ -1,0 +1,91 @@
+"""Find the class column of a sheet, and read its labels."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection
+
+import numpy as np
+
+from fourfold.arrays import Labels
+from fourfold.data.dates import are_dates
+from fourfold.data.labels import MOST_CLASSES
+from fourfold.data.roles import names_an_id
+from fourfold.errors import FourfoldError, counted, listing, suggestion
+from fourfold.io.cells import GAPS
+from fourfold.io.sheet import Sheet
+
+_CLASS_NAMES = ("class", "label", "target")
+CLASS_SPELLINGS = tuple(spelling for name in _CLASS_NAMES for spelling in (name, name.title(), name.upper()))
+_NO_LABEL = "?"
+_NUMBER = re.compile(r"[-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?")
+_MOST_ARBITRARY_CODES = 20
+_COLUMNS_AT_EACH_END = 100
+
+
+def find_class_column(sheet: Sheet, given: str | None, taken: Collection[str]) -> tuple[str, list[str]]:
+    """The class column, and a note if it was guessed. A guess passes over the columns `taken` for something else."""
+    if given is not None:
+        if given not in sheet.names:
+            unnamed = "" if sheet.named else " The file seems to have no header; --header says otherwise."
+            raise FourfoldError(f'There is no class column "{given}". {suggestion(given, sheet.names)}{unnamed}')
+        if given in taken:
+            raise FourfoldError(f'"{given}" is the class column, so it cannot have another role too.')
+        return given, []
+    free = [name for name in sheet.names if name not in taken]
+    by_name = [name for name in free if name.casefold() in _CLASS_NAMES]
+    if not by_name and (clash := [name for name in taken if name.casefold() in _CLASS_NAMES and name in sheet.names]):
+        raise FourfoldError(f'"{clash[0]}" has another role, so name the class column with --class (label=).')
+    if len(by_name) == 1:
+        return by_name[0], [f'The class column is "{by_name[0]}".']
+    if not by_name and free and _looks_like_labels(sheet, free[-1]):
+        return free[-1], [f'Took the last column, "{free[-1]}", as the class. --class picks another.']
+    ends = dict.fromkeys(free[:_COLUMNS_AT_EACH_END] + free[-_COLUMNS_AT_EACH_END:])
+    likely = by_name or [name for name in ends if _looks_like_labels(sheet, name)]
+    hint = f"It could be: {listing(likely)}." if likely else f"None of {listing(sheet.names)} looks like labels."
+    raise FourfoldError(f"Name the class column with --class (label=). {hint}")
+
+
+def read_labels(sheet: Sheet, name: str) -> tuple[Labels, list[str]]:
+    """Each row's label as it is spelled, or "" where the cell is empty or `?`; and notes on doubtful spellings."""
+    codes, levels = sheet.text(name)
+    counts = dict(zip(levels, np.bincount(codes[codes >= 0]).tolist(), strict=True))
+    notes = [
+        f'"{level}" ({counted(counts[level], "row")}) is taken as a class. If it means no label, empty those cells.'
+        for level in levels
+        if level in GAPS and level != _NO_LABEL
+    ]
+    if _NO_LABEL in counts:
+        notes.append(f'"{_NO_LABEL}" in the class column ({counted(counts[_NO_LABEL], "row")}) is taken as no label.')
+    spellings = defaultdict(list)
+    for level in levels:
+        if (number := _number(level)) is not None:
+            spellings[number].append(level)
+    notes += [
+        f"The labels {listing(alike)} spell one number, and are kept as separate classes."
+        for alike in spellings.values()
+        if len(alike) > 1
+    ]
+    return np.array([*("" if level == _NO_LABEL else level for level in levels), ""])[codes], notes
+
+
+def _looks_like_labels(sheet: Sheet, name: str) -> bool:
+    """Whether a column holds a few words or whole numbers, over and over."""
+    try:
+        codes, levels = sheet.text(name)
+    except FourfoldError:
+        return False
+    counts = np.bincount(codes[codes >= 0])
+    if not 2 <= len(levels) <= min(MOST_CLASSES, counts.sum() / 2) or names_an_id(name) or are_dates(levels):
+        return False
+    if len(levels) > 10 and (counts == 1).mean() > 0.3:
+        return False
+    numbers = [number for number in map(_number, levels) if number is not None]
+    if 2 * len(numbers) <= len(levels):
+        return True
+    # Many whole numbers are a count or an age, unless they number the classes from 0 or 1.
+    numbering = min(numbers) in (0, 1) and max(numbers) - min(numbers) == len(numbers) - 1
+    return all(number.is_integer() for number in numbers) and (numbering or len(numbers) <= _MOST_ARBITRARY_CODES)
+
+
+def _number(level: str) -> float | None:
+    return float(level.replace(",", ".")) if _NUMBER.fullmatch(level) else None

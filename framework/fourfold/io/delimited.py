@@ -1,0 +1,87 @@
+"""Split separated text into a grid.
+
+Polars pads a short line and does not number its rows by line, so lines and cells are counted here before it parses.
+"""
+
+from collections.abc import Collection
+
+import numpy as np
+import polars as pl
+
+from fourfold.arrays import Indices
+from fourfold.data.table import made_up_names
+from fourfold.errors import FourfoldError, counted
+from fourfold.io.comments import without_comments
+from fourfold.io.grid import Grid, stacked, trimmed
+from fourfold.io.separator import guess_separator
+
+
+def split(text: str, separator: str | None, expected: Collection[str] = ()) -> Grid:
+    """The cells of some text. A first line that is just one of the `expected` names heads a single column."""
+    text, notes = without_comments(text, separator)
+    records = pl.Series(text.split("\n"))
+    written = records.str.contains(r"\S").to_numpy()
+    if not written.any():
+        raise FourfoldError("It is empty.")
+    separator = separator or guess_separator(records.filter(written), expected)
+    mark = r" \t" if separator == " " else rf"\x{ord(separator):02x}"
+    lines: Indices = np.arange(1, len(records) + 1)
+    # Where no cell opens with a quote, the quotes are inches or apostrophes.
+    quoted = '"[^"]*"' if records.str.contains(f'(^|[{mark}]) *"').any() else None
+    if quoted:
+        records, lines = _join_quoted(records, lines, mark)
+        written = records.str.contains(r"\S").to_numpy()
+    records, lines, blank = records.filter(written), lines[written], lines[~written]
+
+    if separator == " ":
+        records = _squeezed(records, mark, quoted, separator)
+    widths = _widths(records, separator, quoted)
+    if separator == "\t" and widths.max() > (usual := np.bincount(widths).argmax()):
+        squeezed = _squeezed(records, mark, quoted, separator)
+        # Tabs that were doubled to line the columns up, since without them the line has just enough cells.
+        if (padded := (widths > usual) & (_widths(squeezed, separator, quoted) == usual)).any():
+            records, widths = squeezed.zip_with(pl.Series(padded), records), np.where(padded, usual, widths)
+            notes.append(f"Skipped spare tabs on {counted(int(padded.sum()), 'line')}, from line {lines[padded][0]}.")
+
+    # Polars takes the width of a table from its first line.
+    source = pl.concat([pl.Series([separator.join(made_up_names(widths.max()))]), records, pl.Series([""])])
+    frame = pl.read_csv(
+        source.str.join("\n").cast(pl.Binary).item(),
+        separator=separator,
+        quote_char='"' if quoted else None,
+        infer_schema=False,
+        glob=False,
+    )
+    return Grid(trimmed(stacked(frame)), lines, widths, notes=tuple(notes), blank=blank)
+
+
+def _join_quoted(records: pl.Series, lines: Indices, mark: str) -> tuple[pl.Series, Indices]:
+    """Rejoin the lines that a break within quotes has parted, and drop the spaces outside quotes."""
+    odd = records.str.count_matches('"', literal=True).to_numpy() % 2
+    if odd.any():
+        starts = (np.cumsum(odd) - odd) % 2 == 0
+        parts = records.to_frame("part").group_by(pl.Series("record", np.cumsum(starts)), maintain_order=True)
+        records, lines = parts.agg(pl.col("part").str.join("\n"))["part"], lines[starts]
+
+    quoted = '(?:"[^"]*")+'
+    cell = f'(?:{quoted}|[^{mark}"]*)'
+    well_formed = f"^{cell}(?:[{mark}]{cell})*$"
+    if not records.str.contains(well_formed).all():
+        if " " not in mark:
+            records = records.str.replace_all(f" *({quoted}) *", "$1")
+        if (wrong := ~records.str.contains(well_formed).to_numpy()).any():
+            raise FourfoldError(
+                f'Line {lines[wrong][0]} has a quote mark (") that does not enclose a whole cell. '
+                "Close it, double it within a quoted cell, or give the right --separator."
+            )
+    return records, lines
+
+
+def _squeezed(records: pl.Series, mark: str, quoted: str | None, separator: str) -> pl.Series:
+    """Each run of separators as one, and none at the ends."""
+    return records.str.extract_all(f"(?:{quoted}|[^{mark}])+" if quoted else f"[^{mark}]+").list.join(separator)
+
+
+def _widths(records: pl.Series, separator: str, quoted: str | None) -> Indices:
+    bare = records.str.replace_all(quoted, "") if quoted else records
+    return (bare.str.count_matches(separator, literal=True).cast(int) + 1).to_numpy()

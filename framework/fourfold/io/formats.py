@@ -1,0 +1,83 @@
+"""Open a file and hand it to the reader of its format, which its first bytes tell."""
+
+import gzip
+import zlib
+from collections.abc import Collection
+from pathlib import Path
+
+from fourfold.errors import FourfoldError
+from fourfold.io.layout import Layout
+from fourfold.io.sheet import Sheet
+
+_PARQUET = b"PAR1"
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_GZIP = b"\x1f\x8b"
+_FORMATS = "Fourfold reads CSV and other separated text, Excel, Parquet and ARFF."
+
+
+def read_sheet(
+    path: str | Path,
+    layout: Layout = Layout(),  # noqa: B008
+    *,
+    expected: Collection[str] = (),
+    keep_empty: bool = False,
+) -> Sheet:
+    """Find the table in a file. A line that holds some of the `expected` column names is its header.
+
+    With `keep_empty`, a file with no header keeps its empty columns, for a caller that will match them by position.
+    """
+    try:
+        sheet = _read(Path(path).expanduser(), layout, expected, keep_empty)
+    except FourfoldError as error:
+        problem = str(error)
+    except FileNotFoundError:
+        problem = "There is no such file."
+    except (gzip.BadGzipFile, zlib.error, EOFError):
+        problem = "The compressed file is damaged or cut short."
+    except OSError as error:
+        problem = "It is a folder. Name a file in it." if Path(path).is_dir() else f"{error.strerror or error}."
+    else:
+        if len(sheet):
+            return sheet
+        problem = "It has column names but no rows."
+    raise FourfoldError(f'Cannot read "{path}". {problem}')
+
+
+def _read(path: Path, layout: Layout, expected: Collection[str], keep_empty: bool) -> Sheet:
+    # Imported here because they load polars, which is slow to start.
+    from fourfold.io import arff, delimited, parquet, tidying, workbook
+
+    with path.open("rb") as file:
+        if file.peek().startswith(_PARQUET):
+            return parquet.read(path, layout)
+        content = file.read()
+    if content.startswith(_WORKBOOKS):
+        return workbook.read(content, layout, expected, keep_empty)
+    text = _decode(gzip.decompress(content) if content.startswith(_GZIP) else content, layout.encoding)
+    del content
+    if arff.OPENING.match(text):
+        return arff.read(text, layout)
+    return tidying.tidy(delimited.split(text, layout.separator, expected), layout, expected, keep_empty)
+
+
+def _decode(content: bytes, encoding: str) -> str:
+    try:
+        text = content.decode(encoding)
+    except LookupError:
+        raise FourfoldError(f'--encoding "{encoding}" is unknown. Common ones are cp1252 and utf-16.') from None
+    except UnicodeError as error:
+        line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        raise FourfoldError(
+            f"Line {line} is not {encoding} text. If the file is text, give its --encoding, "
+            f"such as cp1252 or utf-16. {_FORMATS}"
+        ) from None
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise FourfoldError(
+            f"Line {line} holds a NUL character, as binary files do. If the file is text, remove it "
+            f"or give the right --encoding, such as utf-16. {_FORMATS}"
+        )
+    text = text.removeprefix("\ufeff").removesuffix("\x1a")  # DOS ends a file with Ctrl-Z.
+    if "".join(text[:100].split()).lower().startswith(('{"', "[{", "[[", "<?xml", "<!doctype", "<html", "<table")):
+        raise FourfoldError(f"It holds JSON, XML or a web page. {_FORMATS}")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text

@@ -1,0 +1,102 @@
+"""Every cell of a text file or a worksheet, before anything is known of its header."""
+
+from collections.abc import Mapping, Sequence
+
+import attrs
+import numpy as np
+import polars as pl
+
+from fourfold.arrays import Array, Indices, Mask
+from fourfold.errors import FourfoldError
+from fourfold.io.cells import Notation
+
+SAMPLE_ROWS = 200
+"""How many rows the guesses about a file look at."""
+
+
+@attrs.frozen(eq=False)
+class Grid:
+    """Trimmed cells, one column after another in a single series, so that a wide table costs no more than a tall one.
+
+    `widths` counts the cells written on each line of a text file. `stored` holds a worksheet's own numbers,
+    columns by rows. `blank` holds the lines of a text file that had nothing on them, and so are not rows.
+    """
+
+    cells: pl.Series
+    lines: Indices
+    widths: Indices | None = None
+    stored: Array | None = None
+    notes: tuple[str, ...] = ()
+    blank: Indices = attrs.field(factory=lambda: np.empty(0, dtype=np.intp))
+
+    def filled(self) -> Mask:
+        """Which cells are not empty, columns by rows."""
+        return self.cells.is_not_null().to_numpy().reshape(-1, len(self.lines))
+
+    def block(self, columns: Indices, rows: Indices) -> pl.Series:
+        return self.cells.gather(np.add.outer(columns * len(self.lines), rows).ravel())
+
+    def row(self, row: int) -> pl.Series:
+        return self.cells.gather_every(len(self.lines), offset=row)
+
+
+@attrs.frozen(eq=False)
+class GridColumns:
+    """The named columns and the data rows of a grid."""
+
+    grid: Grid
+    positions: Mapping[str, int]
+    rows: Indices
+    notation: Notation
+
+    @classmethod
+    def of(cls, grid: Grid, positions: Mapping[str, int], rows: Indices, decimal: str | None) -> "GridColumns":
+        columns, sample = np.array(list(positions.values())), rows[:: 1 + len(rows) // SAMPLE_ROWS]
+        cells = grid.block(columns, sample)
+        if decimal is None and grid.stored is None:
+            _refuse_thousands_points(cells, list(positions))
+        if grid.stored is not None:
+            cells = cells.filter(np.isnan(grid.stored[np.ix_(columns, sample)]).ravel())
+        return cls(grid, positions, rows, Notation.of(cells, decimal))
+
+    def spelled(self, names: Sequence[str]) -> pl.Series:
+        return self.grid.block(self._columns(names), self.rows)
+
+    def numbers(self, names: Sequence[str]) -> Array:
+        if self.grid.stored is None:
+            return self.notation.read(self.spelled(names)).reshape(len(names), -1)
+        numbers: Array = self.grid.stored[np.ix_(self._columns(names), self.rows)]
+        typed_as_text = np.isnan(numbers)
+        numbers[typed_as_text] = self.notation.read(self.spelled(names).filter(typed_as_text.ravel()))
+        return numbers
+
+    def renamed(self, names: Mapping[str, str]) -> "GridColumns":
+        return attrs.evolve(self, positions={new: self.positions[old] for new, old in names.items()})
+
+    def _columns(self, names: Sequence[str]) -> Indices:
+        return np.array([self.positions[name] for name in names])
+
+
+def _refuse_thousands_points(cells: pl.Series, names: Sequence[str]) -> None:
+    """No program writes both 950 and 1.200 with a decimal point: it would write 950.000, or 1.2."""
+    forms = r"^-?[1-9]\d{1,2}$", r"^-?[1-9]\d{0,2}\.\d\d0$", r"^-?([1-9]\d{0,2}\.\d{3}|\d{1,3})$"
+    plain, padded, either = (
+        cells.str.contains(each).fill_null(each == forms[2]).to_numpy().reshape(len(names), -1) for each in forms
+    )
+    for column in np.flatnonzero(plain.any(axis=1) & padded.any(axis=1) & either.all(axis=1)).tolist():
+        example = cells[column * plain.shape[1] + int(padded[column].argmax())]
+        raise FourfoldError(
+            f'In column "{names[column]}", "{example}" may have a decimal point or a thousands mark. '
+            'Give --decimal "." or --decimal ",".'
+        )
+
+
+def stacked(frame: pl.DataFrame) -> pl.Series:
+    """One column after another."""
+    return pl.concat(frame.get_columns(), rechunk=True)
+
+
+def trimmed(cells: pl.Series) -> pl.Series:
+    """Cells without the spaces round them, and null where that leaves nothing."""
+    # Files that were joined end to end keep their byte-order marks.
+    return cells.str.strip_chars(" \t\n\u00a0\u3000\u200b\ufeff").replace("", None)

@@ -1,0 +1,44 @@
+"""Work out what separates the cells of a text file."""
+
+import re
+from collections.abc import Collection
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from fourfold.io.cells import are_numbers
+
+_MARKS = "\t;|,"  # A tie goes to the first, as the least likely to occur within a cell.
+_SAMPLE_CHARACTERS = 200_000
+_SAMPLE_LINES = 100
+
+
+class _Fit(NamedTuple):
+    agreeing: int  # lines that split into the usual number of cells
+    words: int  # cells that are not numbers, which a wrong separator multiplies: 1,5;2,5 gives "5;2"
+
+
+def guess_separator(lines: pl.Series, expected: Collection[str] = ()) -> str:
+    """The mark that splits the most lines alike. A space stands for any run of spaces and tabs."""
+    # A lone name that is not a title heads a single column, whose spaces and commas separate nothing.
+    if (first := lines[0].strip()) in expected and not lines.slice(1, 1).str.contains(first, literal=True).any():
+        return "\t"
+    lines = lines.head(_SAMPLE_LINES).str.replace_all('"[^"]*"', "0")
+    lines = lines.filter(lines.str.contains(r"\S"))
+    lines = lines.head(max(10, int((lines.str.len_bytes().cum_sum() < _SAMPLE_CHARACTERS).sum())))
+    if lines.is_empty():
+        return ","
+    fits = {mark: _fit(lines.str.split(mark)) for mark in _MARKS}
+    best = max(fits, key=lambda mark: (fits[mark].agreeing, -fits[mark].words))
+    spaces = _fit(lines.str.extract_all(r"\S+"))
+    # Titles and labels hold spaces too, so these win only on clear evidence.
+    if 2 * lines.str.contains(re.escape(best)).sum() >= len(lines):
+        return " " if spaces.agreeing >= fits[best].agreeing and spaces.words < fits[best].words else best
+    return " " if 2 * spaces.agreeing >= len(lines) and spaces.agreeing > fits[best].agreeing else best
+
+
+def _fit(rows: pl.Series) -> _Fit:
+    cells = rows.explode().str.strip_chars()
+    words = ~are_numbers(cells.filter(cells != ""))
+    return _Fit(int(np.bincount(rows.list.len().to_numpy())[2:].max(initial=0)), int(words.sum()))

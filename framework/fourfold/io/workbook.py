@@ -1,0 +1,76 @@
+"""Read one worksheet of an Excel or OpenDocument workbook."""
+
+from collections.abc import Collection
+
+import attrs
+import fastexcel
+import numpy as np
+
+from fourfold.errors import FourfoldError, listing, suggestion
+from fourfold.io.cells import GAPS
+from fourfold.io.grid import Grid, GridColumns, stacked, trimmed
+from fourfold.io.layout import Layout
+from fourfold.io.sheet import Declared, Sheet
+from fourfold.io.tidying import find_table
+
+
+def read(content: bytes, layout: Layout, expected: Collection[str], keep_empty: bool) -> Sheet:
+    try:
+        book = fastexcel.read_excel(content)
+        name, others = _choose(book, layout.sheet)
+        grid = _grid(book, name)
+    except fastexcel.FastExcelError:
+        raise FourfoldError(
+            "It is a damaged workbook, one with a password, or another kind of archive. "
+            "Unpack it, or save it again as .xlsx or CSV."
+        ) from None
+    hint = f'Read the worksheet "{name}", the largest. --sheet picks another: {listing(others)}.'
+    try:
+        columns, sheet = find_table(grid, layout, expected, keep_empty)
+    except FourfoldError as error:
+        raise FourfoldError(f"{error} {hint}" if others else error) from None
+    declared = Declared(dates=_store_dates(columns))
+    return attrs.evolve(sheet, declared=declared, notes=(hint, *sheet.notes) if others else sheet.notes)
+
+
+def _choose(book: fastexcel.ExcelReader, wanted: str | None) -> tuple[str, list[str]]:
+    """The worksheet to read and, if the user did not choose it, the others that hold something."""
+    if wanted is not None:
+        if wanted not in book.sheet_names:
+            raise FourfoldError(f'It has no worksheet "{wanted}". {suggestion(wanted, book.sheet_names)}')
+        return wanted, []
+    sheets = (book.load_sheet(name, header_row=None, dtypes="string") for name in book.sheet_names)
+    sizes = {sheet.name: sheet.height * sheet.width for sheet in sheets if sheet.visible == "visible" and sheet.width}
+    if not sizes:
+        raise FourfoldError("It is empty.")
+    largest = max(sizes, key=sizes.__getitem__)
+    return largest, [name for name in sizes if name != largest]
+
+
+def _grid(book: fastexcel.ExcelReader, name: str) -> Grid:
+    # Read twice, because fastexcel rounds the numbers that it spells. skip_rows=0 keeps empty rows at the top.
+    sheet = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
+    text = sheet.to_polars()
+    if text.is_empty():
+        raise FourfoldError(f'The worksheet "{name}" is empty.')
+    numbers = stacked(book.load_sheet(name, header_row=None, skip_rows=0, dtypes="float").to_polars())
+    cells = trimmed(stacked(text)).replace({"true": "True", "false": "False"})
+    stored = np.where(cells.is_in(["True", "False"]).fill_null(False), np.nan, numbers.to_numpy())
+    # Empty columns at the left are put back: with no header, one may be a feature that has only gaps.
+    margin = sheet.selected_columns[0].absolute_index * text.height
+    cells, stored = cells.clear(margin).append(cells), np.r_[np.full(margin, np.nan), stored]
+    return Grid(cells, np.arange(1, text.height + 1), stored=stored.reshape(-1, text.height))
+
+
+def _store_dates(columns: GridColumns) -> frozenset[str]:
+    """Find the columns that hold only dates, and store their seconds among the grid's numbers."""
+    assert columns.grid.stored is not None
+    names = list(columns.positions)
+    cells = columns.spelled(names).replace(dict.fromkeys(GAPS))
+    moments = cells.str.to_datetime("%Y-%m-%d %H:%M:%S%.f", strict=False)
+    seconds = moments.dt.epoch("ms").to_numpy().reshape(len(names), -1) / 1000
+    dated, filled = ~np.isnan(seconds), cells.is_not_null().to_numpy().reshape(seconds.shape)
+    found = np.flatnonzero(dated.any(axis=1) & (dated == filled).all(axis=1))
+    for index in found:
+        columns.grid.stored[columns.positions[names[index]], columns.rows] = seconds[index]
+    return frozenset(names[index] for index in found)

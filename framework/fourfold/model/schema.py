@@ -1,0 +1,155 @@
+"""From new cases, in any form, to the encoded columns that a recognizer needs."""
+
+from typing import Any
+
+import attrs
+import numpy as np
+
+from fourfold.arrays import Array, Indices
+from fourfold.data.dataset import Dataset
+from fourfold.data.encoding import Encoding
+from fourfold.data.frames import as_matrix, as_number, as_table, frame_names, own_names
+from fourfold.data.matching import training_names
+from fourfold.data.missing import MissingCodes
+from fourfold.data.screening import gapped_columns
+from fourfold.data.table import Table, made_up_names
+from fourfold.data.training import TrainingSet
+from fourfold.data.view import DataView
+from fourfold.errors import FourfoldError, counted, listing
+from fourfold.records import record
+
+
+@record("fourfold.Intake")
+class InputSchema:
+    """The training table had the columns `names`, which were made up unless `named`. `support` are those needed.
+
+    `numbered` says that the made-up names stand for a frame's own labels 0, 1, ...
+    `missing` holds the codes that were declared for a missing value.
+    """
+
+    names: tuple[str, ...]
+    named: bool
+    support: tuple[int, ...]
+    encoding: Encoding
+    numbered: bool = False
+    missing: MissingCodes = attrs.field(factory=MissingCodes)
+
+    @classmethod
+    def of(cls, training: TrainingSet, support: tuple[int, ...]) -> "InputSchema":
+        """For some columns of a table, with the encoding that the training rows give."""
+        problem = training.data.problem
+        table = problem.table
+        return cls(table.names, table.named, support, training.encoding(support), table.numbered, problem.missing)
+
+    @property
+    def text(self) -> list[str]:
+        """The needed columns that hold categories."""
+        return [name for name, text in zip(self.encoding.features, self.encoding.categories, strict=True) if text]
+
+    def encode(self, X: Any) -> tuple[Array, list[str]]:
+        """The encoded cases, and notes on the cells that had to be guessed."""
+        rows: Indices | None = None
+        if isinstance(X, Dataset):
+            X, rows = X.problem.table, X.rows
+        elif isinstance(X, DataView):
+            X = X.source.table() if set(self.encoding.features) <= set(X.source.names) else X.X
+        table, positions = self._find(X)
+        table = self._with_numbers(table, positions)
+        rows = np.arange(len(table)) if rows is None else rows
+        encoded, gaps, unseen = self.encoding.apply(table, rows, positions)
+        if not np.abs(encoded).max(initial=0) < 1e150:
+            gapped_columns(table, positions)
+        notes = [f"Filled {counted(gaps, 'gap')} with the training median."] if gaps else []
+        if unseen:
+            notes.append(
+                f"Found {counted(sum(unseen.values()), 'cell')} in {listing(unseen)} with a category or gap not seen "
+                "in training, and read each as its feature's rare levels or, if it has none, as the commonest."
+            )
+        for feature, outside in self.encoding.gross_cells(table, rows, positions).items():
+            first = table.values[outside[0], positions[feature]]
+            notes.append(
+                f'Found {counted(len(outside), "value")} in "{self.encoding.features[feature]}" far from those of '
+                f"training, first {first:.15g} ({table.place(int(outside[0]))}). {self._reading(feature, first)}"
+            )
+        return encoded, notes
+
+    def _reading(self, feature: int, gross: float) -> str:
+        limits = self.encoding.limits[self.encoding.features[feature]]
+        stand_in = limits.below if gross < limits.low else limits.above
+        if np.isnan(stand_in):
+            return "It is read as missing, and takes the training median."
+        return f"It is read as {stand_in:.15g}, as in training."
+
+    def table_of(self, X: Any) -> Table:
+        """Just the needed columns, not yet encoded."""
+        table, positions = self._find(X)
+        table, names = self._with_numbers(table, positions), self.encoding.features
+        levels = {name: table.levels.get(table.names[at]) for name, at in zip(names, positions, strict=True)}
+        return Table(
+            names, table.values[:, positions], {name: each for name, each in levels.items() if each is not None}
+        )
+
+    def positions_by_name(self, X: Any) -> list[int] | None:
+        """Where the needed columns are in X, or None if its columns have no names to go by."""
+        needed = self.encoding.features
+        names = training_names(X, self.names, self.named, self.numbered, needed)
+        if names is None:
+            return None
+        places = {name: position for position, name in enumerate(names)}
+        if missing := [name for name in needed if name not in places]:
+            if not self.named:
+                missing = [str(self.names.index(name)) for name in missing]
+            raise FourfoldError(f"The model needs {listing(missing)}, which the table does not have.")
+        return [places[name] for name in needed]
+
+    def _find(self, X: Any) -> tuple[Table, list[int]]:
+        """A table that holds the needed columns, and where they are in it."""
+        needed = self.encoding.features
+        if frame_names(X) is None and not hasattr(X, "columns"):
+            X = as_matrix(X)
+        positions = self.positions_by_name(X)
+        if positions is None:
+            positions = self._positions_by_width(len(X.names) if isinstance(X, Table) else X.shape[1])
+        if isinstance(X, Table):
+            return X, positions
+        if isinstance(X, np.ndarray):
+            X = X[:, positions]
+            only = list(made_up_names(len(needed)))
+        else:
+            names = own_names(X)
+            only = [names[position] for position in positions]
+        categorical = set(self.text)
+        renamed = dict(zip(only, needed, strict=True))
+        table = as_table(
+            X, text={name for name in only if renamed[name] in categorical}, only=only, missing=self.missing.words
+        )
+        levels = {renamed[name]: each for name, each in table.levels.items()}
+        dates = frozenset(renamed[name] for name in table.dates)
+        return Table(needed, table.values, levels, dates), list(range(len(needed)))
+
+    def _positions_by_width(self, width: int) -> list[int]:
+        needed = self.encoding.features
+        if width not in (len(self.names), len(needed)):
+            raise FourfoldError(
+                f"X has {counted(width, 'column')}. Give the {len(self.names)} that the model was fitted on, "
+                f"or just the {len(needed)} that it needs: {listing(needed)}."
+            )
+        return list(self.support if width == len(self.names) else range(width))
+
+    def _with_numbers(self, table: Table, positions: list[int]) -> Table:
+        """Text in a column that was learned as numbers must spell numbers, or a code for a missing value."""
+        table = self.missing.blanked(table, positions)
+        for position, text in zip(positions, self.encoding.categories, strict=True):
+            name = table.names[position]
+            if name in table.dates:
+                raise FourfoldError(f'Column "{name}" holds dates, and did not in training.')
+            if text is None and name in table.levels:
+                read = {level: as_number(level) for level in table.levels[name]}
+                for level in (level for level, number in read.items() if number is None):
+                    raise FourfoldError(f'Column "{name}" held numbers in training, but here it has "{level}".')
+                numbers = np.array([*read.values(), np.nan], dtype=float)
+                values = table.values.copy()
+                values[:, position] = numbers[np.nan_to_num(values[:, position], nan=-1).astype(np.intp)]
+                levels = {other: each for other, each in table.levels.items() if other != name}
+                table = attrs.evolve(table, values=values, levels=levels)
+        return table

@@ -1,0 +1,199 @@
+"""The optional abilities of parts, scorers, extractors and rules. Each is a method, declared here as a Protocol.
+
+A class has an ability simply by having the method; it need not derive from the Protocol. Those that are only for speed
+may return None where they do not apply, and the core then takes the plain path.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Protocol, TypeAlias, runtime_checkable
+
+from fourfold.arrays import Array, Indices, Mask
+from fourfold.data.view import DataView
+from fourfold.numerics.forms import QuadraticForm
+from fourfold.plugin.contracts import DecisionRule, Extractor
+from fourfold.plugin.pen import Pen
+
+PrefixScores: TypeAlias = Callable[[Array, Sequence[int]], Array]
+"""From rows and some numbers of leading columns to scores: widths x rows x classes."""
+
+Totals: TypeAlias = Callable[[Indices, Indices, bool], tuple[Array, Mask]]
+"""Like `Trial.changes`, but it gives each candidate's sum of payoffs in place of its decisions."""
+
+
+# Of any part
+
+
+@runtime_checkable
+class ChecksTable(Protocol):
+    """A part whose settings may not suit a table."""
+
+    def check(self, data: DataView) -> None:
+        """Raise a FourfoldError if they do not. It is called once, with all the rows, and never with a fold."""
+
+
+# Of a scorer
+
+
+@runtime_checkable
+class ScoresAdditions(Protocol):
+    """A scorer that scores a whole step of a search at once."""
+
+    def additions(self, columns: Sequence[int], candidates: Indices) -> Array | None:
+        """The score of `columns` with each of the `candidates` added."""
+
+
+@runtime_checkable
+class ScoresRemovals(Protocol):
+    """A scorer that scores a whole step of a backward search at once."""
+
+    def removals(self, columns: Sequence[int], candidates: Indices) -> Array | None:
+        """The score of `columns` with each of the `candidates` removed."""
+
+
+@runtime_checkable
+class ScoresEmpty(Protocol):
+    """A scorer that knows what no columns are worth, so that a first feature's gain can be weighed by its price."""
+
+    @property
+    def empty(self) -> float:
+        """The score of no columns."""
+
+
+@runtime_checkable
+class KnowsChance(Protocol):
+    """A scorer that knows what a category could gain by its number of levels alone."""
+
+    def chance(self, width: int) -> float:
+        """What `width` useless columns would add to the score, at most 1 time in 100."""
+
+
+@runtime_checkable
+class HasQuadraticForm(Protocol):
+    """A scorer whose score rises with a quadratic form, so that an exact search can run compiled."""
+
+    def quadratic(self) -> QuadraticForm | None:
+        """That form."""
+
+
+# Of a discriminant
+
+
+@runtime_checkable
+class FitsPrefixes(Protocol):
+    """A discriminant whose one fit also holds the rule for every leading part of the columns."""
+
+    def prefixes(self, data: DataView) -> PrefixScores | None:
+        """The function that scores them. If it offers probabilities, the scores are their logarithms."""
+
+
+class Trial(Protocol):
+    """Decides some held-out rows under every change of one column."""
+
+    def changes(self, columns: Indices, candidates: Indices, adding: bool) -> tuple[Array | Indices, Mask]:
+        """Each candidate's decisions, or its scores if the trial is soft; and which candidates' are exact."""
+
+
+@runtime_checkable
+class SumsPayoffs(Protocol):
+    """A Trial that can add up its decisions' payoffs without storing the decisions."""
+
+    def totals(self, payoffs: Array) -> Totals:
+        """The function that sums `payoffs[decision, row]` over the rows."""
+
+
+@runtime_checkable
+class RunsTrials(Protocol):
+    """A discriminant that can serve a wrapper search without being fitted for each subset."""
+
+    def trial(self, data: DataView, X: Array, soft: bool) -> Trial | None:
+        """A Trial that learns from `data` and decides `X`. It is `soft` if log probabilities are wanted."""
+
+
+@runtime_checkable
+class LeavesOneOut(Protocol):
+    """A discriminant with a shortcut for leave-one-out."""
+
+    def leave_one_out(self, data: DataView) -> Array | None:
+        """Each row's scores under the rule that is fitted to all the other rows."""
+
+
+# Of a discriminant criterion
+
+
+@runtime_checkable
+class GivesVerdict(Protocol):
+    """A discriminant criterion that has something to say of the candidate that it picked."""
+
+    def verdict(self, loss: float) -> str | None:
+        """A sentence for the user, given that candidate's mean loss."""
+
+
+# Of an extractor
+
+
+@runtime_checkable
+class NamesOutputs(Protocol):
+    """An extractor whose outputs have names. Those of another are called z1, z2 and so on."""
+
+    def names(self, inputs: Sequence[str]) -> Sequence[str]:
+        """The name of each output, from the names of its columns."""
+
+
+@runtime_checkable
+class Leads(Protocol):
+    """An extractor that can tell when one fit of a discriminant serves both it and a wider one."""
+
+    def leads(self, other: Extractor) -> bool:
+        """Whether its outputs are the first outputs of the other."""
+
+
+@runtime_checkable
+class HasFormula(Protocol):
+    """An extractor or a rule that can be printed as arithmetic."""
+
+    def formula(self, pen: Pen, inputs: Sequence[str]) -> list[str]:
+        """An expression for each output or class, written with the Pen."""
+
+
+# Of a rule
+
+
+@runtime_checkable
+class GivesProbabilities(Protocol):
+    """A rule with probabilities. The core then decides for the least expected loss."""
+
+    def probabilities(self, X: Array) -> Array:
+        """Rows x classes."""
+
+
+@runtime_checkable
+class GivesEstimates(Protocol):
+    """A rule that approximates the probabilities, perhaps with values outside 0 to 1."""
+
+    def estimates(self, X: Array) -> Array:
+        """Rows x classes."""
+
+
+@runtime_checkable
+class HasSentences(Protocol):
+    """A rule that is a list of conditions, and is printed in words."""
+
+    def sentences(self, names: Sequence[str], classes: Sequence[str]) -> list[str]:
+        """The conditions, given the names of its columns and of the classes."""
+
+
+@runtime_checkable
+class HasNotes(Protocol):
+    """A rule with something to say of how it was fitted."""
+
+    @property
+    def notes(self) -> Sequence[str]:
+        """Sentences for the user."""
+
+
+@runtime_checkable
+class LearnsOnline(Protocol):
+    """A rule that can learn from more rows."""
+
+    def update(self, data: DataView) -> DecisionRule:
+        """The rule that has learned from these rows too. They are in this rule's columns."""

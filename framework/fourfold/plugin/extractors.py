@@ -1,0 +1,79 @@
+"""The two commonest extractors, and how any extractor is applied."""
+
+from collections.abc import Sequence
+
+import attrs
+import numpy as np
+
+from fourfold.arrays import Array
+from fourfold.data.view import DataView
+from fourfold.plugin.capabilities import NamesOutputs
+from fourfold.plugin.contracts import Extractor
+from fourfold.plugin.pen import Pen
+from fourfold.records import record
+
+
+@record("fourfold.Subset")
+class Subset:
+    """Some columns as they are, in the order in which they were chosen."""
+
+    columns: tuple[int, ...] = attrs.field(converter=lambda columns: tuple(map(int, columns)))
+
+    @property
+    def width(self) -> int:
+        return len(self.columns)
+
+    def transform(self, X: Array) -> Array:
+        return X
+
+    def names(self, inputs: Sequence[str]) -> list[str]:
+        return list(inputs)
+
+    def formula(self, pen: Pen, inputs: Sequence[str]) -> list[str]:
+        return list(inputs)
+
+    def leads(self, other: Extractor) -> bool:
+        return isinstance(other, Subset) and other.columns[: self.width] == self.columns
+
+
+@record("fourfold.Projection")
+class Projection:
+    """z = (x − centre) @ directions, with one direction in each column."""
+
+    columns: tuple[int, ...]
+    centre: Array
+    directions: Array
+
+    @property
+    def width(self) -> int:
+        return int(self.directions.shape[1])
+
+    def transform(self, X: Array) -> Array:
+        return (X - self.centre) @ self.directions
+
+    def formula(self, pen: Pen, inputs: Sequence[str]) -> list[str]:
+        sums = pen.linears(self.directions.T, inputs, -self.centre @ self.directions)
+        return [pen.define(name, each) for name, each in zip(output_names(self, inputs), sums, strict=True)]
+
+    def leads(self, other: Extractor) -> bool:
+        return (
+            isinstance(other, Projection)
+            and other.columns == self.columns
+            and np.array_equal(other.centre, self.centre)
+            and np.array_equal(other.directions[:, : self.width], self.directions)
+        )
+
+
+def output_names(extractor: Extractor, inputs: Sequence[str]) -> list[str]:
+    """What an extractor calls its outputs, or else z1, z2, ..."""
+    if isinstance(extractor, NamesOutputs):
+        return list(extractor.names(inputs))
+    return [f"z{number}" for number in range(1, extractor.width + 1)]
+
+
+def extracted(data: DataView, extractor: Extractor) -> DataView:
+    """The same rows in the extractor's feature space."""
+    inputs = data.select(extractor.columns)
+    if isinstance(extractor, Subset):
+        return inputs
+    return data.with_columns(extractor.transform(inputs.X), output_names(extractor, inputs.column_names))

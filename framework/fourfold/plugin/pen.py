@@ -1,0 +1,139 @@
+"""What extractors and rules write their formulas with: lines of Python arithmetic, at a set number of digits."""
+
+import keyword
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from fourfold.arrays import Array
+from fourfold.errors import FourfoldError
+
+FUNCTIONS = ("exp", "sin", "cos", "tanh", "sqrt")
+"""A formula may call these, and abs, min and max."""
+EXACT = 17
+"""So many digits give back any float."""
+MOST_NUMBERS = 100_000
+
+_RESERVED = {
+    *FUNCTIONS,
+    "abs",
+    "min",
+    "max",
+    "sum",
+    "str",
+    "float",
+    "isinstance",
+    "number",
+    "limited",
+    "known",
+    "parsed",
+    "TypeError",
+    "ValueError",
+    "category",
+    "label",
+    "row",
+    "score",
+    "chance",
+    "loss",
+    "predicted",
+}
+_LONGEST_CHAIN = 100
+
+
+class Pen:
+    """`formula(pen, inputs)` gets an expression for each input, and returns one for each output or class.
+
+    An input is a name or a product, so it needs brackets only under a power. If a rule has probabilities, its
+    expressions are their logarithms, up to a constant.
+    """
+
+    def __init__(self, digits: int, classes: Sequence[Any]) -> None:
+        self.digits, self.classes = digits, classes
+        self.lines: list[str] = []
+        self._names, self._room = set(_RESERVED), MOST_NUMBERS
+
+    def reserve(self, numbers: int) -> None:
+        """Refuse now, before they are worked out, if this many more numbers would make the formula too long."""
+        if numbers > self._room:
+            raise FourfoldError(
+                f"The formula would hold more than {MOST_NUMBERS:,} numbers, which is too long to print."
+            )
+
+    def number(self, value: Any) -> str:
+        self.reserve(1)
+        self._room -= 1
+        return repr(float(f"{value:.{self.digits}g}")).removesuffix(".0")
+
+    def name(self, wish: str) -> str:
+        """A new identifier that is as like the wish as it can be."""
+        stem = re.sub(r"\W+", "_", unicodedata.normalize("NFKC", wish)).strip("_")
+        stem = stem if f"x{stem}".isidentifier() else re.sub(r"\W", "_", stem, flags=re.ASCII)
+        name = stem = stem if stem.isidentifier() else f"x_{stem}"
+        count = 1
+        while name in self._names or keyword.iskeyword(name):
+            count += 1
+            name = f"{stem}_{count}"
+        self._names.add(name)
+        return name
+
+    def define(self, wish: str, expression: str) -> str:
+        """Write a line that names a value, and return the name."""
+        name = self.name(wish)
+        self.lines.append(f"{name} = {wrapped(expression, len(name) + 3, '')}")
+        return name
+
+    def linear(self, weights: Iterable[Any], inputs: Sequence[str], constant: Any = 0) -> str:
+        """constant + Σ weight·input, without the terms that are zero."""
+        signed = [
+            (w, each if abs(w) == 1 else f"{self.number(abs(w))} * {each}")
+            for w, each in zip(weights, inputs, strict=True)
+            if w
+        ]
+        terms = [f"{'-' if weight < 0 else '+'} {text}" for weight, text in signed]
+        if constant:
+            terms.append(f"{'-' if constant < 0 else '+'} {self.number(abs(constant))}")
+        while len(terms) > _LONGEST_CHAIN:  # Python cannot read a sum of thousands of terms in one chain.
+            terms = [f"+ ({_joined(terms[at : at + _LONGEST_CHAIN])})" for at in range(0, len(terms), _LONGEST_CHAIN)]
+        return _joined(terms) or "0"
+
+    def linears(self, weights: Array, inputs: Sequence[str], constants: Array) -> list[str]:
+        """One linear function for each row of the weights."""
+        self.reserve(weights.size)
+        return [self.linear(row, inputs, constant) for row, constant in zip(weights.tolist(), constants, strict=True)]
+
+    def centred(self, inputs: Sequence[str], centre: Array) -> list[str]:
+        """Names for the inputs less their centre, about which a quadratic keeps its digits."""
+        return [
+            self.define(f"d_{each}", self.linear([1], [each], -mean)) for each, mean in zip(inputs, centre, strict=True)
+        ]
+
+    def quadratic(self, matrix: Array, weights: Array, inputs: Sequence[str], constant: float) -> str:
+        """x'·matrix·x + weights·x + constant, gathered under each input."""
+        upper = np.triu(matrix + matrix.T) - np.diag(np.diagonal(matrix))
+        rows = [
+            (name, self.linear(row, inputs, weight)) for name, row, weight in zip(inputs, upper, weights, strict=True)
+        ]
+        products = [f"{name} * ({inner})" for name, inner in rows if inner != "0"]
+        return self.linear([1] * len(products), products, constant)
+
+
+def wrapped(expression: str, used: int, indent: str) -> str:
+    """An expression as it is if it fits its line, or else in brackets and broken before its signs."""
+    if used + len(expression) <= 110:
+        return expression
+    lines, depth = [""], 0
+    for piece in re.split(r"(?= [+-] )", expression):
+        if len(lines[-1]) + len(piece) > 100 or (depth == 0 and "(" in piece + lines[-1] and lines[-1]):
+            lines.append("    " * depth + piece.lstrip())
+        else:
+            lines[-1] += piece
+        depth += piece.count("(") - piece.count(")")
+    return "(\n" + "".join(f"{indent}    {line}\n" for line in lines) + f"{indent})"
+
+
+def _joined(terms: Sequence[str]) -> str:
+    text = " ".join(terms)
+    return text[2:] if text.startswith("+") else text.replace("- ", "-", 1)

@@ -1,0 +1,85 @@
+"""What a part declares about itself in class attributes. They are read and validated here, and nowhere else."""
+
+import contextlib
+from collections.abc import Collection
+from difflib import get_close_matches
+from types import SimpleNamespace
+
+import attrs
+
+from fourfold.errors import FourfoldError, suggestion
+
+ABILITIES = frozenset({"monotone", "additive", "probabilities", "estimates"})
+"""The words that the framework knows for `offers` and `needs`. Plugins may agree on others."""
+FACTS = frozenset({"costs", "groups", "time", "weights", "priors", "loss"})
+"""The facts of a problem that a part may need."""
+HONOURABLE = frozenset({"weights", "priors", "loss"})
+"""The facts that a part must honour or be refused. The core honours the others."""
+
+_WORD_TAGS = ("offers", "needs", "honours")
+
+
+@attrs.frozen
+class Tags:
+    """What a part declares, with the defaults filled in.
+
+    Attributes:
+        offers: What other parts may rely on, such as "monotone". Probabilities also serve as "estimates".
+        needs: The offers of other parts, and the facts, that it cannot do without.
+        honours: The facts that it takes into account. With probabilities, the core applies the "loss" for it.
+        uses_criterion: Whether an extraction rule asks the feature criterion.
+        decisions_only: Whether a discriminant criterion needs only the predicted class, and not probabilities.
+        pick: Whether a discriminant criterion picks the "cheapest" of the good candidates, or the "best".
+
+    Example:
+        >>> import fourfold as ff
+        >>> sorted(ff.Tags.of(ff.System(discriminant="lda").discriminant).honours)
+        ['loss', 'priors', 'weights']
+    """
+
+    offers: frozenset[str]
+    needs: frozenset[str]
+    honours: frozenset[str]
+    uses_criterion: bool
+    decisions_only: bool
+    pick: str
+
+    @classmethod
+    def of(cls, part: object) -> "Tags":
+        """The tags of a part. A tag that is misspelled or of the wrong type is refused."""
+        offers = _words(part, "offers", ABILITIES)
+        honours = _words(part, "honours", HONOURABLE, closed=True)
+        if "probabilities" in offers:
+            offers |= {"estimates"}
+            honours |= {"loss"}
+        return cls(
+            offers=offers,
+            needs=_words(part, "needs", ABILITIES | FACTS),
+            honours=honours,
+            uses_criterion=bool(getattr(part, "uses_criterion", True)),
+            decisions_only=bool(getattr(part, "decisions_only", False)),
+            pick=getattr(part, "pick", "cheapest"),
+        )
+
+    @classmethod
+    def by_default(cls, kind: type) -> "Tags":
+        """The tags that a class of parts has with its default settings, even if some setting has no default."""
+        declared = {tag: getattr(kind, tag, ()) for tag in _WORD_TAGS}
+        constant = {tag: words for tag, words in declared.items() if not isinstance(words, property)}
+        if len(constant) < len(declared):
+            with contextlib.suppress(TypeError, ValueError):
+                return cls.of(kind())
+        return cls.of(SimpleNamespace(name=getattr(kind, "name", kind.__name__), **constant))
+
+
+def _words(part: object, tag: str, known: frozenset[str], closed: bool = False) -> frozenset[str]:
+    """One tag's words. Unless the vocabulary is `closed`, only a near miss of a known word is refused."""
+    declared = getattr(part, tag, ())
+    name = getattr(part, "name", type(part).__name__)
+    if isinstance(declared, str) or not isinstance(declared, Collection):
+        raise FourfoldError(f'In {name}, `{tag}` is {declared!r}. Make it a set of words, such as {{"{min(known)}"}}.')
+    words = frozenset(declared)
+    for word in sorted(words - known):
+        if closed or get_close_matches(word, known, cutoff=0.7):
+            raise FourfoldError(f'In {name}, `{tag}` has the unknown word "{word}". {suggestion(word, sorted(known))}')
+    return words

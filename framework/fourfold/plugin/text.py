@@ -1,0 +1,157 @@
+"""Between parts and their text form, such as `forward(size=5)`."""
+
+import itertools
+from collections.abc import Sequence
+from typing import Any, cast
+
+import attrs
+
+from fourfold.errors import FourfoldError, counted, suggestion
+from fourfold.plugin.contracts import SLOTS, Part
+from fourfold.plugin.registry import registry
+from fourfold.plugin.syntax import Call, read
+
+
+def parts_of(given: object, slot: str) -> tuple[Part, ...]:
+    """The alternatives that a part, a class, a text or a list of those stands for."""
+    if isinstance(given, list | tuple) and given:
+        parts = [part for each in given for part in parts_of(each, slot)]
+    elif isinstance(given, str):
+        parts = [_build(Call(tree) if isinstance(tree, str) else tree, slot) for tree in read(given)]
+    elif isinstance(given, Call):
+        parts = [_build(given, slot)]
+    elif SLOTS[slot].holds(given):
+        part = cast(Part, given)
+        parts = [_construct(given, Call(part.name)) if isinstance(given, type) else part]
+    else:
+        raise FourfoldError(_not_a_part(given, slot))
+    return tuple(parts)
+
+
+def one_part(given: object, slot: str) -> Part:
+    if len(parts := parts_of(given, slot)) > 1:
+        raise FourfoldError(f"Only one {SLOTS[slot].title} can be given here, not a choice of {len(parts)}.")
+    return parts[0]
+
+
+def text_of(part: Any, full: bool = False) -> str:
+    """The text form of a part or of a list of alternatives. `full` names every plugin and setting."""
+    if isinstance(part, list | tuple):
+        return _choice(part, full) if len(part) > 1 else text_of(part[0], full)
+    return _call(type(part), _settings(part, full), full)
+
+
+def settings_of(cls: type) -> list["attrs.Attribute[Any]"]:
+    """The settings of a class of parts, in the order in which they can be given."""
+    return sorted((field for field in attrs.fields(cls) if field.init), key=lambda field: field.kw_only)
+
+
+@attrs.frozen
+class InnerPart:
+    """A setting that holds a part of some slot. It holds None if it asks for the pipeline's own."""
+
+    setting: str
+    slot: str
+    part: Part | None
+
+
+def inner_parts(part: Part) -> list[InnerPart]:
+    fields = [field for field in settings_of(type(part)) if "slot" in field.metadata]
+    return [InnerPart(str(field.alias), field.metadata["slot"], getattr(part, field.name)) for field in fields]
+
+
+def default_of(field: "attrs.Attribute[Any]") -> Any:
+    """A setting's default as a part would hold it, or attrs.NOTHING."""
+    if isinstance(field.default, attrs.Factory):  # type: ignore[arg-type]
+        return attrs.NOTHING
+    if "slot" in field.metadata and field.default is not None:
+        return one_part(field.default, field.metadata["slot"])
+    return field.default
+
+
+def value_text(value: Any, full: bool = False) -> str:
+    if type(value) in (int, float, str, bool, type(None)):
+        return repr(value)
+    if attrs.has(type(value)) and any(slot.holds(value) for slot in SLOTS.values()):
+        return text_of(value, full)
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(value_text(each, full) for each in value)}]"
+    return (
+        value_text(value.tolist()) if hasattr(value, "tolist") else " ".join(map(str.strip, repr(value).splitlines()))
+    )
+
+
+def _settings(part: Any, full: bool, also: Sequence[str] = ()) -> dict[str, str]:
+    written = {}
+    for field in settings_of(type(part)):
+        value = getattr(part, field.name)
+        if full or field.alias in also or not _is_default(value, field):
+            written[str(field.alias)] = field.repr(value) if callable(field.repr) else value_text(value, full)
+    return written
+
+
+def _is_default(value: Any, field: "attrs.Attribute[Any]") -> bool:
+    default = default_of(field)
+    return value_text(value) == value_text(default) or (type(value) is float and value == default)
+
+
+def _call(cls: type, settings: dict[str, str], full: bool) -> str:
+    name = registry().name_of(cls, full)
+    return f"{name}({', '.join(f'{setting}={text}' for setting, text in settings.items())})" if settings else name
+
+
+def _choice(parts: Sequence[Any], full: bool) -> str:
+    """One call with `choose` for its settings if the parts are every combination of them, else a choice of calls."""
+    if len({type(part) for part in parts}) == 1:
+        changed = [name for part in parts for name in _settings(part, full)]
+        written = [_settings(part, full, changed) for part in parts]
+        options = {name: list(dict.fromkeys(each[name] for each in written)) for name in written[0]}
+        combinations = itertools.islice(itertools.product(*options.values()), len(parts) + 1)
+        if [tuple(each.values()) for each in written] == list(combinations):
+            texts = {name: f"choose({', '.join(some)})" if some[1:] else some[0] for name, some in options.items()}
+            return _call(type(parts[0]), texts, full)
+    return f"choose({', '.join(text_of(part, full) for part in parts)})"
+
+
+def _build(tree: Any, slot: str) -> Any:
+    if not isinstance(tree, Call):
+        raise FourfoldError(_not_a_part(tree, slot))
+    return _construct(registry().find(slot, tree.name).value, tree)
+
+
+def _construct(cls: Any, call: Call) -> Any:
+    fields = {str(field.alias): field for field in settings_of(cls)}
+    unnamed = [name for name, field in fields.items() if not field.kw_only]
+    if len(call.arguments) > len(unnamed):
+        advice = f" Name each, as in {cls.name}({list(fields)[len(unnamed) % len(fields)]}=...)." if fields else ""
+        raise FourfoldError(f"{cls.name} takes {counted(len(unnamed), 'unnamed setting')}.{advice}")
+    settings = dict(zip(unnamed, call.arguments, strict=False))
+    for name, value in call.settings:
+        if name not in fields:
+            raise FourfoldError(f'{cls.name} has no setting "{name}". {suggestion(name, fields)}')
+        if name in settings:
+            raise FourfoldError(f"{cls.name} is given {name} twice.")
+        settings[name] = value
+    for name, field in fields.items():
+        if field.default is attrs.NOTHING and name not in settings:
+            raise FourfoldError(f"{cls.name} needs the setting {name}: write {cls.name}({name}=...).")
+    try:
+        return cls(**settings)
+    except FourfoldError:
+        raise
+    except (TypeError, ValueError) as error:
+        raise FourfoldError(f"{call!r} is refused: {error.args[0] if error.args else error}") from error
+
+
+def _not_a_part(given: Any, slot: str) -> str:
+    for other in SLOTS.values():
+        if other.holds(given):
+            return f"{given.name} is a part for the slot {other.name}, not for {slot}."
+    if attrs.has(type(given)) and "name" in attrs.fields_dict(type(given)):
+        return f"The name of {type(given).__name__} must not be a setting. Write name: ClassVar[str] = ..."
+    if slot == "discriminant" and hasattr(given, "get_params"):
+        return f"To use {type(given).__name__} as a discriminant, wrap it: fourfold_sklearn.Sklearn(estimator)."
+    return (
+        f"{given!r} is not a part for the slot {slot}. Give a name, such as those of `fourfold list`, "
+        f"or an instance of a frozen attrs class with a `name` and the method {SLOTS[slot].method}."
+    )

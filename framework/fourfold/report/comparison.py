@@ -1,0 +1,228 @@
+"""A comparison in words and tables."""
+
+import math
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import attrs
+import numpy as np
+
+from fourfold.errors import counted, listing
+from fourfold.evaluation.comparison.closeness import SHARE_OF_GAIN, WIDEST_MARGIN, risk
+from fourfold.evaluation.comparison.entrants import BASELINE
+from fourfold.evaluation.comparison.leaderboard import Leaderboard, Ranking
+from fourfold.evaluation.result import Result
+from fourfold.report.document import Block, Grid, Heading
+from fourfold.report.figures import count, figure, percent, span
+
+if TYPE_CHECKING:
+    from fourfold.evaluation.comparison.comparison import Comparison
+
+KEY = (
+    "Measurements, terms, price and seconds are means for one design. Stability is 1 if every fold chose the same "
+    "features, and near 0 if they agree only by chance. p is against the best, corrected for the number of systems. "
+    'Systems that cannot be told apart need not be equal: a small table can tell little. "Worse by up to" is the '
+    "95% upper bound on how far a system trails the best. A system is shown to be close only if that is within "
+    f"the margin: {SHARE_OF_GAIN:.0%} of what the best gains over the baseline, and at most {100 * WIDEST_MARGIN:g} "
+    "more mistakes in 100 cases. A system on the Pareto front is bettered by none in both error and size."
+)
+
+
+def whole_comparison(comparison: "Comparison") -> list[Block]:
+    blocks: list[Block] = []
+    for table in comparison.tables:
+        blocks += [Heading(title(comparison, table)), verdict(comparison, table), grid(comparison, table)]
+        blocks += remarks(comparison, table)
+    if len(comparison.tables) > 1:
+        blocks += [Heading("Over all the tables"), *ranks(comparison)]
+    return [*blocks, Heading("How to read this"), KEY]
+
+
+def title(comparison: "Comparison", table: str) -> str:
+    data, standing = comparison.tables[table], comparison.standings[table]
+    sizes = f"{counted(len(data), 'row')}, {counted(len(data.features), 'feature')}, {len(data.classes)} classes"
+    return f"{table}: {sizes}; tested by {standing.results[standing.best].method}"
+
+
+def verdict(comparison: "Comparison", table: str) -> str:
+    standing = comparison.standings[table]
+    if BASELINE in standing.tied:
+        return f"{_leader(standing)} So nothing is shown to beat the baseline, which measures nothing."
+    return f"{_leader(standing)} {_recommendation(standing, comparison.tables[table].has('costs'))}"
+
+
+def overview(comparison: "Comparison") -> Grid:
+    """Each table's best system, and the one to take."""
+    rows = []
+    for table, standing in comparison.standings.items():
+        cheapest = "nothing beats the baseline" if BASELINE in standing.tied else standing.cheapest
+        rows.append([table, standing.best, cheapest, _amount(standing.margin, standing)])
+    return Grid(["table", "best", "cheapest shown to be close to it", "margin"], rows, 3)
+
+
+def _recommendation(standing: Leaderboard, priced: bool) -> str:
+    cheapest, margin = standing.results[standing.cheapest], _amount(standing.margin, standing)
+    if standing.cheapest == standing.best:
+        return (
+            f'No cheaper system is shown to be within {margin} of it, so take "{standing.best}", '
+            f"with {_needs(cheapest, priced)}."
+        )
+    return (
+        f'The cheapest system shown to be within {margin} of it is "{standing.cheapest}", with '
+        f"{_needs(cheapest, priced)} and {_risk(cheapest)}: "
+        f"it is worse by at most {_amount(standing.bounds[standing.cheapest], standing)}."
+    )
+
+
+def _needs(result: Result, priced: bool) -> str:
+    if not result.counted:
+        return "an unknown number of measurements"
+    noun = "measurement" if result.measurements == 1 else "measurements"
+    size = f"{count(result.measurements)} {noun}"
+    return f"a price of {figure(result.price)} for {size}" if priced and not math.isnan(result.price) else size
+
+
+def _amount(difference: float, standing: Leaderboard) -> str:
+    """A difference in what the systems of a table are judged by."""
+    return _points(difference) if standing.results[standing.best].loss is None else figure(difference)
+
+
+def _points(difference: float) -> str:
+    """A difference between errors, in percentage points."""
+    return percent(difference).replace("%", " points")
+
+
+def _count(mean: float | None) -> str:
+    return "unknown" if mean is None or math.isnan(mean) else count(mean)
+
+
+def _price(row: dict[str, Any], comparison: "Comparison") -> str:
+    is_unknown = row["price"] is None and comparison.tables[row["table"]].has("costs")
+    return "unknown" if is_unknown else figure(row["price"])
+
+
+def _bound(bound: float | None, is_loss: bool) -> str:
+    if bound is None or math.isinf(bound):
+        return "-"
+    return figure(bound) if is_loss else percent(bound)
+
+
+def _leader(standing: Leaderboard) -> str:
+    best, others = standing.results[standing.best], standing.tied[1:]
+    shared = any(risk(standing.results[name]) == risk(best) for name in others)
+    first = f'"{standing.best}" {"shares" if shared else "is in"} first place, with {_risk(best)}.'
+    return (
+        f"{first} {listing(others)} cannot be told apart from it."
+        if others
+        else f"{first} It is clearly better than every other."
+    )
+
+
+def _risk(result: Result) -> str:
+    measure = f"error of {percent(result.error)}" if result.loss is None else f"average loss of {figure(result.loss)}"
+    return f"an {'optimistic ' * result.optimistic}{measure}"
+
+
+def grid(comparison: "Comparison", *tables: str) -> Grid:
+    """One row for each system on each of these tables."""
+
+    def given(fact: str) -> bool:
+        return any(comparison.tables[table].has(fact) for table in tables)
+
+    rows = [row for row in comparison.rows() if row["table"] in tables and row["failure"] is None]
+    columns: dict[str, Callable[[Any], str]] = {"table": lambda row: row["table"]} if len(tables) > 1 else {}
+    columns |= {
+        "system": lambda row: row["system"],
+    }
+    columns["optimistic error" if any(row["optimistic"] for row in rows) else "error"] = lambda row: percent(
+        row["error"]
+    )
+    columns["95% interval"] = lambda row: span((row["error_low"], row["error_high"]))
+    columns |= {"mean loss": lambda row: figure(row["loss"])} if given("loss") else {}
+    columns |= {"price": lambda row: _price(row, comparison)} if given("costs") else {}
+    columns |= {
+        "measurements": lambda row: _count(row["measurements"]),
+        "terms": lambda row: _count(row["terms"]),
+        "seconds": lambda row: f"{row['seconds']:.3f}",
+        "stability": lambda row: "-" if row["stability"] is None else f"{row['stability']:.2f}",
+        "p": lambda row: _p(row["p_against_best"]),
+        "worse by up to": lambda row: _bound(row["worse_by_at_most"], row["loss"] is not None),
+        "front": lambda row: "yes" if row["pareto"] else "",
+    }
+    return Grid(list(columns), [[cell(row) for cell in columns.values()] for row in rows], 1 + (len(tables) > 1))
+
+
+def one_grid(comparison: "Comparison") -> Grid:
+    """All the tables, with a row for each failure too."""
+    whole = grid(comparison, *comparison.tables)
+    failed = [
+        [table, name, "failed"][2 - whole.labels :] for table, names in comparison.failures.items() for name in names
+    ]
+    return attrs.evolve(whole, rows=[*whole.rows, *(row + [""] * (len(whole.header) - len(row)) for row in failed)])
+
+
+def remarks(comparison: "Comparison", table: str) -> list[Block]:
+    standing, blocks = comparison.standings[table], list[Block]()
+    for size in comparison.sizes:
+        if len((rivals := comparison.at_size(table, size)).results) > 1:
+            blocks.append(f"At size {size}: {_leader(rivals)}")
+    beaten = {worse: better for (better, worse), kind in reversed(standing.dominance.items()) if kind == "strong"}
+    if beaten:
+        winners = {better: [name for name in standing.order if beaten.get(name) == better] for better in standing.order}
+        said = "; ".join(f'"{better}" over {listing(worse, 6)}' for better, worse in winners.items() if worse)
+        blocks.append(f"Erring less with no more measurements or terms (dominance): {said}.")
+    blocks += comparison.notes(table)
+    if unknown := [name for name in standing.order if not standing.is_counted(name)]:
+        blocks.append(f"Never named as the cheapest, because what they need is unknown: {listing(unknown)}.")
+    blocks += [f'"{name}" failed: {why}' for name, why in comparison.failures[table].items()]
+    return blocks + [f"Caution: {caution.title}. {caution.message}" for caution in comparison.cautions[table]]
+
+
+def ranks(comparison: "Comparison") -> list[Block]:
+    if (ranking := comparison.ranking) is None:
+        return ["There are no ranks, because fewer than two tables were finished by every system."]
+    results = [comparison.results[table] for table in ranking.tables]
+    sentences = [f'"{ranking.best}" has the best mean rank over {len(ranking.tables)} tables.']
+    if len(ranking.tied) == 1:
+        sentences.append("It is clearly better than every other.")
+    elif not ranking.can_tell:
+        sentences.append("That is too few to test which systems differ, so read each table's own test.")
+    else:
+        sentences.append(f"{listing(ranking.tied[1:])} cannot be told apart from it.")
+    sentences.append(_recommendation_over_tables(ranking))
+    tests = (
+        []
+        if ranking.friedman is None
+        else [f"Friedman's test that all rank alike gives p {_p(ranking.friedman, '= ')}."]
+    )
+    if left_out := [table for table in comparison.tables if table not in ranking.tables]:
+        sentences.append(f"Some system failed on {listing(left_out)}, which the ranks leave out.")
+    header = ["system", "mean rank", "mean error", "measurements", "worse by up to"]
+    rows = [
+        [
+            name,
+            f"{rank:.2f}",
+            percent(float(np.mean([each[name].error for each in results]))),
+            _count(ranking.measurements[name]),
+            _bound(ranking.bounds.get(name), is_loss=False),
+        ]
+        for name, rank in ranking.mean_ranks.items()
+    ]
+    if not ranking.can_tell:
+        return [" ".join(sentences), Grid(header, rows)]
+    rows = [[*row, _p(ranking.p_values.get((ranking.best, row[0])))] for row in rows]
+    return [" ".join(sentences), Grid([*header, "p"], rows), *tests]
+
+
+def _recommendation_over_tables(ranking: Ranking) -> str:
+    within = f"shown to be within {_points(ranking.margin)} of it on average"
+    if ranking.cheapest == ranking.best:
+        return f"No system with fewer measurements is {within}."
+    return (
+        f'Of the systems {within}, "{ranking.cheapest}" has the fewest measurements: '
+        f"it is worse by at most {_points(ranking.bounds[ranking.cheapest])}."
+    )
+
+
+def _p(value: float | None, equals: str = "") -> str:
+    return "best" if value is None else "< 0.001" if value < 0.001 else f"{equals}{value:.3f}"

@@ -1,0 +1,195 @@
+"""A finding in words that someone outside the field can follow, for the terminal, the page and the notebook alike."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from fourfold.data.dataset import Dataset
+from fourfold.errors import counted
+from fourfold.model.recognizer import Recognizer
+from fourfold.plugin.extractors import Subset
+from fourfold.report.document import Block, Grid, Heading, Names
+from fourfold.report.figures import count, figure, percent, some, span
+from fourfold.report.recognizer import how_it_decides
+
+if TYPE_CHECKING:
+    from fourfold.evaluation.finding import Finding
+    from fourfold.evaluation.result import Result
+
+MOST_CLASSES_SHOWN = 15
+MOST_GROUPS_SHOWN = 12
+
+
+def whole_finding(finding: "Finding") -> list[Block]:
+    blocks: list[Block] = [*what_was_read(finding.data), *what_to_measure(finding)]
+    blocks += [Heading(conclusion(finding.result, finding.unselected)), *errors(finding.result, finding)]
+    blocks += [*cautions(finding.result), *each_class(finding.result)]
+    return [*blocks, *what_folds_chose(finding), *what_a_price_buys(finding)]
+
+
+def what_was_read(data: Dataset) -> list[str]:
+    counts = (f"{label} ({rows:,})" for label, rows in zip(data.classes, np.bincount(data.y).tolist(), strict=True))
+    sentences = [
+        f"Read {counted(len(data), 'row')} with {counted(len(data.features), 'usable feature')} and "
+        f"{len(data.classes)} classes: {', '.join(some(counts, MOST_CLASSES_SHOWN))}."
+    ]
+    if ignored := data.ignored:
+        sentences.append(f"Set aside: {', '.join(some((f'{name} ({why})' for name, why in ignored.items()), 12))}.")
+    if data.groups is not None and data.problem.has_subjects:
+        sentences.append(f"The rows are in {counted(len(np.unique(data.groups)), 'group')}, which are never split.")
+    elif data.groups is not None:
+        sentences.append("Some rows are copies or near copies of others, and are never split from them.")
+    if any(guess.kind == "interpolated" for guess in data.problem.guesses):
+        sentences.append("Rows made by interpolation are left out. Give the table as it was before they were added.")
+    if data.has("priors"):
+        shares = (f"{label} {percent(prior)}" for label, prior in zip(data.classes, data.priors.tolist(), strict=True))
+        sentences.append(f"Errors are for new cases in these shares: {', '.join(some(shares, MOST_CLASSES_SHOWN))}.")
+    if data.has("weights"):
+        sentences.append("Each row counts by its weight, in the fit and in the errors.")
+    if data.has("loss"):
+        sentences.append("The rule keeps down the mean loss, which is what its mistakes cost for each case.")
+    return sentences
+
+
+def what_to_measure(finding: "Finding") -> list[Block]:
+    recognizer, total = finding.recognizer, len(finding.data.features)
+    if not (chosen := len(recognizer.features)):
+        return [Heading("No measurement was worth taking"), *recognizer.notes]
+    which = (
+        "the one feature" if total == 1 else f"{'all' if chosen == total else f'{chosen:,} of the'} {total:,} features"
+    )
+    price = f", at a price of {figure(recognizer.picked.price)}" if finding.data.has("costs") else ""
+    return [Heading(f"Measure {which}{price}"), Names(some(recognizer.features)), *how_it_decides(recognizer)]
+
+
+def conclusion(result: "Result", unselected: "Result | None" = None) -> str:
+    if result.kind == "train":
+        return f"{percent(result.error)} of the training rows are wrong. This is optimistic: new cases will fare worse."
+    if result.optimistic:
+        return f"{percent(result.error)} of the test rows are wrong. This is optimistic: some are training rows."
+    expected = f"Expect about {percent(result.error)} of new cases to be wrong (95% interval {span(result.interval)})."
+    if result.beats_baseline:
+        return expected
+    if unselected is not None and unselected.beats_baseline:
+        return f"{expected} That is not clearly better than the baseline, though keeping all the features is."
+    measure = "error" if result.loss is None else "loss"
+    return f"Nothing beats the baseline: the {measure} is not clearly lower than by measuring nothing. {expected}"
+
+
+def errors(result: "Result", finding: "Finding | None" = None) -> list[Block]:
+    compared = {"This system": result}
+    if finding is not None and finding.unselected is not None:
+        same = "The same with" if isinstance(finding.recognizer.extractor, Subset) else "Its discriminant alone, on"
+        compared[f"{same} all {len(result.features):,} features"] = finding.unselected
+    each, lossy = compared.values(), result.loss is not None
+    # Under a loss, the class to guess for least error need not be the one to guess for least loss.
+    columns = {
+        "": [*compared, "Baseline: measuring nothing"],
+        "optimistic error" if result.optimistic else "error": [
+            *(percent(r.error) for r in each),
+            percent(result.baseline),
+        ],
+        "95% interval": [*(span(r.interval) for r in each), ""],
+    }
+    if lossy:
+        columns["mean loss"] = [*(figure(r.loss) for r in each), figure(result.baseline_loss)]
+        columns["its interval"] = [*(" to ".join(map(figure, r.loss_interval or ())) for r in each), ""]
+    if finding is not None and finding.data.has("costs"):
+        columns["mean price"] = [*(figure(r.price) for r in each), "0"]
+        if "costs" in getattr(finding.recognizer.system.discriminant_criterion, "needs", ()):
+            totals = [r.price + (r.loss or r.error) for r in each]
+            columns["price + loss"] = list(map(figure, [*totals, result.baseline_loss if lossy else result.baseline]))
+    sentences = [
+        "The baseline always names one class: for its error the commonest, and for its loss the safest."
+    ] * lossy
+    if result.kind == "folds":
+        sentences.append(
+            f"Tested by {result.method}. Features and settings were chosen anew each time, without the test rows."
+        )
+    else:
+        sentences.append(f"Judged on {result.method}.")
+    return [Grid(list(columns), list(zip(*columns.values(), strict=True))), *sentences, *each_group(result)]
+
+
+def each_group(result: "Result", title: str = "error") -> list[Block]:
+    """The error on each subject, if they are few."""
+    if not 0 < len(result.group_errors) <= MOST_GROUPS_SHOWN:
+        return []
+    return [Grid(["group", title], [[name, percent(error)] for name, error in result.group_errors.items()])]
+
+
+def cautions(result: "Result") -> list[Block]:
+    blocks: list[Block] = []
+    for guess in result.guesses:
+        blocks += [Heading(f"A guess: {guess.title}"), guess.message]
+    for caution in result.cautions:
+        blocks += [Heading(f"Caution: {caution.title}"), caution.message]
+        if caution.kind == "rare" and (other := caution.result) is not None:
+            figures = {"error": (result.error, other.error)}
+            figures |= {f"{label} found": (share, other.recall[label]) for label, share in result.recall.items()}
+            rows = [[name, *map(percent, pair)] for name, pair in figures.items()][: MOST_CLASSES_SHOWN + 1]
+            rows.append(["features, typically", *(count(float(np.median(each.sizes))) for each in (result, other))])
+            blocks.append(Grid(["", "for least error", "for balanced loss"], rows))
+            if caution.recognizer is not None:
+                blocks.append(f"For balanced loss, measure: {', '.join(some(caution.recognizer.features))}.")
+        if caution.result is not None:
+            blocks += each_group(caution.result, "error for balanced loss" if caution.kind == "rare" else "error")
+    return blocks
+
+
+def each_class(result: "Result", confusion: bool = True) -> list[Block]:
+    """Each class's recall and precision, beside the confusion matrix or, with many classes, the commonest mistake."""
+    labels, counts = [str(label) for label in result.classes], result.confusion
+    header = ["true class", "found (recall)", "95% interval"]
+    rows = [
+        [str(label), percent(share), span(result.recall_intervals[label])] for label, share in result.recall.items()
+    ]
+    if not confusion:
+        header += ["right when decided (precision)", "95% interval"]
+        more = [[percent(share), span(result.precision_intervals[label])] for label, share in result.precision.items()]
+    elif len(labels) <= MOST_CLASSES_SHOWN:
+        header += [f"as {label}" for label in labels]
+        more = [list(map(count, row)) for row in counts.tolist()]
+    else:
+        header.append("most often taken for")
+        mistakes = counts * (1 - np.eye(len(labels)))
+        more = [[f"{labels[row.argmax()]} ({count(row.max())})" if row.any() else ""] for row in mistakes]
+    grid = Grid(header, [first + second for first, second in zip(rows, more, strict=True)])
+    area = [] if result.auc is None else [f"The area under the ROC curve is {result.auc:.3f}."]
+    return [Heading("Each class: the share found" + ", and what its rows were decided as" * confusion), grid, *area]
+
+
+def what_folds_chose(finding: "Finding", most: int = 12) -> list[Block]:
+    result, chosen = finding.result, set(finding.recognizer.features)
+    if len(sizes := result.sizes) < 2 or not any(sizes) or min(sizes) == len(result.features):
+        return []
+    how_many = f"The {len(sizes):,} folds chose {min(sizes)} to {max(sizes):,} features, typically {np.median(sizes):g}"
+    if min(sizes) == max(sizes):
+        how_many = f"Each of the {len(sizes):,} folds chose {counted(sizes[0], 'feature')}"
+    shown = [(name, share) for name, share in result.frequencies.items() if share]
+    rows = [[name, f"{share:.0%}", "yes" if name in chosen else ""] for name, share in shown[:most]]
+    rows += [[f"and {len(shown) - most:,} more", "", ""]] if len(shown) > most else []
+    return [Heading(how_many), Grid(["feature", "share of folds", "in the final rule"], rows)]
+
+
+def what_a_price_buys(finding: "Finding") -> list[Block]:
+    """The candidates that no cheaper one matches, and the one picked."""
+    recognizer, rows, lowest = finding.recognizer, [], np.inf
+    if not finding.data.has("costs") or len({each.price for each in recognizer.path}) < 2:
+        return []
+    name, write = estimate_name(recognizer)
+    for each in sorted(recognizer.path, key=lambda each: (each.price, each.estimate or 0.0)):
+        if (each.estimate or 0.0) < lowest or each is recognizer.picked:
+            lowest = min(lowest, each.estimate or 0.0)
+            names = ", ".join(some(each.features, 14)) or "nothing"
+            picked = "picked" if each is recognizer.picked else ""
+            rows.append([names, figure(each.price), (percent if write else figure)(each.estimate), picked])
+    return [Heading("What a higher price buys"), Grid(["measurements", "price", f"{name} (optimistic)", ""], rows)]
+
+
+def estimate_name(recognizer: Recognizer) -> tuple[str, bool]:
+    """What a's estimates are of, and whether they are shares."""
+    name = recognizer.texts[3].partition("(")[0].rpartition(".")[2]
+    if name != "error":
+        return name, False
+    return ("error", True) if recognizer.loss is None else ("mean loss", False)

@@ -1,0 +1,96 @@
+"""Findings as plain values, for JSON."""
+
+import json
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from fourfold.evaluation.finding import Finding
+from fourfold.evaluation.result import Caution, Result
+from fourfold.plugin.contracts import SLOTS
+from fourfold.report.finding import MOST_GROUPS_SHOWN
+
+
+def finding_summary(finding: Finding) -> dict[str, Any]:
+    data, recognizer, result = finding.data, finding.recognizer, finding.result
+    priced = data.has("costs")
+    return {
+        "rows": len(data),
+        "features": len(data.features),
+        "classes": data.classes,
+        "class_column": data.label,
+        "groups": None if data.groups is None or not data.problem.has_subjects else len(np.unique(data.groups)),
+        "ignored": data.ignored,
+        "system": dict(zip(SLOTS, recognizer.system.texts(), strict=True)),
+        "robust": recognizer.robust,
+        "selected": recognizer.features,
+        "terms": recognizer.terms,
+        "discriminant": recognizer.picked.discriminant,
+        "price": recognizer.picked.price if priced else None,
+        **result_summary(result),
+        "all_features": finding.unselected and _figures(finding.unselected),
+        "notes": [*data.notes, *recognizer.notes],
+        "optimistic_path": [
+            {name: value for name, value in vars(candidate).items() if name != "features"}
+            | {"size": len(candidate.features), "picked": candidate is recognizer.picked}
+            for candidate in recognizer.path
+        ],
+    }
+
+
+def result_summary(result: Result) -> dict[str, Any]:
+    return {
+        **_figures(result),
+        "baseline": result.baseline,
+        "baseline_loss": result.baseline_loss,
+        "beats_baseline": result.beats_baseline,
+        "optimistic": result.optimistic,
+        "tested_by": result.method,
+        "recall": result.recall,
+        "recall_intervals": result.recall_intervals,
+        "precision": result.precision,
+        "precision_intervals": result.precision_intervals,
+        "auc": result.auc,
+        "confusion": result.confusion,
+        "fold_sizes": result.sizes,
+        "frequencies": {name: share for name, share in result.frequencies.items() if share},
+        "stability": result.stability,
+        "cautions": list(map(caution_summary, result.cautions)),
+        "guesses": list(map(caution_summary, result.guesses)),
+    }
+
+
+def caution_summary(caution: Caution) -> dict[str, Any]:
+    second = caution.result and _figures(caution.result) | {"recall": caution.result.recall}
+    selected = caution.recognizer and caution.recognizer.features
+    about = {"kind": caution.kind, "message": caution.message, "subjects": caution.subjects}
+    return about | {"second_result": second, "selected": selected}
+
+
+def to_json(value: Any) -> str:
+    """Strict JSON, in which a figure that is not a number is null."""
+    return json.dumps(_plain(value), indent=2, allow_nan=False)
+
+
+def _figures(result: Result) -> dict[str, Any]:
+    return {
+        "error": result.error,
+        "interval": result.interval,
+        "loss": result.loss,
+        "loss_interval": result.loss_interval,
+        "group_errors": result.group_errors if 0 < len(result.group_errors) <= MOST_GROUPS_SHOWN else None,
+    }
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if isinstance(value, Mapping):
+        return {str(key): _plain(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(each) for each in value]
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    return value if isinstance(value, int | None) else str(value)

@@ -1,0 +1,212 @@
+"""The one way from a search to a criterion.
+
+A search deals in tuples of features and asks which is better. The Evaluator turns features into columns, takes a
+scorer's fast paths, remembers and counts the scores, reports progress, and settles ties and NaNs.
+"""
+
+import copy
+import itertools
+import math
+from collections.abc import Hashable, Iterable, Sequence
+from typing import TypeAlias
+
+import numpy as np
+
+from fourfold import progress
+from fourfold.arrays import Array, Indices
+from fourfold.data.view import DataView
+from fourfold.numerics.forms import QuadraticForm
+from fourfold.plugin.contracts import FeatureCriterion, Step
+from fourfold.plugin.extractors import Subset
+from fourfold.plugin.tags import Tags
+from fourfold.selection.allowance import allowances
+from fourfold.selection.fast_paths import ScorerPaths
+
+Features: TypeAlias = tuple[int, ...]
+
+TIE = 1e-10
+"""Merits that differ by less than this share of their size are equal."""
+
+_MOST_REMEMBERED = 1 << 18
+
+
+class Evaluator:
+    """Sets are compared by *merit*: b's score less the allowance of their text features, with NaN as −inf.
+
+    Every set should hold the `required` features, and a search picks among the `free` ones.
+    """
+
+    def __init__(self, data: DataView, criterion: FeatureCriterion) -> None:
+        self.data = data
+        self.scorer = criterion.bind(data)
+        self.offers = Tags.of(criterion).offers
+        self._paths = ScorerPaths.of(self.scorer)
+        self.required: Features = data.required
+        self.free: Features = tuple(sorted(set(range(len(data.features))) - set(data.required)))
+        self.allowances = allowances(data, criterion, self._paths)
+        self._allowed = bool(self.allowances.any())
+        self._plain = len(data.features) == len(data.column_names)
+        self._scores: dict[frozenset[int], float] = {}
+        self._count = {"done": 0, "expected": 0}
+        self.weighs_price = False
+
+    @property
+    def evaluations(self) -> int:
+        """How many sets b has scored."""
+        return self._count["done"]
+
+    def expect(self, evaluations: int) -> None:
+        """Say about how many more scores the search will ask for, so that progress can be shown; 0 if unknown."""
+        self._count["expected"] = evaluations and self.evaluations + evaluations
+        self.count(0)
+
+    def count(self, evaluations: int) -> None:
+        """Add scores that a compiled search worked out for itself."""
+        self._count["done"] += evaluations
+        if self._count["expected"]:
+            progress.reach(self.evaluations / self._count["expected"], len(self.free) / self._count["expected"])
+
+    def by_price(self) -> "Evaluator":
+        """The same, but its best addition gains most, and its best removal loses least, for each unit of price."""
+        other = copy.copy(self)
+        other.weighs_price = True
+        return other
+
+    def quadratic(self) -> QuadraticForm | None:
+        """A quadratic form with which the score rises, if the criterion has one."""
+        return self._paths.quadratic()
+
+    # One set
+
+    def score(self, features: Iterable[int]) -> float:
+        """b's own score. For a monotone b, no subset has more merit than this."""
+        key = frozenset(features)
+        if key not in self._scores:
+            if len(self._scores) > _MOST_REMEMBERED:
+                self._scores.clear()
+            if key:
+                self._scores[key] = float(self.scorer.score(self.data.space.columns_of(sorted(key))))
+                self.count(1)
+            else:
+                self._scores[key] = self._paths.empty()
+        return self._scores[key]
+
+    def merit(self, features: Sequence[int]) -> float:
+        score = self.score(features)
+        return -math.inf if math.isnan(score) else score - self._allowance(features)
+
+    def beats(self, features: Sequence[int], other: Sequence[int], margin: float = 0.0) -> bool:
+        """Whether a set has more merit than another, by more than a tie and a margin; by price, if no dearer."""
+        if self.weighs_price and len(features) <= len(other) and self.data.price(features) > self.data.price(other):
+            return False
+        return exceeds(self.merit(features) - margin, self.merit(other))
+
+    def best(self, sets: Iterable[Features]) -> Features:
+        """The set of most merit. Ties go to the smaller, then to the one with the earlier features."""
+        remaining = iter(sets)
+        best = next(remaining)
+        most = self.merit(best)
+        for each in remaining:
+            merit = self.merit(each)
+            earlier = not exceeds(most, merit) and (len(each), sorted(each)) < (len(best), sorted(best))
+            if earlier or exceeds(merit, most):
+                best, most = each, merit
+        return best
+
+    def step(self, features: Features, key: Hashable = None, proven: bool | None = None) -> Step:
+        """The proposal of a set. Its key is its size, unless another is given."""
+        key = len(features) if key is None else key
+        score = self.score(features) if features else None
+        extractor = Subset(self.data.space.columns_of(features))
+        return Step(f"{key}, by price" if self.weighs_price else key, extractor, score, proven, self.evaluations)
+
+    # Every one-feature change
+
+    def additions(self, features: Features, candidates: Sequence[int] | Indices) -> Array:
+        """b's score with each candidate added."""
+        return self._changes(features, np.asarray(candidates, dtype=np.intp), adding=True)
+
+    def removals(self, features: Features, candidates: Sequence[int] | Indices) -> Array:
+        """b's score with each candidate removed."""
+        return self._changes(features, np.asarray(candidates, dtype=np.intp), adding=False)
+
+    def merits_with(self, features: Features, candidates: Sequence[int]) -> Array:
+        """The merit with each candidate added."""
+        merits = _ranked(self.additions(features, candidates))
+        return merits - self._allowance(features) - self.allowances[list(candidates)] if self._allowed else merits
+
+    def ranking(self) -> Features:
+        """The free features by their merit beside the required ones, best first."""
+        merits = self.merits_with(self.required, self.free)
+        if self.weighs_price:
+            merits = self._per_price(self.required, np.array(self.free), merits)
+        order = np.argsort(-merits, kind="stable").tolist()
+        tiers = np.cumsum([0] + [exceeds(merits[a], merits[b]) for a, b in itertools.pairwise(order)])
+        return tuple(self.free[position] for _, position in sorted(zip(tiers, order, strict=False)))
+
+    def grown(self, features: Features, among: Iterable[int] | None = None) -> Features:
+        """The set with its best addition at the end."""
+        unused = np.ones(len(self.allowances), dtype=bool)
+        if among is not None:
+            unused = np.isin(np.arange(len(unused)), list(among))
+        unused[list(features)] = False
+        candidates = np.flatnonzero(unused)
+        return (*features, self._choose(features, candidates, self.additions(features, candidates), 1))
+
+    def shrunk(self, features: Features) -> Features:
+        """The set without its least useful feature, which is never a required one."""
+        candidates = np.array(sorted(set(features).difference(self.required), reverse=True), dtype=np.intp)
+        dropped = self._choose(features, candidates, self.removals(features, candidates), -1)
+        return tuple(feature for feature in features if feature != dropped)
+
+    def _choose(self, features: Features, candidates: Indices, scores: Array, sign: int) -> int:
+        """The first candidate among those whose addition (sign 1) or removal (−1) is best."""
+        merits = _ranked(scores)
+        if self._allowed:
+            merits -= self._allowance(features) + sign * self.allowances[candidates]
+        if self.weighs_price:
+            merits = self._per_price(features, candidates, merits)
+        most = float(merits.max())
+        position = int(np.argmax(merits >= (most - TIE * abs(most) if math.isfinite(most) else most)))
+        feature = int(candidates[position])
+        self._scores.setdefault(frozenset(features) ^ {feature}, float(scores[position]))
+        return feature
+
+    def _per_price(self, features: Features, candidates: Indices, merits: Array) -> Array:
+        if not (finite := np.isfinite(merits)).any():
+            return merits
+        if not math.isfinite(now := self.merit(features)):  # b has no score for this set, so one is supposed.
+            now = min(0.0, float(merits[finite].min() - 0.1 * np.ptp(merits[finite])))
+        gains = merits - now
+        prices = np.array([self.data.price(list(set(features) ^ {each})) for each in candidates.tolist()])
+        changes = np.abs(prices - self.data.price(features))
+        return np.asarray(gains / np.maximum(changes, 1e-9 * (changes.max() or 1)))
+
+    def _changes(self, features: Features, candidates: Indices, adding: bool) -> Array:
+        scores, slow = np.empty(len(candidates)), np.ones(len(candidates), dtype=bool)
+        batch = self._paths.additions if adding else self._paths.removals
+        if batch is not None and len(candidates) and (adding or len(features) > 1):
+            if self._plain:
+                single, columns = slow, candidates
+            else:
+                blocks = [self.data.blocks[feature] for feature in candidates.tolist()]
+                single = np.array([len(block) == 1 for block in blocks])
+                columns = np.array([block[0] for block in blocks], dtype=np.intp)[single]
+            if len(columns) and (found := batch(self.data.space.columns_of(features), columns)) is not None:
+                self.count(len(columns))
+                scores[single], slow = found, ~single
+        for position in np.flatnonzero(slow).tolist():
+            scores[position] = self.score(set(features) ^ {int(candidates[position])})
+        return scores
+
+    def _allowance(self, features: Sequence[int]) -> float:
+        return float(self.allowances[list(features)].sum()) if self._allowed else 0.0
+
+
+def exceeds(merit: float, other: float) -> bool:
+    """Whether one merit is higher than another by more than a tie."""
+    return bool(merit > other and (math.isinf(merit) or merit - other > TIE * abs(merit)))
+
+
+def _ranked(scores: Array) -> Array:
+    return np.where(np.isnan(scores), -np.inf, scores)

@@ -1,0 +1,98 @@
+"""Judging candidates in the inner folds: their losses, and the held-out scores that those came from."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import attrs
+import numpy as np
+
+from fourfold import progress
+from fourfold.arrays import Array, Indices
+from fourfold.data.training import TrainingSet
+from fourfold.selection.folds import Fold
+from fourfold.selection.loss_sums import Estimate, LossSums
+from fourfold.selection.plan import Plan
+from fourfold.selection.proposals import CandidateKey, propose
+from fourfold.workers import one_thread
+
+_MOST_SCORES = 1 << 22
+"""A design keeps about this many held-out scores. Past that, it keeps those of a sample of the rows."""
+
+
+@attrs.frozen(eq=False)
+class HeldOut:
+    """One candidate's scores (rows x classes) for some `rows`, each from a fit that had not seen that row.
+
+    If its discriminant gives probabilities, the scores are their logarithms, up to a constant for each row.
+    """
+
+    rows: Indices
+    scores: Array
+
+
+@attrs.frozen(eq=False)
+class FoldJudgement:
+    """What one fold found. `sums` and `scores` have an entry for each of the `keys`. The scores are for `rows`."""
+
+    keys: list[CandidateKey]
+    sums: LossSums
+    rows: Indices
+    scores: list[Array]
+
+
+def judge_fold(
+    plan: Plan, training: TrainingSet, train: Indices, test: Indices, wanted: frozenset[CandidateKey]
+) -> FoldJudgement | None:
+    """Run the searches on one side of a split, and judge the wanted candidates on the other."""
+    data = training.view
+    fold = Fold(data, train, test, plan.criterion)
+    if len(fold.train.classes) < 2:  # Every candidate would decide alike.
+        return None
+    kept = _rows_to_keep(len(test), _MOST_SCORES / (len(wanted) * len(data.classes) * len(data)), data.seed)
+    keys: list[CandidateKey] = []
+    sums: list[LossSums] = []
+    scores: list[Array] = []
+    tasks = progress.Tasks(2)
+    with one_thread():
+        with tasks.next():
+            proposals = propose(plan, fold.train)
+        with tasks.rest():
+            for position, search in enumerate(plan.searches):
+                steps = [step for key, step in proposals.steps[position].items() if (position, key, 0) in wanted]
+                for batch in fold.batches(search.discriminants, [step.extractor for step in steps], kept):
+                    keys += [CandidateKey(position, steps[each].key, batch.discriminant) for each in batch.extractors]
+                    sums.append(LossSums.of(batch.losses, fold.mass, fold.test.groups))
+                    scores += list(batch.scores)
+                    progress.reach(len(keys) / len(wanted))
+    return FoldJudgement(keys, LossSums.concatenated(sums), test[kept], scores)
+
+
+def _rows_to_keep(rows: int, share: float, seed: int) -> Indices:
+    if share >= 1:
+        return np.arange(rows)
+    return np.sort(np.random.default_rng(seed).choice(rows, max(1, int(share * rows)), replace=False))
+
+
+class Judgement:
+    """What all the folds found, for the candidates that every one of them had."""
+
+    def __init__(self, folds: Sequence[FoldJudgement | None]) -> None:
+        self._folds = [fold for fold in folds if fold is not None]
+        self._places = [{key: place for place, key in enumerate(fold.keys)} for fold in self._folds]
+
+    @cached_property
+    def estimates(self) -> dict[CandidateKey, Estimate]:
+        if not self._folds:
+            return {}
+        keys = [key for key in self._places[0] if all(key in places for places in self._places)]
+        aligned = [
+            fold.sums.take([places[key] for key in keys])
+            for fold, places in zip(self._folds, self._places, strict=True)
+        ]
+        return dict(zip(keys, LossSums.added(aligned).estimates(), strict=True))
+
+    def held_out(self, key: CandidateKey) -> HeldOut | None:
+        if key not in self.estimates:
+            return None
+        scores = [fold.scores[places[key]] for fold, places in zip(self._folds, self._places, strict=True)]
+        return HeldOut(np.concatenate([fold.rows for fold in self._folds]), np.concatenate(scores, dtype=float))

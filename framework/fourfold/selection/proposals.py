@@ -1,0 +1,74 @@
+"""The steps that a plan's searches propose on some rows."""
+
+import math
+from collections.abc import Hashable
+from typing import NamedTuple
+
+import attrs
+
+from fourfold import progress
+from fourfold.data.view import DataView
+from fourfold.errors import FourfoldError, listing
+from fourfold.plugin.contracts import Discriminant, Step
+from fourfold.plugin.extractors import Subset
+from fourfold.plugin.tags import Tags
+from fourfold.selection.plan import Plan, Search
+
+
+class CandidateKey(NamedTuple):
+    """What names a candidate on any rows: a search of the plan, the key of a step, and one of its discriminants."""
+
+    search: int
+    step: Hashable
+    discriminant: int
+
+
+@attrs.frozen(eq=False)
+class Proposals:
+    """`steps` holds, for each search of the plan, its steps by their keys."""
+
+    plan: Plan
+    steps: tuple[dict[Hashable, Step], ...]
+
+    def candidate_keys(self) -> list[CandidateKey]:
+        return [
+            CandidateKey(position, key, discriminant)
+            for position, search in enumerate(self.plan.searches)
+            for key in self.steps[position]
+            for discriminant in range(len(search.discriminants))
+        ]
+
+    def step(self, key: CandidateKey) -> Step:
+        return self.steps[key.search][key.step]
+
+    def discriminant(self, key: CandidateKey) -> Discriminant:
+        return self.plan.searches[key.search].discriminants[key.discriminant]
+
+
+def propose(plan: Plan, data: DataView) -> Proposals:
+    steps = tuple(_steps_of(search, data) for search in progress.track(plan.searches, len(plan.searches)))
+    # Where prices are weighed against losses, and the size is open, measuring nothing may cost least.
+    widths = {step.extractor.width for each in steps for step in each.values()}
+    if "costs" in Tags.of(plan.criterion).needs and not data.required and len(widths) > 1:
+        steps[0]["nothing"] = Step("nothing", Subset(()))
+    return Proposals(plan, steps)
+
+
+def _steps_of(search: Search, data: DataView) -> dict[Hashable, Step]:
+    """The steps of one search, checked. One that the criterion scores as NaN ranks last, and so is left out."""
+    extraction, criterion = search.extraction, search.feature_criterion
+    steps = list(extraction.propose(data, criterion))
+    if not steps:
+        raise FourfoldError(f"{extraction.name} proposed no feature space.")
+    if len({step.key for step in steps}) < len(steps):
+        raise FourfoldError(f"{extraction.name} gave two steps the same key. Each must have its own.")
+    scores = [step.score for step in steps if step.score is not None]
+    if scores and all(map(math.isnan, scores)):
+        raise FourfoldError(
+            f"{criterion.name} gave NaN for every subset that {extraction.name} proposed, so none can be ranked."
+        )
+    for step in steps if data.required else ():
+        if lost := set(data.required).difference(data.space.features_of(step.extractor.columns)):
+            names = listing(data.features[feature] for feature in sorted(lost))
+            raise FourfoldError(f"{extraction.name} cannot honour require: it left out {names}.")
+    return {step.key: step for step in steps if step.score is None or not math.isnan(step.score)}

@@ -1,0 +1,38 @@
+"""Saves a model that every later version must open: `python -m tests.model.saved_samples NAME TABLE T U`.
+
+TABLE is mixed, numbers, wide or gross, and T and U are parts. A released sample is never rewritten; a new format gets
+new samples beside the old.
+"""
+
+import json
+import sys
+import warnings
+from pathlib import Path
+
+import fourfold as ff
+from fourfold.model.model_file import FORMAT
+from tests.tables import blobs, mixed
+
+FOLDER = Path(__file__).with_name("samples")
+GROSS = blobs(60, 4)
+GROSS[0][:3, 0] = -999
+TABLES = {"gross": GROSS, "mixed": mixed(60), "numbers": blobs(45, 4), "wide": blobs(12, 15)}
+
+
+def write(name, table, t, u):
+    X, y = TABLES[table]
+    if (path := FOLDER / f"format{FORMAT}_{name}.fourfold").exists():
+        sys.exit(f"{path.name} exists.")
+    recognizer = ff.System(t, None, u, robust=table == "gross").fit(
+        X, y, missing=["n.d.", 99] if table == "gross" else None
+    )
+    recognizer.save(path)
+    cases = (X.astype(object).where(X.notna(), None).to_numpy() if table == "mixed" else X.round(2))[:8].tolist()
+    scores = recognizer.rule.scores(recognizer.transform(cases)).tolist()
+    expected = {"cases": cases, "predicted": recognizer.predict(cases).tolist(), "scores": scores}
+    path.with_suffix(".json").write_text(json.dumps(expected) + "\n")
+
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore", ff.FourfoldWarning)
+    write(*sys.argv[1:])
