@@ -52,7 +52,56 @@ def test_a_code_is_found_however_common_it_is(share, levels, code):
     assert far_rows(column) == list(range(int(600 * share)))
 
 
+@pytest.mark.parametrize("rows", [100, 240, 20_000])
+@pytest.mark.parametrize("share", [0.06, 0.12, 0.18])
+@pytest.mark.parametrize("codes", [[-999, -888], [998, 999], [997, 998, 999], [0], [0, 999], [-9, 0, 98, 99], [60]])
+def test_repeated_codes_are_found_though_they_are_several_or_near(rows, share, codes):
+    column = table(rows)[0][:, 0].round(2) - 20
+    coded = np.repeat(codes, int(rows * share))
+    column[: len(coded)] = coded
+    assert far_rows(column) == list(range(len(coded)))
+
+
+def test_two_codes_are_found_beside_a_scale_of_five_levels():
+    column = np.random.default_rng(1).integers(1, 6, 300)
+    column[:80] = np.repeat([98, 99], 40)
+    assert far_rows(column) == list(range(80))
+
+
+def test_a_near_value_is_gross_only_if_it_is_repeated_and_says_nothing_of_the_class():
+    column = np.linspace(18, 26, 240)
+    rows = np.arange(240)
+    assert far_rows(np.where(rows < 30, 0, column)) == list(range(30))
+    assert far_rows(np.where(rows < 1, 0, column)) == []
+    assert far_rows(np.where((rows < 60) & (rows % 2 == 0), 0, column)) == []
+
+
+def test_codes_that_go_with_different_classes_are_kept_apart():
+    X, y = table()
+    X[:60, 1] = 998 + y[:60]
+    training = TrainingSet(Dataset(X, y), robust=True)
+    assert training.far_values[0].above.codes == (998, 999)
+    assert training.limits == {}
+
+
+def test_the_note_names_every_code_and_its_advice_can_be_followed(command):
+    X, y = table()
+    X[:29, 0] = [-999] * 14 + [-888] * 14 + [-400]
+    pd.DataFrame(X, columns=list("abcd")).assign(label=y).to_csv("table.csv", index=False)
+    fit = ("fit", "table.csv", "--json", "--cv", 2, "--repeats", 1)
+    found = json.loads(command(*fit).out)
+    (note,) = [note for note in found["notes"] if "-999 in 14 rows, -888 in 14 rows and -400 (line 30), far" in note]
+    assert found["error"] < 0.16
+    advice = note.removesuffix(".").split("give ")[1]
+    assert advice == "--missing -999 --missing -888"
+    assert "in 14 rows" not in command(*fit, *advice.split()).out
+    assert "give missing=[-999, -888]." in QUICK.fit(X, y).notes[0]
+
+
 ORDINARY = {
+    "zero or an amount": lambda generator, size: generator.gamma(9, 5, size).round() * (generator.random(size) < 0.9),
+    "capped": lambda generator, size: generator.lognormal(0, 1.5, size).clip(max=30),
+    "rounded amounts": lambda generator, size: generator.lognormal(3, 1.5, size).round(-1),
     "log-normal": lambda generator, size: generator.lognormal(0, 2, size),
     "exponential": lambda generator, size: generator.exponential(1, size),
     "sparse counts": lambda generator, size: generator.negative_binomial(0.05, 0.05, size),

@@ -1,7 +1,8 @@
 """Gross values: typing errors, and codes such as -999, that lie far from the rest of their column.
 
-There is one rule. A few values, or one repeated code, are gross if the stretch between them and the rest is empty,
-and wider than the rest can explain (see `_explained`).
+There is one rule. A few values, and a few repeated codes, are gross if the stretch between them and the rest is empty,
+and wider than the rest can explain (see `_explained`). An exact repeat is evidence in itself, so the rule is `lenient`
+with codes that say nothing of the class: they may lie nearer to a finely measured rest, and zero may be one.
 """
 
 import itertools
@@ -21,6 +22,14 @@ _FEWEST_VARYING = 15
 """The rows that must differ from the commonest value before the rest has a spread to judge by."""
 _FEW = 3
 _FEW_SHARE = 0.05
+_MOST_CODES = 3
+"""At each end of a column."""
+_FINE = 15
+"""The distinct values of a rest that is fine enough for an exact repeat to stand out."""
+_NEARER = 3
+"""How many times nearer than other gross values a code may lie to such a rest."""
+_ZERO_SHARE = 0.2
+"""The share of the rows above which zero is an amount, and never a code."""
 _CHANCE = 0.01
 _SAMPLE = 256
 _CELLS_AT_ONCE = 1 << 18
@@ -47,13 +56,13 @@ class Limits:
 class Tail:
     """The rows of the table whose values lie beyond one `limit` of a column. There may be none.
 
-    `code` is the value that most of them repeat, if there is one. If it goes with a class, it is read as `stand_in`
-    and not as missing. `signal` says that the other values go with a class, and so are measurements.
+    `codes` are the values that most of them repeat, if any. If those go with a class, they are read as `stand_in` and
+    not as missing. `signal` says that the differences among the far values tell of the class, so they are measurements.
     """
 
     limit: float
     rows: Indices
-    code: float | None = None
+    codes: tuple[float, ...] = ()
     stand_in: float = math.nan
     signal: bool = False
 
@@ -89,7 +98,10 @@ def far_values(table: Table, rows: Indices, y: Indices, positions: Sequence[int]
         values = table.values[rows, position]
         known = ~np.isnan(values)
         values = values[known]
-        if (limits := _limits(values)) is not None:
+        limits = _limits(values, lenient=True)
+        if limits and any(_go_with_a_class(far, y[known]) for far in (values < limits[0], values > limits[1])):
+            limits = _limits(values, lenient=False)
+        if limits is not None:
             low, high = limits
             rest = (values >= low) & (values <= high)
             below = _tail(low, values < low, rest, values, rows[known], y[known])
@@ -116,10 +128,10 @@ def _suspects(values: Array, rows: Indices) -> Mask:
         finest = np.where(steps > 0, steps, np.inf).min(axis=1)
         place = np.arange(sample.shape[1] - 1)
         central = np.where((place >= known // 6) & (place < known - 1 - known // 6), np.diff(sample, axis=1), 0)
-        # A common code, at either end, puts its empty stretch among the central values.
-        spread = np.partition(central, -2, axis=1)[:, :-2].sum(axis=1)
+        # Common codes, at either end, put their empty stretches among the central values.
+        spread = np.sort(central, axis=1)[:, : -2 * _MOST_CODES].sum(axis=1)
         unsampled = (known[:, 0] == 0) & ~np.isnan(ordered[:, 0])
-        return np.asarray(unsampled | ((widest > 4 * spread) & (widest > _WIDEST_STEPS * finest)))
+        return np.asarray(unsampled | ((widest > 4 * spread / _NEARER) & (widest > _WIDEST_STEPS * finest)))
 
 
 def _extremes(values: Array, rows: Indices) -> Iterator[Array]:
@@ -130,7 +142,7 @@ def _extremes(values: Array, rows: Indices) -> Iterator[Array]:
         yield np.fmax.reduce(block)
 
 
-def _limits(values: Array) -> tuple[float, float] | None:
+def _limits(values: Array, lenient: bool) -> tuple[float, float] | None:
     """The limits of the rest, if some values are far from it. Of several such rests, the narrowest is taken."""
     distinct, counts = np.unique(values, return_counts=True)
     if len(distinct) < 3 or len(values) - counts.max() < _FEWEST_VARYING:
@@ -138,15 +150,25 @@ def _limits(values: Array) -> tuple[float, float] | None:
     # Repeats are discounted, so that even a code that fills most of the column is not its centre.
     mass = np.sqrt(np.minimum(counts, np.partition(counts, -2)[-2])).cumsum()
     centre = int(np.searchsorted(mass, mass[-1] / 2))
-    starts = [centre - reach for reach in _cuts(-distinct[centre::-1], counts[centre::-1], len(values))]
-    ends = [centre + reach + 1 for reach in _cuts(distinct[centre:], counts[centre:], len(values))]
+    repeats = np.where(counts >= _FEW, counts, 0)
+    if not lenient or counts[distinct == 0].sum() > _ZERO_SHARE * len(values):
+        repeats[distinct == 0] = 0
+    few = max(_FEW, _FEW_SHARE * len(values))
+    starts = [centre - reach for reach in _cuts(-distinct[centre::-1], counts[centre::-1], repeats[centre::-1], few)]
+    ends = [centre + reach + 1 for reach in _cuts(distinct[centre:], counts[centre:], repeats[centre:], few)]
     for start, end in sorted(itertools.product(starts, ends), key=lambda pair: pair[1] - pair[0])[:-1]:
         body, inside = distinct[start:end], counts[start:end]
-        strays = _strays(distinct[:start], counts[:start]) + _strays(distinct[end:], counts[end:])
+        most_codes = min(_MOST_CODES, len(body) // 2)  # Or they would be levels of one coarse scale with the rest.
+        strays = [_strays(counts[tail], repeats[tail], most_codes) for tail in (slice(start), slice(end, None))]
         varying = int(inside.sum() - inside.max())
-        if varying < max(_FEWEST_VARYING, 5 * strays):
+        if max(strays) > few or varying < max(_FEWEST_VARYING, 5 * sum(strays)):
             continue
         below, above = _explained(body, varying)
+        if lenient and len(body) >= _FINE:
+            if start > 0 and repeats[start - 1]:
+                below /= _NEARER
+            if end < len(distinct) and repeats[end]:
+                above /= _NEARER
         low, high = float(body[0] - below), float(body[-1] + above)
         if _parts(distinct, start, end, low, high):
             places = 1 - math.floor(math.log10(min(below, above)))
@@ -160,18 +182,18 @@ def _parts(distinct: Array, start: int, end: int, low: float, high: float) -> bo
     return bool(np.searchsorted(distinct, low) == start and np.searchsorted(distinct, high, side="right") == end)
 
 
-def _cuts(outward: Array, counts: Indices, total: int) -> Iterator[int]:
+def _cuts(outward: Array, counts: Indices, repeats: Indices, few: float) -> Iterator[int]:
     """Where the rest could end, among the distinct values from the centre outward. The last place cuts nothing off."""
-    few = max(_FEW, _FEW_SHARE * total)
     for place in np.flatnonzero(np.diff(outward) > 2 * (outward[:-1] - outward[0])).tolist():
-        if len(outward) - place - 2 <= few and _strays(outward[place + 1 :], counts[place + 1 :]) <= few:
+        beyond = slice(place + 1, None)
+        if len(outward[beyond]) <= few + _MOST_CODES and _strays(counts[beyond], repeats[beyond], _MOST_CODES) <= few:
             yield place
     yield len(outward) - 1
 
 
-def _strays(distinct: Array, counts: Indices) -> int:
-    """How many rows hold these values, apart from one that may be a code. Zero is an amount, however common."""
-    return int(counts.sum() - counts[distinct != 0].max(initial=0))
+def _strays(counts: Indices, repeats: Indices, most_codes: int) -> int:
+    """How many rows hold these values, apart from the commonest codes. `repeats` is 0 for a value that is no code."""
+    return int(counts.sum() - np.sort(repeats)[::-1][:most_codes].sum())
 
 
 def _explained(body: Array, varying: int) -> tuple[float, float]:
@@ -193,14 +215,18 @@ def _tail(limit: float, far: Mask, rest: Mask, values: Array, rows: Indices, y: 
     if not far.any():
         return Tail(limit, rows[far])
     distinct, counts = np.unique(values[far], return_counts=True)
-    if counts.max() < max(_FEW, counts.sum() / 2):
+    commonest = np.argsort(-counts, kind="stable")[:_MOST_CODES]
+    repeated = np.sort(commonest[counts[commonest] >= _FEW])
+    if counts[repeated].sum() < counts.sum() / 2:
         return Tail(limit, rows[far], signal=_go_with_a_class(far, y))
-    code = float(distinct[counts.argmax()])
-    if _go_with_a_class(far & (values != code), y):
-        return Tail(limit, rows[far], code, signal=True)
+    codes = tuple(distinct[repeated].tolist())
+    coded = np.isin(values, codes)
+    codes_differ = any(_go_with_a_class(values[coded] == code, y[coded]) for code in codes)
+    if codes_differ or _go_with_a_class(far & ~coded, y):
+        return Tail(limit, rows[far], codes, signal=True)
     if _go_with_a_class(far, y):
-        return Tail(limit, rows[far], code, _stand_in(values[rest], y[rest], y[far]))
-    return Tail(limit, rows[far], code)
+        return Tail(limit, rows[far], codes, _stand_in(values[rest], y[rest], y[far]))
+    return Tail(limit, rows[far], codes)
 
 
 def _stand_in(rest: Array, y: Indices, coded: Indices) -> float:

@@ -8,6 +8,7 @@ import numpy as np
 from fourfold.data.gross import FarValues, Tail
 from fourfold.data.table import Table
 from fourfold.errors import counted, listing
+from fourfold.options import option
 
 _MOST_COLUMNS = 5
 _MOST_CELLS = 3
@@ -29,16 +30,20 @@ def gross_notes(table: Table, found: Sequence[FarValues], robust: bool | None) -
 
 def _what_was_found(table: Table, column: FarValues, tail: Tail) -> str:
     values = table.values[tail.rows, column.position]
-    coded = np.zeros(len(values), dtype=bool) if tail.code is None else values == tail.code
-    items = [f"{tail.code:.15g} in {counted(int(coded.sum()), 'row')}"] if coded.any() else []
+    coded = np.isin(values, tail.codes)
+    items = [f"{code:.15g} in {counted(int((values == code).sum()), 'row')}" for code in tail.codes]
     cells = list(zip(tail.rows[~coded].tolist(), values[~coded].tolist(), strict=True))
     items += [f"{value:.15g} ({table.place(row)})" for row, value in cells[:_MOST_CELLS]]
     if len(cells) > _MOST_CELLS:
         items.append(counted(len(cells) - _MOST_CELLS, "more such value"))
     return (
-        f'Column "{table.names[column.position]}" has {" and ".join(items)}, '
+        f'Column "{table.names[column.position]}" has {_joined(items)}, '
         f"far from its other values ({column.least:.6g} to {column.most:.6g})."
     )
+
+
+def _joined(items: Sequence[str]) -> str:
+    return items[0] if len(items) == 1 else f"{', '.join(items[:-1])} and {items[-1]}"
 
 
 def _what_is_done(tail: Tail, robust: bool | None) -> str:
@@ -51,10 +56,13 @@ def _what_is_done(tail: Tail, robust: bool | None) -> str:
         return f"A robust system, such as the default, {treatment}. The others take them as they are."
     if robust:
         return f"This system {treatment}."
-    return f"This system takes such values as they are; with --robust (robust=True) it {treatment}."
+    return f"This system takes such values as they are; with {option('robust', True)} it {treatment}."
 
 
 def _advice(tail: Tail) -> str:
-    if tail.code is None:
+    if not tail.codes:
         return ""
-    return f" If {tail.code:.15g} stands for a missing value, give --missing {tail.code:.15g} (missing=)."
+    codes = [int(code) if code.is_integer() and abs(code) < 1e15 else code for code in tail.codes]
+    if len(codes) == 1:
+        return f" If {codes[0]} stands for a missing value in every column, give {option('missing', codes[0])}."
+    return f" If these codes stand for missing values in every column, give {option('missing', codes)}."
