@@ -6,7 +6,7 @@ data = ff.read_table("sample:breast_cancer", loss={"malignant": {"benign": 10}, 
 system = ff.System(
     extraction="forward(max_size=8)",
     feature_criterion="wilks",
-    discriminant=["lda(shrinkage=choose(0, 0.3))", "qda", "naive_bayes"],  # a picks among these four.
+    discriminant=["lda(shrinkage=choose(0, 0.3))", "qda", "naive_bayes"],  # Four alternatives.
     discriminant_criterion="brier(cv=10)",
 )
 

@@ -17,7 +17,7 @@ There are n rows and s classes. Class i has nᵢ rows, prior qᵢ, mean mᵢ and
 and total scatter, S = W/(n − s), and d = mᵢ − mⱼ. `L[i][j]` is the loss of deciding j when i is true.
 
 `size` asks an extraction rule for exactly that many features, and `max_size` for any number up to it. A sequential
-search with a `target` proposes one set: the smallest on its way that reaches that score, or else its best.
+search with a `target` proposes one set: the smallest that it finds with that score, or else the best.
 [The 4-tuple](four-tuple.md) explains `cv` and `pick`."""
 
 
@@ -32,7 +32,10 @@ def escaped(words):
 def text():
     blocks = [OPENING]
     for slot in SLOTS.values():
-        blocks += [f"## {slot.letter}: {slot.name}", " ".join(f"`{offer.name}`" for offer in bundled(slot.name))]
+        blocks += [
+            f"## The {slot.title} (`-{slot.letter}`)",
+            " ".join(f"`{offer.name}`" for offer in bundled(slot.name)),
+        ]
         for offer in bundled(slot.name):
             blocks += [f"### {offer.name}", escaped(description(offer.value))]
             if rows := setting_rows(offer.value):
