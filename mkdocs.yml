@@ -2,6 +2,10 @@ site_name: Fourfold
 site_description: From a labelled table to the few measurements needed, a rule, and an honest error.
 use_directory_urls: false # So that the built site can be read from a folder.
 
+exclude_docs: |
+  *.py
+  __pycache__/
+
 theme:
   name: material
   font: false
@@ -28,6 +32,7 @@ plugins:
         python:
           paths: [framework]
           options:
+            extensions: [docs/reference/extension.py]
             docstring_style: google
             docstring_options: { warn_missing_types: false }
             docstring_section_style: list
@@ -39,9 +44,10 @@ plugins:
             show_root_heading: true
             show_source: false
             merge_init_into_class: true
+            line_length: 80
 
 nav:
-  - index.md
+  - Overview: index.md
   - tutorial.md
   - Tasks:
       - tasks/biomarker-panel.md

@@ -26,7 +26,8 @@ def bundled(slot):
 
 
 def escaped(words):
-    return re.sub(r"([*<|])", r"\\\1", words)
+    """Plain text as Markdown, in which L[i][j] would be a link. Code spans are left as they are."""
+    return re.sub(r"`[^`]*`|([*<|]|(?<=\])\[)", lambda found: f"\\{found[1]}" if found[1] else found[0], words)
 
 
 def text():
