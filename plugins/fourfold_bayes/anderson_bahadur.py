@@ -44,7 +44,7 @@ class AndersonBahadur:
         moments, pairs, columns = data.moments, Pairs.of(data.priors), np.arange(len(data.column_names))
         stakes = data.priors[:, None] * np.maximum(data.loss - np.diagonal(data.loss)[:, None], 1e-12 * data.loss.max())
         odds = np.log(stakes[pairs.first, pairs.second] / stakes[pairs.second, pairs.first])[:, None]
-        kept, lower = factorise(own_covariances(moments, data.X, data.blocks).block(columns))
+        kept, lower = factorise(own_covariances(moments, data.X, data.space.categories).block(columns))
         weights, means = np.zeros((len(odds), len(columns))), (moments.deviations * moments.scale)[:, kept]
         if not len(kept):
             return PairwiseRule(len(data.classes), data.centre, weights, odds[:, 0] * (not self.minimax))

@@ -31,7 +31,7 @@ class Parzen:
     scale: bool = settings.flag(True)
 
     def fit(self, data: DataView) -> "ParzenRule":
-        scale = distance_scale(data.moments, data.blocks) if self.scale else np.ones(len(data.column_names))
+        scale = distance_scale(data.moments, data.space.categories) if self.scale else np.ones(len(data.column_names))
         rows, members = (data.X - data.centre) * scale, np.eye(len(data.classes))[data.y] * data.mass[:, None]
         width = self.width or _best_width(data, rows, members)
         return ParzenRule(data.centre, scale, rows, members, width, tuned=self.width is None)

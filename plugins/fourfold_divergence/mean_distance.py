@@ -7,7 +7,7 @@ import attrs
 import numpy as np
 
 from fourfold import Array, DataView, Indices, settings
-from fourfold.numerics import Moments, Pairs, text_columns
+from fourfold.numerics import Moments, Pairs
 
 
 @attrs.frozen
@@ -33,7 +33,7 @@ class MeanDistance:
         squares = pairs.differences(moments.deviations) ** 2
         if self.scale:
             # An indicator is divided by the root of its level's share, so two levels count as one column of 0 and 1.
-            squares *= moments.scale**2 * np.where(text_columns(data.blocks), 1 - moments.centre, 1)
+            squares *= moments.scale**2 * np.where(data.space.indicators, 1 - moments.centre, 1)
         return MeanDistanceScorer(moments, pairs, squares)
 
 

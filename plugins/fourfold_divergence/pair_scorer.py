@@ -26,7 +26,7 @@ class PairScorer:
     def of(cls, data: DataView, pairs: Pairs) -> Self:
         moments = data.moments
         differences = pairs.differences(moments.deviations * moments.scale)
-        return cls(own_covariances(moments, data.X, data.blocks), pairs, differences)
+        return cls(own_covariances(moments, data.X, data.space.categories), pairs, differences)
 
     def values(self, factors: Factors) -> Array:
         """On the subset itself."""

@@ -7,7 +7,7 @@ import attrs
 import numpy as np
 
 from fourfold import Array, DataView, Indices, settings
-from fourfold.numerics import DistanceScorer, Pairs, distance_scale
+from fourfold.numerics import DistanceScorer, Pairs, Variables, distance_scale
 
 
 @attrs.frozen
@@ -30,10 +30,11 @@ class PatrickFischer:
     scale: bool = settings.flag(True)
 
     def bind(self, data: DataView) -> "ParzenScorer":
-        scale = distance_scale(data.moments, data.blocks) if self.scale else 1.0
+        scale = distance_scale(data.moments, data.space.categories) if self.scale else 1.0
+        variables = Variables.of(data.blocks, data.space.indicators)
         shares = np.eye(len(data.classes))[data.y] * data.mass[:, None] / len(data)
         pairs = Pairs.of(data.priors, self.pairs)
-        return ParzenScorer((data.X - data.centre) * scale, data.blocks, pairs, shares, self.width)
+        return ParzenScorer((data.X - data.centre) * scale, variables, pairs, shares, self.width)
 
 
 @attrs.frozen(eq=False, slots=False)

@@ -6,12 +6,15 @@ import attrs
 import numpy as np
 
 from fourfold import Array, DataView, Indices
-from fourfold.numerics import chi_square_limit, owners, row_blocks
+from fourfold.numerics import Variables, chi_square_limit, row_blocks
 
 
 @attrs.frozen(eq=False)
 class Bins:
-    """`codes`, features x rows, holds each row's bin. `shares` are the rows' weights, which add up to 1."""
+    """`codes`, variables x rows, holds each row's bin. `shares` are the rows' weights, which add up to 1.
+
+    Each numeric column is binned by itself, and so counts here as a feature of its own.
+    """
 
     codes: Indices
     owners: Indices
@@ -28,18 +31,20 @@ class Bins:
         """
         count = count or max(round(len(data) ** 0.25), 2)
         most, shares = max(count, len(data.classes)), data.mass / len(data)
-        codes = np.empty((len(data.blocks), len(data)), dtype=np.int32)
-        for feature, block in enumerate(data.blocks):
-            if len(block) > 1:
-                levels, table = text_levels(data, block)
-                codes[feature] = _merged(table, most)[levels] if merge else levels
+        variables = Variables.of(data.blocks, data.space.indicators)
+        codes = np.empty((len(variables.blocks), len(data)), dtype=np.int32)
+        for variable, block in enumerate(variables.blocks):
+            if variables.categorical[variable]:
+                levels, table = category_levels(data, block)
+                codes[variable] = _merged(table, most)[levels] if merge else levels
                 continue
-            values, codes[feature] = np.unique(data.X[:, block[0]], return_inverse=True)
+            values, ranks = np.unique(data.X[:, block[0]], return_inverse=True)
+            codes[variable] = ranks
             if len(values) > most:
-                weights = np.bincount(codes[feature], shares)
+                weights = np.bincount(ranks, shares)
                 middles = np.cumsum(weights) - weights / 2
-                codes[feature] = np.minimum(middles * count + 1e-9, count - 1).astype(np.intp)[codes[feature]]
-        return cls(codes, owners(data.blocks), shares, data.y, count, data.cases)
+                codes[variable] = np.minimum(middles * count + 1e-9, count - 1).astype(np.intp)[ranks]
+        return cls(codes, variables.owners, shares, data.y, count, data.cases)
 
     def features(self, columns: Sequence[int]) -> Indices:
         return np.unique(self.owners[list(columns)])
@@ -82,8 +87,8 @@ def crossed(first: Indices, second: Indices) -> Indices:
     return np.unique(first.astype(np.intp) * (int(second.max()) + 1) + second, return_inverse=True)[1]
 
 
-def text_levels(data: DataView, block: tuple[int, ...]) -> tuple[Indices, Array]:
-    """Each row's level of a text feature, and the weight of each class at each level that occurs."""
+def category_levels(data: DataView, block: tuple[int, ...]) -> tuple[Indices, Array]:
+    """Each row's level of a category, and the weight of each class at each level that occurs."""
     levels = np.unique(data.X[:, block] @ np.arange(1, len(block) + 1), return_inverse=True)[1]
     table = np.zeros((levels.max() + 1, len(data.classes)))
     np.add.at(table, (levels, data.y), data.mass)

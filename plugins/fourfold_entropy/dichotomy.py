@@ -7,8 +7,8 @@ import attrs
 import numpy as np
 
 from fourfold import Array, DataView, Indices
-from fourfold.numerics import Pairs, owners
-from fourfold_entropy.bins import text_levels
+from fourfold.numerics import Pairs, Variables
+from fourfold_entropy.bins import category_levels
 
 
 @attrs.frozen
@@ -43,8 +43,12 @@ class DichotomyScorer:
     def __init__(self, data: DataView) -> None:
         from fourfold_entropy import cuts
 
-        self._cuts, self._data, self._owners = cuts, data, owners(data.blocks)
-        self._ranks = np.array([_ranks(data, block) for block in data.blocks], dtype=np.intp)
+        variables = Variables.of(data.blocks, data.space.indicators)
+        self._cuts = cuts
+        self._data = data
+        self._owners = variables.owners
+        kinds = zip(variables.blocks, variables.categorical, strict=True)
+        self._ranks = np.array([_ranks(data, block, categorical) for block, categorical in kinds], dtype=np.intp)
         self._orders = np.argsort(self._ranks, axis=1, kind="stable")
         self._rows = np.array(data.y, dtype=np.intp), np.array(data.mass)
         cells = np.zeros(len(data), dtype=np.intp)
@@ -95,11 +99,11 @@ class DichotomyScorer:
         return 1 - mixed / self._root.mixed if self._root.mixed else 0.0
 
 
-def _ranks(data: DataView, block: tuple[int, ...]) -> Indices:
-    """Each row's rank on a feature. Levels of text are ranked on the first principal axis of their class shares."""
-    if len(block) == 1:
+def _ranks(data: DataView, block: tuple[int, ...], categorical: bool) -> Indices:
+    """Each row's rank on a variable. A category's levels are ranked on the first principal axis of their class shares."""
+    if not categorical:
         return np.unique(data.X[:, block[0]], return_inverse=True)[1]
-    levels, table = text_levels(data, block)
+    levels, table = category_levels(data, block)
     weights = table.sum(axis=1, keepdims=True)
     profiles = table / weights - data.priors
     axis = np.linalg.eigh(profiles.T @ (weights * profiles))[1][:, -1]

@@ -8,7 +8,6 @@ import attrs
 import numpy as np
 
 from fourfold import Array, DataView, Indices, Mask, record, settings
-from fourfold.numerics import text_columns
 
 
 @attrs.frozen
@@ -40,7 +39,7 @@ class DichotomyTree:
                 columns[node] = -1
             else:
                 decisions[node] = -1
-        return TreeRule(columns, lows, highs, lefts, shares, text_columns(data.blocks))
+        return TreeRule(columns, lows, highs, lefts, shares, data.space.indicators)
 
     def _levels(self, data: DataView) -> Iterator[tuple[Indices, Array, Array, Array]]:
         """For the cells of each level: the column cut, or −1; the values on either side of the cut; and the shares."""

@@ -6,7 +6,7 @@ import attrs
 import numpy as np
 
 from fourfold import Array, DataView, Indices, settings
-from fourfold.numerics import DistanceScorer, distance_scale, nearest
+from fourfold.numerics import DistanceScorer, Variables, distance_scale, nearest
 
 
 @attrs.frozen
@@ -27,10 +27,11 @@ class Entropy:
     scale: bool = settings.flag(True)
 
     def bind(self, data: DataView) -> "EntropyScorer":
-        scale = distance_scale(data.moments, data.blocks) if self.scale else 1.0
+        scale = distance_scale(data.moments, data.space.categories) if self.scale else 1.0
+        variables = Variables.of(data.blocks, data.space.indicators)
         members = np.eye(len(data.classes))[data.y] * data.mass[:, None]
         k = self.k or round(len(data) ** 0.5)
-        return EntropyScorer((data.X - data.centre) * scale, data.blocks, data, members, k)
+        return EntropyScorer((data.X - data.centre) * scale, variables, data, members, k)
 
 
 @attrs.frozen(eq=False, slots=False)

@@ -37,7 +37,7 @@ class Information:
         bins = Bins.of(data, self.bins, merge=self.joint)
         if self.joint:
             return JointScorer(bins)
-        features = bins.information(data.y, np.arange(len(data.features)))
+        features = bins.information(data.y, np.arange(len(bins.codes)))
         return SumScorer(bins, (features / np.bincount(bins.owners))[bins.owners])
 
 

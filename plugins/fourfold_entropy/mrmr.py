@@ -28,7 +28,7 @@ class Mrmr:
 
     def bind(self, data: DataView) -> "MrmrScorer":
         bins = Bins.of(data, self.bins)
-        return MrmrScorer(bins, bins.information(data.y, np.arange(len(data.features))))
+        return MrmrScorer(bins, bins.information(data.y, np.arange(len(bins.codes))))
 
 
 @attrs.frozen(eq=False)

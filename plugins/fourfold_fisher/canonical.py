@@ -36,4 +36,4 @@ class Canonical(Sized):
 
 
 def _axes(data: DataView) -> Axes:
-    return Axes.of(data.moments, distance_scale(data.moments, data.blocks))
+    return Axes.of(data.moments, distance_scale(data.moments, data.space.categories))

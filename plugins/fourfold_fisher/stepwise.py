@@ -59,8 +59,10 @@ class Stepwise(Sized):
 
 
 def _freedom(data: DataView, features: Sequence[int]) -> Array:
-    """The independent columns of each feature. A text feature's indicators add up to 1."""
-    return np.array([max(len(data.blocks[each]) - 1, 1) for each in features], dtype=float)
+    """The independent columns of each feature. A category has one fewer, since its indicators add up to 1."""
+    widths = np.array([len(data.blocks[each]) for each in features], dtype=float)
+    categorical = np.array([data.space.kinds[each] == "category" for each in features], dtype=bool)
+    return np.maximum(widths - categorical, 1)
 
 
 def _p_values(data: DataView, gains: Array, q: Array, p: Array | float) -> Array:

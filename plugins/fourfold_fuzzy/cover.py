@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fourfold import Array, DataView, Indices, record
+from fourfold.numerics import Variables
 
 _FAINT = 1e-6
 """A smaller membership is only the rounding of a value that lies on the next peak."""
@@ -39,8 +40,11 @@ class Firing(NamedTuple):
 
 @record("fourfold_fuzzy.Cover")
 class Cover:
-    """Feature f has `counts[f]` sets. A number's are triangles that peak at lows[f] + i·steps[f], and the first and
-    last stay at 1 beyond their peaks. Text has a crisp set for each of its columns, which are `blocks[f]`."""
+    """Variable v has `counts[v]` fuzzy sets, on the columns `blocks[v]`.
+
+    A numeric column has triangles that peak at lows[v] + i·steps[v], and the first and last stay at 1 beyond their
+    peaks. A category has a crisp set for each of its indicators.
+    """
 
     blocks: tuple[tuple[int, ...], ...]
     counts: Indices
@@ -50,10 +54,18 @@ class Cover:
 
     @classmethod
     def of(cls, data: DataView, sets: int, masking: float) -> "Cover":
-        firsts, widths = [block[0] for block in data.blocks], np.array([len(block) for block in data.blocks])
-        lows, spans = data.X.min(axis=0)[firsts], np.ptp(data.X, axis=0)[firsts]
+        blocks = Variables.of(data.blocks, data.space.indicators).blocks
+        firsts = [block[0] for block in blocks]
+        widths = np.array([len(block) for block in blocks])
+        lows = data.X.min(axis=0)[firsts]
+        spans = np.ptp(data.X, axis=0)[firsts]
         steps = np.where(data.moments.scale[firsts] > 0, spans / (sets - 1), np.inf)
-        return cls(data.blocks, np.where(widths > 1, widths, sets), lows, steps, masking)
+        return cls(blocks, np.where(widths > 1, widths, sets), lows, steps, masking)
+
+    @property
+    def crisp(self) -> list[bool]:
+        """Which variables have a set for each column. `of` keeps columns together only if they are a category's."""
+        return [len(block) > 1 for block in self.blocks]
 
     @property
     def overlap(self) -> int:
@@ -69,9 +81,9 @@ class Cover:
         """The sets near each value and its membership in them, both rows x features x overlap."""
         places = np.clip((X[:, [block[0] for block in self.blocks]] - self.lows) / self.steps, 0, self.counts - 1)
         reaches = np.full(len(self.blocks), 1.0 + self.masking)
-        for feature, block in enumerate(self.blocks):
-            if len(block) > 1:
-                places[:, feature], reaches[feature] = X[:, block].argmax(axis=1), 1
+        for variable in np.flatnonzero(self.crisp):
+            places[:, variable] = X[:, self.blocks[variable]].argmax(axis=1)
+            reaches[variable] = 1
         sets = np.floor(places - reaches).astype(np.intp)[:, :, None] + np.arange(1, self.overlap + 1)
         degrees = 1 - np.abs(places[:, :, None] - sets) / reaches[:, None]
         return sets, degrees * ((degrees > _FAINT) & (sets >= 0) & (sets < self.counts[:, None]))
@@ -101,8 +113,9 @@ class Cover:
     def phrases(self, names: Sequence[str]) -> tuple[list[str], list[str]]:
         """What each set says, such as "length is small"; and for each number, a sentence on where its sets peak."""
         phrases, legend = [], []
-        for block, count, low, step in zip(self.blocks, self.counts.tolist(), self.lows, self.steps, strict=True):
-            if len(block) > 1:
+        variables = zip(self.blocks, self.crisp, self.counts.tolist(), self.lows, self.steps, strict=True)
+        for block, crisp, count, low, step in variables:
+            if crisp:
                 phrases += [names[column].replace("=", " is ", 1) for column in block]
                 continue
             name, peaks = names[block[0]], _written(low, step, count)

@@ -8,8 +8,8 @@ from typing import ClassVar
 import attrs
 import numpy as np
 
-from fourfold import Array, DataView, FourfoldError, Indices, record, settings
-from fourfold.numerics import owners, row_blocks, softmax
+from fourfold import Array, DataView, FourfoldError, Indices, option, record, settings
+from fourfold.numerics import row_blocks, softmax
 from fourfold_fuzzy.cover import Cover, Firing
 
 _MOST_FIRING = 256
@@ -54,7 +54,7 @@ class Fuzzy:
 
     def prefixes(self, data: DataView) -> Callable[[Array, Sequence[int]], Array] | None:
         """A feature's own relation is the same among any others, so those are learned once."""
-        if len(data) > _FEWEST_SAMPLED or (np.diff(owners(data.blocks)) < 0).any():
+        if len(data) > _FEWEST_SAMPLED or (np.diff(data.space.owners) < 0).any():
             return None
         whole = self.fit(data)
 
@@ -65,8 +65,9 @@ class Fuzzy:
         return lambda X, widths: np.log([rule(width).scores(X[:, :width]) for width in widths])
 
     def _fit(self, data: DataView, singles: Array | None) -> "FuzzyRule":
-        cover, features = Cover.of(data, self.sets, self.masking), len(data.blocks)
-        firing = cover.overlap ** sum(len(block) == 1 for block in data.blocks)
+        cover = Cover.of(data, self.sets, self.masking)
+        features = len(cover.blocks)
+        firing = cover.overlap ** cover.crisp.count(False)
         joint = firing <= _MOST_FIRING and math.prod(cover.counts.tolist()) < 1 << 62
         rows, sets = _affordable(data, cover.overlap * features + firing * joint), int(cover.counts.sum())
         X, y, targets = data.X[rows], data.y[rows], self._targets(data)[rows]
@@ -108,7 +109,7 @@ class Fuzzy:
             if name in data.source.candidates:
                 raise FourfoldError(
                     f'"{name}" holds memberships, and as a feature it would give the class away. '
-                    "Leave out each such column with --ignore (ignore=)."
+                    f"Leave out each such column with {option('ignore')}."
                 )
             if (wrong := ~((column >= 0) & (column <= 1)) | (name in table.levels)).any():
                 place = table.place(int(wrong.argmax()))

@@ -7,7 +7,7 @@ import attrs
 import numpy as np
 
 from fourfold import Array, DataView, Indices, settings
-from fourfold.numerics import FLOOR, DistanceScorer, Pairs, distance_scale, row_blocks
+from fourfold.numerics import FLOOR, DistanceScorer, Pairs, Variables, distance_scale, row_blocks
 
 
 @attrs.frozen
@@ -28,10 +28,11 @@ class Compactness:
     scale: bool = settings.flag(True)
 
     def bind(self, data: DataView) -> "CompactnessScorer":
-        scale = distance_scale(data.moments, data.blocks) if self.scale else 1.0
+        scale = distance_scale(data.moments, data.space.categories) if self.scale else 1.0
+        variables = Variables.of(data.blocks, data.space.indicators)
         members = np.eye(len(data.classes))[data.y] * data.mass[:, None]
         pairs = Pairs.of(data.priors, self.pairs)
-        return CompactnessScorer((data.X - data.centre) * scale, data.blocks, data, pairs, members)
+        return CompactnessScorer((data.X - data.centre) * scale, variables, data, pairs, members)
 
 
 @attrs.frozen(eq=False, slots=False)

@@ -49,7 +49,7 @@ class Correlation:
             return SlidingRule.of(data.moments.means, pixels, self.shape, self.shift or max(min(self.shape) // 8, 1))
         # About the mean of the rows, a class that has most of them would have no profile left.
         centre = data.moments.means.mean(axis=0) * scaled
-        scale = distance_scale(data.moments, data.blocks) if scaled else 1.0
+        scale = distance_scale(data.moments, data.space.categories) if scaled else 1.0
         templates = (data.moments.means - centre) * scale
         profiles = templates - templates.mean(axis=1, keepdims=True)
         lengths = _lengths((profiles**2).sum(axis=1), (templates**2).sum(axis=1).max())

@@ -6,7 +6,7 @@ import attrs
 import numpy as np
 
 from fourfold import Array, DataView, Indices, settings
-from fourfold.numerics import DistanceScorer, distance_scale
+from fourfold.numerics import DistanceScorer, Variables, distance_scale
 
 
 @attrs.frozen
@@ -26,9 +26,10 @@ class Fris:
     scale: bool = settings.flag(True)
 
     def bind(self, data: DataView) -> "FrisScorer":
-        scale = distance_scale(data.moments, data.blocks) if self.scale else 1.0
+        scale = distance_scale(data.moments, data.space.categories) if self.scale else 1.0
+        variables = Variables.of(data.blocks, data.space.indicators)
         data_by_class = data.take(order := np.argsort(data.y, kind="stable"))
-        return FrisScorer((data.X[order] - data.centre) * scale, data.blocks, data_by_class)
+        return FrisScorer((data.X[order] - data.centre) * scale, variables, data_by_class)
 
 
 @attrs.frozen(eq=False, slots=False)

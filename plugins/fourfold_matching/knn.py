@@ -8,7 +8,7 @@ import attrs
 import numpy as np
 
 from fourfold import Array, DataView, Indices, Mask, record, settings
-from fourfold.numerics import distance_scale, highest, row_blocks, squared_distances, text_columns
+from fourfold.numerics import distance_scale, highest, row_blocks, squared_distances
 
 _KS = np.array([1, 3, 5, 7, 11, 15, 21, 31])
 _MOST_LEFT_OUT = 1000
@@ -54,7 +54,7 @@ class Knn:
         return np.log(votes - rule.priors + (data.counts - np.eye(len(data.classes))[data.y]) / (len(data) - 1))
 
     def _rule(self, data: DataView) -> "NeighbourRule":
-        scale = distance_scale(data.moments, data.blocks) if self.scale else np.ones(len(data.column_names))
+        scale = distance_scale(data.moments, data.space.categories) if self.scale else np.ones(len(data.column_names))
         rows, y, k = (data.X - data.centre) * scale, data.y.astype(np.intp), min(self.k or 1, len(data))
         return NeighbourRule(data.centre, scale, rows, y, data.mass.copy(), data.priors, k, tuned=self.k is None)
 
@@ -134,7 +134,8 @@ class NeighbourTrial:
         blocks = self._blocks(columns, sign, stored, cases, ks) if len(columns) else rule.votes_alone(stored, cases, ks)
         for rows, found in blocks:
             votes[:, rows[0] : rows[-1] + 1] = found[np.arange(len(own)), :, own]
-        exact = ~self._text[candidates]  # The scale of a text feature depends on which of its indicators are in.
+        # The scale of a category depends on which of its indicators are in.
+        exact = ~self.data.space.indicators[candidates]
         if not adding:  # Taking away a column that dwarfs another would leave too few digits.
             spans = self._spans[columns]
             exact &= self._spans[candidates] <= 300 * spans[spans > 0].min(initial=np.inf)
@@ -146,10 +147,6 @@ class NeighbourTrial:
         chosen, given = self.rule.rows.take(columns, axis=1), self.cases.take(columns, axis=1)
         for rows in row_blocks(len(given), max(len(chosen), stored.shape[1] * len(ks) * len(self.rule.priors))):
             yield rows, self.rule.votes(squared_distances(given[rows], chosen), sign, stored, cases[:, rows], ks)
-
-    @cached_property
-    def _text(self) -> Mask:
-        return text_columns(self.data.blocks)
 
     @cached_property
     def _spans(self) -> Array:

@@ -23,6 +23,6 @@ class MinimumDistance:
     scale: bool = settings.flag(True)
 
     def fit(self, data: DataView) -> LinearRule:
-        scale = distance_scale(data.moments, data.blocks) if self.scale else 1.0
+        scale = distance_scale(data.moments, data.space.categories) if self.scale else 1.0
         means = data.moments.deviations * scale
         return LinearRule(data.centre, means * scale, -(means**2).sum(axis=1) / 2)

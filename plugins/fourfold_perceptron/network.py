@@ -38,7 +38,7 @@ class Network:
         from sklearn.exceptions import ConvergenceWarning
         from sklearn.neural_network import MLPClassifier
 
-        axes = Axes.of(data.moments, distance_scale(data.moments, data.blocks))
+        axes = Axes.of(data.moments, distance_scale(data.moments, data.space.categories))
         if not len(axes):
             return NetworkRule(data.centre, (np.zeros((len(data.centre), len(data.classes))),), (np.log(data.priors),))
         decay = min(data.cases / 100, 1) if self.decay is None else self.decay

@@ -60,7 +60,7 @@ class Pairs:
 
     @classmethod
     def of(cls, data: DataView) -> "Pairs":
-        return cls(data, Axes.of(data.moments, distance_scale(data.moments, data.blocks)))
+        return cls(data, Axes.of(data.moments, distance_scale(data.moments, data.space.categories)))
 
     def __iter__(self) -> Iterator[Pair]:
         y, stakes = self.data.y, np.maximum(stakes_of(self.data), 1e-6)

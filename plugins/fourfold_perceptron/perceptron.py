@@ -25,7 +25,7 @@ class Perceptron:
     def fit(self, data: DataView) -> "PerceptronRule":
         from fourfold_perceptron.loops import correct
 
-        scale = distance_scale(data.moments, data.blocks)
+        scale = distance_scale(data.moments, data.space.categories)
         order = np.random.default_rng(data.seed).permutation(len(data))
         X = np.ones((len(data), len(scale) + 1))
         X[:, 1:] = (data.X[order] - data.centre) * scale

@@ -35,4 +35,6 @@ class Projector(Sized):
 
     def _axes(self, data: DataView) -> Axes:
         moments = data.moments
-        return Axes.of(moments, distance_scale(moments, data.blocks) if self.scale else np.sign(moments.scale))
+        return Axes.of(
+            moments, distance_scale(moments, data.space.categories) if self.scale else np.sign(moments.scale)
+        )

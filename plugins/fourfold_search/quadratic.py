@@ -17,6 +17,11 @@ _WORK = 1 << 21
 """The matrix entries visited in one piece of work, which takes about a millisecond."""
 
 
+def _is_one_dimension(kind: str, columns: tuple[int, ...]) -> bool:
+    """Whether a feature's first column says it all, as either indicator of a category with two levels does."""
+    return len(columns) <= (2 if kind == "category" else 1)
+
+
 @attrs.frozen
 class QuadraticSearch:
     evaluator: Evaluator
@@ -24,11 +29,12 @@ class QuadraticSearch:
 
     @classmethod
     def of(cls, evaluator: Evaluator) -> "QuadraticSearch | None":
-        if evaluator.allowances.any() or any(len(block) > 2 for block in evaluator.data.blocks):
+        space = evaluator.data.space
+        if evaluator.allowances.any() or not all(map(_is_one_dimension, space.kinds, space.blocks)):
             return None
         if (form := evaluator.quadratic()) is None:
             return None
-        first = [block[0] for block in evaluator.data.blocks]  # Either indicator of two levels says it all.
+        first = [block[0] for block in space.blocks]
         return cls(evaluator, QuadraticForm(form.matrices[:, first][:, :, first], form.vectors[:, first]))
 
     def explore(self, fixed: Features, open_: Features, incumbents: Incumbents) -> Iterator[None] | None:

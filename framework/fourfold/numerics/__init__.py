@@ -9,17 +9,10 @@ from fourfold.numerics.forms import FormScorer, QuadraticForm
 from fourfold.numerics.gaussian import Densities
 from fourfold.numerics.minimax import Pencil, largest_separation
 from fourfold.numerics.moments import Moments
-from fourfold.numerics.neighbours import (
-    DistanceScorer,
-    distance_scale,
-    nearest,
-    owners,
-    row_blocks,
-    squared_distances,
-    text_columns,
-)
+from fourfold.numerics.neighbours import DistanceScorer, distance_scale, nearest, row_blocks, squared_distances
 from fourfold.numerics.pairs import Pairs, contrasts
 from fourfold.numerics.probabilities import chi_square_limit, highest, softmax
+from fourfold.numerics.variables import Variables
 
 __all__ = [
     "CEILING",
@@ -36,6 +29,7 @@ __all__ = [
     "Pairs",
     "Pencil",
     "QuadraticForm",
+    "Variables",
     "chi_square_limit",
     "contrasts",
     "distance_scale",
@@ -46,9 +40,7 @@ __all__ = [
     "nearest",
     "oriented",
     "own_covariances",
-    "owners",
     "row_blocks",
     "softmax",
     "squared_distances",
-    "text_columns",
 ]

@@ -16,7 +16,7 @@ _SINGULAR = 1e-7
 
 
 def own_covariances(
-    moments: Moments, X: Array, blocks: Sequence[Sequence[int]], blends: Array | None = None
+    moments: Moments, X: Array, categories: Sequence[Sequence[int]], blends: Array | None = None
 ) -> Covariances:
     """The reference, then Sᵢ for each class, then Σᵢ blends[k, i]·Sᵢ for each row k of `blends`.
 
@@ -28,7 +28,7 @@ def own_covariances(
     - A class that is singular on the other columns borrows one row's worth of S: ((nᵢ − 1)Sᵢ + S) / nᵢ.
     """
     classes = len(moments.counts)
-    indicators = _indicators(moments, X, blocks)
+    indicators = _indicators(moments, X, categories)
     borrowed = _singular(moments, np.flatnonzero(~indicators))[:, None]
     mix = (np.eye(classes) + borrowed / moments.pooled_freedom) / (moments.freedom[:, None] + borrowed)
     if blends is not None:
@@ -57,11 +57,11 @@ class _PartlyPooled(Covariances):
         return np.asarray(matrices * (down == across))
 
 
-def _indicators(moments: Moments, X: Array, blocks: Sequence[Sequence[int]]) -> Mask:
+def _indicators(moments: Moments, X: Array, categories: Sequence[Sequence[int]]) -> Mask:
     indicators = np.zeros(len(moments.scale), dtype=bool)
     for column in np.flatnonzero((moments.squares == 0).any(axis=0)):
         indicators[column] = len(np.unique(X[:, column])) <= 2
-    for block in blocks:
+    for block in categories:
         if len(block) > 2:
             indicators[list(block)] = True
     return indicators

@@ -1,25 +1,26 @@
 """Distances between rows, a block of rows at a time, so that memory grows with the rows and not with their square."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
 
 import attrs
 import numpy as np
 
-from fourfold.arrays import Array, Indices, Mask
+from fourfold.arrays import Array, Indices
 from fourfold.numerics.moments import Moments
+from fourfold.numerics.variables import Variables
 
 _BLOCK_CELLS = 1 << 17
 _TIE = 1e-9
 
 
-def distance_scale(moments: Moments, blocks: Sequence[Sequence[int]]) -> Array:
+def distance_scale(moments: Moments, categories: Sequence[Sequence[int]]) -> Array:
     """What gives every feature a variance of 1. The indicators of a text feature share that, with one factor, so
     it weighs as much as a number, and any two of its levels are equally far apart."""
     scale = moments.scale.copy()
-    for block in (list(block) for block in blocks if len(block) > 1):
-        if (varied := scale[block][scale[block] > 0]).size:
-            scale[block] = (varied**-2).sum() ** -0.5
+    for columns in map(list, categories):
+        varied = scale[columns][scale[columns] > 0]
+        if varied.size:
+            scale[columns] = (varied**-2).sum() ** -0.5
     return scale
 
 
@@ -59,10 +60,10 @@ class DistanceScorer:
     """
 
     X: Array
-    blocks: Sequence[Sequence[int]]
+    variables: Variables
 
     def tally(self, squares: Array, rows: Indices, size: int) -> Array:
-        """What some rows contribute, with the subsets along the first axis. Each subset has `size` features.
+        """What some rows contribute, with the subsets along the first axis. Each subset has `size` variables.
 
         `squares` holds the squared distances, subsets x these rows x all rows, and may be overwritten.
         """
@@ -79,7 +80,7 @@ class DistanceScorer:
         )
 
     def additions(self, columns: Sequence[int], candidates: Indices) -> Array | None:
-        if self._text[candidates].any():
+        if self._has_category(candidates):
             return None
         chosen, added = self.X[:, list(columns)].copy(), self.X.T[candidates].copy()
 
@@ -91,7 +92,7 @@ class DistanceScorer:
         return self._scores(squares, len(candidates), self._size(columns) + 1)
 
     def removals(self, columns: Sequence[int], candidates: Indices) -> Array | None:
-        if self._text[candidates].any():
+        if self._has_category(candidates):
             return None
         staying = self.X[:, np.setdiff1d(columns, candidates)].copy()
         removed = self.X.T[candidates].copy()
@@ -114,27 +115,11 @@ class DistanceScorer:
         blocks = row_blocks(len(self.X), subsets * len(self.X))
         return self.finish(np.asarray(sum(self.tally(squares(rows), rows, size) for rows in blocks)), size)
 
+    def _has_category(self, columns: Indices) -> bool:
+        return bool(self.variables.categorical[self.variables.owners[columns]].any())
+
     def _size(self, columns: Sequence[int]) -> int:
-        return len(set(self._owners[list(columns)].tolist()))
-
-    @cached_property
-    def _owners(self) -> Indices:
-        return owners(self.blocks)
-
-    @cached_property
-    def _text(self) -> Mask:
-        return text_columns(self.blocks)
-
-
-def owners(blocks: Sequence[Sequence[int]]) -> Indices:
-    """The feature of each column."""
-    features = np.repeat(np.arange(len(blocks)), [len(block) for block in blocks])
-    return features[np.argsort([column for block in blocks for column in block])]
-
-
-def text_columns(blocks: Sequence[Sequence[int]]) -> Mask:
-    """Which columns are among the several indicators of one feature."""
-    return np.array([len(block) > 1 for block in blocks], dtype=bool)[owners(blocks)]
+        return len(set(self.variables.owners[list(columns)].tolist()))
 
 
 def _terms(columns: Array, rows: Indices) -> Array:
