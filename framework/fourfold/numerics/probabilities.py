@@ -25,5 +25,16 @@ def highest(scores: Array) -> Indices:
 
 
 def chi_square_limit(freedom: float) -> float:
-    """What χ² exceeds once in 100, by Wilson and Hilferty's approximation."""
-    return float(freedom * (1 - 2 / (9 * freedom) + 2.3263478740408408 * (2 / (9 * freedom)) ** 0.5) ** 3)
+    """The value that a χ² variable exceeds once in 100.
+
+    Args:
+        freedom: Its degrees of freedom.
+
+    Example:
+        >>> from fourfold.numerics import chi_square_limit
+        >>> round(chi_square_limit(1), 3)
+        6.635
+    """
+    from scipy.special import chdtri
+
+    return float(chdtri(freedom, 0.01))
