@@ -1,19 +1,45 @@
 """The decorator for compiled loops. It loads numba, so import the module that uses it only when it is needed."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from pathlib import Path
+from typing import TypeVar, cast
 
 from numba import njit
 from numba.core import event
 
 from fourfold import progress
+from fourfold.records import SCRIPT
 
-Function = TypeVar("Function", bound=Callable[..., Any])
+Function = TypeVar("Function", bound=Callable[..., object])
 
 
 def compiled(function: Function) -> Function:
-    """Compile on first use, and keep the result on disk. Division by zero gives inf or NaN, as in NumPy."""
-    return cast(Function, njit(cache=True, error_model="numpy", fastmath={"contract"})(function))
+    """Compile a function with numba on first use. Division by zero gives inf or NaN, as in NumPy.
+
+    The machine code is kept on disk for later runs, if the function is in a module that they can import. One in a
+    single plugin file, or typed at a prompt, is compiled afresh in each run.
+
+    Args:
+        function: A function of numbers and arrays, in the part of Python that numba compiles.
+
+    Example:
+        >>> from fourfold.numerics.compiling import compiled
+        >>> @compiled
+        ... def triangle(count):
+        ...     total = 0
+        ...     for number in range(count + 1):
+        ...         total += number
+        ...     return total
+        >>> triangle(4)
+        10
+    """
+    compiler = njit(cache=_can_be_cached(function), error_model="numpy", fastmath={"contract"})
+    return cast(Function, compiler(function))
+
+
+def _can_be_cached(function: Callable[..., object]) -> bool:
+    """numba's cache needs a source file, and imports the function's module by name. A plugin file has no such name."""
+    return Path(function.__code__.co_filename).is_file() and not str(function.__module__).startswith(SCRIPT)
 
 
 class _Announcer(event.Listener):
