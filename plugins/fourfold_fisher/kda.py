@@ -1,7 +1,7 @@
 """Kernel discriminant analysis."""
 
 from collections.abc import Sequence
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 
 import attrs
 import numpy as np
@@ -13,6 +13,8 @@ from fourfold_fisher.holding_out import HoldingOut
 from fourfold_fisher.kernel_ridge import Decomposition, Regression, kernel_blocks
 from fourfold_fisher.kernels import GaussianKernel, Kernel, PolynomialKernel
 
+Number = TypeVar("Number", bound=float)
+
 # Ties go to the first of each, which is also what serves when no row can be held out.
 _WIDTHS = 1, 2, 0.5, 0.25
 _DEGREES = 2, 3
@@ -20,13 +22,16 @@ _RIDGES = 10 ** (np.array([0, 1, 2, 3, 4, -1, -2, -3, -4, -5, -6, -7, -8, -9, -1
 
 
 def _tunable(takes: str, kinds: tuple[type, ...], most: float) -> Any:
-    def accepts(given: Any) -> bool:
-        return bool(_listed(given)) and all(type(each) in kinds and 1e-100 < each <= most for each in _listed(given))
+    """A setting that takes one value or several. Like every attrs field, it is typed by its annotation."""
+
+    def accepts(given: float | tuple[float, ...]) -> bool:
+        values = _listed(given)
+        return bool(values) and all(type(each) in kinds and 1e-100 < each <= most for each in values)
 
     return settings.setting(None, f"{takes}, or a list of them to tune over", accepts)
 
 
-def _listed(given: Any) -> tuple[Any, ...]:
+def _listed(given: Number | tuple[Number, ...]) -> tuple[Number, ...]:
     return given if isinstance(given, tuple) else (given,)
 
 
@@ -55,8 +60,8 @@ class Kda:
     scale: bool = settings.flag(True)
 
     def __attrs_post_init__(self) -> None:
-        for setting, kernel in (("sigma", "gaussian"), ("degree", "polynomial")):
-            if getattr(self, setting) is not None and self.kernel != kernel:
+        for setting, value, kernel in (("sigma", self.sigma, "gaussian"), ("degree", self.degree, "polynomial")):
+            if value is not None and self.kernel != kernel:
                 raise FourfoldError(f"In kda, {setting} needs kernel={kernel}. Give that, or leave out {setting}.")
 
     def fit(self, data: DataView) -> "KernelRule":

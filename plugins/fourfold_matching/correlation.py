@@ -1,6 +1,6 @@
 """Template matching."""
 
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import attrs
 import numpy as np
@@ -10,7 +10,7 @@ from fourfold.numerics import DEPENDENT, distance_scale, row_blocks
 from fourfold_matching.minimum_distance import MinimumDistance
 
 
-def _is_shape(value: Any) -> bool:
+def _is_shape(value: object) -> bool:
     return isinstance(value, tuple) and len(value) == 2 and all(type(side) is int and side > 0 for side in value)
 
 

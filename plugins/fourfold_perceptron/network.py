@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import attrs
 import numpy as np
@@ -11,7 +11,7 @@ from fourfold import Array, DataView, Pen, record, settings
 from fourfold.numerics import Axes, distance_scale, row_blocks, softmax
 
 
-def _are_layers(given: Any) -> bool:
+def _are_layers(given: object) -> bool:
     sizes = given if isinstance(given, tuple) else (given,)
     return 0 < len(sizes) <= 10 and all(type(each) is int and 0 < each <= 2000 for each in sizes)
 

@@ -1,10 +1,11 @@
 """The Φ-discriminant."""
 
 from collections.abc import Sequence
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import attrs
 import numpy as np
+from numpy.typing import NDArray
 
 from fourfold import Array, DataView, FourfoldError, Pen, record, settings
 from fourfold.numerics import Factors, Moments
@@ -44,7 +45,7 @@ class Phi:
 class Experience:
     """All that the rule keeps of its rows. `priors` is None for the class shares, and `loss` for the balanced one."""
 
-    classes: Any
+    classes: NDArray[np.generic]
     moments: Moments
     weight_unit: float
     priors: Array | None

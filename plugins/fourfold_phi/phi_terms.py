@@ -2,18 +2,33 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import attrs
 import numpy as np
 
-from fourfold import All, DataView, FeatureCriterion, FourfoldError, Scorer, Step, Subset, quietly, settings, suggestion
+from fourfold import (
+    All,
+    DataView,
+    ExtractionRule,
+    FeatureCriterion,
+    FourfoldError,
+    Scorer,
+    Sized,
+    Step,
+    Subset,
+    Tags,
+    capabilities,
+    quietly,
+    settings,
+    suggestion,
+)
 from fourfold_phi.terms import Term, Terms, count_terms, every_term
 
 _MOST_TERMS = 1_000_000
 
 
-def _are_terms(given: Any) -> bool:
+def _are_terms(given: object) -> bool:
     terms = given if isinstance(given, tuple) else [()]
     return all(isinstance(term, tuple) and term and {*map(type, term)} <= {int, str} for term in terms)
 
@@ -33,23 +48,34 @@ class PhiTerms:
     honours: ClassVar[set[str]] = {"weights"}
     degree: int = settings.whole(2, most=100)
     basis: str = settings.one_of("polynomial", "legendre", "fourier")
-    search: Any = settings.part("extraction", "search.forward")
-    features: Any = settings.part("extraction", "fourfold.all")
+    search: ExtractionRule = settings.part("extraction", "search.forward")
+    features: ExtractionRule = settings.part("extraction", "fourfold.all")
     scale: bool = settings.flag(True)
-    without: tuple[Any, ...] = settings.setting((), "a list of terms, such as [(0, 2), ('age', 'age')]", _are_terms)
+    without: tuple[tuple[int | str, ...], ...] = settings.setting(
+        (), "a list of terms, such as [(0, 2), ('age', 'age')]", _are_terms
+    )
     gigabytes: float = settings.number(4, least=0, above=True)
 
     def __attrs_post_init__(self) -> None:
         if isinstance(self.features, PhiTerms) or isinstance(self.search, PhiTerms):
             raise FourfoldError("phi_terms cannot search within phi_terms. Raise the degree instead.")
-        for term in (term for term in self.without if len(term) > self.degree):
-            raise FourfoldError(f"In phi_terms, `without` has {term}, which is no term of degree {self.degree}.")
-        if "monotone" in getattr(self.features, "needs", ()) and self.search != All():
+        for term in self.without:
+            if len(term) > self.degree:
+                raise FourfoldError(f"In phi_terms, `without` has {term}, which is no term of degree {self.degree}.")
+        if "monotone" in Tags.of(self.features).needs and self.search != All():
             raise FourfoldError(f"In phi_terms, features={self.features.name} needs search=all to keep b monotone.")
 
     @property
     def uses_criterion(self) -> bool:
-        return self.features != All() or getattr(self.search, "uses_criterion", True)
+        return self.features != All() or Tags.of(self.search).uses_criterion
+
+    def check(self, data: DataView) -> None:
+        """Let the rules inside check their own settings: `features` on the table, and `search` on its terms."""
+        if isinstance(self.features, capabilities.ChecksTable):
+            self.features.check(data)
+        if isinstance(self.search, capabilities.ChecksTable):
+            self._check_room(data)
+            self.search.check(_expanded(data, self._terms(data)))
 
     def propose(self, data: DataView, criterion: FeatureCriterion) -> list[Step]:
         self._check_room(data)
@@ -108,26 +134,25 @@ class PhiTerms:
         columns, unwanted = data.source.names, set()
         for term in self.without:
             names = [columns[each] if isinstance(each, int) and 0 <= each < len(columns) else each for each in term]
-            for name in set(names).difference(columns, data.features):
-                raise FourfoldError(f"In phi_terms, `without` names no column: {name!r}. {suggestion(name, columns)}")
+            for name in names:
+                if name not in columns and name not in data.features:
+                    raise FourfoldError(
+                        f"In phi_terms, `without` names no column: {name!r}. {suggestion(str(name), columns)}"
+                    )
             if set(names) <= set(data.features):
-                unwanted.add(tuple(sorted(map(data.features.index, names))))
+                unwanted.add(tuple(sorted(data.features.index(name) for name in names)))
         return unwanted
 
 
 class _Space:
     """The table of all the terms. To a search over the measurements it is a criterion, and its own scorer."""
 
-    def __init__(self, data: DataView, terms: Terms, search: Any, criterion: FeatureCriterion) -> None:
-        self._terms, self._search, self._criterion, self._source = terms, search, criterion, data
-        self.offers = {"monotone"}.intersection(getattr(criterion, "offers", ()) if search == All() else ())
-        with np.errstate(over="ignore", invalid="ignore"):
-            values = terms.transform(data.X)
-        if not max(values.max(), -values.min()) < 1e150:
-            raise FourfoldError("Some Φ-terms are too large to square. Lower the degree, or leave scale True.")
-        required = {((column, 1),) for column in data.space.columns_of(data.required)}
-        positions = [position for position, term in enumerate(terms.terms) if term in required] if required else []
-        self.data = data.with_columns(values, required=positions, price=self._price if data.has("costs") else None)
+    name = "phi_terms"
+
+    def __init__(self, data: DataView, terms: Terms, search: ExtractionRule, criterion: FeatureCriterion) -> None:
+        self._terms, self._search, self._criterion = terms, search, criterion
+        self.offers = Tags.of(criterion).offers & {"monotone"} if search == All() else frozenset()
+        self.data = _expanded(data, terms)
         self._scorer: Scorer | None = None
 
     def lifted(self, step: Step, positions: Sequence[int]) -> Step:
@@ -140,7 +165,8 @@ class _Space:
         """The best that the search finds among the terms of some columns."""
         within = set(columns)
         positions = [at for at, term in enumerate(self._terms.terms) if all(column in within for column, _ in term)]
-        enough = len(positions) > (getattr(self._search, "size", None) or 0)
+        size = self._search.size if isinstance(self._search, Sized) else None
+        enough = len(positions) > (size or 0)
         with quietly():
             steps = list(self._search.propose(self.data.select(positions), self._criterion)) if enough else []
         scored = [step for step in steps if step.score is not None and not math.isnan(step.score)]
@@ -158,7 +184,19 @@ class _Space:
     def chance(self, width: int) -> float:
         """The linear terms of a useless text feature alone could gain this much."""
         self._scorer = self._scorer or self._criterion.bind(self.data)
-        return float(self._scorer.chance(width)) if hasattr(self._scorer, "chance") else 0.0
+        return float(self._scorer.chance(width)) if isinstance(self._scorer, capabilities.KnowsChance) else 0.0
 
-    def _price(self, positions: Sequence[int]) -> float:
-        return self._source.space.price_of([column for each in positions for column, _ in self._terms.terms[each]])
+
+def _expanded(data: DataView, terms: Terms) -> DataView:
+    """The same rows, with a column for each term."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        values = terms.transform(data.X)
+    if not max(values.max(), -values.min()) < 1e150:
+        raise FourfoldError("Some Φ-terms are too large to square. Lower the degree, or leave scale True.")
+    required = {((column, 1),) for column in data.space.columns_of(data.required)}
+    positions = [position for position, term in enumerate(terms.terms) if term in required] if required else []
+
+    def price(chosen: Sequence[int]) -> float:
+        return data.space.price_of([column for each in chosen for column, _ in terms.terms[each]])
+
+    return data.with_columns(values, required=positions, price=price if data.has("costs") else None)

@@ -1,10 +1,11 @@
 """The share of wrong decisions, or their loss."""
 
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import attrs
+import numpy as np
 
-from fourfold import DataView, Judge, Outcome
+from fourfold import Array, DataView, Judge, Outcome
 
 
 @attrs.frozen
@@ -15,5 +16,7 @@ class Error(Judge):
     honours: ClassVar[set[str]] = {"loss"}
     decisions_only: ClassVar[bool] = True
 
-    def losses(self, outcome: Outcome, test: DataView) -> Any:
-        return test.loss[test.y, outcome.decisions] if test.has("loss") else outcome.decisions != test.y
+    def losses(self, outcome: Outcome, test: DataView) -> Array:
+        if test.has("loss"):
+            return test.loss[test.y, outcome.decisions]
+        return np.asarray(outcome.decisions != test.y)

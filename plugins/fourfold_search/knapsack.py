@@ -1,7 +1,7 @@
 """The best set within a price when scores add up, by Nemhauser and Ullmann's lists of undominated sets."""
 
-from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Hashable, Sequence
+from typing import NamedTuple
 
 from fourfold import Evaluator, Features
 
@@ -27,7 +27,7 @@ def knapsack(evaluator: Evaluator, limit: float, fewest: int, most: int) -> Feat
             total = price(features) if place < len(shared) else round(basket.price + own, 10)
             baskets += [_Basket(total, basket.loss - gains[feature], features)] * (total <= limit)
         # Baskets are rivals only if the features still to come would cost them the same.
-        kept, lowest = [], dict[Any, float]()
+        kept, lowest = [], dict[Hashable, float]()
         for basket in sorted(baskets, key=lambda each: (each.price, round(each.loss, 12), len(each.features))):
             prospects = tuple(round(price((*basket.features, each)) - basket.price, 9) for each in later)
             kind = prospects, len(basket.features) if sized else bool(basket.features)

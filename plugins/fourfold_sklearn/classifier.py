@@ -12,7 +12,7 @@ from fourfold_sklearn.text import estimator_of, estimator_text
 _NAMING = ("class_weight", "pos_label", "constant")
 
 
-def _is_classifier(estimator: Any) -> bool:
+def _is_classifier(estimator: object) -> bool:
     from sklearn.base import BaseEstimator, is_classifier
 
     return isinstance(estimator, BaseEstimator) and bool(is_classifier(estimator))

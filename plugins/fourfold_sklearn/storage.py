@@ -1,7 +1,7 @@
 """A fitted estimator as bytes, through skops, which loads only the types that it is told to trust."""
 
 from importlib import import_module
-from typing import Any
+from types import ModuleType
 
 from fourfold import FourfoldError, listing
 
@@ -14,13 +14,13 @@ def trust(*classes: type) -> None:
     _trusted.update(f"{cls.__module__}.{cls.__name__}" for cls in classes)
 
 
-def packed(estimator: Any) -> bytes:
+def packed(estimator: object) -> bytes:
     content: bytes = _skops().dumps(estimator)
     _vetted(content)  # A file that could not be opened again is not written.
     return content
 
 
-def unpacked(content: bytes) -> Any:
+def unpacked(content: bytes) -> object:
     return _skops().loads(content, trusted=_vetted(content))
 
 
@@ -43,7 +43,7 @@ def _is_scikit_learns(name: str) -> bool:
     return (isinstance(found, type) or module.startswith(_SCORING)) and getattr(found, "__module__", None) == module
 
 
-def _skops() -> Any:
+def _skops() -> ModuleType:
     try:
         return import_module("skops.io")
     except ImportError:

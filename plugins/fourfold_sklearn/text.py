@@ -1,6 +1,7 @@
 """scikit-learn's estimators in the text form, where they are written as they print."""
 
 import re
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
@@ -9,7 +10,7 @@ import numpy as np
 from fourfold import Call, FourfoldError, suggestion
 
 
-def estimator_of(given: Any) -> Any:
+def estimator_of(given: object) -> object:
     """An unfitted copy of an estimator, or the one that a name or a call stands for."""
     from sklearn.base import BaseEstimator, clone
 
@@ -25,7 +26,7 @@ def estimator_text(estimator: Any) -> str:
     return re.sub(r"=(-?)inf\b", r"=\g<1>1e999", re.sub(r"\s*\n\s*", " ", printed))
 
 
-def _built(tree: Any) -> Any:
+def _built(tree: object) -> object:
     if isinstance(tree, tuple):
         items = [_built(each) for each in tree]
         return items if items and all(isinstance(each, tuple) for each in items) else tuple(items)  # Steps are a list.
@@ -40,7 +41,7 @@ def _built(tree: Any) -> Any:
 
 
 @cache
-def _estimators() -> dict[str, Any]:
+def _estimators() -> dict[str, Callable[..., object]]:
     from sklearn import model_selection
     from sklearn.utils import all_estimators
 
