@@ -35,24 +35,31 @@ class AndersonBahadur:
             return self._fit(data)
         # Nothing is known outside the span of the rows, so a wide table is solved within it.
         standard = data.standardised()
-        _, lengths, turn = np.linalg.svd(standard, full_matrices=False)
-        basis = turn[: max(np.count_nonzero(lengths**2 > DEPENDENT * lengths[0] ** 2), 1)]
+        _, lengths, right_vectors = np.linalg.svd(standard, full_matrices=False)
+        basis = right_vectors[: max(np.count_nonzero(lengths**2 > DEPENDENT * lengths[0] ** 2), 1)]
         rule = self._fit(data.with_columns(standard @ basis.T))
         return PairwiseRule(rule.classes, data.centre, rule.weights @ basis * data.moments.scale, rule.offsets)
 
     def _fit(self, data: DataView) -> "PairwiseRule":
-        moments, pairs, columns = data.moments, Pairs.of(data.priors), np.arange(len(data.column_names))
+        moments = data.moments
+        pairs = Pairs.of(data.priors)
+        columns = np.arange(len(data.column_names))
         stakes = data.priors[:, None] * np.maximum(data.loss - np.diagonal(data.loss)[:, None], 1e-12 * data.loss.max())
         odds = np.log(stakes[pairs.first, pairs.second] / stakes[pairs.second, pairs.first])[:, None]
         kept, lower = factorise(own_covariances(moments, data.X, data.space.categories).block(columns))
-        weights, means = np.zeros((len(odds), len(columns))), (moments.deviations * moments.scale)[:, kept]
+        weights = np.zeros((len(odds), len(columns)))
+        means = (moments.deviations * moments.scale)[:, kept]
         if not len(kept):
-            return PairwiseRule(len(data.classes), data.centre, weights, odds[:, 0] * (not self.minimax))
+            offsets = np.zeros(len(odds)) if self.minimax else odds[:, 0]
+            return PairwiseRule(len(data.classes), data.centre, weights, offsets)
         pencil = Pencil.of(lower[1:][pairs.first], lower[1:][pairs.second], pairs.differences(means))
         tau = pencil.minimax()[0] if self.minimax else _best_tau(pencil, odds)
-        gap, first, second = _projected(pencil, tau)
-        threshold = gap * second / (first + second) if self.minimax else _best_threshold(gap, first, second, odds)[0]
-        directions, spread = pencil.directions(tau)[:, :, 0], (first + second) / 2
+        distance, first, second = _projected(pencil, tau)
+        threshold = (
+            distance * second / (first + second) if self.minimax else _best_threshold(distance, first, second, odds)[0]
+        )
+        directions = pencil.directions(tau)[:, :, 0]
+        spread = (first + second) / 2
         weights[:, kept] = directions / spread * moments.scale[kept]
         offsets = -((directions * means[pairs.second]).sum(axis=1) + threshold[:, 0]) / spread[:, 0]
         return PairwiseRule(len(data.classes), data.centre, weights, offsets)
@@ -64,27 +71,28 @@ class PairwiseRule(PairwisePlanes):
 
 
 def _projected(pencil: Pencil, tau: Array) -> tuple[Array, Array, Array]:
-    """Along w: the gap between the means, and each class's spread. Equal means have no w, and get spreads of 1."""
+    """Along w: the distance between the means, and each class's spread. Equal means have no w, and get spreads of 1."""
     precisions = pencil.precisions(tau)
-    gap, squares = pencil.form(precisions), (pencil.differences * precisions) ** 2
+    distance = pencil.form(precisions)
+    squares = (pencil.differences * precisions) ** 2
     first, second = (np.sqrt((squares * shares).sum(axis=1)) for shares in (pencil.shares, 1 - pencil.shares))
-    apart = gap > DEPENDENT**2
-    return gap * apart, np.where(apart, first, 1), np.where(apart, second, 1)
+    apart = distance > DEPENDENT**2
+    return distance * apart, np.where(apart, first, 1), np.where(apart, second, 1)
 
 
-def _best_threshold(gap: Array, first: Array, second: Array, odds: Array) -> tuple[Array, Array]:
+def _best_threshold(distance: Array, first: Array, second: Array, odds: Array) -> tuple[Array, Array]:
     """The threshold of least loss, measured from the second mean, and the logarithm of that loss.
 
     `odds` is the log of what missing the first class costs over what missing the second does. The threshold is where
-    the weighted densities cross, unless it is better always to decide the dearer class.
+    the weighted densities cross, unless it is better always to decide the costlier class.
     """
     from scipy.special import log_ndtr
 
     tilt = 2 * (odds + np.log(second / first))
-    root = np.sqrt(np.maximum((gap / second) ** 2 + (1 - (first / second) ** 2) * tilt, 0))
-    divisor = gap + first * root
-    threshold = (gap**2 - tilt * first**2) / np.where(divisor > 0, divisor, 1)
-    loss = np.logaddexp(odds + log_ndtr((threshold - gap) / first), log_ndtr(-threshold / second))
+    root = np.sqrt(np.maximum((distance / second) ** 2 + (1 - (first / second) ** 2) * tilt, 0))
+    divisor = distance + first * root
+    threshold = (distance**2 - tilt * first**2) / np.where(divisor > 0, divisor, 1)
+    loss = np.logaddexp(odds + log_ndtr((threshold - distance) / first), log_ndtr(-threshold / second))
     blind = np.minimum(odds, 0)
     return np.where(loss < blind, threshold, -np.sign(odds) * _NEVER * (first + second)), np.minimum(loss, blind)
 

@@ -55,10 +55,8 @@ class NaiveRule:
 
     def formula(self, pen: Pen, inputs: Sequence[str]) -> list[str]:
         means = self.centre + self.means / np.where(self.scale > 0, self.scale, 1)
-        weights, constants = (
-            -(self.scale**2) / self.variances / 2,
-            self.log_priors - np.log(self.variances).sum(axis=1) / 2,
-        )
+        weights = -(self.scale**2) / self.variances / 2
+        constants = self.log_priors - np.log(self.variances).sum(axis=1) / 2
         squares = [[f"({pen.linear([1], [x], -m)})**2" for x, m in zip(inputs, row, strict=True)] for row in means]
         return [pen.linear(*each) for each in zip(weights, squares, constants, strict=True)]
 

@@ -32,7 +32,8 @@ class Parzen:
 
     def fit(self, data: DataView) -> "ParzenRule":
         scale = distance_scale(data.moments, data.space.categories) if self.scale else np.ones(len(data.column_names))
-        rows, members = (data.X - data.centre) * scale, np.eye(len(data.classes))[data.y] * data.mass[:, None]
+        rows = (data.X - data.centre) * scale
+        members = np.eye(len(data.classes))[data.y] * data.mass[:, None]
         width = self.width or _best_width(data, rows, members)
         return ParzenRule(data.centre, scale, rows, members, width, tuned=self.width is None)
 

@@ -84,12 +84,14 @@ class SequentialRule:
 
     def formula(self, pen: Pen, inputs: Sequence[str]) -> list[str]:
         """Each measurement adds its evidence to the scores so far, times `unsure`, which is 1 or 0."""
-        densities, classes = self.densities, len(self.densities.means)
+        densities = self.densities
+        classes = len(self.densities.means)
         pen.reserve(classes * len(densities.kept) ** 2 // 2)
         whitening = np.broadcast_to(densities.whitening(), (classes, len(densities.centre), len(densities.kept)))
         logs = np.broadcast_to(np.log(np.diagonal(densities.whiteners, axis1=1, axis2=2)), densities.means.shape)
         centred = pen.centred(inputs[: self.stops[-1]], densities.centre)
-        scores, unsure = [pen.number(each) for each in densities.log_priors], ""
+        scores = [pen.number(each) for each in densities.log_priors]
+        unsure = ""
         for stage in range(len(self.stops)):
             new = np.flatnonzero(np.searchsorted(self.stops, densities.kept, side="right") == stage)
             if stage and self.confidence < 1:

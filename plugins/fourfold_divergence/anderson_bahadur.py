@@ -40,7 +40,9 @@ class SeparationScorer(PairScorer):
 
     def added(self, factors: Factors, candidates: Indices) -> Array:
         """The form gains the square of the candidate's unexplained difference, over its unexplained variance."""
-        pencil, first, second = self._pencil(factors), self.pairs.first + 1, self.pairs.second + 1
+        pencil = self._pencil(factors)
+        first = self.pairs.first + 1
+        second = self.pairs.second + 1
         rows, residuals, independent = factors.border(candidates)
         # The candidate's slopes on the basis in each class. Its slopes in the blend are a weighted mean of the two.
         own, other = (

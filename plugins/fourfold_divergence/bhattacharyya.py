@@ -27,10 +27,12 @@ class Bhattacharyya:
     pairs: str = settings.one_of("soft", "mean", "worst")
 
     def bind(self, data: DataView) -> "BhattacharyyaScorer":
-        moments, classes = data.moments, len(data.classes)
+        moments = data.moments
+        classes = len(data.classes)
         pairs = Pairs.of(data.priors, self.pairs, ceiling=CEILING / 8)
         covariances = own_covariances(moments, data.X, data.space.categories, blends=pairs.sums(np.eye(classes)) / 2)
-        own, blended = slice(1, 1 + classes), slice(1 + classes, None)
+        own = slice(1, 1 + classes)
+        blended = slice(1 + classes, None)
         vectors = np.zeros((len(covariances.mix), 1, len(moments.scale)))
         vectors[blended, 0] = pairs.differences(moments.deviations * moments.scale)
 

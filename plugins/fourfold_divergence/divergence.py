@@ -63,7 +63,9 @@ class DivergenceScorer(PairScorer):
 
     def _directions(self, factors: Factors) -> list[tuple[Indices, Indices, Array]]:
         """Each way round: the places of Sᵢ and of Sⱼ in the stack, and Lᵢ⁻¹[Lⱼ d]."""
-        first, second, differences = self.pairs.first + 1, self.pairs.second + 1, self.differences[:, factors.columns]
+        first = self.pairs.first + 1
+        second = self.pairs.second + 1
+        differences = self.differences[:, factors.columns]
         return [
             (own, other, factors.inverse[own] @ np.dstack([factors.lower[other], differences]))
             for own, other in ((first, second), (second, first))

@@ -25,7 +25,8 @@ class Mahalanobis:
     pairs: str = settings.one_of("soft", "mean", "worst")
 
     def bind(self, data: DataView) -> "MahalanobisScorer":
-        moments, pairs = data.moments, Pairs.of(data.priors, self.pairs, softness=8, ceiling=CEILING)
+        moments = data.moments
+        pairs = Pairs.of(data.priors, self.pairs, softness=8, ceiling=CEILING)
         means = moments.deviations * moments.scale
         differences = pairs.differences(means)
         # The mean of dd' over the pairs is the scatter of the means over Σ qᵢqⱼ, so s − 1 vectors stand for them all.

@@ -29,7 +29,8 @@ class MeanDistance:
     scale: bool = settings.flag(True)
 
     def bind(self, data: DataView) -> "MeanDistanceScorer":
-        moments, pairs = data.moments, Pairs.of(data.priors, self.pairs)
+        moments = data.moments
+        pairs = Pairs.of(data.priors, self.pairs)
         squares = pairs.differences(moments.deviations) ** 2
         if self.scale:
             # An indicator is divided by the root of its level's share, so two levels count as one column of 0 and 1.

@@ -48,7 +48,8 @@ class PairScorer:
 
     def removals(self, columns: Sequence[int], candidates: Indices) -> Array:
         factors = Factors.of(self.covariances, columns)
-        whole, remaining = self.values(factors), self.removed(factors)
+        whole = self.values(factors)
+        remaining = self.removed(factors)
         scores = dict.fromkeys(columns, float(self.pairs.combine(whole)[0]))
         scores.update(zip(factors.columns.tolist(), self.pairs.combine(remaining).tolist(), strict=True))
         # Subtracting loses the digits of a huge value that one column dominates.

@@ -30,7 +30,8 @@ class Bins:
         A feature keeps its own values if it has no more than there are bins, or classes.
         """
         count = count or max(round(len(data) ** 0.25), 2)
-        most, shares = max(count, len(data.classes)), data.mass / len(data)
+        most = max(count, len(data.classes))
+        shares = data.mass / len(data)
         variables = Variables.of(data.blocks, data.space.indicators)
         codes = np.empty((len(variables.blocks), len(data)), dtype=np.int32)
         for variable, block in enumerate(variables.blocks):
@@ -51,7 +52,8 @@ class Bins:
 
     def entropies(self, cells: Indices, features: Indices) -> Array:
         """The joint entropy of a partition of the rows into `cells` and of each feature, in nats."""
-        entropies, rows = np.empty(len(features)), len(cells)
+        entropies = np.empty(len(features))
+        rows = len(cells)
         for block in row_blocks(len(features), rows):
             codes = self.codes[features[block]]
             width = (int(cells.max()) + 1) * (int(codes.max()) + 1)
@@ -61,11 +63,11 @@ class Bins:
             else:
                 found = np.arange(width * len(block))
             weights = np.bincount(keys.ravel(), np.tile(self.shares, len(block)), len(found))
-            entropies[block] = np.bincount(found // width, surprise(weights))
+            entropies[block] = np.bincount(found // width, entropy_terms(weights))
         return entropies
 
     def entropy(self, cells: Indices) -> float:
-        return float(surprise(np.bincount(cells, self.shares)).sum())
+        return float(entropy_terms(np.bincount(cells, self.shares)).sum())
 
     def information(self, cells: Indices, features: Indices) -> Array:
         """The mutual information of a partition with each feature."""
@@ -77,7 +79,7 @@ class Bins:
         return chi_square_limit(max(width, self.count - 1) * max(int(self.y.max()), 1)) / (2 * self.cases)
 
 
-def surprise(shares: Array | Indices) -> Array:
+def entropy_terms(shares: Array | Indices) -> Array:
     """−p ln p, which is 0 at 0."""
     return np.asarray(-shares * np.log(np.where(shares > 0, shares, 1)))
 
@@ -98,15 +100,16 @@ def category_levels(data: DataView, block: tuple[int, ...]) -> tuple[Indices, Ar
 def _merged(table: Array, most: int) -> Indices:
     """A bin for each level, by joining again and again the two that lose least information about the class."""
 
-    def doubt(weights: Array) -> Array:
-        return np.asarray(surprise(weights).sum(axis=-1) - surprise(weights.sum(axis=-1)))
+    def weighted_entropy(weights: Array) -> Array:
+        return np.asarray(entropy_terms(weights).sum(axis=-1) - entropy_terms(weights.sum(axis=-1)))
 
     bins = np.arange(len(table))
     while len(table) > most:
         first, second = np.triu_indices(len(table), 1)
-        own = doubt(table)
-        least = np.argmin(doubt(table[first] + table[second]) - own[first] - own[second])
-        kept, gone = first[least], second[least]
+        own = weighted_entropy(table)
+        least = np.argmin(weighted_entropy(table[first] + table[second]) - own[first] - own[second])
+        kept = first[least]
+        gone = second[least]
         table[kept] += table[gone]
         table = np.delete(table, gone, axis=0)
         bins = np.where(bins == gone, kept, bins - (bins > gone))

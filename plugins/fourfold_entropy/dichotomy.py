@@ -59,16 +59,21 @@ class DichotomyScorer:
 
     def additions(self, columns: Sequence[int], candidates: Indices) -> Array | None:
         """A candidate's tree is that of the columns, down to the level at which the candidate is the best to cut."""
-        features, added = np.unique(self._owners[list(columns)]), self._owners[candidates]
+        features = np.unique(self._owners[list(columns)])
+        added = self._owners[candidates]
         if np.isin(added, features).any():
             return None
-        scores, waiting, last = np.empty(len(added)), np.arange(len(added)), self._root
+        scores = np.empty(len(added))
+        waiting = np.arange(len(added))
+        last = self._root
         for feature, gain, level in self._grow(last, features):
             gains = self._gains(last, added[waiting])
             wins = (gains > gain) | ((gains == gain) & (added[waiting] < feature))
             for place in waiting[wins].tolist():
                 scores[place] = self._finish(self._cut(last, added[place]), features)
-            waiting, features, last = waiting[~wins], features[features != feature], level
+            waiting = waiting[~wins]
+            features = features[features != feature]
+            last = level
         scores[waiting] = [self._share(last.mixed - gain) for gain in self._gains(last, added[waiting]).tolist()]
         return scores
 
@@ -82,7 +87,8 @@ class DichotomyScorer:
             gains = self._gains(level, features)
             best = int(gains.argmax())
             feature = int(features[best])
-            level, features = self._cut(level, feature), features[features != feature]
+            level = self._cut(level, feature)
+            features = features[features != feature]
             yield feature, gains[best], level
 
     def _finish(self, level: Level, features: Indices) -> float:
@@ -92,7 +98,8 @@ class DichotomyScorer:
         return self._cuts.gains(self._orders, self._ranks, *self._rows, level.cells, level.table, features)
 
     def _cut(self, level: Level, feature: int) -> Level:
-        order, ranks = self._orders[feature], self._ranks[feature]
+        order = self._orders[feature]
+        ranks = self._ranks[feature]
         return Level(*self._cuts.cut(order, ranks, *self._rows, level.cells, level.table))
 
     def _share(self, mixed: float) -> float:
@@ -100,7 +107,7 @@ class DichotomyScorer:
 
 
 def _ranks(data: DataView, block: tuple[int, ...], categorical: bool) -> Indices:
-    """Each row's rank on a variable. A category's levels are ranked on the first principal axis of their class shares."""
+    """Each row's rank on a variable. Levels are ranked on the first principal axis of their class shares."""
     if not categorical:
         return np.unique(data.X[:, block[0]], return_inverse=True)[1]
     levels, table = category_levels(data, block)

@@ -32,7 +32,8 @@ class DichotomyTree:
         columns, lows, highs, shares = map(np.concatenate, zip(*self._levels(data), strict=True))
         lefts = 2 * np.cumsum(columns >= 0) - 1
         # The decision that all the leaves under a node share, or −1.
-        decisions, columns = (shares @ data.loss).round(12).argmin(axis=1).tolist(), columns.copy()
+        decisions = (shares @ data.loss).round(12).argmin(axis=1).tolist()
+        columns = columns.copy()
         for node in np.flatnonzero(columns >= 0)[::-1].tolist():
             left, right = decisions[lefts[node] : lefts[node] + 2]
             if left == right == decisions[node]:
@@ -45,11 +46,16 @@ class DichotomyTree:
         """For the cells of each level: the column cut, or −1; the values on either side of the cut; and the shares."""
         from fourfold_entropy import cuts
 
-        (orders, ranks), classes = _ranked(data.X), len(data.classes)
-        y, mass, cells = np.array(data.y, dtype=np.intp), np.array(data.mass), np.zeros(len(data), dtype=np.intp)
-        above, columns = data.priors[None], np.arange(len(orders))
+        orders, ranks = _ranked(data.X)
+        classes = len(data.classes)
+        y = np.array(data.y, dtype=np.intp)
+        mass = np.array(data.mass)
+        cells = np.zeros(len(data), dtype=np.intp)
+        above = data.priors[None]
+        columns = np.arange(len(orders))
         for level in itertools.count():
-            rows, count = np.flatnonzero(cells >= 0), len(above)
+            rows = np.flatnonzero(cells >= 0)
+            count = len(above)
             weights = np.bincount(cells[rows] * classes + y[rows], mass[rows], count * classes).reshape(count, classes)
             table = np.column_stack([weights, weights.sum(axis=1)])
             shares = (weights + above) / (table[:, -1:] + 1)
@@ -61,14 +67,18 @@ class DichotomyTree:
             cells[rows[~divisible[cells[rows]]]] = -1
             chosen, lasts = cuts.best_columns(orders, ranks, y, mass, cells, table, columns)
             rows = np.flatnonzero((cells >= 0) & (chosen[cells] >= 0))
-            parents, lows, highs = cells[rows], np.full(count, -np.inf), np.full(count, np.inf)
-            values, right = data.X[rows, chosen[parents]], ranks[chosen[parents], rows] > lasts[parents]
+            parents = cells[rows]
+            lows = np.full(count, -np.inf)
+            highs = np.full(count, np.inf)
+            values = data.X[rows, chosen[parents]]
+            right = ranks[chosen[parents], rows] > lasts[parents]
             np.maximum.at(lows, parents[~right], values[~right])
             np.minimum.at(highs, parents[right], values[right])
             yield chosen, lows, highs, shares
             if not len(rows):
                 return
-            cells[:], above = -1, shares[chosen >= 0].repeat(2, axis=0)
+            cells[:] = -1
+            above = shares[chosen >= 0].repeat(2, axis=0)
             cells[rows] = 2 * (np.cumsum(chosen >= 0) - 1)[parents] + right
 
 
@@ -87,12 +97,15 @@ class TreeRule:
     text: Mask
 
     def scores(self, X: Array) -> Array:
-        nodes, rows = np.zeros(len(X), dtype=np.intp), np.arange(len(X))
-        while len(rows := rows[self.columns[nodes[rows]] >= 0]):
+        nodes = np.zeros(len(X), dtype=np.intp)
+        rows = np.arange(len(X))
+        rows = rows[self.columns[nodes] >= 0]
+        while len(rows):
             at = nodes[rows]
             # A value on the midpoint goes left, however that rounds.
             right = X[rows, self.columns[at]] - self.lows[at] > (0.5 + 1e-6) * (self.highs[at] - self.lows[at])
             nodes[rows] = self.lefts[at] + right
+            rows = rows[self.columns[nodes[rows]] >= 0]
         return self.shares[nodes]
 
     def probabilities(self, X: Array) -> Array:
@@ -110,27 +123,34 @@ class TreeRule:
                     f"{terms or 'always'}: {classes[self.shares[node].argmax()]}, {self.shares[node].max():.2f}"
                 )
                 continue
-            (low, high), cut, left = bounds.get(column, ("", "")), self._midpoint(node), int(self.lefts[node])
+            low, high = bounds.get(column, ("", ""))
+            cut = self._midpoint(node)
+            left = int(self.lefts[node])
             waiting += [(left + 1, bounds | {column: (cut, high)}), (left, bounds | {column: (low, cut)})]
         return lines
 
     def _midpoint(self, node: int) -> str:
-        """In the fewest digits that move it by less than a hundredth of the gap."""
-        low, gap = float(self.lows[node]), float(self.highs[node] - self.lows[node])
-        rounded = (float(f"{low + gap / 2:.{digits}g}") for digits in range(1, 18))
-        return repr(next((each for each in rounded if abs(each - low - gap / 2) < gap / 100), low)).removesuffix(".0")
+        """In the fewest digits that move it by less than a hundredth of the distance between the two values."""
+        low = float(self.lows[node])
+        span = float(self.highs[node] - self.lows[node])
+        rounded = (float(f"{low + span / 2:.{digits}g}") for digits in range(1, 18))
+        near = (each for each in rounded if abs(each - low - span / 2) < span / 100)
+        return repr(next(near, low)).removesuffix(".0")
 
 
 def _condition(name: str, text: bool, low: str, high: str) -> str:
     if text:
         return name.replace("=", " is " if low else " is not ", 1)
-    return f"{low} < {name} <= {high}" if low and high else f"{name} > {low}" if low else f"{name} <= {high}"
+    if low and high:
+        return f"{low} < {name} <= {high}"
+    return f"{name} > {low}" if low else f"{name} <= {high}"
 
 
 def _ranked(X: Array) -> tuple[Indices, Indices]:
     """For each column, the order of the rows and each row's rank. Equal values share a rank."""
     columns = np.ascontiguousarray(X.T)
-    orders, ranks = np.argsort(columns, axis=1), np.zeros(columns.shape, dtype=np.intp)
+    orders = np.argsort(columns, axis=1)
+    ranks = np.zeros(columns.shape, dtype=np.intp)
     rises = np.diff(np.take_along_axis(columns, orders, axis=1), axis=1) > 0
     np.put_along_axis(ranks, orders[:, 1:], np.cumsum(rises, axis=1), axis=1)
     return orders, ranks

@@ -50,15 +50,17 @@ class JointScorer:
         return self._information(self._cells(self.bins.features(columns))[-1])
 
     def additions(self, columns: Sequence[int], candidates: Indices) -> Array:
-        bins, added = self.bins, self.bins.owners[candidates]
+        bins = self.bins
+        added = self.bins.owners[candidates]
         cells = self._cells(bins.features(columns))[-1]
-        doubt = bins.entropies(crossed(cells, bins.y), added) - bins.entropies(cells, added)
-        return np.maximum(bins.entropy(bins.y) - doubt, 0)
+        conditional_entropy = bins.entropies(crossed(cells, bins.y), added) - bins.entropies(cells, added)
+        return np.maximum(bins.entropy(bins.y) - conditional_entropy, 0)
 
     def removals(self, columns: Sequence[int], candidates: Indices) -> Array:
         """Without a feature, the cells are where those of the features before it meet those of the ones after."""
         features = self.bins.owners[list(columns)]
-        before, after = self._cells(features), self._cells(features[::-1])[::-1]
+        before = self._cells(features)
+        after = self._cells(features[::-1])[::-1]
         places = map(list(columns).index, candidates.tolist())
         return np.array([self._information(crossed(before[place], after[place + 1])) for place in places])
 

@@ -53,7 +53,8 @@ class MrmrScorer:
         return self.bins.chance(width)
 
     def _changes(self, columns: Sequence[int], candidates: Indices, sign: int) -> Array | None:
-        features, changed = self.bins.features(columns), self.bins.owners[candidates]
+        features = self.bins.features(columns)
+        changed = self.bins.owners[candidates]
         if (np.bincount(self.bins.owners)[changed] > 1).any():  # One indicator is not a whole feature.
             return None
         shared = self._redundancy(features)
@@ -62,7 +63,8 @@ class MrmrScorer:
 
     def _redundancy(self, features: Indices) -> Array:
         """For every feature, the sum of its information with each of these but itself."""
-        everything, total = np.arange(len(self.relevance)), np.zeros(len(self.relevance))
+        everything = np.arange(len(self.relevance))
+        total = np.zeros(len(self.relevance))
         for feature in features.tolist():
             if feature not in self._shared:
                 self._shared[feature] = self.bins.information(self.bins.codes[feature], everything)

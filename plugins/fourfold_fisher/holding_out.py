@@ -35,7 +35,8 @@ class HoldingOut:
         # Some thousands of rows are enough to tune by, and each is still left out of the fit to all the others.
         drawn = np.random.default_rng(data.seed).permutation(len(sizes))
         drawn = np.sort(drawn[np.cumsum(sizes[drawn]) <= _MOST_ROWS])
-        order, starts = np.argsort(units, kind="stable"), np.cumsum(sizes) - sizes
+        order = np.argsort(units, kind="stable")
+        starts = np.cumsum(sizes) - sizes
         return cls([order[starts[drawn[sizes[drawn] == n], None] + np.arange(n)] for n in np.unique(sizes[drawn])])
 
     @property

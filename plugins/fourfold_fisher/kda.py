@@ -65,25 +65,44 @@ class Kda:
                 raise FourfoldError(f"In kda, {setting} needs kernel={kernel}. Give that, or leave out {setting}.")
 
     def fit(self, data: DataView) -> "KernelRule":
-        origin, scale = np.zeros(len(data.column_names)), np.ones(len(data.column_names))
+        origin = np.zeros(len(data.column_names))
+        scale = np.ones(len(data.column_names))
         if self.scale:
-            origin, scale = data.X.min(axis=0), 1 / np.where(data.moments.scale > 0, np.ptp(data.X, axis=0), np.inf)
-        Y, weights = np.eye(len(data.classes))[data.y], data.mass * data.counts.sum() / len(data)
-        regression, holding = Regression((data.X - origin) * scale, Y, weights, self._drawn(data)), HoldingOut.of(data)
-        kernels, held = self._kernels(regression.X[regression.landmarks]), holding.rows
-        best, least, truth, mass = None, np.inf, Y[held], data.mass[held]
+            origin = data.X.min(axis=0)
+            scale = 1 / np.where(data.moments.scale > 0, np.ptp(data.X, axis=0), np.inf)
+        Y = np.eye(len(data.classes))[data.y]
+        weights = data.mass * data.counts.sum() / len(data)
+        regression = Regression((data.X - origin) * scale, Y, weights, self._drawn(data))
+        holding = HoldingOut.of(data)
+        kernels = self._kernels(regression.X[regression.landmarks])
+        held = holding.rows
+        best = None
+        least = np.inf
+        truth = Y[held]
+        mass = data.mass[held]
         for decomposition in regression.decomposed(kernels):
             ridges = self._ridges(decomposition)
             outputs = holding.outputs(decomposition, ridges)
             for place, error in enumerate(np.square(outputs - truth).sum(axis=2) @ mass):
                 if best is None or error < least * (1 - 1e-7):
-                    best, least = (decomposition, float(ridges[place]), outputs[place]), error
+                    best = (decomposition, float(ridges[place]), outputs[place])
+                    least = error
         assert best is not None
         decomposition, ridge, outputs = best
         tuned = len(kernels) * len(ridges) > 1 and len(held) > 0
-        solution = decomposition.landmarks, *decomposition.solution(ridge)
+        coefficients, offsets = decomposition.solution(ridge)
+        slope, shifts = calibrated(outputs, truth, mass)
         return KernelRule(
-            decomposition.kernel, ridge, tuned, origin, scale, *solution, *calibrated(outputs, truth, mass)
+            decomposition.kernel,
+            ridge,
+            tuned,
+            origin,
+            scale,
+            decomposition.landmarks,
+            coefficients,
+            offsets,
+            slope,
+            shifts,
         )
 
     def _drawn(self, data: DataView) -> Indices:
@@ -144,7 +163,8 @@ class KernelRule:
         return softmax(self.scores(X))
 
     def formula(self, pen: Pen, inputs: Sequence[str]) -> list[str]:
-        coefficients, offsets = self.slope * self.coefficients.T, self.slope * self.offsets + self.shifts
+        coefficients = self.slope * self.coefficients.T
+        offsets = self.slope * self.offsets + self.shifts
         if isinstance(self.kernel, PolynomialKernel) and self.kernel.degree == 1:
             weights = coefficients @ self.landmarks * self.scale
             offsets += self.kernel.constant * coefficients.sum(axis=1)

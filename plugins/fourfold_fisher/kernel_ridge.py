@@ -16,7 +16,8 @@ def kernel_blocks(kernel: Kernel, X: Array, landmarks: Array) -> Iterator[tuple[
     """The kernel between the rows and the landmarks, a block of rows at a time."""
     step = max(_BLOCK_CELLS // max(landmarks.shape), 64)
     for start in range(0, len(X) or 1, step):
-        yield (rows := slice(start, start + step)), kernel.of(kernel.base(X[rows], landmarks))
+        rows = slice(start, start + step)
+        yield rows, kernel.of(kernel.base(X[rows], landmarks))
 
 
 @attrs.frozen(eq=False)
@@ -116,46 +117,54 @@ class Whole(Decomposition):
     without the subtraction that would lose it under a small ridge.
     """
 
-    beside: Array
+    off_diagonal: Array
 
     @classmethod
     def of(cls, regression: Regression, kernel: Kernel, matrix: Array) -> "Whole":
         from scipy.linalg import blas, eigvalsh_tridiagonal, lapack
 
-        shares, roots, room = regression.shares, np.sqrt(regression.weights), 64 * len(matrix)
-        mean, rounding = shares @ matrix, _ROUNDING * float(regression.weights @ matrix.diagonal())
+        shares = regression.shares
+        roots = np.sqrt(regression.weights)
+        workspace = 64 * len(matrix)
+        mean = shares @ matrix
+        rounding = _ROUNDING * float(regression.weights @ matrix.diagonal())
         matrix -= mean
         matrix -= (mean - mean @ shares)[:, None]
-        if weighted := bool((roots != 1).any()):
+        weighted = bool((roots != 1).any())
+        if weighted:
             matrix *= roots
             matrix *= roots[:, None]
-        reflectors, diagonal, beside, factors, _ = lapack.dsytrd(matrix.T, lower=1, lwork=room, overwrite_a=1)
+        reflectors, diagonal, off_diagonal, factors, _ = lapack.dsytrd(
+            matrix.T, lower=1, lwork=workspace, overwrite_a=1
+        )
         # Moved one column along, the reflectors are those of a QR factorisation whose first does nothing.
         cells = reflectors.ravel(order="F")
         cells[len(matrix) :] = cells[: -len(matrix)]
-        Q = lapack.dorgqr(cells.reshape(matrix.shape, order="F"), np.r_[0, factors], lwork=room, overwrite_a=1)[0]
+        Q = lapack.dorgqr(cells.reshape(matrix.shape, order="F"), np.r_[0, factors], lwork=workspace, overwrite_a=1)[0]
         projections = Q.T @ regression.targets
         Q = blas.dger(-1 / (roots @ roots), roots, roots @ Q, a=Q, overwrite_a=1)
         if weighted:
             Q *= roots[:, None]
-        lowest = eigvalsh_tridiagonal(diagonal, beside, select="i", select_range=(0, 0), check_finite=False)[0]
+        lowest = eigvalsh_tridiagonal(diagonal, off_diagonal, select="i", select_range=(0, 0), check_finite=False)[0]
         least = max(rounding, -2 * float(lowest)) or 1.0
-        return cls(regression, kernel, regression.X, mean, Q, projections, diagonal, least, beside)
+        return cls(regression, kernel, regression.X, mean, Q, projections, diagonal, least, off_diagonal)
 
     def _solved(self, ridge: float, right: Array) -> Array:
         from scipy.linalg import lapack
 
-        return np.asarray(lapack.dptsv(self.diagonal + ridge, self.beside, right)[2])
+        return np.asarray(lapack.dptsv(self.diagonal + ridge, self.off_diagonal, right)[2])
 
     def _remainders(self, groups: Indices, ridges: Array) -> tuple[Array, Iterable[Array]]:
         from fourfold_fisher.loops import tridiagonal_forms
 
-        rows, vectors, weights = groups.ravel(), self.lift.T, self.regression.weights
+        rows = groups.ravel()
+        vectors = self.lift.T
+        weights = self.regression.weights
         if not np.array_equal(rows, np.arange(len(weights))) or (weights != 1).any():
             vectors = vectors.take(rows, axis=1) / np.sqrt(weights[rows])
         residuals = self._fitted(vectors.T, ridges)
         if groups.shape[1] == 1:
-            return residuals, (tridiagonal_forms(self.diagonal + ridge, self.beside, vectors) for ridge in ridges)
+            return residuals, (tridiagonal_forms(self.diagonal + ridge, self.off_diagonal, vectors) for ridge in ridges)
         return residuals, (self._blocks(vectors.T, ridge, groups) for ridge in ridges)
 
 
@@ -172,9 +181,14 @@ class Nystrom(Decomposition):
         lower, order, rank, _ = lapack.dpstrf(matrix, tol=1e-13 * matrix.diagonal().max(), lower=1)
         lower = np.asfortranarray(lower[:rank, :rank]) if rank else np.ones((1, 1))
         kept = order[: len(lower)] - 1
-        landmarks, origin = regression.X[regression.landmarks[kept]], matrix.mean(axis=0)[kept]
-        shares, roots, targets = regression.shares, np.sqrt(regression.weights), regression.targets
-        mean, gram, cross = np.zeros(len(kept)), np.zeros(lower.shape), np.zeros((len(kept), targets.shape[1]))
+        landmarks = regression.X[regression.landmarks[kept]]
+        origin = matrix.mean(axis=0)[kept]
+        shares = regression.shares
+        roots = np.sqrt(regression.weights)
+        targets = regression.targets
+        mean = np.zeros(len(kept))
+        gram = np.zeros(lower.shape)
+        cross = np.zeros((len(kept), targets.shape[1]))
         for rows, block in kernel_blocks(kernel, regression.X, landmarks):
             block -= origin
             mean += shares[rows] @ block
@@ -191,10 +205,12 @@ class Nystrom(Decomposition):
         return np.asarray(right / (self.diagonal + ridge)[:, None])
 
     def _remainders(self, groups: Indices, ridges: Array) -> tuple[Array, Iterable[Array]]:
-        regression, rows = self.regression, groups.ravel()
+        regression = self.regression
+        rows = groups.ravel()
         blocks = kernel_blocks(self.kernel, regression.X[rows], self.landmarks)
         basis = np.concatenate([(block - self.mean_kernel) @ self.lift for _, block in blocks])
         basis *= np.sqrt(regression.weights[rows, None])
-        residuals, roots = regression.targets[rows] - self._fitted(basis, ridges), np.sqrt(regression.shares[groups])
+        residuals = regression.targets[rows] - self._fitted(basis, ridges)
+        roots = np.sqrt(regression.shares[groups])
         centring = np.eye(groups.shape[1]) - roots[:, :, None] * roots[:, None, :]
         return residuals, (centring - self._blocks(basis, ridge, groups) for ridge in ridges)

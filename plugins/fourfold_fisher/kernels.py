@@ -20,7 +20,8 @@ class GaussianKernel:
     def base(first: Array, second: Array) -> Array:
         """Squared distances. About the mean, the expansion of ‖x − y‖² keeps its digits."""
         centre = second.mean(axis=0)
-        first, second = first - centre, second - centre
+        first = first - centre
+        second = second - centre
         squares: Array = first @ (-2 * second.T)
         squares += np.einsum("ij,ij->i", first, first)[:, None]
         squares += np.einsum("ij,ij->i", second, second)

@@ -63,6 +63,7 @@ class LdaRule(GaussianRule):
 
     @cached_property
     def _canonical(self) -> tuple[Array, Array]:
-        priors, means = np.exp(self.densities.log_priors), self.densities.means
+        priors = np.exp(self.densities.log_priors)
+        means = self.densities.means
         _, lengths, axes = np.linalg.svd(np.sqrt(priors)[:, None] * (means - priors @ means), full_matrices=False)
         return lengths[: len(priors) - 1], axes[: len(priors) - 1]

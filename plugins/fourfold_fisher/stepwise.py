@@ -33,16 +33,18 @@ class Stepwise(Sized):
 
     def propose(self, data: DataView, criterion: FeatureCriterion) -> list[Step]:
         self.check_size(len(data.required), len(data.features))
-        evaluator, features, seen = Evaluator(data, Wilks()), data.required, set()
+        evaluator = Evaluator(data, Wilks())
+        features = data.required
+        seen = set()
         while len(features) < (self.size or self.max_size or math.inf) and len(features) < len(data.features):
             outside = [each for each in evaluator.free if each not in features]
             gains = evaluator.additions(features, outside) - evaluator.score(features)
-            chances = _p_values(data, gains, _freedom(data, outside), _freedom(data, features).sum())
-            best = int(np.lexsort((-gains, chances))[0])
-            if self.size is None and chances[best] >= self.enter:
+            p_values = _p_values(data, gains, _freedom(data, outside), _freedom(data, features).sum())
+            best = int(np.lexsort((-gains, p_values))[0])
+            if self.size is None and p_values[best] >= self.enter:
                 break
             features = (*features, outside[best])
-            if chances[best] < self.enter and frozenset(features) not in seen:  # A set met twice would be a cycle.
+            if p_values[best] < self.enter and frozenset(features) not in seen:  # A set met twice would be a cycle.
                 seen.add(frozenset(features))
                 features = self._pruned(evaluator, features)
         return [evaluator.step(features, key="stepwise")]
@@ -50,11 +52,12 @@ class Stepwise(Sized):
     def _pruned(self, evaluator: Evaluator, features: Features) -> Features:
         data = evaluator.data
         while inside := features[len(data.required) :]:
-            gains, freedom = evaluator.score(features) - evaluator.removals(features, inside), _freedom(data, inside)
-            chances = _p_values(data, gains, freedom, _freedom(data, features).sum() - freedom)
-            if chances.max() <= self.remove:
+            gains = evaluator.score(features) - evaluator.removals(features, inside)
+            freedom = _freedom(data, inside)
+            p_values = _p_values(data, gains, freedom, _freedom(data, features).sum() - freedom)
+            if p_values.max() <= self.remove:
                 break
-            features = tuple(each for each in features if each != inside[int(chances.argmax())])
+            features = tuple(each for each in features if each != inside[int(p_values.argmax())])
         return features
 
 
@@ -62,7 +65,7 @@ def _freedom(data: DataView, features: Sequence[int]) -> Array:
     """The independent columns of each feature. A category has one fewer, since its indicators add up to 1."""
     widths = np.array([len(data.blocks[each]) for each in features], dtype=float)
     categorical = np.array([data.space.kinds[each] == "category" for each in features], dtype=bool)
-    return np.maximum(widths - categorical, 1)
+    return np.asarray(np.maximum(widths - categorical, 1))
 
 
 def _p_values(data: DataView, gains: Array, q: Array, p: Array | float) -> Array:

@@ -97,13 +97,17 @@ class Cover:
     def jointly(self, X: Array, product: bool) -> Firing:
         """Each row as a case, whose cells are numbered over the whole grid."""
         sets, memberships = self.memberships(X)
-        rows, cells, degrees = np.arange(len(X)), np.zeros(len(X), dtype=np.int64), np.ones(len(X))
+        conjunction = np.multiply if product else np.minimum
+        rows = np.arange(len(X))
+        cells = np.zeros(len(X), dtype=np.int64)
+        degrees = np.ones(len(X))
         for feature, count in enumerate(self.counts.tolist()):
             own = memberships[:, feature].take(rows, axis=0)
             firing = np.flatnonzero(own)
             old = firing // self.overlap
             cells = cells[old] * count + sets[:, feature].take(rows, axis=0).take(firing)
-            rows, degrees = rows[old], (np.multiply if product else np.minimum)(degrees[old], own.take(firing))
+            rows = rows[old]
+            degrees = conjunction(degrees[old], own.take(firing))
         return Firing.of(rows, cells, degrees)
 
     def sets_of(self, cells: Indices) -> Indices:
@@ -112,13 +116,15 @@ class Cover:
 
     def phrases(self, names: Sequence[str]) -> tuple[list[str], list[str]]:
         """What each set says, such as "length is small"; and for each number, a sentence on where its sets peak."""
-        phrases, legend = [], []
+        phrases = []
+        legend = []
         variables = zip(self.blocks, self.crisp, self.counts.tolist(), self.lows, self.steps, strict=True)
         for block, crisp, count, low, step in variables:
             if crisp:
                 phrases += [names[column].replace("=", " is ", 1) for column in block]
                 continue
-            name, peaks = names[block[0]], _written(low, step, count)
+            name = names[block[0]]
+            peaks = _written(low, step, count)
             words = _WORDS.get(count) or [f"about {peak}" for peak in peaks]
             phrases += [f"{name} is {word}" for word in words]
             if count in _WORDS:

@@ -16,7 +16,7 @@ _MOST_FIRING = 256
 _MOST_ENTRIES = 1 << 22
 _FEWEST_SAMPLED = 10_000
 _MOST_PRINTED = 100
-_DOUBT = 0.01
+_SMOOTHING = 0.01
 """Added to each feature's output before they are multiplied, so that none has a veto."""
 
 
@@ -69,13 +69,19 @@ class Fuzzy:
         features = len(cover.blocks)
         firing = cover.overlap ** cover.crisp.count(False)
         joint = firing <= _MOST_FIRING and math.prod(cover.counts.tolist()) < 1 << 62
-        rows, sets = _affordable(data, cover.overlap * features + firing * joint), int(cover.counts.sum())
-        X, y, targets = data.X[rows], data.y[rows], self._targets(data)[rows]
+        activations = cover.overlap * features + (firing if joint else 0)
+        rows = _rows_within_memory(data, activations)
+        sets = int(cover.counts.sum())
+        X = data.X[rows]
+        y = data.y[rows]
+        targets = self._targets(data)[rows]
         # The features' own relations see equally likely classes, or their product would count the priors many times.
         even = data.mass[rows] / np.bincount(y, data.mass[rows])[y]
         if singles is None:
             singles, _ = self._learn(cover.singly(X), sets, targets.repeat(features, axis=0), even.repeat(features))
-        cells, relation, support = np.zeros(0, dtype=np.int64), singles[:0], singles[:0, 0]
+        cells = np.zeros(0, dtype=np.int64)
+        relation = singles[:0]
+        support = singles[:0, 0]
         if joint:
             grid = cover.jointly(X, product=self.kind in (2, 4))
             cells, seen = np.unique(grid.cells, return_inverse=True)
@@ -102,7 +108,8 @@ class Fuzzy:
     def _targets(self, data: DataView) -> Array:
         if self.memberships is None:
             return np.eye(len(data.classes))[data.y]
-        table, names = data.source.table(), [f"{self.memberships}{label}" for label in data.classes]
+        table = data.source.table()
+        names = [f"{self.memberships}{label}" for label in data.classes]
         positions = [table.position(name, "to read memberships from") for name in names]
         targets = table.values[:, positions]
         for name, column in zip(names, targets.T, strict=True):
@@ -111,7 +118,8 @@ class Fuzzy:
                     f'"{name}" holds memberships, and as a feature it would give the class away. '
                     f"Leave out each such column with {option('ignore')}."
                 )
-            if (wrong := ~((column >= 0) & (column <= 1)) | (name in table.levels)).any():
+            wrong = ~((column >= 0) & (column <= 1)) | (name in table.levels)
+            if wrong.any():
                 place = table.place(int(wrong.argmax()))
                 raise FourfoldError(f'The membership "{name}" at {place} must be a number from 0 to 1.')
         return targets
@@ -137,11 +145,13 @@ class FuzzyRule:
         grid = f"The fuzzy relation has {len(self.cells):,} rules, one for each cell that the training rows reach."
         singly = "With so many features, each has its own fuzzy rules, and their outputs are multiplied."
         sample = f"To bound the memory, it learned from a random {self.share:.0%} of the rows."
-        return (grid if len(self.cells) else singly, *([sample] if self.share < 1 else []))
+        rules = grid if len(self.cells) else singly
+        return (rules, sample) if self.share < 1 else (rules,)
 
     def memberships(self, X: Array) -> Array:
         """Rows x classes, each from 0 to 1. From a recognizer: `rule.memberships(recognizer.transform(cases))`."""
-        outputs, on_grid = np.empty((len(X), len(self.priors))), len(self.cells) > 0
+        outputs = np.empty((len(X), len(self.priors)))
+        on_grid = len(self.cells) > 0
         for rows in row_blocks(len(X), _MOST_FIRING if on_grid else X.shape[1] * len(self.priors)):
             outputs[rows] = self._jointly(X[rows]) if on_grid else self._singly(X[rows])
         return outputs
@@ -167,7 +177,8 @@ class FuzzyRule:
             lines.append("Each feature gives each class a degree by these rules. Multiply them, and the class's prior.")
             return lines + [f"{phrase}: {verdict(each)}" for phrase, each in zip(phrases, self.singles, strict=True)]
         order = np.argsort(-self.support, kind="stable")
-        printed, rest = order[:_MOST_PRINTED], order[_MOST_PRINTED:]
+        printed = order[:_MOST_PRINTED]
+        rest = order[_MOST_PRINTED:]
         for sets, strengths in zip(self.cover.sets_of(self.cells[printed]), self.relation[printed], strict=True):
             lines.append(f"{' and '.join(phrases[each] for each in sets)}: {verdict(strengths)}")
         if len(rest):
@@ -179,7 +190,8 @@ class FuzzyRule:
         firing = self.cover.jointly(X, product=self.kind in (2, 4))
         cells, own = np.unique(firing.cells, return_inverse=True)
         places = np.minimum(np.searchsorted(self.cells, cells), len(self.cells) - 1)
-        relation, unseen = self.relation[places], self.cells[places] != cells
+        relation = self.relation[places]
+        unseen = self.cells[places] != cells
         relation[unseen] = self._multiplied(self.singles[self.cover.sets_of(cells[unseen])])
         return self._composed(firing._replace(cells=own), relation)
 
@@ -194,12 +206,13 @@ class FuzzyRule:
 
     def _multiplied(self, outputs: Array) -> Array:
         """From cases x features x classes: the product over the features, and the prior, scaled to add up to 1."""
-        return softmax(np.log(outputs + _DOUBT).sum(axis=1) + np.log(self.priors))
+        return softmax(np.log(outputs + _SMOOTHING).sum(axis=1) + np.log(self.priors))
 
 
-def _affordable(data: DataView, entries: int) -> Indices:
+def _rows_within_memory(data: DataView, entries: int) -> Indices:
     """All the rows or, if their activations would take too much memory, a sample with each class in it."""
-    if len(data) <= (most := max(_MOST_ENTRIES // entries, _FEWEST_SAMPLED)):
+    most = max(_MOST_ENTRIES // entries, _FEWEST_SAMPLED)
+    if len(data) <= most:
         return np.arange(len(data))
     order = np.random.default_rng(data.seed).permutation(len(data))
     quotas = np.maximum(np.bincount(data.y) * most // len(data), 100)

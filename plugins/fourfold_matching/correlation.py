@@ -41,14 +41,15 @@ class Correlation:
             raise FourfoldError("In correlation, shift needs the shape of the image, such as shape=(8, 8).")
 
     def fit(self, data: DataView) -> "LinearRule | SlidingRule":
-        width, scaled = len(data.column_names), self.scale and self.shape is None
+        width = len(data.column_names)
+        scaled = self.scale and self.shape is None
         pixels = None if self.shape is None else _pixels(data, self.shape)
         if width < 3:
             return MinimumDistance(scaled).fit(data)
         if self.shape is not None and pixels is not None and self.shift != 0:
             return SlidingRule.of(data.moments.means, pixels, self.shape, self.shift or max(min(self.shape) // 8, 1))
         # About the mean of the rows, a class that has most of them would have no profile left.
-        centre = data.moments.means.mean(axis=0) * scaled
+        centre = data.moments.means.mean(axis=0) if scaled else np.zeros(width)
         scale = distance_scale(data.moments, data.space.categories) if scaled else 1.0
         templates = (data.moments.means - centre) * scale
         profiles = templates - templates.mean(axis=1, keepdims=True)
@@ -71,7 +72,8 @@ class SlidingRule:
 
     @classmethod
     def of(cls, means: Array, pixels: Indices, shape: tuple[int, int], shift: int) -> "SlidingRule":
-        templates, ones = _images(means - means.min(), pixels, shape), _images(np.ones((1, len(pixels))), pixels, shape)
+        templates = _images(means - means.min(), pixels, shape)
+        ones = _images(np.ones((1, len(pixels))), pixels, shape)
         sums, squares = (_products(ones, each, shift)[0] for each in (templates, templates**2))
         return cls(templates, pixels, shift, _lengths(squares - sums**2 / len(pixels), squares.max()))
 

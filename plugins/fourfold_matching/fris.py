@@ -28,7 +28,8 @@ class Fris:
     def bind(self, data: DataView) -> "FrisScorer":
         scale = distance_scale(data.moments, data.space.categories) if self.scale else 1.0
         variables = Variables.of(data.blocks, data.space.indicators)
-        data_by_class = data.take(order := np.argsort(data.y, kind="stable"))
+        order = np.argsort(data.y, kind="stable")
+        data_by_class = data.take(order)
         return FrisScorer((data.X[order] - data.centre) * scale, variables, data_by_class)
 
 
@@ -43,8 +44,11 @@ class FrisScorer(DistanceScorer):
         y = self.data.y
         squares[:, self.data.hidden_from(rows)] = np.inf
         starts = np.flatnonzero(np.diff(y, prepend=-1))
-        distances, is_own = np.sqrt(np.minimum.reduceat(squares, starts, axis=2)), y[rows, None] == y[starts]
-        own, rival = distances[:, is_own], np.where(is_own, np.inf, distances).min(axis=2)
+        distances = np.sqrt(np.minimum.reduceat(squares, starts, axis=2))
+        is_own = y[rows, None] == y[starts]
+        own = distances[:, is_own]
+        rival = np.where(is_own, np.inf, distances).min(axis=2)
         decided = np.isfinite(own + rival) & (own + rival > 0)
-        own, rival = np.where(decided, own, 1), np.where(decided, rival, 1)
+        own = np.where(decided, own, 1)
+        rival = np.where(decided, rival, 1)
         return np.asarray((rival - own) / (rival + own) @ self.data.mass[rows] / len(y))

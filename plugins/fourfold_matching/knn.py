@@ -46,8 +46,10 @@ class Knn:
     def leave_one_out(self, data: DataView) -> Array | None:
         if self.k is None or self.scale or data.has("weights", "priors"):  # Each would change with the row left out.
             return None
-        rule, everyone = self._rule(data), np.arange(len(data))
-        votes, nothing = np.empty((len(data), len(data.classes))), np.zeros((len(data), 1))
+        rule = self._rule(data)
+        everyone = np.arange(len(data))
+        votes = np.empty((len(data), len(data.classes)))
+        nothing = np.zeros((len(data), 1))
         for rows in row_blocks(len(data), len(data)):
             squares = np.where(rows[:, None] == everyone, np.inf, squared_distances(rule.rows[rows], rule.rows))
             votes[rows] = rule.votes(squares, 1, nothing, nothing[rows].T, np.array([rule.k]))[0, :, 0]
@@ -55,7 +57,9 @@ class Knn:
 
     def _rule(self, data: DataView) -> "NeighbourRule":
         scale = distance_scale(data.moments, data.space.categories) if self.scale else np.ones(len(data.column_names))
-        rows, y, k = (data.X - data.centre) * scale, data.y.astype(np.intp), min(self.k or 1, len(data))
+        rows = (data.X - data.centre) * scale
+        y = data.y.astype(np.intp)
+        k = min(self.k or 1, len(data))
         return NeighbourRule(data.centre, scale, rows, y, data.mass.copy(), data.priors, k, tuned=self.k is None)
 
 
@@ -77,7 +81,8 @@ class NeighbourRule:
         return (f"Leave-one-out chose k = {self.k} for the vote of the nearest rows.",) if self.tuned else ()
 
     def scores(self, X: Array) -> Array:
-        votes, nothing = np.empty((len(X), len(self.priors))), np.zeros((len(self.rows), 1))
+        votes = np.empty((len(X), len(self.priors)))
+        nothing = np.zeros((len(self.rows), 1))
         for rows in row_blocks(len(X), len(self.rows)):
             squares = squared_distances(self.scaled(X[rows]), self.rows)
             votes[rows] = self.votes(squares, 1, nothing, np.zeros((1, len(rows))), np.array([self.k]))[0, :, 0]
@@ -105,7 +110,8 @@ class NeighbourRule:
         """The same on each candidate column by itself, for one block of cases after another."""
         from fourfold_matching.votes import alone
 
-        orders, ascending = np.argsort(stored.T.copy(), axis=1), np.sort(stored.T.copy(), axis=1)
+        orders = np.argsort(stored.T.copy(), axis=1)
+        ascending = np.sort(stored.T.copy(), axis=1)
         for rows in row_blocks(cases.shape[1], stored.shape[1] * len(ks) * len(self.priors) // 8):
             votes = np.zeros((stored.shape[1], len(rows), len(ks), len(self.priors)))
             alone(orders, ascending, cases.take(rows, axis=1), self.y, self.mass, ks, votes)
@@ -126,11 +132,14 @@ class NeighbourTrial:
     soft: bool
 
     def changes(self, columns: Indices, candidates: Indices, adding: bool) -> tuple[Array | Indices, Mask]:
-        rule, sign = self.rule, 1 if adding else -1
-        chosen, stored = rule.rows.take(columns, axis=1), rule.rows.take(candidates, axis=1)
+        rule = self.rule
+        sign = 1 if adding else -1
+        chosen = rule.rows.take(columns, axis=1)
+        stored = rule.rows.take(candidates, axis=1)
         each_k = _best_ks(rule, self.data, chosen, stored, sign) if rule.tuned else np.full(len(candidates), rule.k)
         ks, own = np.unique(each_k, return_inverse=True)
-        cases, votes = self.cases.T.take(candidates, axis=0), np.empty((len(own), len(self.cases), len(rule.priors)))
+        cases = self.cases.T.take(candidates, axis=0)
+        votes = np.empty((len(own), len(self.cases), len(rule.priors)))
         blocks = self._blocks(columns, sign, stored, cases, ks) if len(columns) else rule.votes_alone(stored, cases, ks)
         for rows, found in blocks:
             votes[:, rows[0] : rows[-1] + 1] = found[np.arange(len(own)), :, own]
@@ -144,7 +153,8 @@ class NeighbourTrial:
     def _blocks(
         self, columns: Indices, sign: int, stored: Array, cases: Array, ks: Indices
     ) -> Iterator[tuple[Indices, Array]]:
-        chosen, given = self.rule.rows.take(columns, axis=1), self.cases.take(columns, axis=1)
+        chosen = self.rule.rows.take(columns, axis=1)
+        given = self.cases.take(columns, axis=1)
         for rows in row_blocks(len(given), max(len(chosen), stored.shape[1] * len(ks) * len(self.rule.priors))):
             yield rows, self.rule.votes(squared_distances(given[rows], chosen), sign, stored, cases[:, rows], ks)
 

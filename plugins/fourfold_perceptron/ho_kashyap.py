@@ -31,7 +31,9 @@ class HoKashyap:
     steps: int = settings.whole(500, 0)
 
     def fit(self, data: DataView) -> "HoKashyapRule":
-        pairs, solutions, verdicts = Pairs.of(data), [], []
+        pairs = Pairs.of(data)
+        solutions = []
+        verdicts = []
         for pair in pairs:
             solutions.append(pair.ho_kashyap(self.steps))
             verdicts.append(_verdict(pair, solutions[-1]))

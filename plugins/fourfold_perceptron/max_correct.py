@@ -59,13 +59,16 @@ class MaxCorrect:
         from scipy.optimize import Bounds, LinearConstraint, milp
         from scipy.sparse import csc_array, eye_array, hstack
 
-        margins, width = pair.Y @ start, len(start)
+        margins = pair.Y @ start
+        width = len(start)
         order = np.argsort(np.abs(margins / (np.abs(margins).max() or 1)).round(7), kind="stable")
-        free, others = order[: self.rows], order[self.rows :]
+        free = order[: self.rows]
+        others = order[self.rows :]
         rows = np.concatenate([free, others[margins[others] > 0][: 60 + 4 * width]])
         # Rounding gives the solver the same problem whatever the units, and so the same one of its many answers.
         matrix = hstack([csc_array(pair.Y[rows].round(4)), _BIG * eye_array(len(rows), len(free))])
         whole = np.arange(width + len(free)) >= width
+        # SciPy passes these on to HiGHS, but its type stubs know only its own options.
         options: Any = {"node_limit": self.nodes, **_QUICK}
         with _silence():
             found = milp(
@@ -83,8 +86,10 @@ def _silence() -> Iterator[None]:
     """SciPy warns of the options that it passes on, and HiGHS has a stray printf that no option turns off."""
     with _SOLVING, warnings.catch_warnings(action="ignore"), ExitStack() as undo:
         with suppress(OSError):  # There is no standard output.
-            undo.callback(os.close, output := os.dup(1))
-            undo.callback(os.close, nowhere := os.open(os.devnull, os.O_WRONLY))
+            output = os.dup(1)
+            undo.callback(os.close, output)
+            nowhere = os.open(os.devnull, os.O_WRONLY)
+            undo.callback(os.close, nowhere)
             undo.callback(os.dup2, output, 1)
             os.dup2(nowhere, 1)
         yield

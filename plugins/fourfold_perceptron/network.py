@@ -50,9 +50,11 @@ class Network:
             # Training magnifies the last digits. On rounded principal axes, the order and units of the columns leave
             # no trace in them.
             network.fit(axes.coordinates(data.X).round(4), data.y, **weighed)
-        weights, offsets = [axes.directions @ network.coefs_[0], *network.coefs_[1:]], list(network.intercepts_)
+        weights = [axes.directions @ network.coefs_[0], *network.coefs_[1:]]
+        offsets = list(network.intercepts_)
         if len(data.classes) == 2:  # There is one output, the log odds of the second class.
-            weights[-1], offsets[-1] = weights[-1] * [0, 1], offsets[-1] * [0, 1]
+            weights[-1] = weights[-1] * [0, 1]
+            offsets[-1] = offsets[-1] * [0, 1]
         return NetworkRule(data.centre, tuple(weights), tuple(offsets))
 
 

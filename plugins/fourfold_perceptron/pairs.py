@@ -36,7 +36,8 @@ class Pair:
         values, vectors = np.linalg.eigh(weighted.T @ weighted)
         kept = values > DEPENDENT * values.mean()
         whitener = vectors[:, kept] / np.sqrt(values[kept])
-        raise_margins(basis := weighted @ whitener, margins, steps)
+        basis = weighted @ whitener
+        raise_margins(basis, margins, steps)
         return np.asarray(whitener @ (margins @ basis))
 
     def widest(self) -> Array | None:
@@ -46,7 +47,8 @@ class Pair:
         """
         from scipy.optimize import nnls
 
-        matrix, target = np.vstack([self.Y.T, np.ones(len(self.Y))]), np.append(np.zeros(self.Y.shape[1]), 1)
+        matrix = np.vstack([self.Y.T, np.ones(len(self.Y))])
+        target = np.append(np.zeros(self.Y.shape[1]), 1)
         mixture, distance = nnls(matrix, target, maxiter=30 * len(matrix) + len(self.Y))
         return None if distance < 1e-9 else mixture @ self.Y / distance**2
 
@@ -63,10 +65,12 @@ class Pairs:
         return cls(data, Axes.of(data.moments, distance_scale(data.moments, data.space.categories)))
 
     def __iter__(self) -> Iterator[Pair]:
-        y, stakes = self.data.y, np.maximum(stakes_of(self.data), 1e-6)
+        y = self.data.y
+        stakes = np.maximum(stakes_of(self.data), 1e-6)
         X = np.column_stack([self.axes.coordinates(self.data.X), np.ones(len(y))])
         for first, second in itertools.combinations(range(len(self.data.classes)), 2):
-            own = y[rows := np.flatnonzero((y == first) | (y == second))] == first
+            rows = np.flatnonzero((y == first) | (y == second))
+            own = y[rows] == first
             yield Pair(X[rows] * np.where(own, 1, -1)[:, None], stakes[rows, np.where(own, second, first)])
 
     def hyperplanes(self, solutions: Sequence[Array]) -> tuple[int, Array, Array, Array]:

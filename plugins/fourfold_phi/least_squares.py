@@ -24,7 +24,8 @@ class NormalEquations:
         sizes = np.sqrt(mix @ moments.squares + priors @ means**2)
         scale = moments.scale if constant else 1 / np.where(sizes > 0, sizes, np.inf)
         products = Covariances(moments, scale, mix[None], np.ones(1), np.sqrt(priors)[:, None] * means * scale)
-        return cls(centre, products, priors[:, None] * means * scale, priors * constant)
+        intercepts = priors if constant else np.zeros(len(priors))
+        return cls(centre, products, priors[:, None] * means * scale, intercepts)
 
 
 def pair_sums(loss: Array) -> tuple[float, Array]:

@@ -44,7 +44,8 @@ class _Scorer(FormScorer):
 
     def chance(self, width: int) -> float:
         """Useless columns explain about χ²/n of the variance of each z."""
-        priors, freedom = self.data.priors, len(self.data.classes) - 1
+        priors = self.data.priors
+        freedom = len(self.data.classes) - 1
         variance = np.trace(pair_sums(self.data.loss)[1] @ (np.diag(priors) - np.outer(priors, priors)))
         return float(variance * chi_square_limit(width * freedom) / freedom / self.data.cases)
 

@@ -30,19 +30,18 @@ class Phi:
     def fit(self, data: DataView) -> "PhiRule":
         priors = data.priors if data.has("priors") else None
         loss = None if data.row_facts.balanced else data.loss
-        rule = PhiRule.of(
-            Experience(data.classes, data.moments, data.row_facts.weight_unit, priors, loss, self.constant)
-        )
+        weight_unit = data.row_facts.weight_unit
+        rule = PhiRule.of(SufficientStatistics(data.classes, data.moments, weight_unit, priors, loss, self.constant))
         if not self.adjust:
             return rule
         risks = rule.estimates(data.X) @ rule.loss
-        gaps = np.abs(risks - risks[np.arange(len(data)), data.y, None])
-        nearest = np.array([gaps[data.y == label].min(axis=0) for label in range(len(data.classes))])
+        margins = np.abs(risks - risks[np.arange(len(data)), data.y, None])
+        nearest = np.array([margins[data.y == label].min(axis=0) for label in range(len(data.classes))])
         return attrs.evolve(rule, shifts=nearest - nearest.T)  # type: ignore[misc]
 
 
 @record("fourfold_phi.Experience")
-class Experience:
+class SufficientStatistics:
     """All that the rule keeps of its rows. `priors` is None for the class shares, and `loss` for the balanced one."""
 
     classes: NDArray[np.generic]
@@ -57,7 +56,7 @@ class Experience:
 class PhiRule:
     """weights[i]·(x − centre) + offsets[i] estimates the probability of class i. `shifts` holds δⱼₖ."""
 
-    experience: Experience
+    statistics: SufficientStatistics = attrs.field(metadata={"saved_as": "experience"})
     centre: Array
     weights: Array
     offsets: Array
@@ -65,17 +64,19 @@ class PhiRule:
     shifts: Array | None = None
 
     @classmethod
-    def of(cls, experience: Experience) -> "PhiRule":
-        moments = experience.moments
-        priors = moments.counts / moments.total if experience.priors is None else experience.priors
-        equations = NormalEquations.of(moments, priors, experience.constant)
+    def of(cls, statistics: SufficientStatistics) -> "PhiRule":
+        moments = statistics.moments
+        priors = moments.counts / moments.total if statistics.priors is None else statistics.priors
+        equations = NormalEquations.of(moments, priors, statistics.constant)
         products = equations.products
         factors = Factors.of(products, range(len(products.scale)))
-        kept, inverse, weights = factors.kept, factors.inverse[0], np.zeros_like(equations.targets)
+        kept = factors.kept
+        inverse = factors.inverse[0]
+        weights = np.zeros_like(equations.targets)
         weights[:, kept] = equations.targets[:, kept] @ inverse.T @ inverse * products.scale[kept]
         balanced = (1 - np.eye(len(priors))) / np.where(priors > 0, priors, np.inf)[:, None]
-        loss = balanced if experience.loss is None else experience.loss
-        return cls(experience, equations.centre, weights, equations.intercepts, loss)
+        loss = balanced if statistics.loss is None else statistics.loss
+        return cls(statistics, equations.centre, weights, equations.intercepts, loss)
 
     def estimates(self, X: Array) -> Array:
         return (X - self.centre) @ self.weights.T + self.offsets
@@ -91,14 +92,11 @@ class PhiRule:
         """The rule that these rows and all the earlier ones give together. The rows are in this rule's columns."""
         if self.shifts is not None:
             raise FourfoldError("phi(adjust=True) needs all its rows at once, so it cannot be updated. Fit it again.")
-        known = self.experience
+        known = self.statistics
         if len(data.column_names) != len(self.centre):
             raise FourfoldError(f"The rule has {len(self.centre)} columns, and the rows have {len(data.column_names)}.")
-        weights = (
-            (np.ones(len(data)) if data.weights is None else data.weights)
-            * data.row_facts.weight_unit
-            / known.weight_unit
-        )
+        weights = np.ones(len(data)) if data.weights is None else data.weights
+        weights = weights * data.row_facts.weight_unit / known.weight_unit
         y = data.row_facts.positions_in(known.classes)
         new = Moments.of(data.space.read, y, len(known.classes), weights, known.moments.origin)
         return PhiRule.of(attrs.evolve(known, moments=known.moments.merged(new)))  # type: ignore[misc]
@@ -115,4 +113,4 @@ class PhiRule:
             [pen.linear([1, -1], [names[j], other], -shifts[k]) for k, other in enumerate(names) if k != j]
             for j, shifts in enumerate(self.shifts)
         ]
-        return [f"min({', '.join(each)})" if each[1:] else each[0] for each in rivals]
+        return [f"min({', '.join(each)})" if len(each) > 1 else each[0] for each in rivals]

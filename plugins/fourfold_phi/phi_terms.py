@@ -74,13 +74,13 @@ class PhiTerms:
         if isinstance(self.features, capabilities.ChecksTable):
             self.features.check(data)
         if isinstance(self.search, capabilities.ChecksTable):
-            self._check_room(data)
+            self._check_memory(data)
             self.search.check(_expanded(data, self._terms(data)))
 
     def propose(self, data: DataView, criterion: FeatureCriterion) -> list[Step]:
-        self._check_room(data)
+        self._check_memory(data)
         terms = self._terms(data)
-        space = _Space(data, terms, self.search, criterion)
+        space = _TermSpace(data, terms, self.search, criterion)
         if self.features == All():
             return [space.lifted(step, range(terms.width)) for step in self.search.propose(space.data, criterion)]
         proposed = self.features.propose(data, space)
@@ -91,29 +91,36 @@ class PhiTerms:
             for outer, inner in pairs
         ]
 
-    def _check_room(self, data: DataView) -> None:
+    def _check_memory(self, data: DataView) -> None:
         count = count_terms(len(data.column_names), self.degree, self.basis)
         # The terms and a working copy, and the class scatter or the centred rows.
-        cells = count * (2 * len(data) + max(len(data), count * (len(data.classes) + 2) * (count < len(data))))
+        scatter = count * (len(data.classes) + 2) if count < len(data) else 0
+        cells = count * (2 * len(data) + max(len(data), scatter))
         if count > _MOST_TERMS or 8 * cells > self.gigabytes * 1e9:
-            sizes = (f"{n:,}" if n < 10**15 else f"10^{math.log10(n):.0f}" for n in (count, -(-8 * cells // 10**9)))
+            gigabytes = (8 * cells + 10**9 - 1) // 10**9
             raise FourfoldError(
-                f"Degree {self.degree} on {len(data.column_names):,} columns makes {next(sizes)} terms, which for "
-                f"{len(data):,} rows need about {next(sizes)} GB. The limits are {_MOST_TERMS:,} terms and "
+                f"Degree {self.degree} on {len(data.column_names):,} columns makes {_large(count)} terms, which for "
+                f"{len(data):,} rows need about {_large(gigabytes)} GB. The limits are {_MOST_TERMS:,} terms and "
                 f"gigabytes={self.gigabytes:g}. Lower the degree, or choose some features first."
             )
 
     def _terms(self, data: DataView) -> Terms:
-        width, low, high = len(data.column_names), data.X.min(axis=0), data.X.max(axis=0)
-        centre, spread = data.centre, data.spread
+        width = len(data.column_names)
+        low = data.X.min(axis=0)
+        high = data.X.max(axis=0)
+        centre = data.centre
+        spread = data.spread
         if not self.scale:
-            centre, spread = np.zeros(width), np.ones(width)
+            centre = np.zeros(width)
+            spread = np.ones(width)
         elif self.basis != "polynomial":
-            centre, spread = (low + high) / 2, np.where(data.moments.scale > 0, (high - low) / 2, 1)
+            centre = (low + high) / 2
+            spread = np.where(data.moments.scale > 0, (high - low) / 2, 1)
         terms = every_term(width, self.degree, self.basis)
         # Any function of a column with two values is linear in it, and two indicators of one feature are never both 1.
         binary = ((low == data.X) | (high == data.X)).all(axis=0) & (self.scale | (low == 0))
-        owners, unwanted = data.space.owners.tolist(), self._unwanted(data)
+        owners = data.space.owners.tolist()
+        unwanted = self._unwanted(data)
         if binary.any() or unwanted:
             terms = [
                 term
@@ -131,7 +138,8 @@ class PhiTerms:
         return tuple(sorted(feature for feature, order in orders for _ in range(order)))
 
     def _unwanted(self, data: DataView) -> set[tuple[int, ...]]:
-        columns, unwanted = data.source.names, set()
+        columns = data.source.names
+        unwanted = set()
         for term in self.without:
             names = [columns[each] if isinstance(each, int) and 0 <= each < len(columns) else each for each in term]
             for name in names:
@@ -144,13 +152,15 @@ class PhiTerms:
         return unwanted
 
 
-class _Space:
+class _TermSpace:
     """The table of all the terms. To a search over the measurements it is a criterion, and its own scorer."""
 
     name = "phi_terms"
 
     def __init__(self, data: DataView, terms: Terms, search: ExtractionRule, criterion: FeatureCriterion) -> None:
-        self._terms, self._search, self._criterion = terms, search, criterion
+        self._terms = terms
+        self._search = search
+        self._criterion = criterion
         self.offers = Tags.of(criterion).offers & {"monotone"} if search == All() else frozenset()
         self.data = _expanded(data, terms)
         self._scorer: Scorer | None = None
@@ -175,7 +185,7 @@ class _Space:
         self._scorer = self._scorer or self._criterion.bind(self.data)
         return Step(None, self._terms.only(positions), self._scorer.score(positions) if positions else -math.inf)
 
-    def bind(self, data: DataView) -> "_Space":
+    def bind(self, data: DataView) -> "_TermSpace":
         return self
 
     def score(self, columns: Sequence[int]) -> float:
@@ -185,6 +195,10 @@ class _Space:
         """The linear terms of a useless text feature alone could gain this much."""
         self._scorer = self._scorer or self._criterion.bind(self.data)
         return float(self._scorer.chance(width)) if isinstance(self._scorer, capabilities.KnowsChance) else 0.0
+
+
+def _large(number: int) -> str:
+    return f"{number:,}" if number < 10**15 else f"10^{math.log10(number):.0f}"
 
 
 def _expanded(data: DataView, terms: Terms) -> DataView:

@@ -31,11 +31,13 @@ class Terms:
 
     def transform(self, X: Array) -> Array:
         # The table holds function k of every column in its block k. Block 0 is all ones, and pads the short terms.
-        width, places = len(self.columns), {column: place for place, column in enumerate(self.columns)}
+        width = len(self.columns)
+        places = {column: place for place, column in enumerate(self.columns)}
         slots = [[places[column] + number * width for column, number in term] for term in self.terms]
         first, *others = np.array(list(itertools.zip_longest(*slots, fillvalue=0)) or [()], dtype=np.intp)
         highest = max(map(max, slots), default=0) // max(width, 1)
-        values, step = np.empty((len(X), self.width)), max(1, _BLOCK_CELLS // max(self.width, 1))
+        values = np.empty((len(X), self.width))
+        step = max(1, _BLOCK_CELLS // max(self.width, 1))
         for start in range(0, len(X), step):
             x = (X[start : start + step] - self.centre) / self.spread
             table = np.concatenate([np.ones_like(x), *_functions(x, self.basis, highest)], axis=1)
@@ -73,7 +75,9 @@ class Terms:
     def _factor_name(self, name: str, number: int) -> str:
         if self.basis == "fourier":
             return f"{'sin' if number % 2 else 'cos'}{(number + 1) // 2}({name})"
-        return name if number == 1 else f"P{number}({name})" if self.basis == "legendre" else f"{name}^{number}"
+        if number == 1:
+            return name
+        return f"P{number}({name})" if self.basis == "legendre" else f"{name}^{number}"
 
     def _factor_formula(self, pen: Pen, name: str, number: int) -> str:
         if self.basis == "fourier":
@@ -111,10 +115,13 @@ def every_term(columns: int, degree: int, basis: str) -> list[Term]:
 
 def _functions(x: Array, basis: str, highest: int) -> Iterator[Array]:
     """Functions 1 to `highest` of every column."""
-    before, now = np.ones_like(x), x
+    before = np.ones_like(x)
+    now = x
     for k in range(1, highest + 1):
         if basis == "fourier":  # Half a period spans the range, so that its two ends differ.
             yield (np.sin if k % 2 else np.cos)((k + 1) // 2 * math.pi / 2 * x)
         else:
             yield now
-            before, now = now, now * x if basis == "polynomial" else ((2 * k + 1) * x * now - k * before) / (k + 1)
+            following = now * x if basis == "polynomial" else ((2 * k + 1) * x * now - k * before) / (k + 1)
+            before = now
+            now = following

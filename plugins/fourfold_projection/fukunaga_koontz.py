@@ -9,7 +9,7 @@ from fourfold import Array
 from fourfold.numerics import DEPENDENT, Axes
 from fourfold_projection.projector import Projector
 
-_HELP = 1e-6
+_RIDGE = 1e-6
 
 
 @attrs.frozen
@@ -28,7 +28,8 @@ class FukunagaKoontz(Projector):
     def directions(self, axes: Axes, count: int) -> Array:
         classes = len(axes.means)
         found = [_against_the_rest(axes, label) for label in range(classes if classes > 2 else 1)]
-        merits, vectors = np.concatenate([each[0] for each in found]), np.hstack([each[1] for each in found])
+        merits = np.concatenate([each[0] for each in found])
+        vectors = np.hstack([each[1] for each in found])
         vectors = vectors[:, np.argsort(-merits, kind="stable")]
         return vectors[:, _independent(vectors * np.sqrt(axes.variances)[:, None], count)]
 
@@ -36,24 +37,26 @@ class FukunagaKoontz(Projector):
 def _against_the_rest(axes: Axes, label: int) -> tuple[Array, Array]:
     """The merit of each eigenvector, and the eigenvectors."""
     rest = np.arange(len(axes.means)) != label
-    counts, means = axes.moments.counts[rest], axes.means[rest]
+    counts = axes.moments.counts[rest]
+    means = axes.means[rest]
     apart = np.sqrt(counts)[:, None] * (means - counts @ means / max(counts.sum(), 1))
     own = axes.scatter[label] / axes.moments.freedom[label]
     other = (axes.scatter[rest].sum(axis=0) + apart.T @ apart) / max(counts.sum() - 1, 1)
-    # A singular class has many eigenvalues at 0 or 1. A little help ranks those by the other class's variance.
+    # A singular class has many eigenvalues at 0 or 1. A small ridge ranks those by the other class's variance.
     unit = axes.variances.mean()
-    ridge = _HELP * unit if np.linalg.eigvalsh([own, other]).min() < DEPENDENT * unit else 0.0
+    ridge = _RIDGE * unit if np.linalg.eigvalsh([own, other]).min() < DEPENDENT * unit else 0.0
     values, vectors = np.linalg.eigh(own + other)
     flat = values < DEPENDENT * unit
     whitener = vectors[:, ~flat] / np.sqrt(values[~flat] + 2 * ridge)
-    shares, turn = np.linalg.eigh(whitener.T @ (own + ridge * np.eye(len(axes))) @ whitener)
+    shares, rotation = np.linalg.eigh(whitener.T @ (own + ridge * np.eye(len(axes))) @ whitener)
     merits = np.concatenate([1 + axes.variances @ vectors[:, flat] ** 2, np.abs(shares - 0.5)])
-    return merits, np.hstack([vectors[:, flat], whitener @ turn])
+    return merits, np.hstack([vectors[:, flat], whitener @ rotation])
 
 
 def _independent(vectors: Array, count: int) -> list[int]:
     """The first so many vectors that do not depend on those before them."""
-    kept, basis = list[int](), np.empty((count, len(vectors)))
+    kept = list[int]()
+    basis = np.empty((count, len(vectors)))
     for place, vector in enumerate((vectors / np.linalg.norm(vectors, axis=0)).T):
         left = vector - basis[: len(kept)] @ vector @ basis[: len(kept)]
         if (length := np.linalg.norm(left)) > 1e-4:

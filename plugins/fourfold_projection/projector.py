@@ -26,15 +26,16 @@ class Projector(Sized):
 
     def propose(self, data: DataView, criterion: FeatureCriterion) -> list[Step]:
         """A fold may span fewer dimensions than the table. It then gives those that it has."""
-        moments, columns = data.moments, tuple(range(len(data.column_names)))
+        moments = data.moments
+        columns = tuple(range(len(data.column_names)))
         axes = self._axes(data)
-        sizes, directions = self.sizes(min(len(axes), 1), len(axes)), axes.directions
+        sizes = self.sizes(min(len(axes), 1), len(axes))
+        directions = axes.directions
         if len(axes):
             directions = oriented(directions @ self.directions(axes, sizes[-1]), moments)
         return [Step(self.size or size, Projection(columns, data.centre, directions[:, :size])) for size in sizes]
 
     def _axes(self, data: DataView) -> Axes:
         moments = data.moments
-        return Axes.of(
-            moments, distance_scale(moments, data.space.categories) if self.scale else np.sign(moments.scale)
-        )
+        scale = distance_scale(moments, data.space.categories) if self.scale else np.sign(moments.scale)
+        return Axes.of(moments, scale)

@@ -26,8 +26,10 @@ class AddDel(SequentialSearch):
             raise FourfoldError(f"add_del would add {self.add} and delete {self.delete}. It must add more.")
 
     def walk(self, evaluator: Evaluator, smallest: int, largest: int) -> Iterable[Features]:
-        features, fewest = evaluator.required, len(evaluator.required) + 1
-        everything, best = len(features) + len(evaluator.free), {len(features): features}
+        features = evaluator.required
+        fewest = len(evaluator.required) + 1
+        everything = len(features) + len(evaluator.free)
+        best = {len(features): features}
         evaluator.expect(largest * len(evaluator.free) * self.add // (self.add - self.delete))
 
         def keep(features: Features) -> Features:

@@ -36,9 +36,11 @@ class BranchAndBound(SubsetSearch):
     seconds: float | None = settings.number(None, least=0, above=True)
 
     def search(self, evaluator: Evaluator, sizes: list[int]) -> Iterator[Step]:
-        incumbents, quadratic = Incumbents(evaluator, sizes), QuadraticSearch.of(evaluator)
+        incumbents = Incumbents(evaluator, sizes)
+        quadratic = QuadraticSearch.of(evaluator)
         # A good start prunes most. The compiled search finds one by itself, sooner than floating would.
-        for features in (Forward() if quadratic or self.seconds else Floating()).walk(evaluator, sizes[0], sizes[-1]):
+        start = Forward() if quadratic or self.seconds else Floating()
+        for features in start.walk(evaluator, sizes[0], sizes[-1]):
             incumbents.offer(features)
         evaluator.expect(0)
         subsets = max(math.comb(len(evaluator.free), size - len(evaluator.required)) for size in sizes)
@@ -48,7 +50,9 @@ class BranchAndBound(SubsetSearch):
 
     def _finishes(self, work: Iterator[None], subsets: int, compiled: bool) -> bool:
         next(work)  # The first piece may have to be compiled, which is not counted.
-        began, warned, hopeless = time.monotonic(), False, subsets > (10**20 if compiled else 10**13)
+        began = time.monotonic()
+        warned = False
+        hopeless = subsets > (10**20 if compiled else 10**13)
         advice = "Give it seconds=10 or smaller sizes, or use floating, which is quick and nearly as good."
         for done, _ in enumerate(work):
             elapsed = time.monotonic() - began
@@ -89,7 +93,9 @@ class _Tree:
 
     def _visit(self, fixed: Features, open_: Features) -> int | None:
         """Settle what can be settled at a node. If any size is still in doubt, return the feature to branch on."""
-        evaluator, incumbents, whole = self.evaluator, self.incumbents, fixed + open_
+        evaluator = self.evaluator
+        incumbents = self.incumbents
+        whole = fixed + open_
         wanted = [size for size in incumbents.merits if len(fixed) < size <= len(whole)]
         if not wanted:
             return None
@@ -118,5 +124,6 @@ class _Tree:
         """Offer every set of up to `more` more features, which is at most two."""
         if more:
             self.incumbents.offer_additions(fixed, open_)
-        for position, feature in enumerate(open_ if more > 1 else ()):
-            self.incumbents.offer_additions((*fixed, feature), open_[position + 1 :])
+        if more > 1:
+            for position, feature in enumerate(open_):
+                self.incumbents.offer_additions((*fixed, feature), open_[position + 1 :])

@@ -26,24 +26,29 @@ class Budget(SubsetSearch):
     limit: float = settings.number(settings.REQUIRED, least=0)
 
     def search(self, evaluator: Evaluator, sizes: list[int]) -> Iterator[Step]:
-        shop = _Shop(evaluator, self.limit, self.size or 1, self.size or self.max_size or len(evaluator.data.features))
+        most = self.size or self.max_size or len(evaluator.data.features)
+        search = _BudgetSearch(evaluator, self.limit, self.size or 1, most)
         if (price := evaluator.data.price(evaluator.required)) > self.limit:
             raise FourfoldError(f"The required features cost {price:g}, which is over the budget of {self.limit:g}.")
-        affordable = shop.affordable(evaluator.required, evaluator.free)
-        if exact := "additive" in evaluator.offers:
-            shop.best = knapsack(evaluator, self.limit, shop.fewest, shop.most)
+        affordable = search.affordable(evaluator.required, evaluator.free)
+        additive = "additive" in evaluator.offers
+        exact = additive or len(affordable) <= _MOST_FOR_EXACT
+        if additive:
+            search.best = knapsack(evaluator, self.limit, search.fewest, search.most)
         else:
-            shop.buy_and_swap()
-            if exact := len(affordable) <= _MOST_FOR_EXACT:
-                shop.search_exactly([feature for feature in evaluator.by_price().ranking() if feature in affordable])
-        if shop.best is None:
+            search.search_greedily()
+            if exact:
+                search.search_exactly([feature for feature in evaluator.by_price().ranking() if feature in affordable])
+        if search.best is None:
             what = f"No set of {self.size} features" if self.size else "No feature"
             raise FourfoldError(f"{what} was found within the budget of {self.limit:g}. Raise the limit.")
-        yield evaluator.step(shop.best, key="budget", proven=exact)
+        yield evaluator.step(search.best, key="budget", proven=exact)
 
 
 @attrs.define
-class _Shop:
+class _BudgetSearch:
+    """The `best` set so far of `fewest` to `most` features, within the price `limit`."""
+
     evaluator: Evaluator
     limit: float
     fewest: int
@@ -60,33 +65,33 @@ class _Shop:
         if len(features) >= self.fewest:
             self.best = self.evaluator.best([features] if self.best is None else [self.best, features])
 
-    def buy_and_swap(self) -> None:
-        evaluator, before = self.evaluator, None
+    def search_greedily(self) -> None:
+        evaluator = self.evaluator
+        before = None
         for view in (evaluator, evaluator.by_price()):
             self._fill(view, evaluator.required, evaluator.free)
         evaluator.expect(4 * len(self.best or ()) * len(evaluator.free))
         cheapest = sorted(evaluator.free, key=lambda each: evaluator.data.price([each]))
-        if (
-            evaluator.data.price(
-                thrifty := (*evaluator.required, *cheapest)[: max(self.fewest, len(evaluator.required))]
-            )
-            <= self.limit
-        ):
-            self.offer(thrifty)
+        cheapest_set = (*evaluator.required, *cheapest)[: max(self.fewest, len(evaluator.required))]
+        if evaluator.data.price(cheapest_set) <= self.limit:
+            self.offer(cheapest_set)
         while self.best != before and self.best is not None:
             before = self.best
             for dropped in before[len(evaluator.required) :]:
-                self.offer(rest := tuple(each for each in before if each != dropped))
+                rest = tuple(each for each in before if each != dropped)
+                self.offer(rest)
                 for view in (evaluator, evaluator.by_price()):
                     self._fill(view, rest, [each for each in evaluator.free if each != dropped])
 
     def search_exactly(self, order: list[int]) -> None:
         """Depth first: each set is extended only by the features that come after its last in `order`."""
-        evaluator, nodes = self.evaluator, [(self.evaluator.required, order)]
+        evaluator = self.evaluator
+        nodes = [(self.evaluator.required, order)]
         evaluator.expect(2 ** len(order))
         while nodes:
             features, later = nodes.pop()
-            if not (later := self.affordable(features, later)):
+            later = self.affordable(features, later)
+            if not later:
                 continue
             if "monotone" not in evaluator.offers or may_reach(evaluator.score((*features, *later)), self._merit):
                 for feature, merit in zip(later, evaluator.merits_with(features, later).tolist(), strict=True):
@@ -100,4 +105,5 @@ class _Shop:
 
     def _fill(self, view: Evaluator, features: Features, candidates: Sequence[int]) -> None:
         while candidates := self.affordable(features, candidates):
-            self.offer(features := view.grown(features, among=candidates))
+            features = view.grown(features, among=candidates)
+            self.offer(features)

@@ -24,7 +24,8 @@ class Exhaustive(SubsetSearch):
     name: ClassVar[str] = "exhaustive"
 
     def search(self, evaluator: Evaluator, sizes: list[int]) -> Iterator[Step]:
-        required, free = evaluator.required, evaluator.free
+        required = evaluator.required
+        free = evaluator.free
         counts = [math.comb(len(free), size - len(required)) for size in sizes]
         if sum(counts) > MOST_SUBSETS:
             raise FourfoldError(_hopeless(evaluator, sizes, counts))
@@ -33,10 +34,10 @@ class Exhaustive(SubsetSearch):
         incumbents.offer(required)
         for size in sizes:
             added = size - len(required)
-            for head in itertools.combinations(range(len(free) - 1), added - 1) if added else ():
-                incumbents.offer_additions(
-                    required + tuple(free[at] for at in head), free[head[-1] + 1 if head else 0 :]
-                )
+            if added:
+                for head in itertools.combinations(range(len(free) - 1), added - 1):
+                    later = free[head[-1] + 1 :] if head else free
+                    incumbents.offer_additions(required + tuple(free[at] for at in head), later)
             yield evaluator.step(incumbents.sets[size], proven=True)
         yield from path_by_price(evaluator, sizes)
 
@@ -46,7 +47,8 @@ def _hopeless(evaluator: Evaluator, sizes: list[int], counts: list[int]) -> str:
     others = (
         "branch_and_bound, which finds the same sets, or floating" if "monotone" in evaluator.offers else "floating"
     )
+    limit = f", or give max_size={within[-1]}" if within else ""
     return (
         f"exhaustive would score about 10^{math.log10(sum(counts)):.0f} subsets in every fold, which would take hours "
-        f"or far longer. Use {others}" + (f", or give max_size={within[-1]}." if within else ".")
+        f"or far longer. Use {others}{limit}."
     )

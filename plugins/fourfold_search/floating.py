@@ -19,11 +19,13 @@ class Floating(SequentialSearch):
     name: ClassVar[str] = "floating"
 
     def walk(self, evaluator: Evaluator, smallest: int, largest: int) -> Iterable[Features]:
-        size, last = len(evaluator.required), min(largest + 1, len(evaluator.required) + len(evaluator.free))
+        size = len(evaluator.required)
+        last = min(largest + 1, len(evaluator.required) + len(evaluator.free))
         evaluator.expect(2 * (last - size) * len(evaluator.free))
         best = {size: evaluator.required}
         while size < last:
-            features, size = evaluator.grown(best[size]), size + 1
+            features = evaluator.grown(best[size])
+            size = size + 1
             if size in best and not evaluator.beats(features, best[size]):
                 continue
             best[size] = features

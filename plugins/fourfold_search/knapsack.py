@@ -6,38 +6,44 @@ from typing import NamedTuple
 from fourfold import Evaluator, Features
 
 
-class _Basket(NamedTuple):
+class _Packing(NamedTuple):
     price: float
     loss: float
-    """Minus the score, so that baskets sort best first at each price."""
+    """Minus the score, so that packings sort best first at each price."""
     features: Features
 
 
 def knapsack(evaluator: Evaluator, limit: float, fewest: int, most: int) -> Features | None:
-    price, required, free = evaluator.data.price, evaluator.required, evaluator.free
+    price = evaluator.data.price
+    required = evaluator.required
+    free = evaluator.free
     gains = {each: evaluator.merit([each]) for each in free}
     shared = _sharing(required + free, price).difference(required)
     order = _by_group(sorted(shared), price) + sorted(set(free).difference(shared))
-    baskets, sized = [_Basket(price(required), 0.0, required)], fewest > 1 or most < len(required + free)
+    packings = [_Packing(price(required), 0.0, required)]
+    sized = fewest > 1 or most < len(required + free)
     evaluator.expect(len(order))
     for place, feature in enumerate(order):
-        own, later = price([feature]), order[place + 1 : len(shared)]
-        for basket in [each for each in baskets if len(each.features) < most]:
-            features = (*basket.features, feature)
-            total = price(features) if place < len(shared) else round(basket.price + own, 10)
-            baskets += [_Basket(total, basket.loss - gains[feature], features)] * (total <= limit)
-        # Baskets are rivals only if the features still to come would cost them the same.
-        kept, lowest = [], dict[Hashable, float]()
-        for basket in sorted(baskets, key=lambda each: (each.price, round(each.loss, 12), len(each.features))):
-            prospects = tuple(round(price((*basket.features, each)) - basket.price, 9) for each in later)
-            kind = prospects, len(basket.features) if sized else bool(basket.features)
-            if basket.loss < lowest.get(kind, float("inf")) - 1e-12:
-                lowest[kind] = basket.loss
-                kept.append(basket)
-        baskets = kept
+        own = price([feature])
+        later = order[place + 1 : len(shared)]
+        for packing in [each for each in packings if len(each.features) < most]:
+            features = (*packing.features, feature)
+            total = price(features) if place < len(shared) else round(packing.price + own, 10)
+            if total <= limit:
+                packings.append(_Packing(total, packing.loss - gains[feature], features))
+        # Packings are rivals only if the features still to come would cost them the same.
+        kept = []
+        lowest = dict[Hashable, float]()
+        for packing in sorted(packings, key=lambda each: (each.price, round(each.loss, 12), len(each.features))):
+            later_prices = tuple(round(price((*packing.features, each)) - packing.price, 9) for each in later)
+            kind = later_prices, len(packing.features) if sized else bool(packing.features)
+            if packing.loss < lowest.get(kind, float("inf")) - 1e-12:
+                lowest[kind] = packing.loss
+                kept.append(packing)
+        packings = kept
         evaluator.count(1)
-    enough = [basket for basket in baskets if len(basket.features) >= fewest]
-    return min(enough, key=lambda basket: round(basket.loss, 12)).features if enough else None
+    enough = [packing for packing in packings if len(packing.features) >= fewest]
+    return min(enough, key=lambda packing: round(packing.loss, 12)).features if enough else None
 
 
 def _sharing(features: Features, price: Callable[[Sequence[int]], float]) -> set[int]:

@@ -44,7 +44,8 @@ class QuadraticSearch:
             return None
         columns = np.array(fixed + open_)
         kept, lower = factorise(self.form.matrices[:, columns][:, :, columns])
-        if (start := int((kept < len(fixed)).sum())) + len(open_) != len(kept):
+        start = int((kept < len(fixed)).sum())
+        if start + len(open_) != len(kept):
             return None
         inverse = invert_lower(lower[-1])
         if not (inverse**2).sum(axis=0).max() < 1 / _REGULAR:
@@ -73,7 +74,8 @@ class QuadraticSearch:
     ) -> Iterator[None]:
         from fourfold_search.quadratic_tree import Tree
 
-        known, solved = np.square(solved[:, : -len(open_)]).sum(), solved[:, -len(open_) :]
+        known = np.square(solved[:, : -len(open_)]).sum()
+        solved = solved[:, -len(open_) :]
         # The incumbents are entered a little low, so that the tree reports any set that ties with them.
         to_beat = np.full(depth + 1, np.inf)
         for size, features in incumbents.sets.items():

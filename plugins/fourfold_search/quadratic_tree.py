@@ -43,7 +43,8 @@ class Tree:
     """A search that can pause. `to_beat[r]` is the Q to beat with r features, or inf if that size is not wanted."""
 
     def __init__(self, G: Array, g: Array, H: Array, h: Array, features: Indices, to_beat: Array) -> None:
-        sizes, root = len(to_beat), (G, g, H, h, features, len(features), 0.0, (g * h).sum())
+        sizes = len(to_beat)
+        root = (G, g, H, h, features, len(features), 0.0, (g * h).sum())
         self._stack = _Stack(*(np.repeat(np.asarray(each)[None], sizes + 1, axis=0) for each in root))
         self._best = _Best(to_beat, np.full((sizes, sizes), -1), np.zeros(sizes + 2, dtype=np.int64))
         self._level = 0

@@ -18,12 +18,14 @@ class SequentialSearch(SubsetSearch):
         raise NotImplementedError
 
     def search(self, evaluator: Evaluator, sizes: list[int]) -> Iterator[Step]:
-        for view in [evaluator, evaluator.by_price()] if evaluator.data.has("costs") else [evaluator]:
+        views = [evaluator, evaluator.by_price()] if evaluator.data.has("costs") else [evaluator]
+        for view in views:
             sets = (each for each in self.walk(view, sizes[0], sizes[-1]) if sizes[0] <= len(each) <= sizes[-1])
             if self.target is None:
                 yield from (view.step(features) for features in sets if len(features) in sizes)
             else:
-                step = view.step(features := _first_to_reach(view, sets, self.target), key="target")
+                features = _first_to_reach(view, sets, self.target)
+                step = view.step(features, key="target")
                 missed = f"No set that the search tried reaches the target of {self.target:g}, so this is the best."
                 yield step if view.score(features) >= self.target else attrs.evolve(step, remark=missed)
 

@@ -28,10 +28,12 @@ class SinglePass(SequentialSearch):
         evaluator.expect(2 * len(evaluator.free))
         features = required = evaluator.required
         ranked = self.order == "ranked" or evaluator.weighs_price
-        for feature in evaluator.ranking() if ranked else evaluator.free:
+        order = evaluator.ranking() if ranked else evaluator.free
+        for feature in order:
             if len(features) == largest:
                 break
-            alone, both = (*required, feature), (*features, feature)
+            alone = (*required, feature)
+            both = (*features, feature)
             rival = alone if features != required and evaluator.beats(alone, features) else features
             merit = evaluator.merit(rival) if rival else -math.inf
             margin = self.tolerance * abs(merit) if math.isfinite(merit) else 0.0

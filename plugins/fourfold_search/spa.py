@@ -29,18 +29,22 @@ class Spa(SubsetSearch):
         yield from path_by_price(evaluator, sizes)
 
     def _best(self, evaluator: Evaluator, size: int) -> Features:
-        free, wanted = np.array(evaluator.free, dtype=np.intp), size - len(evaluator.required)
+        free = np.array(evaluator.free, dtype=np.intp)
+        wanted = size - len(evaluator.required)
         generator = np.random.default_rng([evaluator.data.seed, size])
-        chances, kept = np.ones(len(evaluator.data.features)), list[Features]()
-        for _ in range(self.rounds if 0 < wanted < len(free) else 1):
+        rates = np.ones(len(evaluator.data.features))
+        kept = list[Features]()
+        rounds = self.rounds if 0 < wanted < len(free) else 1
+        for _ in range(rounds):
             # The first to ring of exponential clocks are a draw without replacement, in proportion to their rates.
-            clocks = generator.exponential(size=(self.draws, len(free))) / chances[free]
+            clocks = generator.exponential(size=(self.draws, len(free))) / rates[free]
             drawn = np.sort(free[np.argsort(clocks, axis=1)[:, :wanted]], axis=1).tolist()
             batch = [(*evaluator.required, *features) for features in drawn]
             kept = [evaluator.best(kept + batch)]
-            best, worst = set(kept[0]), set(min(batch, key=evaluator.merit))
+            best = set(kept[0])
+            worst = set(min(batch, key=evaluator.merit))
             if losers := sorted(worst - best):
-                moved = self.step * chances[losers]
-                chances[losers] -= moved
-                chances[sorted(best - worst)] += moved.mean()
+                moved = self.step * rates[losers]
+                rates[losers] -= moved
+                rates[sorted(best - worst)] += moved.mean()
         return kept[0]

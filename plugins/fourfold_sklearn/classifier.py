@@ -72,7 +72,8 @@ class SklearnRule:
 
     def scores(self, X: Array) -> Array:
         """The classifier's own decision wins. For two classes its margin is kept, to order the cases by."""
-        standard, classes = (X - self.centre) / self.spread, self.estimator.classes_
+        standard = (X - self.centre) / self.spread
+        classes = self.estimator.classes_
         scores = (self.estimator.predict(standard)[:, None] == classes).astype(float)
         if len(classes) == 2 and hasattr(self.estimator, "decision_function"):
             margins = self.estimator.decision_function(standard)

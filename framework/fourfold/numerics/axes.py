@@ -15,6 +15,19 @@ class Axes:
     """A row's coordinates are (x − centre) @ directions. There is an axis for each dimension that the rows span.
 
     The axes are orthonormal once the columns are multiplied by a scale, and their `variances` (divisor n) descend.
+
+    Attributes:
+        moments: The class moments that the axes came from.
+        directions: Columns x axes.
+        variances: The variance along each axis.
+
+    Example:
+        >>> import fourfold as ff
+        >>> from fourfold.numerics import Axes
+        >>> data = ff.read_table("sample:iris").view
+        >>> axes = Axes.of(data.moments, data.moments.scale)
+        >>> axes.variances.round(2).tolist()
+        [2.92, 0.91, 0.15, 0.02]
     """
 
     moments: Moments
@@ -23,6 +36,12 @@ class Axes:
 
     @classmethod
     def of(cls, moments: Moments, scale: Array) -> "Axes":
+        """The principal axes of the scaled columns.
+
+        Args:
+            moments: The class moments: `data.moments`.
+            scale: What each column is multiplied by.
+        """
         between = np.sqrt(moments.counts)[:, None] * moments.deviations * scale
         if moments.scatter is None:
             rows = np.concatenate([*(each * scale for each in moments.centred), between])
@@ -30,7 +49,8 @@ class Axes:
             values = lengths**2
         else:
             values, vectors = np.linalg.eigh(moments.scatter.sum(axis=0) * np.outer(scale, scale) + between.T @ between)
-            values, vectors = values[::-1], vectors[:, ::-1]
+            values = values[::-1]
+            vectors = vectors[:, ::-1]
         kept = values > DEPENDENT * values.mean()
         return cls(moments, oriented(vectors[:, kept] * scale[:, None], moments), values[kept] / moments.total)
 
@@ -38,6 +58,11 @@ class Axes:
         return len(self.variances)
 
     def coordinates(self, X: Array) -> Array:
+        """Each row's position along each axis: rows x axes.
+
+        Args:
+            X: Rows x columns.
+        """
         return (X - self.moments.centre) @ self.directions
 
     @cached_property
@@ -67,6 +92,18 @@ def oriented(directions: Array, moments: Moments) -> Array:
     """Directions with their signs fixed: the first class whose mean is off the centre lies on the negative side.
 
     Where all the means coincide, the first column that counts has a positive weight.
+
+    Args:
+        directions: Columns x directions.
+        moments: The class moments: `data.moments`.
+
+    Example:
+        >>> import numpy as np
+        >>> import fourfold as ff
+        >>> from fourfold.numerics import oriented
+        >>> data = ff.read_table("sample:iris").view
+        >>> float(oriented(-np.eye(4, 1), data.moments)[0, 0])
+        1.0
     """
     loadings = directions * moments.spread[:, None]
     marks = np.concatenate([-moments.deviations @ directions, loadings])

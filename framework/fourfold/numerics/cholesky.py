@@ -23,9 +23,21 @@ separate the classes perfectly tie, and none scores below a subset of its own.""
 
 
 def factorise(matrices: Array) -> tuple[Indices, Array]:
-    """The independent columns, and the lower Cholesky factor of each matrix on them."""
+    """The independent columns, and the lower Cholesky factor of each matrix on them.
+
+    Args:
+        matrices: Matrices x columns x columns. The first is the reference, which says which columns are dependent.
+
+    Example:
+        >>> import numpy as np
+        >>> from fourfold.numerics import factorise
+        >>> kept, lower = factorise(np.array([[[4.0, 2.0], [2.0, 1.0]]]))  # The second column is half the first.
+        >>> kept.tolist(), lower.tolist()
+        ([0], [[[2.0]]])
+    """
     kept = np.arange(matrices.shape[1])
-    if not (varied := np.diagonal(matrices[0]) > DEPENDENT).all():
+    varied = np.diagonal(matrices[0]) > DEPENDENT
+    if not varied.all():
         kept = kept[varied]
         matrices = matrices[:, kept][:, :, kept]
     try:
@@ -41,7 +53,17 @@ def factorise(matrices: Array) -> tuple[Indices, Array]:
 
 
 def invert_lower(lower: Array) -> Array:
-    """The inverse of each lower triangular matrix of a stack, by halves so that the work is matrix products."""
+    """The inverse of each lower triangular matrix of a stack, by halves so that the work is matrix products.
+
+    Args:
+        lower: One lower triangular matrix, or a stack of them.
+
+    Example:
+        >>> import numpy as np
+        >>> from fourfold.numerics import invert_lower
+        >>> invert_lower(np.array([[2.0, 0.0], [1.0, 1.0]])).tolist()
+        [[0.5, 0.0], [-0.5, 1.0]]
+    """
     half = lower.shape[-1] // 2
     if half < 24:
         # The transpose needs no row exchanges, so this is plain back substitution.
@@ -56,12 +78,26 @@ def invert_lower(lower: Array) -> Array:
 class GrowingFactor:
     """Cholesky factors that grow a column at a time, and know what every other column would add.
 
-    `row(j)` gives row j of each matrix. `vectors`, matrices x vectors x columns, are carried along so that the
-    quadratic forms v'A⁻¹v on the chosen columns are known too. A step costs O(chosen x columns).
+    A step costs O(chosen x columns). `kept` lists the chosen columns that are independent.
+
+    Args:
+        row: From j to row j of each matrix A: matrices x columns.
+        diagonal: The diagonal of each matrix: matrices x columns.
+        vectors: The v whose quadratic forms v'A⁻¹v are wanted too: matrices x vectors x columns.
+
+    Example:
+        >>> import numpy as np
+        >>> from fourfold.numerics import GrowingFactor
+        >>> matrices = np.array([[[4.0, 2.0], [2.0, 2.0]]])
+        >>> factor = GrowingFactor(lambda column: matrices[:, column], np.array([[4.0, 2.0]]))
+        >>> factor.move_to([0, 1])
+        >>> factor.lower.tolist()
+        [[[2.0, 0.0], [1.0, 1.0]]]
     """
 
     def __init__(self, row: Callable[[int], Array], diagonal: Array, vectors: Array | None = None) -> None:
-        self._row, self._diagonal = row, diagonal
+        self._row = row
+        self._diagonal = diagonal
         count, width = diagonal.shape
         self._vectors = np.empty((count, 0, width)) if vectors is None else vectors
         self._rows = np.empty((count, 0, width))
@@ -71,7 +107,11 @@ class GrowingFactor:
         self._rewind(0)
 
     def move_to(self, columns: Sequence[int]) -> None:
-        """Become the factor of these columns, keeping the work done for those at their start."""
+        """Become the factor of these columns, keeping the work done for those at their start.
+
+        Args:
+            columns: The positions of the columns.
+        """
         columns = list(columns)
         if columns[: len(self._columns)] != self._columns:
             pairs = enumerate(zip(self._columns, columns, strict=False))
@@ -81,10 +121,15 @@ class GrowingFactor:
 
     @property
     def lower(self) -> Array:
+        """The factor of each matrix on the `kept` columns."""
         return np.tril(self._rows[:, : len(self.kept)][:, :, self.kept].swapaxes(1, 2))
 
     def additions(self, candidates: Indices) -> tuple[Array, Array]:
-        """With each candidate added in turn: ln det A (matrices x candidates), and v'A⁻¹v (... x vectors x ...)."""
+        """With each candidate added in turn: ln det A (matrices x candidates), and v'A⁻¹v (... x vectors x ...).
+
+        Args:
+            candidates: The columns to add, one at a time.
+        """
         residuals = self._residuals[:, candidates]
         independent = residuals[0] > DEPENDENT
         pivots = np.where(independent, np.maximum(residuals, FLOOR / 2 * residuals[0]), 1.0)
@@ -96,7 +141,8 @@ class GrowingFactor:
         remaining = set(self._columns)
         self.kept = [column for column in self.kept if column in remaining]
         depth = len(self.kept)
-        rows, solved = self._rows[:, :depth], self._solved[:, :, :depth]
+        rows = self._rows[:, :depth]
+        solved = self._solved[:, :, :depth]
         self._residuals = self._diagonal - np.einsum("kpm,kpm->km", rows, rows)
         self._remainders = self._vectors - solved @ rows
         self._log_determinants = 2 * np.log(rows[:, np.arange(depth), self.kept]).sum(axis=1)

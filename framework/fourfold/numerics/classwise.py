@@ -26,6 +26,19 @@ def own_covariances(
       three levels or more, and a two-valued column that is constant in some class, have the pooled covariance S in
       every class, and none with the other columns.
     - A class that is singular on the other columns borrows one row's worth of S: ((nᵢ − 1)Sᵢ + S) / nᵢ.
+
+    Args:
+        moments: The class moments: `data.moments`.
+        X: The rows that they came from.
+        categories: The indicator columns of each category: `data.space.categories`.
+        blends: Blends x classes: the weights of any further matrices.
+
+    Example:
+        >>> import fourfold as ff
+        >>> from fourfold.numerics import own_covariances
+        >>> data = ff.read_table("sample:iris").view
+        >>> own_covariances(data.moments, data.X, data.space.categories).whole.shape  # The reference, and 3 classes.
+        (4, 4, 4)
     """
     classes = len(moments.counts)
     indicators = _indicators(moments, X, categories)
@@ -52,7 +65,8 @@ class _PartlyPooled(Covariances):
         return np.where(self.indicators, self.shared.diagonal, super().diagonal)
 
     def _form(self, diagonal: Indices, first: Indices | slice, second: Indices | slice) -> Array:
-        down, across = self.indicators[first][:, None], self.indicators[second]
+        down = self.indicators[first][:, None]
+        across = self.indicators[second]
         matrices = np.where(down, self.shared._form(diagonal, first, second), super()._form(diagonal, first, second))
         return np.asarray(matrices * (down == across))
 

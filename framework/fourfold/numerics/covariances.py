@@ -17,6 +17,22 @@ class Covariances:
     """Matrix k is Σᵢ mix[k, i]·scatterᵢ + between[k]·D'D + diag(ridge[k]), on columns multiplied by `scale`.
 
     The first matrix is the reference that says which columns are dependent.
+
+    Attributes:
+        moments: The class moments, which hold each scatterᵢ.
+        scale: What each column is multiplied by.
+        mix: Matrices x classes.
+        between: The weight of D'D in each matrix.
+        deviations: D, the weighted and scaled deviations of the class means: classes x columns.
+        ridge: Matrices x columns, or None.
+
+    Example:
+        >>> import fourfold as ff
+        >>> from fourfold.numerics import Covariances
+        >>> data = ff.read_table("sample:iris").view
+        >>> total, pooled = Covariances.pooled(data.moments).diagonal
+        >>> pooled.round(2).tolist()  # As a share of each column's variance.
+        [0.39, 0.61, 0.06, 0.07]
     """
 
     moments: Moments
@@ -28,7 +44,12 @@ class Covariances:
 
     @classmethod
     def of(cls, moments: Moments, mix: Array) -> "Covariances":
-        """The total covariance, then one floored matrix for each row of `mix`, all on standardised columns."""
+        """The total covariance, then one floored matrix for each row of `mix`, all on standardised columns.
+
+        Args:
+            moments: The class moments: `data.moments`.
+            mix: Matrices x classes: the weight of each class's scatter.
+        """
         between = np.concatenate([[1], np.full(len(mix), FLOOR)]) / moments.total
         mix = np.concatenate([np.zeros((1, mix.shape[1])), mix]) + between[:, None]
         deviations = np.sqrt(moments.counts)[:, None] * moments.deviations * moments.scale
@@ -36,12 +57,20 @@ class Covariances:
 
     @classmethod
     def pooled(cls, moments: Moments) -> "Covariances":
-        """The total covariance, then the pooled one, S = W / (n − s)."""
+        """The total covariance, then the pooled one, S = W / (n − s).
+
+        Args:
+            moments: The class moments: `data.moments`.
+        """
         return cls.of(moments, np.full((1, len(moments.counts)), 1 / moments.pooled_freedom))
 
     @classmethod
     def within(cls, moments: Moments) -> "Covariances":
-        """T / n, then W / n. The floor is taken out of W first, so that W = T where the means are equal."""
+        """T / n, then W / n. The floor is taken out of W first, so that W = T where the means are equal.
+
+        Args:
+            moments: The class moments: `data.moments`.
+        """
         return cls.of(moments, np.full((1, len(moments.counts)), (1 - FLOOR) / moments.total))
 
     @cached_property
@@ -57,19 +86,31 @@ class Covariances:
         return self._form(np.arange(len(self.scale)), slice(None), slice(None))
 
     def rows(self, columns: Indices) -> Array:
-        """Matrices x these columns x all columns."""
+        """Matrices x these columns x all columns.
+
+        Args:
+            columns: The positions of the columns.
+        """
         if self._kept_whole:
             return self.whole.take(columns, axis=1)
         return self._form(columns, columns, slice(None))
 
     def block(self, columns: Indices) -> Array:
-        """Matrices x these columns x these columns."""
+        """Matrices x these columns x these columns.
+
+        Args:
+            columns: The positions of the columns.
+        """
         if self._kept_whole:
             return self.rows(columns).take(columns, axis=2)
         return self._form(np.arange(len(columns)), columns, columns)
 
     def growing(self, vectors: Array | None = None) -> GrowingFactor:
-        """Their factors on no columns, ready to grow."""
+        """Their factors on no columns, ready to grow.
+
+        Args:
+            vectors: The v whose quadratic forms are wanted too: matrices x vectors x columns.
+        """
         return GrowingFactor(lambda column: self.rows(np.array([column]))[:, 0], self.diagonal, vectors)
 
     @cached_property

@@ -12,7 +12,23 @@ from fourfold.numerics.covariances import Covariances
 
 @attrs.frozen(eq=False)
 class Factors:
-    """A = LL' for each matrix, on those of the `chosen` columns that are independent, whose places are `kept`."""
+    """A = LL' for each matrix, on those of the `chosen` columns that are independent, whose places are `kept`.
+
+    Attributes:
+        covariances: The matrices A.
+        chosen: The columns that were asked for.
+        kept: The places in `chosen` of the independent ones.
+        lower: L for each matrix.
+        inverse: L⁻¹ for each matrix.
+
+    Example:
+        >>> import fourfold as ff
+        >>> from fourfold.numerics import Covariances, Factors
+        >>> data = ff.read_table("sample:iris").view
+        >>> factors = Factors.of(Covariances.pooled(data.moments), [2, 3])
+        >>> factors.columns.tolist(), factors.lower.shape
+        ([2, 3], (2, 2, 2))
+    """
 
     covariances: Covariances
     chosen: Indices
@@ -24,7 +40,13 @@ class Factors:
     def of(
         cls, covariances: Covariances, columns: Sequence[int] | Indices, growing: GrowingFactor | None = None
     ) -> "Factors":
-        """On a wide table, a `growing` factor of the same covariances saves the work that it has done before."""
+        """Factorise each matrix on some columns.
+
+        Args:
+            covariances: The matrices.
+            columns: The positions of the columns.
+            growing: A factor of the same matrices. On a wide table, it saves the work that it has done before.
+        """
         chosen = np.asarray(columns, dtype=np.intp)
         if len(chosen) > covariances.moments.rows:  # Most are dependent, so their matrix is never formed.
             growing = growing or covariances.growing()
@@ -41,8 +63,14 @@ class Factors:
         return self.chosen[self.kept]
 
     def border(self, candidates: Indices) -> tuple[Array, Array, Mask]:
-        """For each candidate: its new row of L (matrices x columns x candidates), the variance that the columns
-        leave it (matrices x candidates), and whether it is independent of them. If not, that variance is 1."""
+        """What each candidate would add to the factors.
+
+        That is its new row of L (matrices x columns x candidates), the variance that the columns leave it (matrices x
+        candidates), and whether it is independent of them. If it is not, that variance is 1.
+
+        Args:
+            candidates: The columns to add, one at a time.
+        """
         rows = self.inverse @ self.covariances.rows(self.columns)[:, :, candidates]
         residuals = self.covariances.diagonal[:, candidates] - np.einsum("kpm,kpm->km", rows, rows)
         independent = residuals[0] > DEPENDENT

@@ -14,12 +14,29 @@ from fourfold.numerics.factors import Factors
 
 @attrs.frozen(eq=False)
 class QuadraticForm:
-    """Σ v'A⁻¹v over some `vectors`, on a subset of the columns. `matrices` holds the reference, then A."""
+    """Σ v'A⁻¹v over some vectors v, on a subset of the columns.
+
+    Attributes:
+        matrices: The reference, which says which columns are dependent, and then A.
+        vectors: One v to a row.
+
+    Example:
+        >>> import numpy as np
+        >>> from fourfold.numerics import QuadraticForm
+        >>> form = QuadraticForm(np.array([np.eye(2), 4 * np.eye(2)]), np.array([[2.0, 6.0]]))
+        >>> form.value([0]), form.value([0, 1])
+        (1.0, 10.0)
+    """
 
     matrices: Array
     vectors: Array
 
     def value(self, columns: Sequence[int]) -> float:
+        """The sum on some columns.
+
+        Args:
+            columns: The positions of the columns.
+        """
         chosen = np.asarray(columns, dtype=np.intp)
         kept, lower = factorise(self.matrices[:, chosen][:, :, chosen])
         return float(np.square(invert_lower(lower[-1]) @ self.vectors[:, chosen[kept]].T).sum())
@@ -29,9 +46,21 @@ class QuadraticForm:
 class FormScorer:
     """Scores a subset from ln det A and v'A⁻¹v on its columns, for every matrix A and each of its vectors v.
 
-    `combine` maps the log-determinants (matrices x subsets) and the forms (matrices x vectors x subsets) to one
-    score for each subset. `vectors` is matrices x vectors x columns, in the units of the matrices.
-    If the score rises with Σ v'A⁻¹v alone, for the last matrix, then `rising` holds those v, one to a row.
+    Attributes:
+        covariances: The matrices A.
+        combine: From the log-determinants (matrices x subsets) and the forms (matrices x vectors x subsets) to one
+            score for each subset.
+        vectors: Matrices x vectors x columns, in the units of the matrices. Left out, there are none.
+        rising: If the score rises with Σ v'A⁻¹v alone, for the last matrix, those v, one to a row.
+
+    Example:
+        >>> import numpy as np
+        >>> import fourfold as ff
+        >>> from fourfold.numerics import Covariances, FormScorer
+        >>> data = ff.read_table("sample:iris").view
+        >>> wilks = FormScorer(Covariances.within(data.moments), lambda logs, forms: logs[0] - logs[1])
+        >>> round(float(np.exp(-wilks.score([0, 1, 2, 3]))), 4)  # Wilks' lambda.
+        0.0234
     """
 
     covariances: Covariances
@@ -62,22 +91,41 @@ class FormScorer:
         return self.score(columns)
 
     def quadratic(self) -> QuadraticForm | None:
+        """The form with which the score rises, or None if there is none or the table is wide."""
         if self.rising is None or len(self.covariances.scale) >= self.covariances.moments.rows:
             return None
         return QuadraticForm(self.covariances.whole[[0, -1]], self.rising)
 
     def score(self, columns: Sequence[int]) -> float:
+        """The score of some columns. Higher is better.
+
+        Args:
+            columns: The positions of the columns.
+        """
         _, log_determinants, solved = self._solve(columns)
         return float(self.combine(log_determinants[:, None], (solved**2).sum(axis=2)[:, :, None])[0])
 
     def additions(self, columns: Sequence[int], candidates: Indices) -> Array:
+        """The score with each candidate added.
+
+        Args:
+            columns: The columns that are chosen so far.
+            candidates: The columns to add, one at a time.
+        """
         self._factor.move_to(columns)
         return self.combine(*self._factor.additions(candidates))
 
     def removals(self, columns: Sequence[int], candidates: Indices) -> Array:
-        """Without column j, ln det A gains ln (A⁻¹)ⱼⱼ and v'A⁻¹v loses (A⁻¹v)ⱼ² / (A⁻¹)ⱼⱼ."""
+        """Without column j, ln det A gains ln (A⁻¹)ⱼⱼ and v'A⁻¹v loses (A⁻¹v)ⱼ² / (A⁻¹)ⱼⱼ.
+
+        Args:
+            columns: The columns that are chosen so far.
+            candidates: Those of them to remove, one at a time.
+        """
         factors, log_determinants, solved = self._solve(columns)
-        chosen, kept, inverse = factors.chosen, factors.kept, factors.inverse
+        chosen = factors.chosen
+        kept = factors.kept
+        inverse = factors.inverse
         precision = (inverse**2).sum(axis=1)
         forms = (solved**2).sum(axis=2)[:, :, None]
         scores = np.full(len(chosen), self.combine(log_determinants[:, None], forms)[0])

@@ -25,7 +25,8 @@ def class_covariances(moments: Moments, pooling: float, shrinkage: float) -> Cov
     # A shrunk covariance can use dependent columns, so its reference is the identity.
     ridge = np.tile(shrinkage * Covariances.pooled(moments).diagonal[1], (len(own) + 1, 1))
     ridge[0] = moments.scale > 0
-    mix, between = covariances.mix.copy(), covariances.between.copy()
+    mix = covariances.mix.copy()
+    between = covariances.between.copy()
     mix[0] = between[0] = 0
     return attrs.evolve(covariances, mix=mix, between=between, ridge=ridge)
 
@@ -36,6 +37,23 @@ class Densities:
 
     Each whitener is triangular: its row j reads no column past `kept[j]`. One factorisation therefore holds the
     rule for every prefix of the columns. `basis` is None unless there are more columns than rows.
+
+    Attributes:
+        centre: The mean of the training rows.
+        scale: What each centred column is multiplied by.
+        basis: Columns x dimensions that the rows span, or None.
+        kept: The independent columns of u.
+        whiteners: One matrix for each class, or one that they share.
+        means: Each class's whitened mean.
+        log_priors: The logarithm of each class's prior.
+
+    Example:
+        >>> import fourfold as ff
+        >>> from fourfold.numerics import Densities
+        >>> data = ff.read_table("sample:iris").view
+        >>> densities = Densities.fit(data.moments, data.priors, pooling=1, shrinkage=0)
+        >>> int((densities.scores(data.X).argmax(axis=1) != data.y).sum())
+        3
     """
 
     centre: Array
@@ -48,7 +66,17 @@ class Densities:
 
     @classmethod
     def fit(cls, moments: Moments, priors: Array, pooling: float, shrinkage: float) -> "Densities":
-        centre, scale, basis = moments.centre, moments.scale, None
+        """Fit Cᵢ = (1 − shrinkage)((1 − pooling)Sᵢ + pooling·S) + shrinkage·diag(S), for the pooled covariance S.
+
+        Args:
+            moments: The class moments: `data.moments`.
+            priors: The prior of each class.
+            pooling: From 0, for each class's own covariance, to 1, for the pooled one.
+            shrinkage: From 0, for the full covariance, to 1, for a diagonal one.
+        """
+        centre = moments.centre
+        scale = moments.scale
+        basis = None
         if moments.scatter is None and len(scale) >= moments.rows:
             scale, basis, moments = _reduce(moments)
         covariances = class_covariances(moments, pooling, shrinkage)
@@ -64,13 +92,22 @@ class Densities:
         return cls(centre, scale, basis, kept, whiteners, means, np.log(priors))
 
     def scores(self, X: Array) -> Array:
-        """The log densities, up to a constant for each row: rows x classes."""
+        """The log densities, up to a constant for each row: rows x classes.
+
+        Args:
+            X: Rows x columns.
+        """
         width = len(self.centre) if self.basis is None else self.basis.shape[1]
         step = max(256, (1 << 18) // max(width * len(self.means), 1))
         return np.concatenate([self.prefix_scores(X[at : at + step], [width])[0] for at in range(0, len(X) or 1, step)])
 
     def prefix_scores(self, X: Array, widths: Sequence[int]) -> Array:
-        """The log densities, up to a constant, on each number of leading columns: widths x rows x classes."""
+        """The log densities, up to a constant, on each number of leading columns: widths x rows x classes.
+
+        Args:
+            X: Rows x columns.
+            widths: The numbers of leading columns.
+        """
         reduced = X - self.centre if self.basis is None else ((X - self.centre) * self.scale) @ self.basis
         whitened = self.whiteners @ reduced.T[self.kept]
         within = (self.kept < np.asarray(widths)[:, None]).astype(float)
@@ -99,9 +136,11 @@ def _reduce(moments: Moments) -> tuple[Array, Array, Moments]:
         pooled = Covariances.pooled(moments).diagonal[1]
         scale = moments.scale / np.sqrt(np.where(pooled > 0, pooled, 1))
         rows = np.concatenate([*moments.centred, moments.deviations]) * scale
-        basis, lengths, turn = np.linalg.svd(rows.T, full_matrices=False)
+        basis, lengths, right_vectors = np.linalg.svd(rows.T, full_matrices=False)
         rank = int((lengths > 1e-11 * lengths[0]).sum())
-        *centred, deviations = np.split(turn[:rank].T * lengths[:rank], np.cumsum([len(r) for r in moments.centred]))
+        *centred, deviations = np.split(
+            right_vectors[:rank].T * lengths[:rank], np.cumsum([len(r) for r in moments.centred])
+        )
         scatter = np.stack([block.T @ block for block in centred])
         reduced = Moments(moments.rows, np.zeros(rank), moments.counts, deviations, scatter)
         _reductions[moments] = scale, basis[:, :rank], reduced
@@ -114,10 +153,12 @@ def leave_one_out(moments: Moments, X: Array, y: Indices, pooling: float) -> Arr
     Leaving out x of class c changes each covariance to B − α·dd', with d = x − m_c, and B the same for the whole
     class. The Sherman-Morrison formula does the rest.
     """
-    counts, classes = moments.counts, len(moments.counts)
+    counts = moments.counts
+    classes = len(moments.counts)
     if moments.scatter is None or counts.min() < 3:
         return None
-    deviations, standard = moments.deviations * moments.scale, (X - moments.centre) * moments.scale
+    deviations = moments.deviations * moments.scale
+    standard = (X - moments.centre) * moments.scale
     scores = np.empty((len(y), classes))
     for label, left_out in enumerate(np.eye(classes)):
         mix = np.diag((1 - pooling) / (counts - 1 - left_out)) + pooling / (moments.pooled_freedom - 1)
@@ -126,7 +167,8 @@ def leave_one_out(moments: Moments, X: Array, y: Indices, pooling: float) -> Arr
         if len(kept) < np.count_nonzero(moments.scale) or (pivots < 1e-3).any():
             return None
         growth = counts[label] / (counts[label] - 1)
-        rows, inverse = standard[y == label][:, kept], invert_lower(lower[1:]).swapaxes(1, 2)
+        rows = standard[y == label][:, kept]
+        inverse = invert_lower(lower[1:]).swapaxes(1, 2)
         removed = (rows - deviations[label, kept]) @ inverse
         whitened = (rows - deviations[:, None, kept]) @ inverse
         whitened[label] *= growth  # The class's own mean moves away from the row.

@@ -16,8 +16,12 @@ class GaussianTrial:
         from fourfold.numerics import gaussian_step
 
         moments = covariances.moments
-        self._loop, self._covariances, self._soft, self._rows = gaussian_step, covariances, soft, len(X)
-        self._means, self._log_priors = np.ascontiguousarray(moments.deviations * moments.scale), np.log(priors)
+        self._loop = gaussian_step
+        self._covariances = covariances
+        self._soft = soft
+        self._rows = len(X)
+        self._means = np.ascontiguousarray(moments.deviations * moments.scale)
+        self._log_priors = np.log(priors)
         self._tiles = self._tiled(X.T)
         self._tiles -= moments.centre[:, None]
         self._tiles *= moments.scale[:, None]

@@ -18,6 +18,19 @@ class Pencil:
     """τA + (1 − τ)B for a stack of pairs, in a basis V that makes it diagonal for every τ.
 
     V'AV = diag(shares), V'BV = I − diag(shares) and `differences` is V'd. Every τ is ... x pairs x any number.
+
+    Attributes:
+        basis: V, pairs x columns x columns.
+        shares: Pairs x columns x 1.
+        differences: Pairs x columns x 1.
+
+    Example:
+        >>> import numpy as np
+        >>> from fourfold.numerics import Pencil
+        >>> pencil = Pencil.of(np.array([[[1.0]]]), np.array([[[3.0]]]), np.array([[8.0]]))
+        >>> tau, separation = pencil.minimax()  # Spreads of 1 and 3, and means that are 8 apart.
+        >>> round(separation.item(), 3)
+        2.0
     """
 
     basis: Array
@@ -26,24 +39,42 @@ class Pencil:
 
     @classmethod
     def of(cls, first: Array, second: Array, differences: Array) -> "Pencil":
-        """From the lower Cholesky factors of A and of B (pairs x columns x columns), and d (pairs x columns)."""
+        """Make each pair of matrices diagonal.
+
+        Args:
+            first: The lower Cholesky factors of A: pairs x columns x columns.
+            second: Those of B.
+            differences: The differences d of the means: pairs x columns.
+        """
         # The QR decomposition factorises A + B without forming it, so it cannot fail near singularity.
-        turn, upper = np.linalg.qr(np.concatenate([first, second], axis=2).swapaxes(1, 2))
-        half = turn[:, : first.shape[1]]
+        orthogonal, upper = np.linalg.qr(np.concatenate([first, second], axis=2).swapaxes(1, 2))
+        half = orthogonal[:, : first.shape[1]]
         shares, vectors = np.linalg.eigh(half.swapaxes(1, 2) @ half)
         basis = invert_lower(upper.swapaxes(1, 2)).swapaxes(1, 2) @ vectors
         return cls(basis, np.clip(shares, FLOOR, 1 - FLOOR)[:, :, None], basis.swapaxes(1, 2) @ differences[:, :, None])
 
     def precisions(self, tau: Array) -> Array:
-        """The diagonal of the inverse, in the basis: ... x pairs x columns x any number."""
+        """The diagonal of the inverse, in the basis: ... x pairs x columns x any number.
+
+        Args:
+            tau: The values of τ: ... x pairs x any number.
+        """
         return np.asarray(1 / (1 - self.shares + tau[..., None, :] * (2 * self.shares - 1)))
 
     def form(self, precisions: Array) -> Array:
-        """d'(τA + (1 − τ)B)⁻¹d, from the precisions at τ."""
+        """d'(τA + (1 − τ)B)⁻¹d, from the precisions at τ.
+
+        Args:
+            precisions: What `precisions(tau)` gave.
+        """
         return np.asarray(((self.differences**2).swapaxes(1, 2) @ precisions)[..., 0, :])
 
     def directions(self, tau: Array) -> Array:
-        """w: pairs x columns x any number."""
+        """w: pairs x columns x any number.
+
+        Args:
+            tau: The values of τ: ... x pairs x any number.
+        """
         return self.basis @ (self.differences * self.precisions(tau))
 
     def minimax(self) -> tuple[Array, Array]:
@@ -55,13 +86,25 @@ def largest_separation(form: Callable[[Array], Array], shape: tuple[int, int]) -
     """The τ at which √(τ(1 − τ)·form(τ)) is largest, and that value, for an array of problems at once.
 
     It halves a bracket on the log odds of τ, and ends at the top of a parabola.
+
+    Args:
+        form: From an array of τ, whose last two axes have this shape, to the form at each.
+        shape: The shape of the array of problems.
+
+    Example:
+        >>> import numpy as np
+        >>> from fourfold.numerics import largest_separation
+        >>> tau, separation = largest_separation(lambda tau: 16 * np.ones_like(tau), (1, 1))
+        >>> tau.item(), separation.item()
+        (0.5, 2.0)
     """
 
     def height(odds: Array) -> Array:
         tau = 1 / (1 + np.exp(-odds))
         return np.asarray(tau * (1 - tau) * form(tau))
 
-    centre, sides = np.zeros(shape), np.array([-1.0, 1.0])[:, None, None]
+    centre = np.zeros(shape)
+    sides = np.array([-1.0, 1.0])[:, None, None]
     middle = height(centre)
     for step in 8 * 0.5 ** np.arange(11):
         left, right = height(centre + step * sides)
@@ -69,6 +112,6 @@ def largest_separation(form: Callable[[Array], Array], shape: tuple[int, int]) -
         centre += np.where(right > left, step, -step) * (higher > middle)
         middle = np.maximum(middle, higher)
     left, right = height(centre + step * sides)
-    bend = 2 * middle - left - right
-    centre += step * np.clip((right - left) / np.where(bend > 0, 2 * bend, np.inf), -1, 1)
+    curvature = 2 * middle - left - right
+    centre += step * np.clip((right - left) / np.where(curvature > 0, 2 * curvature, np.inf), -1, 1)
     return 1 / (1 + np.exp(-centre)), np.sqrt(np.maximum(height(centre), 0))

@@ -25,6 +25,22 @@ class Moments:
 
     Means are held as `offsets` from an `origin` inside the data, so that a column near 1e9 loses no digits.
     A wide table has no `scatter`. It keeps each class's weighted, centred rows R instead: its scatter is R'R.
+
+    Attributes:
+        rows: The number of rows.
+        origin: A point inside the data.
+        counts: The weight of each class.
+        offsets: Each class's mean less the origin.
+        scatter: Each class's sums of centred squares and products, or None on a wide table.
+        centred: Each class's R on a wide table, and otherwise empty.
+
+    Example:
+        >>> import numpy as np
+        >>> from fourfold.numerics import Moments
+        >>> X = np.array([[1.0], [3.0], [10.0], [14.0]])
+        >>> moments = Moments.of(lambda rows: X[rows], np.array([0, 0, 1, 1]), classes=2)
+        >>> moments.means.tolist(), moments.squares.tolist()
+        ([[2.0], [12.0]], [[2.0], [8.0]])
     """
 
     rows: int
@@ -43,11 +59,20 @@ class Moments:
         weights: Array | None = None,
         origin: Array | None = None,
     ) -> "Moments":
-        """Accumulate the moments in blocks. `read(rows)` returns a new array of those rows."""
+        """Accumulate the moments, a block of rows at a time.
+
+        Args:
+            read: From the positions of some rows to a new array of them, which is overwritten.
+            y: Each row's class, from 0.
+            classes: The number of classes.
+            weights: Each row's weight, or None.
+            origin: The point to measure the means from. Left out, it is the first row.
+        """
         if origin is None:
             origin = read(np.zeros(1, dtype=np.intp))[0]
         width = len(origin)
-        counts, offsets = np.zeros(classes), np.zeros((classes, width))
+        counts = np.zeros(classes)
+        offsets = np.zeros((classes, width))
         members = [np.flatnonzero(y == label) for label in range(classes)]
         if is_wide(len(y), width):
             centred: list[Array] = [np.empty((0, width))] * classes
@@ -61,7 +86,8 @@ class Moments:
             for start in range(0, len(rows), step):
                 count, offset, block = _centre(read, rows[start : start + step], weights, origin)
                 scatter[label] += block.T @ block
-                shift, share = offset - offsets[label], count / (counts[label] + count)
+                shift = offset - offsets[label]
+                share = count / (counts[label] + count)
                 if start:  # Chan's rule for merging two sets of moments.
                     scatter[label] += np.outer(shift, shift) * (counts[label] * share)
                 offsets[label] += shift * share
@@ -69,8 +95,13 @@ class Moments:
         return cls(len(y), origin, counts, offsets, scatter)
 
     def merged(self, other: "Moments") -> "Moments":
-        """The moments of these rows and of others with the same origin, by Chan's rule."""
-        counts, shift = self.counts + other.counts, other.offsets - self.offsets
+        """The moments of these rows and of others with the same origin, by Chan's rule.
+
+        Args:
+            other: The moments of the other rows.
+        """
+        counts = self.counts + other.counts
+        shift = other.offsets - self.offsets
         share = other.counts / np.where(counts > 0, counts, 1)
         shared = self.rows + other.rows, self.origin, counts, self.offsets + shift * share[:, None]
         moved = shift * np.sqrt(self.counts * share)[:, None]
@@ -80,7 +111,13 @@ class Moments:
         return Moments(*shared, scatter + moved[:, :, None] * moved[:, None, :])
 
     def without(self, read: Callable[[Indices], Array], y: Indices, weights: Array | None) -> "Moments | None":
-        """The moments with some of their rows taken out, or None where subtracting would lose too many digits."""
+        """The moments with some of their rows taken out, or None where subtracting would lose too many digits.
+
+        Args:
+            read: From positions among the rows to take out to a new array of them.
+            y: The class of each row to take out.
+            weights: Their weights, or None.
+        """
         classes, width = self.offsets.shape
         if self.scatter is None or is_wide(self.rows - len(y), width):
             return None
@@ -98,7 +135,11 @@ class Moments:
         return Moments(self.rows - len(y), self.origin, counts, self.offsets + shift, scatter)
 
     def select(self, columns: Sequence[int] | Indices) -> "Moments":
-        """The moments of some columns."""
+        """The moments of some columns.
+
+        Args:
+            columns: The positions of the columns.
+        """
         chosen = np.asarray(columns, dtype=np.intp)
         shared = self.rows, self.origin[chosen], self.counts, self.offsets[:, chosen]
         if is_wide(self.rows, len(chosen)) and self.scatter is None:
@@ -106,7 +147,12 @@ class Moments:
         return Moments(*shared, scatter=self.block(chosen, chosen))
 
     def block(self, first: Indices | slice, second: Indices | slice) -> Array:
-        """Part of each class's scatter: classes x first x second."""
+        """Part of each class's scatter: classes x first x second.
+
+        Args:
+            first: The columns down the side.
+            second: The columns across the top.
+        """
         if self.scatter is not None:
             return self.scatter[:, first][:, :, second]
         return np.stack([rows[:, first].T @ rows[:, second] for rows in self.centred])
@@ -120,6 +166,7 @@ class Moments:
 
     @cached_property
     def total(self) -> float:
+        """The weight of all the rows."""
         return float(self.counts.sum())
 
     @property
@@ -134,6 +181,7 @@ class Moments:
 
     @property
     def means(self) -> Array:
+        """Classes x columns."""
         return self.origin + self.offsets
 
     @cached_property

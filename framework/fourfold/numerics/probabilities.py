@@ -6,18 +6,39 @@ from fourfold.arrays import Array, Indices
 
 
 def softmax(scores: Array) -> Array:
-    """Probabilities from their logarithms, which need be right only up to a constant for each row."""
+    """Probabilities from their logarithms, which need be right only up to a constant for each row.
+
+    Args:
+        scores: The logarithms, with the classes along the last axis.
+
+    Example:
+        >>> import numpy as np
+        >>> from fourfold.numerics import softmax
+        >>> softmax(np.log([[1.0, 3.0]])).round(2).tolist()
+        [[0.25, 0.75]]
+    """
     probabilities: Array = np.exp(scores - scores.max(axis=-1, keepdims=True))
     probabilities /= probabilities.sum(axis=-1, keepdims=True)
     return probabilities
 
 
 def highest(scores: Array) -> Indices:
-    """The class with the highest score; the earliest on a tie."""
+    """The class with the highest score; the earliest on a tie.
+
+    Args:
+        scores: The scores, with the classes along the last axis.
+
+    Example:
+        >>> import numpy as np
+        >>> from fourfold.numerics import highest
+        >>> highest(np.array([[0.1, 0.9], [0.5, 0.5]])).tolist()
+        [1, 0]
+    """
     if scores.strides[-1] == scores.itemsize:
         return np.asarray(scores.argmax(axis=-1))
     # With each class's scores together in memory, a few whole-array passes beat argmax's copy.
-    best, decisions = scores[..., 0], np.zeros(scores.shape[:-1], dtype=np.int16)
+    best = scores[..., 0]
+    decisions = np.zeros(scores.shape[:-1], dtype=np.int16)
     for label in range(1, scores.shape[-1]):
         np.maximum(decisions, (scores[..., label] > best) * np.int16(label), out=decisions)
         best = np.maximum(best, scores[..., label])
