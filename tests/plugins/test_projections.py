@@ -155,3 +155,9 @@ def test_the_printed_text_decides_as_the_rule_does(table, t):
 @pytest.mark.parametrize("name", ["principal_lda", "sammon_plane"])
 def test_a_named_system_does_well_on_wine(real, name):
     assert ff.evaluate(ff.System.named(name), real("wine"), repeats=1).error < 0.1
+
+
+@pytest.mark.parametrize("setting", ["features", "search"])
+def test_a_projection_inside_another_part_has_its_size_checked(setting):
+    with pytest.raises(ff.FourfoldError, match="component"):
+        ff.System(f"phi_terms({setting}=karhunen_loeve(size=99))", "wilks", "lda").fit(X, y)
