@@ -76,7 +76,7 @@ def telling_gaps(data: Dataset) -> list[str]:
         gaps = np.bincount(y, np.isnan(table.values[data.rows[rows], position]), minlength=classes)
         if 0 < (share := gaps.sum() / len(y)) < 1:
             statistic = ((gaps - share * totals) ** 2 / np.maximum(totals, 1)).sum() / (share * (1 - share))
-            if statistic > max(len(y) / 4, 3 * chi_square_limit(classes - 1)):
+            if statistic > len(y) / 4 and statistic > 3 * chi_square_limit(classes - 1):
                 found.append(table.names[position])
     return found
 
