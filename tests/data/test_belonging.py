@@ -120,6 +120,56 @@ def test_many_levels_or_a_name_ending_in_id_make_no_subject(name, values):
     assert (name in data.features, data.groups) == (True, None)
 
 
+@pytest.mark.parametrize(("columns", "levels"), [(10, 2), (5, 4), (4, 5)])
+def test_a_short_questionnaire_that_was_oversampled_has_copies(columns, levels):
+    generator = np.random.default_rng(1)
+    drawn = np.concatenate([np.arange(375), generator.integers(375, 400, 375)])
+    data = ff.Dataset(generator.integers(levels, size=(400, columns))[drawn], drawn >= 375)
+    assert kinds(data) == ["copies"]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_questionnaire_with_one_factor_and_people_who_tick_the_middle_is_left_alone(seed):
+    generator = np.random.default_rng(seed)
+    y = np.arange(300) % 2
+    factor = 0.8 * generator.normal(size=(300, 1)) + 2 + 2 * y[:, None]
+    answers = (factor + 0.4 * generator.normal(size=(300, 8))).round().clip(1, 5)
+    answers[generator.random(300) < 0.15] = 3
+    result = ff.evaluate(MEMORISER, frame(answers), y, repeats=1)
+    assert (result.guesses, result.cautions) == ((), ())
+
+
+def test_a_subject_that_shows_in_only_some_features_is_found():
+    generator = np.random.default_rng(0)
+    table, source, y = subjects(generator, 30, 8, 4, 0.25)
+    table = table.join(draw(generator, "fine", 240, 6).add_prefix("other_"))
+    assert ff.Dataset(table.assign(rat=source), y).ignored == {"rat": "the group"}
+
+
+def test_a_measurement_that_is_taken_once_for_each_subject_is_not_the_subject():
+    generator = np.random.default_rng(0)
+    table, source, _ = subjects(generator, 24, 8, 6, 0.6)
+    table = table.assign(weight=generator.integers(200, 400, 24)[source], fish=source + 1)
+    assert ff.Dataset(table, source >= 12).ignored == {"fish": "the group"}
+
+
+def test_replicates_stay_whole_when_one_column_varies_freely():
+    generator = np.random.default_rng(0)
+    table, source, y = subjects(generator, 40, 5, 7, 0.03)
+    groups = ff.Dataset(table.assign(free=generator.normal(size=200)), y).groups
+    assert len(set(groups.tolist())) == len(set(zip(groups.tolist(), source.tolist(), strict=True))) == 40
+
+
+def test_interpolated_rows_are_found_when_some_columns_were_cut_back_to_whole_numbers():
+    generator = np.random.default_rng(0)
+    cells = np.column_stack([generator.normal(size=(200, 5)), generator.integers(2, size=(200, 2))])
+    starts = generator.integers(10, size=160)
+    made = cells[starts] + generator.random((160, 1)) * (cells[starts + generator.integers(5, 10, 160)] - cells[starts])
+    made[:, 5:] = np.floor(made[:, 5:])
+    rows = np.arange(360)
+    assert ff.Dataset(np.vstack([cells, made]), (rows < 20) | (rows >= 200)).rows.tolist() == list(range(200))
+
+
 def test_features_that_follow_an_age_smoothly_do_not_make_it_a_subject():
     generator = np.random.default_rng(0)
     age = generator.integers(20, 70, 500)

@@ -1,36 +1,47 @@
 """How strongly the other features cluster by the levels of one column, as they do by a subject or a batch."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from fourfold.arrays import Array, Indices
+from fourfold.data.roles import names_a_subject, names_an_id
 from fourfold.data.table import Table
 
 _MOST_FEATURES = 24
 _MOST_ROWS = 5000
+_FINE = 10
+_BATCHES = {"site", "batch", "centre", "center", "hospital", "lab", "plate", "run", "session"}
 _SIGNIFICANT = 3.0
 """A measure counts only if it is this many standard errors above what chance gives."""
 
 
-def clustering(table: Table, rows: Indices, y: Indices, column: int, features: Sequence[int]) -> float:
-    """The median, over the other features, of the share of their variation within a class that the levels explain.
+class Clustering(NamedTuple):
+    """How much of the other features' variation within a class the levels of a column explain: 0 to 1.
 
-    The share is the adjusted R² of the ranks. A smooth trend in a column of numbers, such as an age, is taken out
-    first. The result is 0 where chance could explain it.
+    `typical` is the median over the features. `partial` is what a fifth of the finely measured features reach, since a
+    subject may show in only some. Each is 0 where chance could explain it.
     """
+
+    typical: float = 0.0
+    partial: float = 0.0
+
+
+def clustering(table: Table, rows: Indices, y: Indices, column: int, features: Sequence[int]) -> Clustering:
+    """The shares are the adjusted R² of the ranks. A smooth trend in a column of numbers is taken out first."""
     others = [feature for feature in features if feature != column]
     others = others[:: max(1, -(-len(others) // _MOST_FEATURES))]
     used = _rows_of_repeated_levels(table.values[rows, column])
     if not others or len(used) < 10:
-        return 0.0
+        return Clustering()
     cells = table.values[rows[used], column]
     levels = np.unique(cells, return_inverse=True)[1]
     classes = np.unique(y[used], return_inverse=True)[1]
     terms = np.eye(classes.max() + 1)[classes]
-    if table.names[column] not in table.levels and levels.max() >= 6:  # A cubic would fit fewer levels by itself.
-        rank = _ranks(cells)
-        terms = np.column_stack([terms, rank, rank**2, rank**3])
+    if not is_a_label(table, column):  # A trend of higher degree would fit a few levels by itself.
+        degree = min(3, int(levels.max()) // 2)
+        terms = np.column_stack([terms, _ranks(cells)[:, None] ** np.arange(1, degree + 1)])
     measured = np.column_stack([_as_numbers(table, rows[used], feature) for feature in others])
     total, total_freedom = _residual_squares(measured, terms)
     within, within_freedom = _residual_squares(_less_means(measured, levels), _less_means(terms, levels))
@@ -38,10 +49,26 @@ def clustering(table: Table, rows: Indices, y: Indices, column: int, features: S
     between_freedom = total_freedom - within_freedom
     varying = total > 1e-9 * len(used)
     if min(between_freedom, within_freedom) < 1 or not varying.any():
-        return 0.0
-    share = 1 - float(np.median(within[varying] / total[varying])) * total_freedom / within_freedom
-    f_ratio = 1 + total_freedom / between_freedom * share / max(1 - share, 1e-12)
-    return share if share > 0 and _normal_score(f_ratio, between_freedom, within_freedom) > _SIGNIFICANT else 0.0
+        return Clustering()
+    shares = 1 - within / np.where(varying, total, 1) * total_freedom / within_freedom
+
+    def beyond_chance(share: float, standard_errors: float) -> float:
+        f_ratio = 1 + total_freedom / between_freedom * max(share, 0) / max(1 - share, 1e-12)
+        return share if _normal_score(f_ratio, between_freedom, within_freedom) > standard_errors else 0.0
+
+    typical = beyond_chance(float(np.median(shares[varying])), _SIGNIFICANT)
+    # A feature that is the same throughout a level describes the level, as an area does a country.
+    fine = np.count_nonzero(np.diff(np.sort(measured, axis=0), axis=0), axis=0) >= _FINE
+    telling = np.sort(shares[varying & fine & (within > 1e-9 * total)])[::-1]
+    if len(telling) < 3:
+        return Clustering(typical)
+    return Clustering(typical, beyond_chance(float(telling[max(1, (len(telling) - 1) // 5)]), _SIGNIFICANT + 1))
+
+
+def is_a_label(table: Table, column: int) -> bool:
+    """Whether a column is plainly not a measurement on a scale."""
+    name = table.names[column]
+    return name in table.levels or names_an_id(name) or names_a_subject(name) or name.casefold() in _BATCHES
 
 
 def _normal_score(f_ratio: float, above: int, below: int) -> float:

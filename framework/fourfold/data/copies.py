@@ -1,22 +1,27 @@
 """Rows that are copies of one another, as against rows that are equal by chance because their values are coarse.
 
-A set of equal rows is evidence of copying if a Poisson count with the mean that chance gives would seldom be so large.
-That mean is the larger of two estimates. One takes the features as independent within a class. The other allows for
-their dependence: where rows are equal by chance, rows that differ in just one feature are common too.
+A set of equal rows is unlikely if a Poisson count with the mean that chance gives would seldom be so large. That mean
+is the larger of two estimates. One takes the features as independent within a class. The other allows for their
+dependence: where rows are equal by chance, rows that differ in just one feature are common too.
+
+A class has copies if a good share of its sets are unlikely. A few large sets are not enough, since correlated features
+make some rows commonplace.
 """
 
 import numpy as np
 
 from fourfold.arrays import Array, Indices, Mask
 
-_FALSE_DISCOVERIES = 0.01
+_FALSE_DISCOVERIES = 0.02
 """The share of the unlikely sets that may be due to chance (Benjamini and Hochberg)."""
-_DEPENDENCE = 3
+_DEPENDENCE = 2
 """The estimate of chance is rough, so it is multiplied by this."""
-_MOST_MIXED = 0.2
-"""Copies keep their class. If more than this share of the unlikely sets do not, the table is merely coarse."""
-_LEAST_COPIED = 0.2
-"""Where chance explains all but this share of the repeats, the rest are taken for its tail."""
+_LEAST_UNLIKELY = 1 / 3
+"""A class has copies if at least this share of its sets of equal rows are unlikely."""
+_MOST_MIXED = 0.1
+"""If more than this share of the unlikely sets mix their classes, chance was misjudged, as with derived columns."""
+_MOST_FILLED = 0.5
+_FEWEST_POSSIBLE = 25
 _MOST_COLUMNS = 128
 _MOST_ROWS = 20_000
 
@@ -58,12 +63,13 @@ class _Patterns:
         )
         self._first = suspects[first]
         self._columns = columns[:: -(-len(columns) // _MOST_COLUMNS)]
-        # For each pattern and column, the rows that differ from it in that column alone.
+        self._class, self._in_class = _commonest(self._pattern, y[suspects])
+        # For each pattern and column, the rows of its class that differ from it in that column alone.
         self._near_misses = np.empty((len(keys), len(self._columns)), dtype=np.int32)
         for place, column in enumerate(self._columns.tolist()):
-            rest = keys - _cell_keys(values[rows[self._first], column], column)
+            rest = keys - _cell_keys(values[rows[self._first], column], column) + self._class.astype(np.uint64)
             alike = np.unique(rest, return_inverse=True)[1]
-            self._near_misses[:, place] = np.bincount(alike, self._counts)[alike] - self._counts
+            self._near_misses[:, place] = np.bincount(alike, self._in_class)[alike] - self._in_class
 
     def numbering_column(self) -> int | None:
         """The column in which alone many rows differ from another, and more than in all the other columns together."""
@@ -74,45 +80,53 @@ class _Patterns:
 
     def originals(self) -> Indices:
         """For each suspect, the first row that it is a copy of, or itself."""
-        copied = self._unlikely()
-        other_class = self._y[self._suspects] != self._y[self._first][self._pattern]
-        mixed = np.bincount(self._pattern, other_class) > 0
-        if np.count_nonzero(copied & mixed) > max(2, _MOST_MIXED * np.count_nonzero(copied)):
+        # Copies keep their class. A row that recurs in several classes is commonplace, as one of all zeros may be.
+        strays = self._counts - self._in_class
+        repeated = (self._counts > 1) & ((strays < 3) | (strays < self._in_class / 2))
+        if not repeated.any():
             return self._suspects
-        repeats = self._counts - 1
-        if repeats[copied].sum() <= _LEAST_COPIED * repeats.sum():
+        unlikely = self._unlikely(np.flatnonzero(repeated))
+        evenly_mixed = unlikely & (2 * strays >= self._in_class)[repeated]
+        if np.count_nonzero(evenly_mixed) > max(2, _MOST_MIXED * np.count_nonzero(unlikely)):
             return self._suspects
-        return self._first[self._pattern]  # In a table with copies, the doubtful repeats may be copies too.
+        classes = self._class[repeated]
+        sets = np.bincount(classes, minlength=self._y.max() + 1)
+        has_copies = np.bincount(classes, unlikely, len(sets)) >= _LEAST_UNLIKELY * sets
+        # In a class with copies, the doubtful repeats may be copies too.
+        copied = repeated & has_copies[self._class]
+        return np.where(copied[self._pattern], self._first[self._pattern], self._suspects)
 
-    def _unlikely(self) -> Mask:
-        """The patterns that are repeated more than chance explains."""
-        unlikely = np.zeros(len(self._counts), dtype=bool)
-        repeated = np.flatnonzero(self._counts > 1)
-        if not len(repeated):
-            return unlikely
+    def _unlikely(self, repeated: Indices) -> Mask:
+        """Which of these patterns are repeated more than chance explains."""
         distinct = np.ones(len(self._rows), dtype=bool)
         distinct[self._suspects] = False
         distinct[self._first] = True
-        shares = self._shares(self._first[repeated], np.flatnonzero(distinct))
-        if_independent = np.bincount(self._y)[self._y[self._first[repeated]]] * shares.prod(axis=1)
+        classes = self._class[repeated]
+        shares = self._shares(self._first[repeated], classes, np.flatnonzero(distinct))
+        if_independent = np.bincount(self._y)[classes] * shares.prod(axis=1)
         odds_of_differing = np.maximum((1 / shares - 1).sum(axis=1), 1e-9)
         from_near_misses = self._near_misses[repeated].sum(axis=1) / odds_of_differing
-        # Most rows have no near miss even where near misses are common, so each is given the upper quartile at least.
-        from_near_misses = np.maximum(from_near_misses, np.quantile(from_near_misses, 0.75))
-        mean = _DEPENDENCE * np.maximum(if_independent, from_near_misses) + 1e-300
-        # The chance of at least r repeats is at most mean^r / r!.
-        repeats = self._counts[repeated] - 1
-        log_factorials = np.cumsum(np.log(np.arange(1, repeats.max() + 1)))
-        log_chance = repeats * np.log(mean) - log_factorials[repeats - 1]
-        ordered = np.sort(log_chance)
-        passing = ordered < np.log(_FALSE_DISCOVERIES * np.arange(1, len(ordered) + 1) / distinct.sum())
-        unlikely[repeated] = log_chance <= ordered[passing].max(initial=-np.inf)
+        # Most rows have no near miss even where near misses are common, so the rate of the whole table is a floor.
+        overall = self._near_misses.sum() / np.count_nonzero(distinct) / np.median(odds_of_differing)
+        floor = max(overall, np.quantile(from_near_misses, 0.75))
+        mean = _DEPENDENCE * np.maximum(np.maximum(if_independent, from_near_misses), floor)
+        log_chance = _log_poisson_tail(np.maximum(self._in_class[repeated] - 1, 1), mean)
+        unlikely = np.zeros(len(repeated), dtype=bool)
+        for label in np.unique(classes).tolist():
+            own = classes == label
+            tried = max(np.count_nonzero(self._y[distinct] == label), np.count_nonzero(own))
+            # Where so few rows are possible that most of them occur, the distinct ones do not show how common each is.
+            if max(tried, _FEWEST_POSSIBLE) * np.median(shares[own].prod(axis=1)) > _MOST_FILLED:
+                continue
+            ordered = np.sort(log_chance[own])
+            passing = ordered < np.log(_FALSE_DISCOVERIES * np.arange(1, len(ordered) + 1) / tried)
+            unlikely[own] = log_chance[own] <= ordered[passing].max(initial=-np.inf)
         return unlikely
 
-    def _shares(self, some: Indices, distinct: Indices) -> Array:
+    def _shares(self, some: Indices, classes: Indices, distinct: Indices) -> Array:
         """For each cell of some rows, the share of the distinct rows with its value, in its class or else in all."""
         sample = distinct[:: -(-len(distinct) // _MOST_ROWS)]
-        class_sizes = np.bincount(self._y[sample], minlength=self._y.max() + 1)[self._y[some]]
+        class_sizes = np.bincount(self._y[sample], minlength=self._y.max() + 1)[classes]
         shares = np.empty((len(some), len(self._columns)))
         for place, column in enumerate(self._columns.tolist()):
             own = _cell_keys(self._values[self._rows[some], column], column)
@@ -120,10 +134,26 @@ class _Patterns:
             # The cell's own row counts only as far as values recur in this column at all.
             recurrence = max(float(np.mean(_occurrences(others, others) > 1)), 0.05)
             in_all = (np.maximum(_occurrences(own, others) - 1, 0) + recurrence) / len(sample)
-            in_class = _occurrences(own + self._y[some].astype(np.uint64), others + self._y[sample].astype(np.uint64))
+            in_class = _occurrences(own + classes.astype(np.uint64), others + self._y[sample].astype(np.uint64))
             shares[:, place] = np.maximum(in_all, (in_class - 1) / np.maximum(class_sizes - 1, 1))
         # Values go missing together, so they prove nothing.
         return np.where(np.isnan(self._values[self._rows[some, None], self._columns]), 1, shares)
+
+
+def _commonest(patterns: Indices, y: Indices) -> tuple[Indices, Indices]:
+    """For each pattern, the commonest class of its rows, and how many of them have it."""
+    classes = int(y.max()) + 1
+    pairs, counts = np.unique(patterns * classes + y, return_counts=True)
+    order = np.lexsort((-counts, pairs // classes))
+    best = order[np.flatnonzero(np.diff(pairs[order] // classes, prepend=-1))]
+    return pairs[best] % classes, counts[best]
+
+
+def _log_poisson_tail(count: Indices, mean: Array) -> Array:
+    """The logarithm of the chance that a Poisson variable reaches a count."""
+    from scipy.special import pdtrc
+
+    return np.asarray(np.log(pdtrc(count - 1, mean) + 1e-300))
 
 
 def _repeated(values: Array, rows: Indices, columns: Indices) -> Indices:

@@ -22,20 +22,24 @@ _MOST_STEPS = 100
 _ONE_DIRECTION = 0.75
 
 
-def find_interpolated(sample: Neighbourhoods, y: Indices) -> Mask | None:
-    """Which points were interpolated. None if no class was filled up so."""
-    if _tolerance(sample, fewest=3) is None:
+def find_interpolated(sample: Neighbourhoods, y: Indices, whole_numbers: Mask) -> Mask | None:
+    """Which points were interpolated. None if no class was filled up so.
+
+    In the columns of `whole_numbers` an interpolated value was rounded off its line, so the others are judged alone.
+    """
+    exact = ~whole_numbers if np.count_nonzero(~whole_numbers) >= 2 else np.ones_like(whole_numbers)
+    if _tolerance(sample.in_columns(exact), fewest=3) is None:
         return None
     made = np.zeros(len(y), dtype=bool)
     for label in np.flatnonzero(np.bincount(y) > _FEWEST_ROWS).tolist():
         own = np.flatnonzero(y == label)
-        near = Neighbourhoods.of_all(sample.points[own])
+        near = Neighbourhoods.of_all(sample.points[own]).in_columns(exact)
         tolerance = _tolerance(near, fewest=max(_FEWEST_ROWS, int(_SHARE * len(own))))
         # Rows that crowd one line hide its ends, so the search is repeated on what is left.
         while tolerance is not None and (between := _between(near, _CONTROL * tolerance)).any():
             made[own[between]] = True
             own = own[~between]
-            near = Neighbourhoods.of_all(sample.points[own])
+            near = Neighbourhoods.of_all(sample.points[own]).in_columns(exact)
     return made if made.any() else None
 
 

@@ -3,7 +3,7 @@
 import attrs
 import numpy as np
 
-from fourfold.arrays import Array, Indices
+from fourfold.arrays import Array, Indices, Mask
 
 NEIGHBOURS = 32
 _PROBES = 48
@@ -41,6 +41,10 @@ class Neighbourhoods:
         search = NearestNeighbors(n_neighbors=NEIGHBOURS).fit(points)
         return cls._measured(points, centres, search.kneighbors(return_distance=False))
 
+    def in_columns(self, columns: Mask) -> "Neighbourhoods":
+        """The same neighbours, measured in only some of the columns."""
+        return self if columns.all() else self._measured(self.points[:, columns], self.centres, self.neighbours)
+
     @classmethod
     def _measured(cls, points: Array, centres: Indices, neighbours: Indices) -> "Neighbourhoods":
         """The distances are worked out from the differences, since small ones lose their digits in a product."""
@@ -58,11 +62,14 @@ def blocks(centres: int, width: int) -> list[slice]:
     return [slice(start, start + step) for start in range(0, centres, step)]
 
 
+def affordable_columns(columns: Indices, rows: int) -> Indices:
+    """All the columns or, in a large table, some that are spread over it."""
+    most = min(_MOST_COLUMNS, max(_FEWEST_COLUMNS, _MOST_CELLS // rows))
+    return columns if len(columns) <= most else columns[np.linspace(0, len(columns) - 1, most).astype(np.intp)]
+
+
 def as_points(values: Array, rows: Indices, columns: Indices) -> Array:
-    """Standardised number columns, with a missing value at the mean. A large table gives only some of its columns."""
-    most = min(_MOST_COLUMNS, max(_FEWEST_COLUMNS, _MOST_CELLS // len(rows)))
-    if len(columns) > most:
-        columns = columns[np.linspace(0, len(columns) - 1, most).astype(np.intp)]
+    """Standardised number columns, with a missing value at the mean."""
     points = values.take(columns, axis=1)
     if len(rows) < len(points):
         points = points[rows]

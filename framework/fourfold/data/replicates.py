@@ -27,16 +27,43 @@ def find_replicates(sample: Neighbourhoods, y: Indices) -> Indices | None:
     if not _are_many(_Jumps(sample).clear, y[sample.centres], leniency=0.6):
         return None
     near = Neighbourhoods.of_all(sample.points)
+    sets = _clear_sets(near, y)
+    linked = np.bincount(sets)[sets] > 1
+    if not _are_many(linked, y, leniency=0.6) or not _keep_their_class(sets, y):
+        return None
+    # A column that varies freely among replicates would split their sets. So each is scaled by its spread within them.
+    for _ in range(2):
+        near = Neighbourhoods.of_all(sample.points * _precision(sample.points, sets))
+        refined = _clear_sets(near, y)
+        sets = refined if _keep_their_class(refined, y) else sets
+    linked = np.bincount(sets)[sets] > 1
+    if not _are_many(linked, y):
+        return None
+    # Now that the table is known to have replicates, a smaller jump will do, at a distance like theirs.
     jumps = _Jumps(near)
-    sets = _sets(near, np.where(jumps.clear, jumps.inside, 0), y)
+    reach = 1.5 * np.quantile(jumps.radius[linked], 0.9)
+    return _sets(near, np.where(jumps.radius <= reach, jumps.inside, 0), y)
+
+
+def _clear_sets(near: Neighbourhoods, y: Indices) -> Indices:
+    jumps = _Jumps(near)
+    return _sets(near, np.where(jumps.clear, jumps.inside, 0), y)
+
+
+def _keep_their_class(sets: Indices, y: Indices) -> bool:
+    """Whether there are sets, and nearly all their rows have their set's class."""
     linked = np.bincount(sets)[sets] > 1
     class_of_set = np.zeros(sets.max() + 1, dtype=y.dtype)
     class_of_set[sets] = y
-    if not _are_many(linked, y) or np.mean((class_of_set[sets] != y)[linked]) > _MOST_MIXED:
-        return None
-    # Now that the table is known to have replicates, a smaller jump will do, at a distance like theirs.
-    reach = 1.5 * np.quantile(jumps.radius[linked], 0.9)
-    return _sets(near, np.where(jumps.radius <= reach, jumps.inside, 0), y)
+    return bool(linked.any() and np.mean((class_of_set[sets] != y)[linked]) <= _MOST_MIXED)
+
+
+def _precision(points: Array, sets: Indices) -> Array:
+    """One over each column's spread within the sets, but never more than for the median column."""
+    first = np.unique(sets, return_index=True)[1][np.unique(sets, return_inverse=True)[1]]
+    spread = np.sqrt(((points - points[first]) ** 2).mean(axis=0))
+    floor = np.median(spread[spread > 0]) if spread.any() else 1.0
+    return np.asarray(floor / np.maximum(spread, floor))
 
 
 class _Jumps:

@@ -10,7 +10,7 @@ import attrs
 import numpy as np
 
 from fourfold.arrays import Array, Indices
-from fourfold.data.clustering import class_agreement, clustering
+from fourfold.data.clustering import Clustering, class_agreement, clustering, is_a_label
 from fourfold.data.roles import may_count, names_a_subject, names_an_id
 from fourfold.data.table import Table
 
@@ -38,34 +38,37 @@ def find_subject(
     table: Table, rows: Indices, y: Indices, columns: Sequence[int], features: Sequence[int]
 ) -> Subject | None:
     """The subject among some columns, if there is one."""
-    strengths = {}
+    found = {}
     for column in _label_like(table, columns):
         cells = table.values[rows, column]
         if not _has_many_levels(cells):
             continue
-        strength = clustering(table, rows, y, column, features)
+        share = clustering(table, rows, y, column, features)
         # If each level also has one class, then weak clustering is enough to give the class away.
-        nested = strength >= _WEAK and class_agreement(cells, y) >= _ONE_CLASS_EACH
-        if strength >= _STRONG or nested or names_a_subject(table.names[column]):
-            strengths[column] = strength
-    if not strengths:
-        return None
-    best = max(strengths, key=lambda column: (round(strengths[column], 2), names_a_subject(table.names[column])))
+        nested = _is_weak(share) and class_agreement(cells, y) >= _ONE_CLASS_EACH
+        if share.typical >= _STRONG or nested or names_a_subject(table.names[column]):
+            found[column] = share
+
+    def within(finer: int, coarser: int) -> bool:
+        return _lies_within(table.values[rows, finer], table.values[rows, coarser])
+
+    def adds_nothing(coarser: int, finer: int) -> bool:
+        """Whether a column only describes the levels of a finer one, as an age does a patient."""
+        if names_a_subject(table.names[coarser]) or not within(finer, coarser) or within(coarser, finer):
+            return False
+        firsts = np.unique(table.values[rows, finer], return_index=True)[1]
+        return clustering(table, rows[firsts], y[firsts], coarser, features).typical < _BEYOND_MEASUREMENTS
+
+    standing = [column for column in found if not any(adds_nothing(column, other) for other in found)]
     # Samples cluster more tightly than the patients that they came from, but the patient is the subject.
-    for column in sorted(strengths, key=lambda column: -len(np.unique(table.values[rows, column]))):
-        if _lies_within(table.values[rows, best], table.values[rows, column]) and column != best:
-            firsts = np.unique(table.values[rows, best], return_index=True)[1]
-            clusters_too = clustering(table, rows[firsts], y[firsts], column, features) >= _BEYOND_MEASUREMENTS
-            if clusters_too or names_a_subject(table.names[column]):
-                best = column
-    aliases = [
-        column
-        for column in strengths
-        if column != best
-        and _is_a_label(table, column)
-        and _lies_within(table.values[rows, column], table.values[rows, best])
-    ]
-    return Subject(best, clusters=strengths[best] >= _WEAK, aliases=tuple(aliases))
+    outermost = [one for one in standing if all(within(other, one) or not within(one, other) for other in standing)]
+    if not outermost:
+        return None
+    strongest = max(outermost, key=lambda column: max(found[column]))
+    alike = [column for column in outermost if within(strongest, column)]
+    best = max(alike, key=lambda column: _likeness_to_an_id(table, rows, column))
+    aliases = [column for column in found if column != best and is_a_label(table, column) and within(column, best)]
+    return Subject(best, clusters=_is_weak(found[best]), aliases=tuple(aliases))
 
 
 def find_batch(
@@ -73,19 +76,40 @@ def find_batch(
 ) -> int | None:
     """The column by which the features cluster most, among those that predict the class or are named as subjects."""
     strengths = {}
+    sample = np.sort(table.values[rows[:: -(-len(rows) // 1000)]], axis=0)
+    variety = 1 + np.count_nonzero(np.diff(sample, axis=0) > 0, axis=0)
     for column in _label_like(table, columns):
         used = np.arange(len(rows))
         if groups is not None:  # The rows of one group are alike anyway, so one of them speaks for each level.
             levels = np.unique(table.values[rows, column], return_inverse=True)[1]
             used = np.unique(groups * (levels.max() + 1) + levels, return_index=True)[1]
         cells = table.values[rows[used], column]
-        if not names_a_subject(table.names[column]) and class_agreement(cells, y[used]) < 0.03:
+        named = names_a_subject(table.names[column])
+        if not named and class_agreement(cells, y[used]) < 0.03:
             continue
-        strength = clustering(table, rows[used], y[used], column, features)
-        measurement = _has_many_levels(cells) and not _is_a_label(table, column)
-        if strength >= (_BEYOND_MEASUREMENTS if measurement else _WEAK):
-            strengths[column] = strength
+        measurement = _has_many_levels(cells) and not is_a_label(table, column)
+        others = features
+        if column in features and not measurement and not named and not names_an_id(table.names[column]):
+            # One item of a questionnaire goes with the other items. That is no evidence of a batch.
+            text = table.names[column] in table.levels
+            peers = {each for each in features if (table.names[each] in table.levels) == text}
+            others = [each for each in features if each not in peers or not 0.5 < variety[each] / variety[column] < 2]
+        share = clustering(table, rows[used], y[used], column, others)
+        if share.typical >= _BEYOND_MEASUREMENTS or (not measurement and _is_weak(share)):
+            strengths[column] = max(share)
     return max(strengths, key=strengths.__getitem__, default=None)
+
+
+def _is_weak(share: Clustering) -> bool:
+    """Whether there is at least weak clustering: a little in most features, or much in some."""
+    return share.typical >= _WEAK or share.partial >= _STRONG
+
+
+def _likeness_to_an_id(table: Table, rows: Indices, column: int) -> tuple[bool, bool, float]:
+    """Of columns that part the rows alike, the id is the one that is named so, or whose numbers leave fewest out."""
+    values = np.unique(table.values[rows, column])
+    density = len(values) / (np.nanmax(values) - np.nanmin(values) + 1)
+    return names_a_subject(table.names[column]), is_a_label(table, column), float(density)
 
 
 def _label_like(table: Table, columns: Sequence[int]) -> list[int]:
@@ -93,15 +117,7 @@ def _label_like(table: Table, columns: Sequence[int]) -> list[int]:
     if not table.named:
         return []
     edges = {*columns[:_EDGE], *columns[-_EDGE:]}
-    return [
-        column for column in columns if (column in edges or _is_a_label(table, column)) and may_count(table, column)
-    ]
-
-
-def _is_a_label(table: Table, column: int) -> bool:
-    """Whether a column is plainly not a measurement on a scale."""
-    name = table.names[column]
-    return name in table.levels or names_an_id(name) or names_a_subject(name)
+    return [column for column in columns if (column in edges or is_a_label(table, column)) and may_count(table, column)]
 
 
 def _has_many_levels(cells: Array) -> bool:
