@@ -40,7 +40,8 @@ def wilks(data, columns):
 
 
 def unweighted(data):
-    return ff.Dataset(data.X, data.y)
+    """The rows without any fact. Left to itself, a Dataset would find the groups again."""
+    return ff.Dataset(data.X, data.y, groups=False).view
 
 
 def jittered(data):
@@ -90,7 +91,34 @@ def unweighted_search(self, data, criterion):
     return FORWARD.propose(unweighted(data), criterion)
 
 
+@ff.record
+class Nameless(ff.Projection):
+    def naems(self, inputs):
+        return inputs
+
+
+class Mute(ff.LinearRule):
+    def sentence(self, names, classes):
+        return names
+
+
+def misspelled_batches(self, data):
+    return SimpleNamespace(score=Wilks().bind(data).score, addition=None)
+
+
+def best_alone(self, evaluator, sizes):
+    ranking = sorted(range(len(evaluator.data.features)), key=lambda feature: -evaluator.score([feature]))
+    return [evaluator.step(tuple(ranking[:size])) for size in sizes]
+
+
 BROKEN = [
+    ("spelling", discriminant(honors={"weights"})),
+    ("spelling", discriminant(leave_one_outt=lambda self, data: None)),
+    ("spelling", part(Error, decision_only=True, verdikt=lambda self, loss: None)),
+    ("spelling", part(bind=misspelled_batches)),
+    ("spelling", part(propose=steps(Nameless((0,), np.zeros(1), np.eye(1))))),
+    ("spelling", discriminant(lambda data: Mute(**vars(nearest_mean(data))))),
+    ("require", part(ff.SubsetSearch, search=best_alone)),
     ("declaration", discriminant(decorate=attrs.define)),
     ("declaration", discriminant(honours="weights")),
     ("shapes", discriminant(lambda data: SimpleNamespace(scores=lambda X: X[:, 0]))),

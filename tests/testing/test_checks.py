@@ -1,8 +1,11 @@
+from types import SimpleNamespace
+
+import attrs
 import pytest
 
 import fourfold as ff
-from fourfold.testing import CHECKS, ConformanceError, check_part
-from tests.testing.broken_parts import BROKEN, criterion, discriminant, wilks
+from fourfold.testing import CHECKS, ConformanceError, check_part, parametrize_with_checks
+from tests.testing.broken_parts import BROKEN, criterion, discriminant, nearest_mean, wilks
 
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
@@ -23,6 +26,47 @@ def test_every_check_has_a_part_that_fails_it():
 )
 def test_the_same_parts_pass_when_they_are_not_broken(part):
     assert check_part(part) is None
+
+
+def test_a_setting_may_be_named_like_an_optional_method():
+    assert check_part(discriminant(trials=attrs.field(default=3)), skip=CHECKS.keys() - {"spelling"}) is None
+
+
+def test_the_checks_show_a_part_only_views():
+    seen = set()
+
+    def fit(data):
+        seen.add(type(data))
+        return nearest_mean(data)
+
+    check_part(discriminant(fit))
+    assert seen == {ff.DataView}
+
+
+@pytest.mark.parametrize(
+    ("name", "part"),
+    [
+        ("shapes", discriminant(lambda data: SimpleNamespace(scores=lambda X: X[:, 0]))),
+        ("prefixes", discriminant(prefixes=lambda self, data: lambda X, widths: X[:3, :1])),
+        ("declaration", discriminant(honours="weights")),
+    ],
+)
+def test_one_fault_is_one_failure(name, part):
+    with pytest.raises(ConformanceError, match=f"fails the check {name}") as failure:
+        check_part(part)
+    assert str(failure.value).count("fails the check") == 1
+
+    outcomes = []
+    for case in parametrize_with_checks([part]).args[1]:
+        try:
+            case.values[0]()
+            outcomes.append("passed")
+        except ConformanceError:
+            outcomes.append("failed")
+        except pytest.skip.Exception:
+            outcomes.append("skipped")
+    before = list(CHECKS).index(name)
+    assert outcomes == ["passed"] * before + ["failed"] + ["skipped"] * (len(CHECKS) - before - 1)
 
 
 def test_what_is_not_a_part_is_told_how_to_become_one():

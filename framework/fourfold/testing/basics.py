@@ -2,46 +2,20 @@
 
 import copy
 import tempfile
-from difflib import get_close_matches
 from pathlib import Path
-from typing import Any
 
 import attrs
 import numpy as np
 
 from fourfold.data.view import DataView
-from fourfold.errors import suggestion
 from fourfold.model.recognizer import load
+from fourfold.plugin.capabilities import GivesProbabilities, HasFormula
 from fourfold.plugin.extractors import extracted
 from fourfold.plugin.pen import EXACT
 from fourfold.plugin.registry import registry
 from fourfold.plugin.text import one_part, text_of
 from fourfold.testing import tables
 from fourfold.testing.subject import Breach, Subject, alike, expect, outcome_on, subsets
-
-_TRAITS = ("monotone", "additive", "probabilities", "estimates", "costs", "groups", "time", "weights", "priors", "loss")
-
-
-def declaration(subject: Subject) -> None:
-    """Make the class with @attrs.frozen and a docstring. Declare `name`, `offers`, `needs` and `honours` as ClassVar,
-    the last three as sets of words."""
-    part = subject.given
-    settings = {field.name for field in attrs.fields(type(part))}
-    expect(not settings & {"name", "offers", "needs", "honours"}, "A declaration is one of its settings.")
-    expect(part.name.isidentifier(), "Its name is not one word.")
-    expect(type(part).__doc__, "It has no docstring for `fourfold explain` to show.")
-    for kind in ("offers", "needs", "honours"):
-        expect(not isinstance(getattr(part, kind, ()), str), f"Its `{kind}` is a string.")
-    for word in {*getattr(part, "offers", ()), *getattr(part, "needs", ())} - set(_TRAITS):
-        expect(not get_close_matches(word, _TRAITS, cutoff=0.7), f'It declares "{word}". {suggestion(word, _TRAITS)}')
-    expect(set(getattr(part, "honours", ())) <= {"weights", "priors", "loss"}, "It honours an unknown fact.")
-    try:
-        copy.copy(part).name = "changed"
-    except attrs.exceptions.FrozenInstanceError:
-        return
-    except AttributeError:
-        pass
-    raise Breach("It is not frozen.")
 
 
 def shapes(subject: Subject) -> None:
@@ -54,28 +28,40 @@ def shapes(subject: Subject) -> None:
 
 def same_seed(subject: Subject) -> None:
     """Draw every random number from np.random.default_rng(data.seed), and keep nothing between calls."""
-    first, second = (subject.answer(subject.data(*tables.ordinary(apart=0.5)).seeded(7)) for _ in range(2))
-    expect(alike(first, second, 1e-12), "Two runs with one seed gave different answers.")
+    answers = []
+    for _ in range(2):
+        data = subject.dataset(*tables.ordinary(apart=0.5)).seeded(7).view
+        # Two different rules may decide every row alike, so a rule is known by its scores.
+        answers.append(subject.fit(data).scores(data.X) if subject.slot.letter == "u" else subject.answer(data))
+    expect(alike(answers[0], answers[1], 1e-12), "Two runs with one seed gave different answers.")
 
 
 def inputs_unchanged(subject: Subject) -> None:
-    """Datasets are shared between parts and folds. Work on copies: write `X = X - mean`, not `X -= mean`."""
-    data, text = subject.data(*tables.ordinary()), text_of(subject.given, full=True)
-    X, outcome = data.X.copy(), outcome_on(data)
-    arrays: dict[str, Any] = {"data.y": data.y, "data.loss": data.loss, "X": X, "the decisions": outcome.decisions}
+    """The data is shared between parts and folds. Work on copies: write `X = X - mean`, not `X -= mean`."""
+    data = subject.data(*tables.ordinary())
+    text = text_of(subject.given, full=True)
+    X = data.X.copy()
+    outcome = outcome_on(data)
+    arrays: dict[str, np.ndarray] = {
+        "data.y": data.y,
+        "data.loss": data.loss,
+        "X": X,
+        "the decisions": outcome.decisions,
+    }
     arrays |= {"the probabilities": np.asarray(outcome.probabilities), "data.centre": data.centre}
     arrays |= {"the class means": data.moments.offsets, "the scatter": np.asarray(data.moments.scatter)}
     before = copy.deepcopy(arrays)
     subject.answer(data)
     if subject.slot.letter == "t":
         for step in subject.steps(data):
-            arrays[name := f"the X of step {step.key}"] = X[:, list(step.extractor.columns)]
+            name = f"the X of step {step.key}"
+            arrays[name] = X[:, list(step.extractor.columns)]
             before[name] = arrays[name].copy()
             step.extractor.transform(arrays[name])
     elif subject.slot.letter == "u":
         subject.decisions(data, X)
     elif subject.slot.letter == "a":
-        subject.part.losses(outcome, data)
+        subject.losses(outcome, data)
     for name, array in arrays.items():
         expect(np.array_equal(array, before[name]), f"It changed {name}.")
     expect(text_of(subject.given, full=True) == text, "It changed its own settings.")
@@ -93,7 +79,7 @@ def text_form(subject: Subject) -> None:
 def saving(subject: Subject) -> None:
     """Declare each extractor and rule with @fourfold.record, and keep all that it needs in its fields, as arrays,
     plain values and other records."""
-    data = subject.data(*tables.ordinary())
+    data = subject.dataset(*tables.ordinary())
     recognizer = subject.system.fit(data)
     with tempfile.TemporaryDirectory() as folder:
         recognizer.save(path := Path(folder, "model.fourfold"))
@@ -105,8 +91,9 @@ def saving(subject: Subject) -> None:
 def formula(subject: Subject) -> None:
     """`formula` must write, with the Pen, the same sums that `scores` or `transform` works out; for a rule that has
     probabilities, their logarithms."""
-    recognizer = subject.system.fit(data := subject.data(*tables.ordinary()))
-    if hasattr(recognizer.rule, "formula") and hasattr(recognizer.extractor, "formula"):
+    data = subject.dataset(*tables.ordinary())
+    recognizer = subject.system.fit(data)
+    if isinstance(recognizer.rule, HasFormula) and isinstance(recognizer.extractor, HasFormula):
         program = compile(recognizer.formula(digits=EXACT), "formula", "exec")
         for cells, expected in zip(data.X.tolist(), recognizer.predict(data), strict=True):
             exec(program, values := {"row": dict(zip(data.features, cells, strict=True))})
@@ -134,7 +121,7 @@ def dependent_columns(subject: Subject) -> None:
         try:
             with np.errstate(all="ignore"):
                 answer = subject.answer(data)
-                scores = subject.part.fit(data).scores(data.X) if subject.slot.letter == "u" else 0
+                scores = subject.fit(data).scores(data.X) if subject.slot.letter == "u" else 0
         except Exception as error:
             raise Breach(f"On {trait}, it raised {type(error).__name__}: {error}") from error
         expect(not np.isnan(answer).any() and not np.isnan(scores).any(), f"On {trait}, it gave NaN.")
@@ -143,11 +130,12 @@ def dependent_columns(subject: Subject) -> None:
 def monotone(subject: Subject) -> None:
     """Branch and bound is wrong unless no added column ever lowers the score. Take "monotone" out of `offers`, or
     regularise once for the table and not for each subset."""
-    if subject.slot.letter != "b" or not subject.has("offers", "monotone"):
+    if subject.slot.letter != "b" or not subject.offers("monotone"):
         return
     for table in (tables.ordinary(), *tables.awkward().values()):
-        data, generator = subject.data(*table), np.random.default_rng(0)
-        scorer = subject.part.bind(data)
+        data = subject.data(*table)
+        generator = np.random.default_rng(0)
+        scorer = subject.bind(data)
         for _ in range(8):
             order = generator.permutation(len(data.column_names)).tolist()
             scores = [scorer.score(sorted(order[:size])) for size in range(1, len(order) + 1)]
@@ -169,7 +157,7 @@ def _steps(subject: Subject, data: DataView) -> None:
         2 * len(keys[0] & keys[1]) >= min(*map(len, keys), 4),
         "On other rows its keys differ, so the folds cannot be matched.",
     )
-    if getattr(subject.part, "uses_criterion", True):
+    if subject.tags.uses_criterion:
         expect(all(0 in step.extractor.columns for step in others), "A step lacks the one column that tells the class.")
     for step in steps:
         expect(set(step.extractor.columns) <= set(range(len(data.column_names))), "A step needs an unknown column.")
@@ -178,53 +166,42 @@ def _steps(subject: Subject, data: DataView) -> None:
 
 
 def _scores(subject: Subject, data: DataView) -> None:
-    scorer = subject.part.bind(data)
+    scorer = subject.bind(data)
     expect(all(np.ndim(scorer.score(columns)) == 0 for columns in subsets(data)), "A score is not one number.")
     X = np.column_stack([data.X[:, 0] + 4 * data.spread[0] * data.y, np.random.default_rng(0).normal(size=len(data))])
-    scorer = subject.part.bind(subject.data(X, data.y))
+    scorer = subject.bind(subject.data(X, data.y))
     expect(scorer.score((0,)) > scorer.score((1,)), "Noise scored no lower than a telling column; higher is better.")
 
 
 def _rule(subject: Subject, data: DataView) -> None:
     narrow = data.select([0])
-    expect(np.shape(subject.part.fit(narrow).scores(narrow.X))[1:] == data.classes.shape, "It fails on one column.")
-    rule = subject.part.fit(data)
+    expect(np.shape(subject.fit(narrow).scores(narrow.X))[1:] == data.classes.shape, "It fails on one column.")
+    rule = subject.fit(data)
     for rows in (data.X, data.X[:1]):
         shape = np.shape(rule.scores(rows))
         expect(shape == (len(rows), len(data.classes)), f"Its scores have shape {shape}, not rows x classes.")
     expect(alike(rule.scores(data.X[:1]), rule.scores(data.X)[:1]), "A row's scores depend on the other rows given.")
     decided = np.argmax(rule.scores(data.X), axis=1)
     expect((decided == data.y).mean() > 0.65, "It gets a third of an easy table wrong; the highest score wins.")
-    if subject.has("offers", "probabilities") != hasattr(rule, "probabilities"):
+    if subject.offers("probabilities") != isinstance(rule, GivesProbabilities):
         raise Breach('Its rule must have `probabilities` if, and only if, it offers "probabilities".')
-    if hasattr(rule, "probabilities"):
+    if isinstance(rule, GivesProbabilities):
         given = rule.probabilities(data.X)
         expect(given.min() >= 0 and alike(given.sum(axis=1), np.ones(len(data))), "Its probabilities do not sum to 1.")
         expect(alike(given.max(axis=1), given[np.arange(len(data)), decided]), "Its scores and probabilities disagree.")
 
 
 def _losses(subject: Subject, data: DataView) -> None:
-    expect(hasattr(subject.part, "cv"), "It has no `cv`. Derive it from fourfold.Judge.")
+    expect("cv" in dir(subject.given), "It has no `cv`. Derive it from fourfold.Judge.")
     outcome = outcome_on(data)
-    if not (subject.has("needs", "probabilities") or subject.has("needs", "estimates")):
+    if subject.tags.needs.isdisjoint({"probabilities", "estimates"}):
         outcome = attrs.evolve(outcome, probabilities=None, estimates=None)
     try:
-        losses = np.asarray(subject.part.losses(outcome, data))
+        losses = np.asarray(subject.losses(outcome, data))
     except (TypeError, AttributeError) as error:
         raise Breach(f'It raised {error!r}. If it reads probabilities, declare needs = {{"probabilities"}}.') from error
     expect(losses.shape == (3, len(data)), f"Its losses have shape {losses.shape}, not candidates x rows.")
     expect(losses[0].mean() < losses[2].mean(), "Guessing lost no more than being right; lower is better.")
 
 
-CHECKS = (
-    declaration,
-    shapes,
-    same_seed,
-    inputs_unchanged,
-    text_form,
-    saving,
-    formula,
-    units,
-    dependent_columns,
-    monotone,
-)
+CHECKS = (same_seed, inputs_unchanged, text_form, units, dependent_columns, monotone)

@@ -1,9 +1,9 @@
 """Each fact of a problem is honoured, or refused by name. The core refuses those that a part does not declare."""
 
-from typing import Any
-
 import numpy as np
 
+from fourfold.arrays import Array
+from fourfold.data.view import DataView
 from fourfold.errors import FourfoldError
 from fourfold.model.decision import Decision
 from fourfold.testing import tables
@@ -22,12 +22,12 @@ def weights(subject: Subject) -> None:
         X[:, :2] += 6 * y[:, None] * np.column_stack([early, ~early])
         first, second = (subject.data(X, y, weights=np.where(half, 30, 1)) for half in (early, ~early))
         if subject.slot.letter == "b":
-            scorers = subject.part.bind(first), subject.part.bind(second)
+            scorers = subject.bind(first), subject.bind(second)
             leads = [scorer.score((0,)) - scorer.score((1,)) for scorer in scorers]
             expect(leads[0] > leads[1], "A column gained nothing by telling the class of the heavier rows.")
             return
-        repeated = (subject.data(X.repeat(w, axis=0), y.repeat(w)) for w in (1 + 9 * early, 10 - 9 * early))
-        if not alike(*(_spaces(subject, data, X) for data in repeated)):
+        repeated = [subject.data(X.repeat(w, axis=0), y.repeat(w)) for w in (1 + 9 * early, 10 - 9 * early)]
+        if not alike(_spaces(subject, repeated[0], X), _spaces(subject, repeated[1], X)):
             expect(not alike(_spaces(subject, first, X), _spaces(subject, second, X)), "The weights changed nothing.")
 
 
@@ -39,15 +39,17 @@ def priors(subject: Subject) -> None:
 
 def loss(subject: Subject) -> None:
     """Decide or judge by data.loss[true, decided], or take "loss" out of `honours`."""
-    dear, cheap = [[0, 1], [30, 0]], [[0, 30], [1, 0]]
-    if subject.slot.letter == "u" and not subject.has("offers", "probabilities"):  # Else the core applies it.
+    dear = [[0, 1], [30, 0]]
+    cheap = [[0, 30], [1, 0]]
+    if subject.slot.letter == "u" and not subject.offers("probabilities"):  # Else the core applies it.
         _favours_a_class(subject, "loss", dear, cheap)
     elif subject.slot.letter == "a" and _honoured(subject, loss=dear):
         X, y = tables.ordinary(120, classes=2)
         first, second = (subject.answer(subject.data(X, y, loss=each)).reshape(3, -1) for each in (dear, cheap))
         expect(not alike(first, second), "The loss changed nothing.")
-        data, sure = subject.data(X, y, loss=dear), 0.98 * np.eye(2)[[y, 1 - y]] + 0.01
-        regret = np.diff(np.asarray(subject.part.losses(Decision().on_probabilities(sure), data), float), axis=0)[0]
+        data = subject.data(X, y, loss=dear)
+        sure = 0.98 * np.eye(2)[[y, 1 - y]] + 0.01
+        regret = np.diff(np.asarray(subject.losses(Decision().on_probabilities(sure), data), float), axis=0)[0]
         expect(regret[y == 1].mean() > 0.99 * regret[y == 0].mean(), "The dearer mistake lost less than the cheaper.")
 
 
@@ -56,9 +58,9 @@ def groups(subject: Subject) -> None:
     X, y, subjects = tables.twins(agreeing=True)
     if subject.slot.letter == "b":
         # The last two columns tell the class only to a row that can see its twin.
-        dealt = np.random.default_rng(0).permutation(y)
-        versions = (X, dealt), (X, y), (X + 6 * y[:, None], y)
-        useless, found, telling = (subject.part.bind(subject.data(*v, groups=subjects)).score((1, 2)) for v in versions)
+        shuffled = np.random.default_rng(0).permutation(y)
+        versions = (X, shuffled), (X, y), (X + 6 * y[:, None], y)
+        useless, found, telling = (subject.bind(subject.data(*v, groups=subjects)).score((1, 2)) for v in versions)
         expect(
             found - useless < 0.4 * (telling - useless), "It scores useless columns well if a group's rows are alike."
         )
@@ -71,10 +73,29 @@ def groups(subject: Subject) -> None:
         expect(right[0] < max(0.97, right[1] + 0.1), "It learns noise by heart if a group's rows are alike.")
 
 
-def _honoured(subject: Subject, **fact: Any) -> bool:
-    """Whether a system with this part takes the fact. If not, it must have refused it by name."""
+def require(subject: Subject) -> None:
+    """Every step must keep the features in data.required. In a SubsetSearch, start each set from evaluator.required,
+    and choose among evaluator.free."""
+    if subject.slot.letter != "t":
+        return
+    X, y = tables.ordinary(apart=2)
+    X[:, 3] = np.random.default_rng(1).normal(size=len(y))  # No search would choose this column of its own accord.
+    if not _honoured(subject, require=[3]):
+        return
     try:
-        subject.system.check(subject.data(*tables.ordinary(120, classes=2), **fact))
+        steps = subject.steps(subject.data(X, y, require=[3]))
+    except FourfoldError as error:
+        expect("require" in str(error), f"It refused without naming the fact: {error}")
+        return
+    for step in steps:
+        expect(3 in step.extractor.columns, f"Its step {step.key} leaves out a required feature.")
+
+
+def _honoured(subject: Subject, **fact: object) -> bool:
+    """Whether a system with this part takes the fact. If not, it must have refused it by name."""
+    X, y = tables.ordinary(120, classes=2)
+    try:
+        subject.system.check(subject.dataset(X, y, **fact))
     except FourfoldError as error:
         if next(iter(fact)) not in str(error):
             raise Breach(f"It refused without naming the fact: {error}") from None
@@ -82,7 +103,7 @@ def _honoured(subject: Subject, **fact: Any) -> bool:
     return True
 
 
-def _favours_a_class(subject: Subject, fact: str, second: Any, first: Any) -> None:
+def _favours_a_class(subject: Subject, fact: str, second: object, first: object) -> None:
     """Facts that make the second class matter more, and less, must move the decisions that way."""
     if _honoured(subject, **{fact: second}):
         X, y = tables.ordinary(160, classes=2, apart=0.2)
@@ -91,9 +112,9 @@ def _favours_a_class(subject: Subject, fact: str, second: Any, first: Any) -> No
         expect(more.mean() > less.mean() - 0.1, f"A class was decided less often when the {fact} favoured it.")
 
 
-def _spaces(subject: Subject, data: Any, X: Any) -> Any:
+def _spaces(subject: Subject, data: DataView, X: Array) -> Array:
     extractors = [step.extractor for step in subject.steps(data)]
     return np.concatenate([each.transform(X[:, list(each.columns)]).ravel() for each in extractors])
 
 
-CHECKS = (weights, priors, loss, groups)
+CHECKS = (weights, priors, loss, groups, require)

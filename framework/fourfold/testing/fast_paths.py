@@ -2,7 +2,6 @@
 
 import itertools
 from collections.abc import Iterator
-from typing import Any
 
 import attrs
 import numpy as np
@@ -10,7 +9,10 @@ import numpy as np
 from fourfold.arrays import Array
 from fourfold.data.view import DataView
 from fourfold.numerics.probabilities import softmax
+from fourfold.plugin import capabilities as can
+from fourfold.plugin.contracts import DecisionRule
 from fourfold.plugin.extractors import extracted
+from fourfold.selection.fast_paths import ScorerPaths
 from fourfold.testing import tables
 from fourfold.testing.subject import Subject, alike, expect, outcome_on
 
@@ -21,20 +23,22 @@ _LOOSE = 1e-4
 def batch_scores(subject: Subject) -> None:
     """`additions` and `removals` must give what `score` gives for each changed set, or return None."""
     for trait, data in _tables(subject, "b"):
-        scorer, plain = subject.part.bind(data), subject.part.bind(data)
+        scorer = subject.bind(data)
+        plain = subject.bind(data)
+        paths = ScorerPaths.of(scorer)
         for method, columns, candidates in _changes(data):
-            if hasattr(scorer, method) and (found := getattr(scorer, method)(columns, candidates)) is not None:
-                expected = [plain.score(sorted({*columns} ^ {each})) for each in candidates.tolist()]
-                expect(
-                    alike(found, expected, _LOOSE), f"On {trait}, {method} of {columns} gave {found}, not {expected}."
-                )
+            batch = paths.additions if method == "additions" else paths.removals
+            if batch is None or (found := batch(columns, candidates)) is None:
+                continue
+            expected = [plain.score(sorted({*columns} ^ {each})) for each in candidates.tolist()]
+            expect(alike(found, expected, _LOOSE), f"On {trait}, {method} of {columns} gave {found}, not {expected}.")
 
 
 def quadratic_form(subject: Subject) -> None:
     """The score must rise with the value of what `quadratic` returns, on every subset, or it must return None."""
     for trait, data in _tables(subject, "b"):
-        scorer = subject.part.bind(data)
-        if hasattr(scorer, "quadratic") and (form := scorer.quadratic()) is not None:
+        scorer = subject.bind(data)
+        if isinstance(scorer, can.HasQuadraticForm) and (form := scorer.quadratic()) is not None:
             sets = [each for size in (1, 2, 3) for each in itertools.combinations(range(len(data.column_names)), size)]
             scores = np.array([scorer.score(each) for each in sorted(sets, key=form.value)])
             expect(alike(scores, np.sort(scores), _LOOSE), f"On {trait}, the form ranks the subsets differently.")
@@ -44,60 +48,70 @@ def prefixes(subject: Subject) -> None:
     """The scores on each number of leading columns must be those of a rule fitted to just those, or `prefixes` must
     return None. An extractor `leads` another only if its outputs are the other's first."""
     for trait, data in _tables(subject, "u"):
-        if hasattr(subject.part, "prefixes") and (scores := subject.part.prefixes(data)) is not None:
+        if isinstance(subject.part, can.FitsPrefixes) and (scores := subject.part.prefixes(data)) is not None:
             widths = [1, 2, len(data.column_names)]
             for width, found in zip(widths, scores(data.X, widths), strict=True):
-                expected = _scores(subject.part.fit(data.select(range(width))), data.X[:, :width])
+                expected = _scores(subject.fit(data.select(range(width))), data.X[:, :width])
                 expect(_agree(subject, found, expected), f"On {trait}, the first {width} columns score differently.")
     for trait, data in _tables(subject, "t"):
         spaces = [(step.extractor, extracted(data, step.extractor).X) for step in subject.steps(data)]
-        for (first, head), (second, whole) in ((a, b) for a in spaces for b in spaces):
-            if hasattr(first, "leads") and first.leads(second):
-                expect(alike(head, whole[:, : first.width]), f"On {trait}, an extractor wrongly says that it leads.")
+        for (first, head), (second, whole) in itertools.product(spaces, repeat=2):
+            if isinstance(first, can.Leads) and first.leads(second):
+                expect(alike(head, whole[:, : head.shape[1]]), f"On {trait}, an extractor wrongly says that it leads.")
 
 
 def trial(subject: Subject) -> None:
     """`trial(...).changes` must decide as a rule fitted to each changed set does, or mark that candidate inexact."""
-    for trait, data in _tables(subject, "u") if hasattr(subject.given, "trial") else ():
-        train, X = data.training(np.arange(len(data) // 4, len(data))), data.X[: len(data) // 4]
-        for soft in {False, subject.has("offers", "probabilities")}:
-            tried = subject.part.trial(train, X, soft)
-            for method, columns, candidates in _changes(data) if tried is not None else ():
-                found, exact = tried.changes(np.array(columns, dtype=np.intp), candidates, method == "additions")
-                if not soft and hasattr(tried, "totals"):
-                    payoffs = np.random.default_rng(0).random((len(train.classes), len(X)))
-                    totals = tried.totals(payoffs)(np.array(columns, dtype=np.intp), candidates, method == "additions")[
-                        0
-                    ]
-                    summed = payoffs[found[exact], np.arange(len(X))].sum(axis=1)
-                    expect(alike(totals[exact], summed), f"On {trait}, its totals are not those of its decisions.")
-                for each, answer in zip(candidates[exact].tolist(), found[exact], strict=True):
-                    changed = sorted({*columns} ^ {each})
-                    expected = _scores(subject.part.fit(train.select(changed)), X[:, changed])
-                    same = _agree(subject, answer, expected) if soft else _is_best(answer, expected)
-                    expect(same, f"On {trait}, it decides differently on the columns {changed}.")
+    part = subject.part
+    if not isinstance(part, can.RunsTrials):
+        return
+    for trait, data in _tables(subject, "u"):
+        train = data.training(np.arange(len(data) // 4, len(data)))
+        X = data.X[: len(data) // 4]
+        for soft in {False, subject.offers("probabilities")}:
+            if (tried := part.trial(train, X, soft)) is not None:
+                _check_trial(subject, tried, train, X, soft, trait)
+
+
+def _check_trial(subject: Subject, tried: can.Trial, train: DataView, X: Array, soft: bool, trait: str) -> None:
+    for method, columns, candidates in _changes(train):
+        change = np.array(columns, dtype=np.intp), candidates, method == "additions"
+        found, exact = tried.changes(*change)
+        if not soft and isinstance(tried, can.SumsPayoffs):
+            payoffs = np.random.default_rng(0).random((len(train.classes), len(X)))
+            totals, _ = tried.totals(payoffs)(*change)
+            summed = payoffs[found[exact].astype(np.intp), np.arange(len(X))].sum(axis=1)
+            expect(alike(totals[exact], summed), f"On {trait}, its totals are not those of its decisions.")
+        for each, answer in zip(candidates[exact].tolist(), found[exact], strict=True):
+            changed = sorted({*columns} ^ {each})
+            expected = _scores(subject.fit(train.select(changed)), X[:, changed])
+            same = _agree(subject, answer, expected) if soft else _is_best(answer, expected)
+            expect(same, f"On {trait}, it decides differently on the columns {changed}.")
 
 
 def leave_one_out(subject: Subject) -> None:
     """`leave_one_out` must give each row the scores of the rule fitted to all the other rows, or return None."""
-    for trait, data in _tables(subject, "u") if hasattr(subject.given, "leave_one_out") else ():
+    if not isinstance(subject.part, can.LeavesOneOut):
+        return
+    for trait, data in _tables(subject, "u"):
         if (found := subject.part.leave_one_out(data)) is not None:
             others = [data.training(np.delete(np.arange(len(data)), row)) for row in range(len(data))]
-            expected = np.array([_scores(subject.part.fit(rest), data.X[[row]])[0] for row, rest in enumerate(others)])
+            expected = np.array([_scores(subject.fit(rest), data.X[[row]])[0] for row, rest in enumerate(others)])
             expect(_agree(subject, found, expected), f"On {trait}, it differs from refitting.")
 
 
 def decisions_only(subject: Subject) -> None:
     """With `decisions_only`, a row's loss must follow from its own decision, and from no probabilities. Remove that
     attribute, or make it so."""
-    if subject.slot.letter == "a" and getattr(subject.given, "decisions_only", False):
-        whole = outcome_on(data := subject.data(*tables.ordinary()))
+    if subject.slot.letter == "a" and subject.tags.decisions_only:
+        data = subject.data(*tables.ordinary())
+        whole = outcome_on(data)
         bare = attrs.evolve(whole, probabilities=None, estimates=None)
-        expect(alike(subject.part.losses(whole, data), subject.part.losses(bare, data)), "Probabilities change it.")
+        expect(alike(subject.losses(whole, data), subject.losses(bare, data)), "Probabilities change it.")
         always = np.arange(len(data.classes))[:, None].repeat(len(data), axis=1)
-        table = np.asarray(subject.part.losses(attrs.evolve(bare, decisions=always), data))
+        table = np.asarray(subject.losses(attrs.evolve(bare, decisions=always), data))
         found = table[bare.decisions, np.arange(len(data))]
-        expect(alike(found, subject.part.losses(bare, data)), "A row's loss depends on the decisions on other rows.")
+        expect(alike(found, subject.losses(bare, data)), "A row's loss depends on the decisions on other rows.")
 
 
 def _tables(subject: Subject, letter: str) -> Iterator[tuple[str, DataView]]:
@@ -106,9 +120,9 @@ def _tables(subject: Subject, letter: str) -> Iterator[tuple[str, DataView]]:
     X, y = tables.ordinary()
     plain = {"a plain table": (X, y), "two classes": tables.ordinary(classes=2)}
     yield from ((trait, subject.data(*table)) for trait, table in (plain | tables.awkward()).items())
-    if subject.has("honours", "weights"):
+    if "weights" in subject.tags.honours:
         yield "weighted rows", subject.data(X, y, weights=1 + np.arange(len(y)) % 4)
-    if subject.has("honours", "priors"):
+    if "priors" in subject.tags.honours:
         yield "given priors", subject.data(X, y, priors=[1, 2, 6])
 
 
@@ -120,15 +134,17 @@ def _changes(data: DataView) -> Iterator[tuple[str, tuple[int, ...], np.ndarray]
     yield "removals", tuple(range(len(data.column_names))), np.arange(len(data.column_names))
 
 
-def _scores(rule: Any, X: Array) -> Array:
+def _scores(rule: DecisionRule, X: Array) -> Array:
     """A rule's scores as a fast path must give them: log probabilities, if it has probabilities."""
-    return np.asarray(np.log(rule.probabilities(X) + 1e-300) if hasattr(rule, "probabilities") else rule.scores(X))
+    if isinstance(rule, can.GivesProbabilities):
+        return np.asarray(np.log(rule.probabilities(X) + 1e-300))
+    return np.asarray(rule.scores(X))
 
 
 def _agree(subject: Subject, found: Array, expected: Array) -> bool:
     if np.shape(found) != np.shape(expected) or not _is_best(found.argmax(axis=1), expected):
         return False
-    return not subject.has("offers", "probabilities") or alike(softmax(found), softmax(expected), _LOOSE)
+    return not subject.offers("probabilities") or alike(softmax(found), softmax(expected), _LOOSE)
 
 
 def _is_best(decisions: np.ndarray, scores: Array) -> bool:

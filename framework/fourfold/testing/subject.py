@@ -1,47 +1,65 @@
 """A part under test, and one way to ask a part of any slot for its answer."""
 
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from functools import cached_property
+from typing import Any, TypeAlias, cast
 
 import attrs
 import numpy as np
+from numpy.typing import ArrayLike
 
-from fourfold.arrays import Array
+from fourfold.arrays import Array, Indices
 from fourfold.data.dataset import Dataset
 from fourfold.data.view import DataView
 from fourfold.errors import FourfoldError
 from fourfold.model.decision import Decision
-from fourfold.plugin.contracts import SLOTS, Slot, Step
+from fourfold.plugin.capabilities import GivesProbabilities
+from fourfold.plugin.contracts import (
+    SLOTS,
+    DecisionRule,
+    Discriminant,
+    DiscriminantCriterion,
+    ExtractionRule,
+    FeatureCriterion,
+    Part,
+    Scorer,
+    Slot,
+    Step,
+)
 from fourfold.plugin.extractors import extracted
 from fourfold.plugin.outcome import Outcome
 from fourfold.plugin.tags import Tags
-from fourfold.plugin.text import one_part, parts_of, text_of
-from fourfold.selection.system import System
+from fourfold.plugin.text import parts_of, text_of
+from fourfold.selection.system import System, alternatives_in
 
 
 class Breach(Exception):
     """What a check found."""
 
 
-def expect(holds: Any, otherwise: str) -> None:
+def expect(holds: object, otherwise: str) -> None:
     if not holds:
         raise Breach(otherwise)
 
 
-def alike(first: Any, second: Any, tolerance: float = 1e-6) -> bool:
-    first, second = np.asarray(first, dtype=float), np.asarray(second, dtype=float)
+def alike(first: ArrayLike, second: ArrayLike, tolerance: float = 1e-6) -> bool:
+    first = np.asarray(first, dtype=float)
+    second = np.asarray(second, dtype=float)
     return first.shape == second.shape and np.allclose(first, second, tolerance, tolerance, equal_nan=True)
 
 
 @attrs.frozen
 class Subject:
-    given: Any
+    """A part as it was `given`, in one of the slots whose contract it keeps."""
+
+    given: Part
     slot: Slot
 
     @classmethod
-    def all_of(cls, given: Any) -> list["Subject"]:
+    def all_of(cls, given: object) -> list["Subject"]:
         """A part in each slot whose contract it keeps. Text may name a part in more than one."""
-        subjects, refusals = [], []
+        subjects: list[Subject] = []
+        refusals: list[FourfoldError] = []
         for slot in SLOTS.values():
             try:
                 subjects += [cls(part, slot) for part in parts_of(given, slot.name)]
@@ -60,25 +78,47 @@ class Subject:
     def text(self) -> str:
         return text_of(self.given)
 
-    @property
+    @cached_property
     def system(self) -> System:
-        """The part among bundled ones that fit nearly any."""
-        return System(**{"discriminant": "fisher.lda", self.slot.name: self.given})
+        """The part among those of the default system, with the first alternative in each other slot."""
+        parts = {slot: alternatives_in(None, slot)[0] for slot in SLOTS} | {self.slot.name: self.given}
+        return System(**parts, robust=False)
 
-    @property
-    def part(self) -> Any:
+    @cached_property
+    def part(self) -> Part:
         """The part as a system would use it."""
         return next(self.system.plan.teams())[self.slot.name]
 
-    def has(self, kind: str, trait: str) -> bool:
-        return trait in getattr(Tags.of(self.given), kind)
+    @property
+    def tags(self) -> Tags:
+        return Tags.of(self.given)
 
-    def data(self, X: Array, y: Any, **facts: Any) -> Dataset:
-        costs = {"costs": 1 + np.arange(X.shape[1]) % 3} if self.has("needs", "costs") else {}
-        return Dataset(X, y, **costs, **({"groups": False} | facts))
+    def offers(self, ability: str) -> bool:
+        return ability in self.tags.offers
+
+    def dataset(self, X: Array, y: Indices, **facts: Any) -> Dataset:
+        """A table with just these facts, and costs if the part needs them."""
+        facts.setdefault("groups", False)
+        if "costs" in self.tags.needs:
+            facts["costs"] = 1 + np.arange(X.shape[1]) % 3
+        return Dataset(X, y, **facts)
+
+    def data(self, X: Array, y: Indices, **facts: Any) -> DataView:
+        """What a system would show its parts of that table."""
+        return self.dataset(X, y, **facts).view
 
     def steps(self, data: DataView) -> list[Step]:
-        return list(self.part.propose(data, one_part("fisher.wilks", "feature_criterion")))
+        criterion = cast(FeatureCriterion, alternatives_in(None, "feature_criterion")[0])
+        return list(cast(ExtractionRule, self.part).propose(data, criterion))
+
+    def bind(self, data: DataView) -> Scorer:
+        return cast(FeatureCriterion, self.part).bind(data)
+
+    def fit(self, data: DataView) -> DecisionRule:
+        return cast(Discriminant, self.part).fit(data)
+
+    def losses(self, outcome: Outcome, test: DataView) -> Array:
+        return cast(DiscriminantCriterion, self.part).losses(outcome, test)
 
     def answer(self, data: DataView) -> Array:
         """What the part makes of some data, as a row of numbers."""
@@ -87,17 +127,18 @@ class Subject:
                 spaces = [extracted(data, step.extractor).standardised() for step in self.steps(data)]
                 return np.concatenate([np.abs(space).ravel() for space in spaces])
             case "b":
-                scorer = self.part.bind(data)
+                scorer = self.bind(data)
                 return np.array([scorer.score(columns) for columns in subsets(data)], dtype=float)
             case "u":
-                rule = self.part.fit(data)
-                soft = hasattr(rule, "probabilities")
-                return np.ravel(rule.probabilities(data.X) if soft else np.argmax(rule.scores(data.X), axis=1))
-        return np.ravel(self.part.losses(outcome_on(data), data)).astype(float)
+                rule = self.fit(data)
+                if isinstance(rule, GivesProbabilities):
+                    return np.ravel(rule.probabilities(data.X))
+                return np.asarray(np.argmax(rule.scores(data.X), axis=1), dtype=float)
+        return np.ravel(self.losses(outcome_on(data), data)).astype(float)
 
     def decisions(self, data: DataView, X: Array) -> Array:
         """A discriminant's decisions, under the loss of the data."""
-        decided = Decision.for_problem(data).on_rule(self.part.fit(data), X).decisions[0]
+        decided = Decision.for_problem(data).on_rule(self.fit(data), X).decisions[0]
         return np.asarray(decided, dtype=float)
 
 
@@ -111,7 +152,8 @@ def subsets(data: DataView) -> list[tuple[int, ...]]:
 
 def outcome_on(data: DataView) -> Outcome:
     """Three candidates, from nearly always right to guessing."""
-    truth, generator = np.eye(len(data.classes))[data.y], np.random.default_rng(0)
+    truth = np.eye(len(data.classes))[data.y]
+    generator = np.random.default_rng(0)
     guesses = generator.dirichlet(np.ones(len(data.classes)), (3, len(data)))
     skill = np.array([0.6, 0.2, 0.0])[:, None, None]
     return Decision().on_probabilities(skill * truth + (1 - skill) * guesses).priced([1, 1, 1])

@@ -7,7 +7,8 @@ from fourfold.arrays import Array, Indices
 
 def ordinary(rows: int = 60, columns: int = 5, classes: int = 3, apart: float = 1.0) -> tuple[Array, Indices]:
     """Overlapping classes with correlated columns."""
-    generator, y = np.random.default_rng(0), np.arange(rows) % classes
+    generator = np.random.default_rng(0)
+    y = np.arange(rows) % classes
     mixing = np.eye(columns) + 0.3 * generator.normal(size=(columns, columns))
     return generator.normal(size=(rows, columns)) @ mixing + apart * generator.normal(size=(classes, columns))[y], y
 
