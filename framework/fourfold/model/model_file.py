@@ -5,11 +5,11 @@ import json
 import os
 import zipfile
 from pathlib import Path
-from typing import Any
 
 from fourfold.errors import FourfoldError
 from fourfold.io.writing import replacing
 from fourfold.model.codec import decode, encode
+from fourfold.options import as_keyword, current_spelling, option
 from fourfold.plugin.registry import registry
 from fourfold.records import declared
 
@@ -18,10 +18,11 @@ LARGEST = 2 << 30
 """The most bytes that a model may unpack to."""
 LARGEST_JSON = 256 << 20
 
-_MODEL, _CHECKSUM = "model.json", "sha256"
+_MODEL = "model.json"
+_CHECKSUM = "sha256"
 
 
-def write(model: Any, path: str | os.PathLike[str]) -> None:
+def write(model: object, path: str | os.PathLike[str]) -> None:
     members: dict[str, bytes] = {}
     tree = {"format": FORMAT, "model": encode(model, members)}
     members = {_MODEL: json.dumps(tree, allow_nan=False).encode(), **members}
@@ -31,7 +32,7 @@ def write(model: Any, path: str | os.PathLike[str]) -> None:
             archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)  # With no date, so files repeat.
 
 
-def read(path: str | os.PathLike[str]) -> Any:
+def read(path: str | os.PathLike[str]) -> object:
     try:
         file = Path(path).expanduser().open("rb")
     except OSError as error:
@@ -46,14 +47,14 @@ def read(path: str | os.PathLike[str]) -> Any:
         raise FourfoldError(f'"{path}" is damaged, or is not a Fourfold model: {error}') from None
 
 
-def _model(members: dict[str, bytes], path: str | os.PathLike[str]) -> Any:
+def _model(members: dict[str, bytes], path: str | os.PathLike[str]) -> object:
     if _MODEL not in members:
         raise ValueError(f"it has no {_MODEL}.")
-    named = set()
+    named: set[str] = set()
 
-    def note_record(entry: dict[str, Any]) -> dict[str, Any]:
+    def note_record(entry: dict[str, object]) -> dict[str, object]:
         if "record" in entry and "fields" in entry:
-            named.add(entry["record"])
+            named.add(str(entry["record"]))
         return entry
 
     tree = json.loads(members[_MODEL], object_hook=note_record)
@@ -62,13 +63,19 @@ def _model(members: dict[str, bytes], path: str | os.PathLike[str]) -> Any:
             f'"{path}" has format {tree["format"]}, newer than this Fourfold reads ({FORMAT}). Upgrade Fourfold.'
         )
     faults = registry().faults  # Loading the plugins declares their records.
-    for name in sorted(named - declared.keys()):
-        package = name.partition(".")[0]
-        advice = "Define it first, or give its file with --plugin." if package == "script" else f"Install {package}."
-        raise FourfoldError(" ".join([f'"{path}" needs {name}, which no installed plugin declares. {advice}', *faults]))
+    if unknown := named - declared.keys():
+        raise FourfoldError(" ".join([f'"{path}" needs {_undeclared(min(unknown))}', *faults]))
     if members.pop(_CHECKSUM, b"") != _checksum(members):
         raise ValueError("it was changed after it was saved.")
     return decode(tree["model"], members)
+
+
+def _undeclared(name: str) -> str:
+    """What a message says of a record that nothing has declared."""
+    package = name.partition(".")[0]
+    loader = "load_plugin" if current_spelling() is as_keyword else option("plugin")
+    advice = f"Define it first, or give its file with {loader}." if package == "script" else f"Install {package}."
+    return f"{name}, which no installed plugin declares. {advice}"
 
 
 def _checksum(members: dict[str, bytes]) -> bytes:
