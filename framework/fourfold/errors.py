@@ -6,15 +6,39 @@ from difflib import get_close_matches
 
 
 class FourfoldError(ValueError):
-    """Bad input. The message says what is wrong, where, and what to do."""
+    """Bad input. The message says what is wrong, where, and what to do.
+
+    Example:
+        >>> import fourfold as ff
+        >>> ff.System("forward(size=0)")
+        Traceback (most recent call last):
+        fourfold.errors.FourfoldError: In forward, size is 0, and must be a whole number from 1 up.
+    """
 
 
 class FourfoldWarning(UserWarning):
-    """Something worth knowing that did not stop the work."""
+    """Something worth knowing that did not stop the work.
+
+    Example:
+        >>> import fourfold as ff
+        >>> import warnings
+        >>> with warnings.catch_warnings(action="ignore", category=ff.FourfoldWarning):
+        ...     recognizer = ff.System("all", None, "lda").fit(ff.read_table("sample:iris"))
+    """
 
 
 def listing(names: Iterable[object], most: int = 12) -> str:
-    """Quote some names for a message: `"a", "b" and 3 more`."""
+    """Quote some names for a message.
+
+    Args:
+        names: The names.
+        most: How many to show. The rest are counted.
+
+    Example:
+        >>> import fourfold as ff
+        >>> print(ff.listing(["age", "dose", "sex", "ward"], most=2))
+        "age", "dose" and 2 more
+    """
     quoted = [f'"{name}"' for name in names]
     if len(quoted) > most:
         quoted[most:] = [f"{len(quoted) - most} more"]
@@ -22,7 +46,17 @@ def listing(names: Iterable[object], most: int = 12) -> str:
 
 
 def suggestion(name: object, known: Iterable[object]) -> str:
-    """A sentence that offers the nearest of the known names, or lists them when none is near."""
+    """A sentence that offers the nearest of the known names, or lists them when none is near.
+
+    Args:
+        name: What the user wrote.
+        known: The names that would be right.
+
+    Example:
+        >>> import fourfold as ff
+        >>> ff.suggestion("wieght", ["weight", "age"])
+        'Did you mean "weight"?'
+    """
     names = {str(each).casefold(): str(each) for each in known}
     if near := get_close_matches(str(name).casefold(), names):
         return "Did you mean " + " or ".join(f'"{names[each]}"' for each in near) + "?"

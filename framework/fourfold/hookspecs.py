@@ -5,6 +5,9 @@ A recognition system answers two questions, and each answer has a rule and a cri
     What is measured?    t proposes feature spaces,    b ranks them.
     How is it decided?   u decides the class,          a judges the candidates.
 
+One algorithm designs every system. t proposes spaces under b, u is fitted in each, and a picks among the results by
+cross-validation. A method of the literature is thus a choice of four parts, and each part combines with the others.
+
 A plugin is a module that implements some of these hooks with `@fourfold.hookimpl`, and is named under the
 entry-point group `fourfold`. The hooks return classes; `fourfold.plugin.contracts` says what the instances do.
 """
@@ -19,9 +22,21 @@ hookimpl = pluggy.HookimplMarker("fourfold")
 
 
 class Recipe(NamedTuple):
-    """A named system: its four parts in text form, and a sentence on what it is and where it comes from.
+    """A named system, as a plugin offers it. A slot that is None takes the default system's part.
 
-    `robust` is that of `System`.
+    Attributes:
+        extraction: The text of the extraction rule.
+        feature_criterion: The text of the feature criterion.
+        discriminant: The text of the discriminant.
+        discriminant_criterion: The text of the discriminant criterion.
+        about: A sentence on what it is and where it comes from.
+        robust: Whether gross values are read as missing, as for `System`.
+
+    Example:
+        >>> import fourfold as ff
+        >>> @ff.hookimpl
+        ... def fourfold_systems():
+        ...     return {"pair": ff.Recipe("forward(size=2)", "wilks", "lda", about="The best two measurements.")}
     """
 
     extraction: str | None = None
@@ -34,22 +49,37 @@ class Recipe(NamedTuple):
 
 @hookspec
 def fourfold_extraction_rules() -> Iterable[type]:  # type: ignore[empty-body]
-    """t: parts that `propose(data, criterion)` feature spaces of each size."""
+    """t, the extraction rules: which feature spaces are worth trying?
+
+    An `ExtractionRule` has `propose(data, criterion)`, which gives a Step for each size. A search over subsets is one,
+    and so is a projection. It learns what is good only from b, so any t works with any b.
+    """
 
 
 @hookspec
 def fourfold_feature_criteria() -> Iterable[type]:  # type: ignore[empty-body]
-    """b: parts that `bind(data)`, and then `score(columns)` for t. Higher is better."""
+    """b, the feature criteria: how well does a feature space tell the classes apart?
+
+    A `FeatureCriterion` has `bind(data)`, which gives a scorer with `score(columns)`. Higher is better. It ranks
+    spaces of one size; most criteria only rise with the size, so they cannot choose it.
+    """
 
 
 @hookspec
 def fourfold_discriminants() -> Iterable[type]:  # type: ignore[empty-body]
-    """u: parts that `fit(data)` a rule, which `scores(X)` each class. The highest wins."""
+    """u, the discriminants: given a feature space, which class does a case belong to?
+
+    A `Discriminant` has `fit(data)`, which gives a rule with `scores(X)` for each class. The highest wins.
+    """
 
 
 @hookspec
 def fourfold_discriminant_criteria() -> Iterable[type]:  # type: ignore[empty-body]
-    """a: parts that give the `losses(outcome, test)` of candidates, and so pick the size and the settings."""
+    """a, the discriminant criteria: what does a decision lose?
+
+    A `DiscriminantCriterion` has `losses(outcome, test)`. Lower is better. It sees what candidates decided on rows
+    that they had not learned from, and so can pick the size, the settings and the pipeline.
+    """
 
 
 @hookspec

@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import attrs
 
@@ -21,18 +21,32 @@ SETTLED = 2.0
 _ADVICE = "Fewer folds or repeats, a set size, or a quicker search and discriminant would take less time."
 
 
+class _Mark(NamedTuple):
+    """A moment, and the fraction that was done by then."""
+
+    time: float
+    done: float
+
+
+class _Piece(NamedTuple):
+    """The piece of work in hand: when it began, how much was done before it, and its share of the whole."""
+
+    began: float
+    done: float
+    share: float
+
+
 @attrs.define
 class _Watch:
-    """The current task fills the stretch from `start`, of this `width`. The rate is measured `since` (when, where)."""
+    """The current task fills the stretch from `start`, of this `width`. The rate is measured `since` a mark."""
 
     show: Callable[[float], None]
     tell: Callable[[str], None]
     start: float = 0.0
     width: float = 1.0
-    since: tuple[float, float] | None = None
+    since: _Mark | None = None
     told: float = LONG / 4
-    piece: tuple[float, float, float] | None = None
-    """When the piece of work in hand began, how much was done before it, and its share of the whole."""
+    piece: _Piece | None = None
 
 
 _watch: ContextVar[_Watch | None] = ContextVar("watch", default=None)
@@ -58,8 +72,9 @@ def _stretch(start: float, width: float) -> Iterator[None]:
         yield
         return
     outer = watch.start, watch.width
-    watch.start, watch.width = watch.start + start * watch.width, width * watch.width
-    watch.piece = time.monotonic(), watch.start, watch.width
+    watch.start += start * watch.width
+    watch.width *= width
+    watch.piece = _Piece(time.monotonic(), watch.start, watch.width)
     try:
         yield
         reach(1)
@@ -69,7 +84,17 @@ def _stretch(start: float, width: float) -> Iterator[None]:
 
 @contextmanager
 def quietly() -> Iterator[None]:
-    """The work inside is one small step of the current task, and reports nothing."""
+    """Keep the work inside from moving the progress bar. Use it where a part runs a whole search as one small step.
+
+    Example:
+        >>> import fourfold as ff
+        >>> data = ff.read_table("sample:iris").view
+        >>> system = ff.System("forward(size=2)", "wilks")
+        >>> with ff.quietly():
+        ...     steps = system.extraction.propose(data, system.feature_criterion)
+        >>> len(steps)
+        1
+    """
     token = _watch.set(None)
     try:
         yield
@@ -117,13 +142,14 @@ def reach(fraction: float, ahead: float = 1.0) -> None:
     """The current task has got this far, and its next piece is the share `ahead` of it."""
     if (watch := _watch.get()) is None:
         return
-    now, done = time.monotonic(), watch.start + min(fraction, 1) * watch.width
-    watch.piece = now, done, ahead * watch.width
+    now = time.monotonic()
+    done = watch.start + min(fraction, 1) * watch.width
+    watch.piece = _Piece(now, done, ahead * watch.width)
     watch.show(done)
     if watch.since is None:
-        watch.since = now, done
-    elif now - watch.since[0] > SETTLED and done > watch.since[1]:
-        left = (now - watch.since[0]) / (done - watch.since[1]) * (1 - done)
+        watch.since = _Mark(now, done)
+    elif now - watch.since.time > SETTLED and done > watch.since.done:
+        left = (now - watch.since.time) / (done - watch.since.done) * (1 - done)
         if left > 4 * watch.told:
             watch.told = left
             message = f"At this rate the work will take about {duration(left)}. {_ADVICE}"
@@ -133,20 +159,15 @@ def reach(fraction: float, ahead: float = 1.0) -> None:
 @contextmanager
 def minding() -> Iterator[None]:
     """Keep an eye on the watched work from another thread, in case one piece of it is slow and reports nothing."""
-    watch, finished = _watch.get(), threading.Event()
+    watch = _watch.get()
+    finished = threading.Event()
 
     def mind() -> None:
         while watch is not None and not finished.wait(0.5):
-            if watch.piece is not None and watch.piece[2] > 0:
-                began, done, share = watch.piece
-                watch.show(done)
-                waited = time.monotonic() - began
-                if waited > 2 * SETTLED and (left := waited / max(share, 1e-12) * (1 - done)) > 4 * watch.told:
-                    watch.told = 2 * left
-                    news = f"One step has taken {waited:.0f} seconds, so the work may take {duration(left)} or more."
-                    watch.tell(f"{news} {_ADVICE}")
+            _tell_if_slow(watch)
 
-    (thread := threading.Thread(target=mind, daemon=True)).start()
+    thread = threading.Thread(target=mind, daemon=True)
+    thread.start()
     try:
         yield
     finally:
@@ -154,10 +175,24 @@ def minding() -> Iterator[None]:
         thread.join()
 
 
+def _tell_if_slow(watch: _Watch) -> None:
+    piece = watch.piece
+    if piece is None or piece.share <= 0:
+        return
+    watch.show(piece.done)
+    waited = time.monotonic() - piece.began
+    left = waited / max(piece.share, 1e-12) * (1 - piece.done)
+    if waited > 2 * SETTLED and left > 4 * watch.told:
+        watch.told = 2 * left
+        news = f"One step has taken {waited:.0f} seconds, so the work may take {duration(left)} or more."
+        watch.tell(f"{news} {_ADVICE}")
+
+
 def pause(news: str | None = None) -> None:
     """Something that happens only once is taking time, so the rate is measured anew."""
     if watch := _watch.get():
-        watch.since = watch.piece = None
+        watch.since = None
+        watch.piece = None
         if news:
             watch.tell(news)
 

@@ -14,8 +14,26 @@ REQUIRED: Any = attrs.NOTHING
 """As a default: the setting must be given."""
 
 
-def setting(default: Any, takes: str, accepts: Callable[[Any], bool], **options: Any) -> Any:
-    """A setting that `accepts` some values, which `takes` describes. If its default is None, so may it be."""
+def setting(default: object, takes: str, accepts: Callable[[Any], bool], **options: Any) -> Any:
+    """A setting with a test of its own. If its default is None, its value may be None too.
+
+    Args:
+        default: The value if none is given, or `REQUIRED`.
+        takes: What it takes, in words that follow "must be".
+        accepts: Whether a value is allowed. Lists arrive as tuples.
+        **options: Passed to `attrs.field`, such as `kw_only=True`.
+
+    Example:
+        >>> import attrs
+        >>> import fourfold as ff
+        >>> @attrs.frozen
+        ... class Mine:
+        ...     name = "mine"
+        ...     k: int = ff.settings.setting(3, "an odd number", lambda k: k % 2 == 1)
+        >>> Mine(k=2)
+        Traceback (most recent call last):
+        fourfold.errors.FourfoldError: In mine, k is 2, and must be an odd number.
+    """
 
     def validate(part: Any, field: "attrs.Attribute[Any]", value: Any) -> None:
         if not (value is None and default is None) and not accepts(value):
@@ -26,6 +44,25 @@ def setting(default: Any, takes: str, accepts: Callable[[Any], bool], **options:
 
 
 def whole(default: int | None, least: int = 1, most: int = 10**9, **options: Any) -> Any:
+    """A whole number.
+
+    Args:
+        default: The value if none is given, or `REQUIRED`.
+        least: The smallest value allowed.
+        most: The largest.
+        **options: Passed to `attrs.field`, such as `kw_only=True`.
+
+    Example:
+        >>> import attrs
+        >>> import fourfold as ff
+        >>> @attrs.frozen
+        ... class Mine:
+        ...     name = "mine"
+        ...     depth: int = ff.settings.whole(3)
+        >>> Mine(depth=0)
+        Traceback (most recent call last):
+        fourfold.errors.FourfoldError: In mine, depth is 0, and must be a whole number from 1 up.
+    """
     takes = f"a whole number from {least} " + ("up" if most == 10**9 else f"to {most}")
     return setting(default, takes, lambda value: _is(value, Integral) and least <= value <= most, **options)
 
@@ -33,31 +70,98 @@ def whole(default: int | None, least: int = 1, most: int = 10**9, **options: Any
 def number(
     default: float | None, least: float = -math.inf, most: float = math.inf, above: bool = False, **options: Any
 ) -> Any:
-    """A finite number from `least`, or `above` it, to `most`."""
-    low = "" if least == -math.inf else f" {'above' if above else 'from'} {least:g}"
-    high = f" {'up ' if above or not low else ''}to {most:g}" if most < math.inf else " up" if low and not above else ""
+    """A finite number.
+
+    Args:
+        default: The value if none is given, or `REQUIRED`.
+        least: The smallest value allowed.
+        most: The largest.
+        above: Whether `least` itself is refused.
+        **options: Passed to `attrs.field`, such as `kw_only=True`.
+
+    Example:
+        >>> import attrs
+        >>> import fourfold as ff
+        >>> @attrs.frozen
+        ... class Mine:
+        ...     name = "mine"
+        ...     width: float = ff.settings.number(1.0, least=0, above=True)
+        >>> Mine(width=0)
+        Traceback (most recent call last):
+        fourfold.errors.FourfoldError: In mine, width is 0, and must be a number above 0.
+    """
 
     def accepts(value: Any) -> bool:
-        return _is(value, Real) and abs(value) < 1e300 and least <= value <= most and not (above and value == least)
+        if not _is(value, Real) or abs(value) >= 1e300 or (above and value == least):
+            return False
+        return bool(least <= value <= most)
 
-    return setting(default, f"a number{low}{high}", accepts, **options)
+    return setting(default, _range_in_words(least, most, above), accepts, **options)
 
 
 def flag(default: bool, **options: Any) -> Any:
+    """True or False.
+
+    Args:
+        default: The value if none is given.
+        **options: Passed to `attrs.field`, such as `kw_only=True`.
+
+    Example:
+        >>> import attrs
+        >>> import fourfold as ff
+        >>> @attrs.frozen
+        ... class Mine:
+        ...     name = "mine"
+        ...     scale: bool = ff.settings.flag(True)
+        >>> Mine()
+        Mine(scale=True)
+    """
     return setting(default, "True or False", lambda value: isinstance(value, bool), **options)
 
 
-def one_of(default: Any, *others: Any, **options: Any) -> Any:
-    """The first choice is the default."""
+def one_of(default: object, *others: object, **options: Any) -> Any:
+    """One of a few values.
+
+    Args:
+        default: The value if none is given.
+        *others: The other values allowed.
+        **options: Passed to `attrs.field`, such as `kw_only=True`.
+
+    Example:
+        >>> import attrs
+        >>> import fourfold as ff
+        >>> @attrs.frozen
+        ... class Mine:
+        ...     name = "mine"
+        ...     kernel: str = ff.settings.one_of("box", "bell")
+        >>> Mine("cone")
+        Traceback (most recent call last):
+        fourfold.errors.FourfoldError: In mine, kernel is 'cone', and must be 'box' or 'bell'.
+    """
     choices = default, *others
     takes = f"{', '.join(map(repr, choices[:-1]))} or {choices[-1]!r}"
     return setting(default, takes, lambda value: any(_same(value, choice) for choice in choices), **options)
 
 
 def part(slot: str, default: str | None = None) -> Any:
-    """Another part, or its text form. With no default, the system hands in its own part of that slot."""
+    """Another part, which may be given in its text form.
 
-    def convert(given: Any) -> Any:
+    Args:
+        slot: Its slot, such as "discriminant".
+        default: The text of the part if none is given. With None, the system hands in its own part of that slot.
+
+    Example:
+        >>> import attrs
+        >>> import fourfold as ff
+        >>> @attrs.frozen
+        ... class Mine:
+        ...     name = "mine"
+        ...     search: ff.ExtractionRule = ff.settings.part("extraction", "forward")
+        >>> Mine("backward(size=2)").search.size
+        2
+    """
+
+    def convert(given: object) -> object:
         from fourfold.plugin.text import one_part
 
         return None if given is None and default is None else one_part(given, slot)
@@ -66,16 +170,25 @@ def part(slot: str, default: str | None = None) -> Any:
     return attrs.field(default=default, converter=convert, metadata={"takes": takes, "slot": slot})
 
 
-def _plain(value: Any) -> Any:
+def _range_in_words(least: float, most: float, above: bool) -> str:
+    top = f" up to {most:g}" if most < math.inf else ""
+    if least == -math.inf:
+        return f"a number{top}"
+    if above:
+        return f"a number above {least:g}{top}"
+    return f"a number from {least:g} to {most:g}" if top else f"a number from {least:g} up"
+
+
+def _plain(value: object) -> object:
     """NumPy's scalars as Python's and lists as tuples, so that a part can be compared, hashed and written."""
     if isinstance(value, np.generic | np.ndarray):
         value = value.tolist()
     return tuple(map(_plain, value)) if isinstance(value, list | tuple) else value
 
 
-def _is(value: Any, kind: type) -> bool:
+def _is(value: object, kind: type) -> bool:
     return isinstance(value, kind) and not isinstance(value, bool)
 
 
-def _same(value: Any, choice: Any) -> bool:
+def _same(value: object, choice: object) -> bool:
     return type(value) is type(choice) and bool(value == choice)

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 
 from fourfold import progress
 from fourfold.errors import FourfoldError
-from fourfold.options import Spelling, current_spelling, spelled_by
+from fourfold.options import Spelling, current_spelling, option, spelled_by
 
 T = TypeVar("T")
 _Warned = list[tuple[str, type[Warning]]]
@@ -20,25 +20,25 @@ _Warned = list[tuple[str, type[Warning]]]
 
 def check_jobs(jobs: int | None) -> int:
     if jobs is not None and (not isinstance(jobs, Integral) or jobs == 0):
-        raise FourfoldError(f"jobs is {jobs!r}. Give a number of cores, or -1 for all of them.")
+        raise FourfoldError(f"jobs is {jobs!r}. Give a number of cores, or {option('jobs', -1)} for all of them.")
     return 1 if jobs is None else int(jobs)
 
 
-def run_all(function: Callable[..., T], tasks: Sequence[tuple[Any, ...]], jobs: int) -> Iterator[T]:
+def run_all(function: Callable[..., T], tasks: Sequence[tuple[object, ...]], jobs: int) -> Iterator[T]:
     """`function(*task)` for each task, in order."""
     if jobs == 1 or len(tasks) <= 1:
         return progress.track((function(*task) for task in tasks), len(tasks))
     from joblib import Parallel, delayed, parallel_config
 
     progress.pause()
-    with parallel_config("loky", inner_max_num_threads=1), _deaf_children():
+    with parallel_config("loky", inner_max_num_threads=1), _children_ignoring_interrupts():
         results = Parallel(jobs, return_as="generator")(
-            delayed(_noting)(current_spelling(), function, *task) for task in tasks
+            delayed(_with_warnings)(current_spelling(), function, *task) for task in tasks
         )
     return _drained(results, len(tasks))
 
 
-def run_on_cluster(function: Callable[..., T], tasks: Sequence[tuple[Any, ...]], address: str) -> Iterator[T]:
+def run_on_cluster(function: Callable[..., T], tasks: Sequence[tuple[object, ...]], address: str) -> Iterator[T]:
     """The same on the workers of a Dask scheduler. An argument that many tasks share is sent once."""
     try:
         from distributed import Client
@@ -65,15 +65,15 @@ def run_on_cluster(function: Callable[..., T], tasks: Sequence[tuple[Any, ...]],
 class _Sealed:
     """Keeps Dask from looking inside a tuple or an attrs class for tasks."""
 
-    def __init__(self, value: Any) -> None:
+    def __init__(self, value: object) -> None:
         self._value = value
 
-    def open(self) -> Any:
+    def open(self) -> object:
         return self._value
 
 
 @contextmanager
-def _deaf_children() -> Iterator[None]:
+def _children_ignoring_interrupts() -> Iterator[None]:
     """Processes that start now never hear Ctrl-C, and so print nothing. This one hears it, and stops them."""
     if threading.current_thread() is not threading.main_thread() or signal.getsignal(signal.SIGINT) is None:
         yield
@@ -85,7 +85,7 @@ def _deaf_children() -> Iterator[None]:
         signal.signal(signal.SIGINT, handler)
 
 
-def _noting(spelling: Spelling, function: Callable[..., T], *task: Any) -> tuple[T, _Warned]:
+def _with_warnings(spelling: Spelling, function: Callable[..., T], *task: object) -> tuple[T, _Warned]:
     """A worker's warnings go back with its result, to meet the caller's filters."""
     with warnings.catch_warnings(record=True) as caught, spelled_by(spelling):
         result = function(*task)
@@ -106,9 +106,9 @@ def _drained(results: Generator[tuple[T, _Warned], None, None], count: int) -> I
             results.close()
 
 
-def one_thread() -> AbstractContextManager[Any]:
+def one_thread() -> AbstractContextManager[object]:
     """Keep BLAS to one thread: it is faster on small matrices, and rounds the same however many jobs run."""
-    limit: AbstractContextManager[Any] = _thread_pools("scipy.linalg" in sys.modules).limit(limits=1)
+    limit: AbstractContextManager[object] = _thread_pools("scipy.linalg" in sys.modules).limit(limits=1)
     return limit
 
 

@@ -11,10 +11,8 @@ import numpy as np
 from fourfold.errors import FourfoldError
 from fourfold.records import declared, record_name
 
-_TIMES: dict[str, Any] = {"datetime": datetime.datetime, "date": datetime.date}
 
-
-def encode(value: Any, members: dict[str, bytes]) -> Any:
+def encode(value: object, members: dict[str, bytes]) -> object:
     """A tuple or list becomes a list, and all else that JSON lacks an object whose first key says what it is."""
     if isinstance(value, np.generic) and value.dtype.kind in "biufU":
         value = value.item()
@@ -26,16 +24,19 @@ def encode(value: Any, members: dict[str, bytes]) -> Any:
         return [encode(each, members) for each in value]
     if isinstance(value, dict):
         return {"dict": encode(list(value.items()), members)}
-    if type(value) in _TIMES.values():
+    if type(value) is datetime.datetime or type(value) is datetime.date:
         return {type(value).__name__: value.isoformat()}
     if isinstance(value, np.ndarray) and value.dtype == object:
         return {"objects": encode(value.tolist(), members)}
     if isinstance(value, np.ndarray):
-        np.save(buffer := io.BytesIO(), value, allow_pickle=False)
-        members[name := f"{len(members)}.npy"] = buffer.getvalue()
+        buffer = io.BytesIO()
+        np.save(buffer, value, allow_pickle=False)
+        name = f"{len(members)}.npy"
+        members[name] = buffer.getvalue()
         return {"array": name}
     if isinstance(value, bytes):
-        members[name := f"{len(members)}.bin"] = value
+        name = f"{len(members)}.bin"
+        members[name] = value
         return {"bytes": name}
     if record_name(type(value)) not in declared:
         raise FourfoldError(
@@ -49,7 +50,8 @@ def encode(value: Any, members: dict[str, bytes]) -> Any:
     return {"record": record_name(type(value)), "fields": fields}
 
 
-def decode(tree: Any, members: dict[str, bytes]) -> Any:
+def decode(tree: object, members: dict[str, bytes]) -> Any:
+    """The value that `encode` wrote. Only declared records are built, and nothing is unpickled."""
     match tree:
         case list():
             return tuple(decode(each, members) for each in tree)
@@ -57,8 +59,10 @@ def decode(tree: Any, members: dict[str, bytes]) -> Any:
             return float(text)
         case {"dict": pairs}:
             return dict(decode(pairs, members))
-        case {"datetime": text} | {"date": text}:
-            return _TIMES[next(iter(tree))].fromisoformat(text)
+        case {"datetime": text}:
+            return datetime.datetime.fromisoformat(text)
+        case {"date": text}:
+            return datetime.date.fromisoformat(text)
         case {"objects": items}:
             return np.fromiter(decode(items, members), dtype=object)
         case {"array": name}:
@@ -83,5 +87,5 @@ def _saved_fields(cls: type) -> dict[str, "attrs.Attribute[Any]"]:
     return {name: field for name, field in named if name is not None}
 
 
-def _same(value: Any) -> Any:
+def _same(value: object) -> object:
     return value

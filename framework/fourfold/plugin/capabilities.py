@@ -28,7 +28,11 @@ class ChecksTable(Protocol):
     """A part whose settings may not suit a table."""
 
     def check(self, data: DataView) -> None:
-        """Raise a FourfoldError if they do not. It is called once, with all the rows, and never with a fold."""
+        """Raise a FourfoldError if they do not. It is called once, with all the rows, and never with a fold.
+
+        Args:
+            data: All the rows.
+        """
 
 
 # Of a scorer
@@ -39,7 +43,12 @@ class ScoresAdditions(Protocol):
     """A scorer that scores a whole step of a search at once."""
 
     def additions(self, columns: Sequence[int], candidates: Indices) -> Array | None:
-        """The score of `columns` with each of the `candidates` added."""
+        """The score of `columns` with each of the `candidates` added.
+
+        Args:
+            columns: The set so far.
+            candidates: Columns outside it.
+        """
 
 
 @runtime_checkable
@@ -47,7 +56,12 @@ class ScoresRemovals(Protocol):
     """A scorer that scores a whole step of a backward search at once."""
 
     def removals(self, columns: Sequence[int], candidates: Indices) -> Array | None:
-        """The score of `columns` with each of the `candidates` removed."""
+        """The score of `columns` with each of the `candidates` removed.
+
+        Args:
+            columns: The set so far.
+            candidates: Columns in it.
+        """
 
 
 @runtime_checkable
@@ -64,7 +78,11 @@ class KnowsChance(Protocol):
     """A scorer that knows what a category could gain by its number of levels alone."""
 
     def chance(self, width: int) -> float:
-        """What `width` useless columns would add to the score, at most 1 time in 100."""
+        """What `width` useless columns would add to the score, at most 1 time in 100.
+
+        Args:
+            width: A number of columns.
+        """
 
 
 @runtime_checkable
@@ -83,14 +101,24 @@ class FitsPrefixes(Protocol):
     """A discriminant whose one fit also holds the rule for every leading part of the columns."""
 
     def prefixes(self, data: DataView) -> PrefixScores | None:
-        """The function that scores them. If it offers probabilities, the scores are their logarithms."""
+        """The function that scores them. If it offers probabilities, the scores are their logarithms.
+
+        Args:
+            data: The rows to learn from.
+        """
 
 
 class Trial(Protocol):
     """Decides some held-out rows under every change of one column."""
 
     def changes(self, columns: Indices, candidates: Indices, adding: bool) -> tuple[Array | Indices, Mask]:
-        """Each candidate's decisions, or its scores if the trial is soft; and which candidates' are exact."""
+        """Each candidate's decisions, or its scores if the trial is soft; and which candidates' are exact.
+
+        Args:
+            columns: The set so far.
+            candidates: The columns to add or remove, one at a time.
+            adding: Whether they are added.
+        """
 
 
 @runtime_checkable
@@ -98,7 +126,11 @@ class SumsPayoffs(Protocol):
     """A Trial that can add up its decisions' payoffs without storing the decisions."""
 
     def totals(self, payoffs: Array) -> Totals:
-        """The function that sums `payoffs[decision, row]` over the rows."""
+        """The function that sums `payoffs[decision, row]` over the rows.
+
+        Args:
+            payoffs: Classes x rows.
+        """
 
 
 @runtime_checkable
@@ -106,7 +138,13 @@ class RunsTrials(Protocol):
     """A discriminant that can serve a wrapper search without being fitted for each subset."""
 
     def trial(self, data: DataView, X: Array, soft: bool) -> Trial | None:
-        """A Trial that learns from `data` and decides `X`. It is `soft` if log probabilities are wanted."""
+        """A Trial that learns from `data` and decides `X`. It is `soft` if log probabilities are wanted.
+
+        Args:
+            data: The rows to learn from.
+            X: The rows to decide.
+            soft: Whether scores are wanted, and not just decisions.
+        """
 
 
 @runtime_checkable
@@ -114,7 +152,11 @@ class LeavesOneOut(Protocol):
     """A discriminant with a shortcut for leave-one-out."""
 
     def leave_one_out(self, data: DataView) -> Array | None:
-        """Each row's scores under the rule that is fitted to all the other rows."""
+        """Each row's scores under the rule that is fitted to all the other rows.
+
+        Args:
+            data: All the rows.
+        """
 
 
 # Of a discriminant criterion
@@ -125,7 +167,11 @@ class GivesVerdict(Protocol):
     """A discriminant criterion that has something to say of the candidate that it picked."""
 
     def verdict(self, loss: float) -> str | None:
-        """A sentence for the user, given that candidate's mean loss."""
+        """A sentence for the user, given that candidate's mean loss.
+
+        Args:
+            loss: The mean over the inner folds.
+        """
 
 
 # Of an extractor
@@ -136,7 +182,11 @@ class NamesOutputs(Protocol):
     """An extractor whose outputs have names. Those of another are called z1, z2 and so on."""
 
     def names(self, inputs: Sequence[str]) -> Sequence[str]:
-        """The name of each output, from the names of its columns."""
+        """The name of each output, from the names of its columns.
+
+        Args:
+            inputs: The names of its columns.
+        """
 
 
 @runtime_checkable
@@ -144,7 +194,11 @@ class Leads(Protocol):
     """An extractor that can tell when one fit of a discriminant serves both it and a wider one."""
 
     def leads(self, other: Extractor) -> bool:
-        """Whether its outputs are the first outputs of the other."""
+        """Whether its outputs are the first outputs of the other.
+
+        Args:
+            other: Another extractor.
+        """
 
 
 @runtime_checkable
@@ -152,7 +206,12 @@ class HasFormula(Protocol):
     """An extractor or a rule that can be printed as arithmetic."""
 
     def formula(self, pen: Pen, inputs: Sequence[str]) -> list[str]:
-        """An expression for each output or class, written with the Pen."""
+        """An expression for each output or class, written with the Pen.
+
+        Args:
+            pen: What writes the expressions.
+            inputs: An expression for each column.
+        """
 
 
 # Of a rule
@@ -163,7 +222,11 @@ class GivesProbabilities(Protocol):
     """A rule with probabilities. The core then decides for the least expected loss."""
 
     def probabilities(self, X: Array) -> Array:
-        """Rows x classes."""
+        """Rows x classes.
+
+        Args:
+            X: Rows x columns.
+        """
 
 
 @runtime_checkable
@@ -171,7 +234,11 @@ class GivesEstimates(Protocol):
     """A rule that approximates the probabilities, perhaps with values outside 0 to 1."""
 
     def estimates(self, X: Array) -> Array:
-        """Rows x classes."""
+        """Rows x classes.
+
+        Args:
+            X: Rows x columns.
+        """
 
 
 @runtime_checkable
@@ -179,7 +246,12 @@ class HasSentences(Protocol):
     """A rule that is a list of conditions, and is printed in words."""
 
     def sentences(self, names: Sequence[str], classes: Sequence[str]) -> list[str]:
-        """The conditions, given the names of its columns and of the classes."""
+        """The conditions, given the names of its columns and of the classes.
+
+        Args:
+            names: The names of its columns.
+            classes: The labels, as text.
+        """
 
 
 @runtime_checkable
@@ -196,4 +268,8 @@ class LearnsOnline(Protocol):
     """A rule that can learn from more rows."""
 
     def update(self, data: DataView) -> DecisionRule:
-        """The rule that has learned from these rows too. They are in this rule's columns."""
+        """The rule that has learned from these rows too. They are in this rule's columns.
+
+        Args:
+            data: The new rows.
+        """

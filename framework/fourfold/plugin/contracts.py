@@ -23,9 +23,22 @@ class Part(Protocol):
 
 
 class Extractor(Protocol):
-    """A record that makes a feature space from some columns.
+    """What an extraction rule proposes: a record that makes a feature space from some columns.
 
-    It may also give `names(inputs)` for its outputs, and say that they are the first of another's: `leads(other)`.
+    Its optional methods are in `fourfold.capabilities`: `NamesOutputs`, `Leads` and `HasFormula`.
+
+    Example:
+        >>> import numpy as np
+        >>> import fourfold as ff
+        >>> @ff.record("my_plugin.Total")
+        ... class Total:
+        ...     columns: tuple[int, ...]
+        ...     width = 1
+        ...
+        ...     def transform(self, X):
+        ...         return X.sum(axis=1, keepdims=True)
+        >>> Total((0, 3)).transform(np.array([[1.0, 2.0]]))
+        array([[3.]])
     """
 
     @property
@@ -37,16 +50,30 @@ class Extractor(Protocol):
         """How many it makes."""
 
     def transform(self, X: Array) -> Array:
-        """X holds just `columns`, in that order."""
+        """The rows in its feature space: rows x `width`.
+
+        Args:
+            X: Just its `columns`, in that order.
+        """
 
 
 @attrs.frozen(eq=False)
 class Step:
-    """One feature space that t proposes.
+    """One feature space that an extraction rule proposes.
 
-    `key` names the same request on any rows, such as a size. `score` is b's, or None if it was not asked.
-    `proven` is for exact searches: whether this is certainly the best. `evaluations` counts b's scores so far.
-    `remark` is a sentence for the user, if this step is picked.
+    Attributes:
+        key: What was asked for, such as a size. It matches this step with the same one in each fold, so it must not
+            depend on the rows.
+        extractor: What makes the features.
+        score: The feature criterion's score, or None if it was not asked.
+        proven: For an exact search, whether this set is certainly the best.
+        evaluations: How many sets the search had scored so far.
+        remark: A sentence for the user, shown if this step is picked.
+
+    Example:
+        >>> import fourfold as ff
+        >>> ff.Step(key=2, extractor=ff.Subset((0, 3))).extractor.width
+        2
     """
 
     key: Hashable
@@ -58,62 +85,160 @@ class Step:
 
 
 class Scorer(Protocol):
-    """A criterion on one DataView. It may also offer, for speed or fairness:
+    """A feature criterion that is bound to some rows.
 
-    additions(columns, candidates)   the score with each candidate column added
-    removals(columns, candidates)    the score with each removed
-    quadratic()                      a numerics.QuadraticForm with which the score rises, for the compiled search
-    empty                            the score of no columns
-    chance(width)                    what so many useless columns would add to the score, at most 1 time in 100
+    Its optional methods are in `fourfold.capabilities`: `ScoresAdditions`, `ScoresRemovals`, `ScoresEmpty`,
+    `KnowsChance` and `HasQuadraticForm`.
+
+    Example:
+        >>> import fourfold as ff
+        >>> scorer = ff.System("forward", "wilks").feature_criterion.bind(ff.read_table("sample:iris").view)
+        >>> bool(scorer.score((2,)) > scorer.score((1,)))
+        True
     """
 
     def score(self, columns: Sequence[int]) -> float:
-        """Higher is better."""
+        """How well some columns tell the classes apart. Higher is better.
+
+        Args:
+            columns: Positions in `data.X`. To index an array with them, use `list(columns)`.
+        """
 
 
 class DecisionRule(Protocol):
-    """A record that decides. If it also has `probabilities(X)`, the decision is that of least expected loss."""
+    """What a discriminant learns: a record that scores the classes.
+
+    Its optional methods are in `fourfold.capabilities`: `GivesProbabilities`, `GivesEstimates`, `HasFormula`,
+    `HasSentences`, `HasNotes` and `LearnsOnline`. With probabilities, the decision is that of least expected loss.
+
+    Example:
+        >>> import fourfold as ff
+        >>> data = ff.read_table("sample:iris").view
+        >>> ff.System(discriminant="lda").discriminant.fit(data).scores(data.X).shape
+        (150, 3)
+    """
 
     def scores(self, X: Array) -> Array:
-        """Rows x classes. The highest wins."""
+        """Rows x classes. The highest wins.
+
+        Args:
+            X: Rows in the columns that it was fitted to.
+        """
 
 
 class FeatureCriterion(Part, Protocol):
-    """b ranks feature spaces."""
+    """The part that ranks feature spaces.
 
-    def bind(self, data: DataView) -> Scorer: ...
+    Example:
+        >>> import numpy as np
+        >>> import attrs
+        >>> import fourfold as ff
+        >>> @attrs.frozen
+        ... class Range:
+        ...     name = "range"
+        ...
+        ...     def bind(self, data):
+        ...         return Sum(np.ptp(data.moments.means, axis=0) / data.spread)
+        >>> @attrs.frozen
+        ... class Sum:
+        ...     values: np.ndarray
+        ...
+        ...     def score(self, columns):
+        ...         return self.values[list(columns)].sum()
+        >>> ff.System("forward(size=1)", Range(), "lda").fit(ff.read_table("sample:iris")).features
+        ['petal width (cm)']
+    """
+
+    def bind(self, data: DataView) -> Scorer:
+        """The scorer for some rows. Work that every subset shares belongs here.
+
+        Args:
+            data: The rows to learn from.
+        """
 
 
 class ExtractionRule(Part, Protocol):
-    """t proposes feature spaces. One that never asks b sets `uses_criterion = False`."""
+    """The part that proposes feature spaces. For a search over subsets, derive from `SubsetSearch`.
 
-    def propose(self, data: DataView, criterion: FeatureCriterion) -> Iterable[Step]: ...
+    If it never asks the feature criterion, set `uses_criterion = False`.
+
+    Example:
+        >>> import attrs
+        >>> import fourfold as ff
+        >>> @attrs.frozen
+        ... class First:
+        ...     name = "first"
+        ...     uses_criterion = False
+        ...
+        ...     def propose(self, data, criterion):
+        ...         return [ff.Step(1, ff.Subset(data.blocks[0]))]
+        >>> ff.System(First(), None, "lda").fit(ff.read_table("sample:iris")).features
+        ['sepal length (cm)']
+    """
+
+    def propose(self, data: DataView, criterion: FeatureCriterion) -> Iterable[Step]:
+        """One Step for each feature space, each with its own key. Every one keeps the features in `data.required`.
+
+        Args:
+            data: The rows to learn from.
+            criterion: The pipeline's feature criterion.
+        """
 
 
 class Discriminant(Part, Protocol):
-    """u learns to decide. For speed it may also offer these, each of which returns None where it does not apply.
+    """The part that learns to decide the class.
 
-    prefixes(data)         a function (X, widths) -> scores on each number of leading columns
-    trial(data, X, soft)   an object whose `changes` decides X under every one-column change, for `wrapper`
-    leave_one_out(data)    each row's scores under the rule fitted to all the others
+    Its optional shortcuts are in `fourfold.capabilities`: `FitsPrefixes`, `RunsTrials` and `LeavesOneOut`. If it offers
+    "probabilities", their scores are log probabilities, up to a constant for each row.
 
-    If u offers "probabilities", these scores are their logarithms, up to a constant for each row.
+    Example:
+        >>> import attrs
+        >>> import fourfold as ff
+        >>> @attrs.frozen
+        ... class NearestMean:
+        ...     name = "nearest_mean"
+        ...
+        ...     def fit(self, data):
+        ...         means = (data.moments.means - data.centre) / data.spread
+        ...         return ff.LinearRule(data.centre, means / data.spread, -(means**2).sum(axis=1) / 2)
+        >>> recognizer = ff.System("all", None, NearestMean()).fit(ff.read_table("sample:iris"))
+        >>> recognizer.predict([[5.1, 3.5, 1.4, 0.2]]).tolist()
+        ['setosa']
     """
 
-    def fit(self, data: DataView) -> DecisionRule: ...
+    def fit(self, data: DataView) -> DecisionRule:
+        """The rule that it learns.
+
+        Args:
+            data: The rows to learn from, in the feature space of one step.
+        """
 
 
 class DiscriminantCriterion(Part, Protocol):
-    """a judges candidates on held-out rows.
+    """The part that judges candidates on held-out rows, and so picks the size and the settings. Derive from `Judge`.
 
-    It may also have `pick`, `verdict(loss)` for a remark on the winner, and `decisions_only = True` for speed.
+    If it needs only the predicted class, and not probabilities, set `decisions_only = True`. Searches then run faster.
+
+    Example:
+        >>> import numpy as np
+        >>> import fourfold as ff
+        >>> test = ff.read_table("sample:iris").take([0, 50, 100])
+        >>> outcome = ff.Outcome(decisions=np.array([[0, 1, 1]]))
+        >>> ff.System().discriminant_criterion.losses(outcome, test).astype(float)
+        array([[0., 0., 1.]])
     """
 
     @property
-    def cv(self) -> Resampling: ...
+    def cv(self) -> Resampling:
+        """The inner folds: a number, "loo", "train" or a scikit-learn splitter."""
 
     def losses(self, outcome: Outcome, test: DataView) -> Array:
-        """Candidates x rows. Lower is better."""
+        """Candidates x rows. Lower is better.
+
+        Args:
+            outcome: What the candidates decided.
+            test: The held-out rows, with their true classes.
+        """
 
 
 @attrs.frozen

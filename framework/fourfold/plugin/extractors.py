@@ -15,30 +15,74 @@ from fourfold.records import record
 
 @record("fourfold.Subset")
 class Subset:
-    """Some columns as they are, in the order in which they were chosen."""
+    """Some columns as they are, in the order in which they were chosen.
+
+    Attributes:
+        columns: Positions in `data.X`. `data.space.columns_of(features)` gives those of some features.
+
+    Example:
+        >>> import fourfold as ff
+        >>> ff.Subset([3, 0]).leads(ff.Subset([3, 0, 1]))
+        True
+    """
 
     columns: tuple[int, ...] = attrs.field(converter=lambda columns: tuple(map(int, columns)))
 
     @property
     def width(self) -> int:
+        """The number of columns."""
         return len(self.columns)
 
     def transform(self, X: Array) -> Array:
+        """The rows in its feature space.
+
+        Args:
+            X: Just its `columns`, in that order.
+        """
         return X
 
     def names(self, inputs: Sequence[str]) -> list[str]:
+        """The outputs keep the names of the columns.
+
+        Args:
+            inputs: The names of its columns.
+        """
         return list(inputs)
 
     def formula(self, pen: Pen, inputs: Sequence[str]) -> list[str]:
+        """The same arithmetic, as Python expressions.
+
+        Args:
+            pen: What writes them.
+            inputs: An expression for each column.
+        """
         return list(inputs)
 
     def leads(self, other: Extractor) -> bool:
+        """Whether its outputs are the first outputs of another extractor.
+
+        Args:
+            other: That extractor.
+        """
         return isinstance(other, Subset) and other.columns[: self.width] == self.columns
 
 
 @record("fourfold.Projection")
 class Projection:
-    """z = (x − centre) @ directions, with one direction in each column."""
+    """z = (x − centre) @ directions, with one direction in each column.
+
+    Attributes:
+        columns: The positions in `data.X` of the columns that it reads.
+        centre: One number for each of those.
+        directions: Columns x outputs.
+
+    Example:
+        >>> import numpy as np
+        >>> import fourfold as ff
+        >>> total = ff.Projection(columns=(0, 2), centre=np.ones(2), directions=np.ones((2, 1)))
+        >>> total.transform(np.array([[2.0, 3.0]]))
+        array([[3.]])
+    """
 
     columns: tuple[int, ...]
     centre: Array
@@ -46,16 +90,33 @@ class Projection:
 
     @property
     def width(self) -> int:
+        """The number of directions."""
         return int(self.directions.shape[1])
 
     def transform(self, X: Array) -> Array:
+        """The rows in its feature space.
+
+        Args:
+            X: Just its `columns`, in that order.
+        """
         return (X - self.centre) @ self.directions
 
     def formula(self, pen: Pen, inputs: Sequence[str]) -> list[str]:
+        """The same arithmetic, as Python expressions.
+
+        Args:
+            pen: What writes them.
+            inputs: An expression for each column.
+        """
         sums = pen.linears(self.directions.T, inputs, -self.centre @ self.directions)
         return [pen.define(name, each) for name, each in zip(output_names(self, inputs), sums, strict=True)]
 
     def leads(self, other: Extractor) -> bool:
+        """Whether its outputs are the first outputs of another extractor.
+
+        Args:
+            other: That extractor.
+        """
         return (
             isinstance(other, Projection)
             and other.columns == self.columns

@@ -16,18 +16,46 @@ from fourfold.records import record
 
 @record("fourfold.GaussianRule")
 class GaussianRule:
-    """The Bayes rule for Gaussian class densities."""
+    """The Bayes rule for Gaussian class densities.
+
+    Attributes:
+        densities: The fitted densities and priors.
+
+    Example:
+        >>> import fourfold as ff
+        >>> data = ff.read_table("sample:iris").view
+        >>> rule = ff.GaussianRule(Densities.fit(data.moments, data.priors, 1.0, 0.0))
+        >>> rule.probabilities(data.X[:1]).round(3)
+        array([[1., 0., 0.]])
+    """
 
     densities: Densities
 
     def scores(self, X: Array) -> Array:
+        """Rows x classes. The highest wins.
+
+        Args:
+            X: Rows x columns.
+        """
         return self.densities.scores(X)
 
     def probabilities(self, X: Array) -> Array:
+        """Rows x classes: the softmax of the scores.
+
+        Args:
+            X: Rows x columns.
+        """
         return softmax(self.scores(X))
 
     def formula(self, pen: Pen, inputs: Sequence[str]) -> list[str]:
-        densities, shared = self.densities, len(self.densities.whiteners) == 1
+        """The same arithmetic, as Python expressions.
+
+        Args:
+            pen: What writes them.
+            inputs: An expression for each column.
+        """
+        densities = self.densities
+        shared = len(densities.whiteners) == 1
         pen.reserve(len(densities.means) * len(inputs) * (1 if shared else len(inputs) // 2))
         whitening = densities.whitening()
         weights = (whitening @ densities.means[:, :, None])[:, :, 0]
@@ -35,12 +63,26 @@ class GaussianRule:
         if shared:
             return pen.linears(weights, inputs, constants - weights @ densities.centre)
         constants += np.log(np.diagonal(densities.whiteners, axis1=1, axis2=2)).sum(axis=1)
-        centred, classes = pen.centred(inputs, densities.centre), zip(whitening, weights, constants, strict=True)
-        return [pen.quadratic(-each @ each.T / 2, row, centred, c - constants.max()) for each, row, c in classes]
+        centred = pen.centred(inputs, densities.centre)
+        classes = zip(whitening, weights, constants - constants.max(), strict=True)
+        return [pen.quadratic(-each @ each.T / 2, row, centred, constant) for each, row, constant in classes]
 
 
 class GaussianFamily:
-    """A base for discriminants with Cᵢ = (1 − shrinkage)((1 − pooling)Sᵢ + pooling·S) + shrinkage·diag(S)."""
+    """A base for discriminants with Cᵢ = (1 − shrinkage)((1 − pooling)Sᵢ + pooling·S) + shrinkage·diag(S).
+
+    Sᵢ is the covariance of class i, and S the pooled one. A subclass writes `blend`, and gets `fit` and every shortcut.
+
+    Example:
+        >>> import attrs
+        >>> import fourfold as ff
+        >>> @attrs.frozen
+        ... class Halfway(ff.GaussianFamily):
+        ...     name = "halfway"
+        ...     blend = (0.5, 0.0)
+        >>> ff.System("all", None, Halfway()).fit(ff.read_table("sample:iris")).gives_probabilities
+        True
+    """
 
     offers: ClassVar[set[str]] = {"probabilities"}
     honours: ClassVar[set[str]] = {"weights", "priors"}
@@ -51,18 +93,44 @@ class GaussianFamily:
         raise NotImplementedError
 
     def fit(self, data: DataView) -> GaussianRule:
+        """The Bayes rule for the blended covariances.
+
+        Args:
+            data: The rows to learn from.
+        """
         return GaussianRule(Densities.fit(data.moments, data.priors, *self.blend))
 
     def prefixes(self, data: DataView) -> Callable[[Array, Sequence[int]], Array] | None:
+        """What scores every leading part of the columns from one fit, or None with as many columns as rows.
+
+        Args:
+            data: The rows to learn from.
+        """
         if len(data.column_names) >= len(data):  # The rule then works in the span of the rows, which mixes columns.
             return None
         return Densities.fit(data.moments, data.priors, *self.blend).prefix_scores
 
     def trial(self, data: DataView, X: Array, soft: bool) -> GaussianTrial:
+        """What decides some rows under every change of one column.
+
+        Args:
+            data: The rows to learn from.
+            X: The rows to decide.
+            soft: Whether log probabilities are wanted, and not just decisions.
+        """
         return GaussianTrial(class_covariances(data.moments, *self.blend), data.priors, X, soft)
 
     def leave_one_out(self, data: DataView) -> Array | None:
+        """Each row's scores under the rule fitted to the others, or None with shrinkage or weights.
+
+        Args:
+            data: All the rows.
+        """
         pooling, shrinkage = self.blend
-        if shrinkage or data.has("weights") or (scores := leave_one_out(data.moments, data.X, data.y, pooling)) is None:
+        if shrinkage or data.has("weights"):
             return None
-        return scores + np.log(data.priors if data.has("priors") else data.counts - np.eye(len(data.classes))[data.y])
+        scores = leave_one_out(data.moments, data.X, data.y, pooling)
+        if scores is None:
+            return None
+        priors = data.priors if data.has("priors") else data.counts - np.eye(len(data.classes))[data.y]
+        return np.asarray(scores + np.log(priors))

@@ -1,6 +1,6 @@
 """The base of discriminant criteria: the settings `cv` and `pick`."""
 
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import attrs
 
@@ -11,7 +11,7 @@ from fourfold.plugin.syntax import Call
 from fourfold.plugin.text import value_text
 
 
-def _resampling(given: Any) -> Resampling:
+def _resampling(given: object) -> Resampling:
     """In text, scikit-learn's splitters are written as they print, so that a saved system can be read again."""
     if isinstance(given, Call):
         from sklearn import model_selection
@@ -27,7 +27,22 @@ def _resampling(given: Any) -> Resampling:
 class Judge:
     """A base for discriminant criteria. A subclass writes `losses`.
 
-    With pick="cheapest", the cheapest candidate within one standard error of the lowest mean loss wins.
+    Args:
+        cv: The inner folds: a number, "loo", "train" or a scikit-learn splitter.
+        pick: With "cheapest", the cheapest candidate within one standard error of the lowest mean loss wins. With
+            "best", the lowest wins.
+
+    Example:
+        >>> import attrs
+        >>> import fourfold as ff
+        >>> @attrs.frozen
+        ... class Mistakes(ff.Judge):
+        ...     name = "mistakes"
+        ...
+        ...     def losses(self, outcome, test):
+        ...         return outcome.decisions != test.y
+        >>> ff.System("forward", "wilks", "lda", Mistakes(cv=3))
+        System('forward', 'wilks', 'lda', 'mistakes(cv=3)')
     """
 
     honours: ClassVar[set[str]] = set()

@@ -43,7 +43,11 @@ class Outcome:
 
     @classmethod
     def joined(cls, outcomes: Sequence["Outcome"]) -> "Outcome":
-        """The same candidates on one batch of rows after another."""
+        """The same candidates on one batch of rows after another.
+
+        Args:
+            outcomes: One for each batch of rows.
+        """
         decisions = np.concatenate([outcome.decisions for outcome in outcomes], axis=1)
         probabilities = _joined([outcome.probabilities for outcome in outcomes])
         if probabilities is not None:
@@ -51,7 +55,12 @@ class Outcome:
         return cls(decisions, None, _joined([outcome.estimates for outcome in outcomes]))
 
     def among(self, known: Indices, classes: int) -> "Outcome":
-        """From a rule that saw only the `known` classes, in terms of all of them."""
+        """From a rule that saw only the `known` classes, in terms of all of them.
+
+        Args:
+            known: The positions of the classes that the rule saw.
+            classes: The number of all the classes.
+        """
         if len(known) == classes:
             return self
 
@@ -71,7 +80,11 @@ class Outcome:
         )
 
     def priced(self, price: Sequence[float] | Array) -> "Outcome":
-        """The same, with a price for each candidate."""
+        """The same, with a price for each candidate.
+
+        Args:
+            price: One number for each candidate.
+        """
         return Outcome(self.decisions, self.probabilities, self.estimates, np.asarray(price, dtype=float), self.scores)
 
 

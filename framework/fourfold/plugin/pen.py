@@ -4,12 +4,14 @@ import keyword
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import TypeAlias
 
 import numpy as np
 
 from fourfold.arrays import Array
 from fourfold.errors import FourfoldError
+
+Number: TypeAlias = float | np.floating
 
 FUNCTIONS = ("exp", "sin", "cos", "tanh", "sqrt")
 """A formula may call these, and abs, min and max."""
@@ -44,34 +46,66 @@ _LONGEST_CHAIN = 100
 
 
 class Pen:
-    """`formula(pen, inputs)` gets an expression for each input, and returns one for each output or class.
+    """What an extractor or a rule writes its formula with.
 
-    An input is a name or a product, so it needs brackets only under a power. If a rule has probabilities, its
-    expressions are their logarithms, up to a constant.
+    Its method `formula(pen, inputs)` gets an expression for each input, and returns one for each output or class. An
+    input is a name or a product, so it needs brackets only under a power. If a rule has probabilities, its expressions
+    are their logarithms, up to a constant.
+
+    Args:
+        digits: The significant digits of each number.
+        classes: The labels, for naming values after them.
+
+    Attributes:
+        lines: The assignments that `define` has written.
+
+    Example:
+        >>> import fourfold as ff
+        >>> pen = ff.Pen(digits=3, classes=["ill", "well"])
+        >>> pen.define("risk", pen.linear([0.12345, -1], ["age", "dose"], 2))
+        'risk'
+        >>> pen.lines
+        ['risk = 0.123 * age - dose + 2']
     """
 
-    def __init__(self, digits: int, classes: Sequence[Any]) -> None:
-        self.digits, self.classes = digits, classes
+    def __init__(self, digits: int, classes: Sequence[object]) -> None:
+        self.digits = digits
+        self.classes = classes
         self.lines: list[str] = []
-        self._names, self._room = set(_RESERVED), MOST_NUMBERS
+        self._names = set(_RESERVED)
+        self._room = MOST_NUMBERS
 
     def reserve(self, numbers: int) -> None:
-        """Refuse now, before they are worked out, if this many more numbers would make the formula too long."""
+        """Refuse now, before they are worked out, if this many more numbers would make the formula too long.
+
+        Args:
+            numbers: How many are about to be written.
+        """
         if numbers > self._room:
             raise FourfoldError(
                 f"The formula would hold more than {MOST_NUMBERS:,} numbers, which is too long to print."
             )
 
-    def number(self, value: Any) -> str:
+    def number(self, value: Number) -> str:
+        """A number as text, rounded to `digits`.
+
+        Args:
+            value: The number.
+        """
         self.reserve(1)
         self._room -= 1
         return repr(float(f"{value:.{self.digits}g}")).removesuffix(".0")
 
     def name(self, wish: str) -> str:
-        """A new identifier that is as like the wish as it can be."""
+        """A new identifier that is as like the wish as it can be.
+
+        Args:
+            wish: Any text.
+        """
         stem = re.sub(r"\W+", "_", unicodedata.normalize("NFKC", wish)).strip("_")
         stem = stem if f"x{stem}".isidentifier() else re.sub(r"\W", "_", stem, flags=re.ASCII)
-        name = stem = stem if stem.isidentifier() else f"x_{stem}"
+        stem = stem if stem.isidentifier() else f"x_{stem}"
+        name = stem
         count = 1
         while name in self._names or keyword.iskeyword(name):
             count += 1
@@ -80,13 +114,24 @@ class Pen:
         return name
 
     def define(self, wish: str, expression: str) -> str:
-        """Write a line that names a value, and return the name."""
+        """Write a line that names a value, and return the name.
+
+        Args:
+            wish: What to call it, if that is a free identifier.
+            expression: The value, as Python.
+        """
         name = self.name(wish)
         self.lines.append(f"{name} = {wrapped(expression, len(name) + 3, '')}")
         return name
 
-    def linear(self, weights: Iterable[Any], inputs: Sequence[str], constant: Any = 0) -> str:
-        """constant + Σ weight·input, without the terms that are zero."""
+    def linear(self, weights: Iterable[Number], inputs: Sequence[str], constant: Number = 0) -> str:
+        """constant + Σ weight·input, without the terms that are zero.
+
+        Args:
+            weights: One for each input.
+            inputs: The expressions to weigh.
+            constant: What is added.
+        """
         signed = [
             (w, each if abs(w) == 1 else f"{self.number(abs(w))} * {each}")
             for w, each in zip(weights, inputs, strict=True)
@@ -100,18 +145,36 @@ class Pen:
         return _joined(terms) or "0"
 
     def linears(self, weights: Array, inputs: Sequence[str], constants: Array) -> list[str]:
-        """One linear function for each row of the weights."""
+        """One linear function for each row of the weights.
+
+        Args:
+            weights: Functions x inputs.
+            inputs: The expressions to weigh.
+            constants: One for each function.
+        """
         self.reserve(weights.size)
         return [self.linear(row, inputs, constant) for row, constant in zip(weights.tolist(), constants, strict=True)]
 
     def centred(self, inputs: Sequence[str], centre: Array) -> list[str]:
-        """Names for the inputs less their centre, about which a quadratic keeps its digits."""
+        """Names for the inputs less their centre, about which a quadratic keeps its digits.
+
+        Args:
+            inputs: The expressions.
+            centre: What to subtract from each.
+        """
         return [
             self.define(f"d_{each}", self.linear([1], [each], -mean)) for each, mean in zip(inputs, centre, strict=True)
         ]
 
     def quadratic(self, matrix: Array, weights: Array, inputs: Sequence[str], constant: float) -> str:
-        """x'·matrix·x + weights·x + constant, gathered under each input."""
+        """x'·matrix·x + weights·x + constant, gathered under each input.
+
+        Args:
+            matrix: Inputs x inputs.
+            weights: One for each input.
+            inputs: The expressions for x.
+            constant: What is added.
+        """
         upper = np.triu(matrix + matrix.T) - np.diag(np.diagonal(matrix))
         rows = [
             (name, self.linear(row, inputs, weight)) for name, row, weight in zip(inputs, upper, weights, strict=True)
@@ -124,7 +187,8 @@ def wrapped(expression: str, used: int, indent: str) -> str:
     """An expression as it is if it fits its line, or else in brackets and broken before its signs."""
     if used + len(expression) <= 110:
         return expression
-    lines, depth = [""], 0
+    lines = [""]
+    depth = 0
     for piece in re.split(r"(?= [+-] )", expression):
         if len(lines[-1]) + len(piece) > 100 or (depth == 0 and "(" in piece + lines[-1] and lines[-1]):
             lines.append("    " * depth + piece.lstrip())

@@ -37,6 +37,8 @@ class Offer:
 
 
 class Registry:
+    """The `offers` for each slot, and a sentence in `faults` for everything that is wrong with a plugin."""
+
     def __init__(self) -> None:
         self.offers: dict[str, list[Offer]] = {slot: [] for slot in (*SLOTS, SYSTEMS)}
         self.faults: list[str] = []
@@ -177,13 +179,45 @@ def registry() -> Registry:
 
 
 def register(*classes: type) -> None:
-    """Let the text form name these classes of parts, which are in no installed plugin."""
+    """Let the text form name these classes of parts, which are in no installed plugin.
+
+    Args:
+        *classes: Classes of parts. Each replaces an earlier registered class of its name.
+
+    Example:
+        >>> import attrs
+        >>> import fourfold as ff
+        >>> @attrs.frozen
+        ... class Diagonal(ff.GaussianFamily):
+        ...     name = "diagonal"
+        ...     blend = (1.0, 1.0)
+        >>> ff.register(Diagonal)
+        >>> ff.System(discriminant="diagonal").discriminant
+        Diagonal()
+    """
     for cls in classes:
         registry().add_loose(cls)
 
 
 def load_plugin(path: str | Path) -> None:
-    """Run a Python file, and offer what its hooks return or, if it has none, the parts that it defines."""
+    """Run a Python file, and offer what its hooks return or, if it has none, the parts that it defines.
+
+    Args:
+        path: The file. It is run as code, so load only one that you trust.
+
+    Example:
+        >>> import fourfold as ff
+        >>> from pathlib import Path
+        >>> _ = Path("mine.py").write_text(
+        ...     "import fourfold as ff\\n"
+        ...     "@ff.hookimpl\\n"
+        ...     "def fourfold_systems():\\n"
+        ...     "    return {'pair': ff.Recipe('forward(size=2)', 'wilks', 'lda')}\\n"
+        ... )
+        >>> ff.load_plugin("mine.py")
+        >>> ff.System.named("pair")
+        System('forward(size=2)', 'wilks', 'lda', 'error')
+    """
     file = Path(path).expanduser()
     spec = importlib.util.spec_from_file_location(f"{SCRIPT}{file.stem.replace('.', '_')}", file)
     if spec is None or spec.loader is None or not file.is_file():

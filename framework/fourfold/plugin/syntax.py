@@ -5,7 +5,6 @@ import itertools
 import math
 import warnings
 from collections.abc import Sequence
-from typing import Any
 
 import attrs
 
@@ -18,18 +17,29 @@ MOST_ALTERNATIVES = 10_000
 
 @attrs.frozen(repr=False)
 class Call:
-    """`name(arguments, settings)`, with no choice left open."""
+    """A call in the text form, with no choice left open. A setting's converter gets one for a nested call.
+
+    Attributes:
+        name: What is called.
+        arguments: The values that are given by position.
+        settings: The pairs of name and value that are given by name.
+
+    Example:
+        >>> import fourfold as ff
+        >>> ff.Call("KFold", (3,), (("shuffle", True),))
+        KFold(3, shuffle=True)
+    """
 
     name: str
-    arguments: tuple[Any, ...] = ()
-    settings: tuple[tuple[str, Any], ...] = ()
+    arguments: tuple[object, ...] = ()
+    settings: tuple[tuple[str, object], ...] = ()
 
     def __repr__(self) -> str:
         inside = [*map(repr, self.arguments), *(f"{name}={value!r}" for name, value in self.settings)]
         return f"{self.name}({', '.join(inside)})"
 
 
-def read(text: str) -> list[Any]:
+def read(text: str) -> list[object]:
     """Every alternative that a text stands for. A call is a Call, a bare name is a string, and a list is a tuple."""
     if len(text) > LONGEST:
         raise FourfoldError(f"The text of a part has {len(text):,} characters, and the limit is {LONGEST:,}.")
@@ -37,12 +47,12 @@ def read(text: str) -> list[Any]:
         with warnings.catch_warnings(action="ignore"):
             tree = ast.parse(text.strip(), mode="eval").body
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
-        reason = getattr(error, "msg", "it is not well formed")
+        reason = error.msg if isinstance(error, SyntaxError) else "it is not well formed"
         raise FourfoldError(f'Cannot read "{_short(text)}": {reason}. Write a part as name(setting=value).') from None
     return _choice(tree.elts, text, 0) if isinstance(tree, ast.List | ast.Tuple) else _expand(tree, text, 0)
 
 
-def _expand(node: ast.expr, text: str, depth: int) -> list[Any]:
+def _expand(node: ast.expr, text: str, depth: int) -> list[object]:
     if depth > DEEPEST:
         raise FourfoldError(f'"{_short(text)}" is nested more than {DEEPEST} deep, which is the limit.')
     match node:
@@ -53,14 +63,15 @@ def _expand(node: ast.expr, text: str, depth: int) -> list[Any]:
         case ast.Name() | ast.Attribute() if name := _name(node):
             return [name]
         case ast.List(items) | ast.Tuple(items):
-            return _product(items, text, depth)
+            return [*_product(items, text, depth)]
         case ast.Dict(keys, values) if all(isinstance(key, ast.Constant) for key in keys):
             names = [key.value for key in keys if isinstance(key, ast.Constant)]
             return [dict(zip(names, chosen, strict=True)) for chosen in _product(values, text, depth)]
         case ast.Call(ast.Name("choose"), options, []):
             return _choice(options, text, depth)
         case ast.Call(function, arguments, keywords) if (name := _name(function)) and all(k.arg for k in keywords):
-            given, settings = len(arguments), [str(keyword.arg) for keyword in keywords]
+            given = len(arguments)
+            settings = [str(keyword.arg) for keyword in keywords]
             if len(set(settings)) < len(settings):
                 raise FourfoldError(f'"{_short(text)}" gives {name} the same setting twice.')
             return [
@@ -71,17 +82,17 @@ def _expand(node: ast.expr, text: str, depth: int) -> list[Any]:
     raise FourfoldError(f'Cannot read "{piece}": a part is written with names, numbers, quoted text, lists and calls.')
 
 
-def _choice(options: Sequence[ast.expr], text: str, depth: int) -> list[Any]:
+def _choice(options: Sequence[ast.expr], text: str, depth: int) -> list[object]:
     if not options:
         raise FourfoldError(f'"{_short(text)}" has a choice with nothing to choose from.')
-    alternatives: list[Any] = []
+    alternatives: list[object] = []
     for option in options:
         alternatives += _expand(option, text, depth + 1)
         _limit(len(alternatives), text)
     return alternatives
 
 
-def _product(nodes: Sequence[ast.expr], text: str, depth: int) -> list[tuple[Any, ...]]:
+def _product(nodes: Sequence[ast.expr], text: str, depth: int) -> list[tuple[object, ...]]:
     factors = []
     for node in nodes:
         factors.append(_expand(node, text, depth + 1))

@@ -46,7 +46,11 @@ class Tags:
 
     @classmethod
     def of(cls, part: object) -> "Tags":
-        """The tags of a part. A tag that is misspelled or of the wrong type is refused."""
+        """The tags of a part. A tag that is misspelled or of the wrong type is refused.
+
+        Args:
+            part: Any part.
+        """
         offers = _words(part, "offers", ABILITIES)
         honours = _words(part, "honours", HONOURABLE, closed=True)
         if "probabilities" in offers:
@@ -63,7 +67,11 @@ class Tags:
 
     @classmethod
     def by_default(cls, kind: type) -> "Tags":
-        """The tags that a class of parts has with its default settings, even if some setting has no default."""
+        """The tags that a class of parts has with its default settings, even if some setting has no default.
+
+        Args:
+            kind: The class.
+        """
         declared = {tag: getattr(kind, tag, ()) for tag in _WORD_TAGS}
         constant = {tag: words for tag, words in declared.items() if not isinstance(words, property)}
         if len(constant) < len(declared):

@@ -34,7 +34,7 @@ def one_part(given: object, slot: str) -> Part:
     return parts[0]
 
 
-def text_of(part: Any, full: bool = False) -> str:
+def text_of(part: object, full: bool = False) -> str:
     """The text form of a part or of a list of alternatives. `full` names every plugin and setting."""
     if isinstance(part, list | tuple):
         return _choice(part, full) if len(part) > 1 else text_of(part[0], full)
@@ -69,19 +69,19 @@ def default_of(field: "attrs.Attribute[Any]") -> Any:
     return field.default
 
 
-def value_text(value: Any, full: bool = False) -> str:
+def value_text(value: object, full: bool = False) -> str:
     if type(value) in (int, float, str, bool, type(None)):
         return repr(value)
     if attrs.has(type(value)) and any(slot.holds(value) for slot in SLOTS.values()):
         return text_of(value, full)
     if isinstance(value, list | tuple):
         return f"[{', '.join(value_text(each, full) for each in value)}]"
-    return (
-        value_text(value.tolist()) if hasattr(value, "tolist") else " ".join(map(str.strip, repr(value).splitlines()))
-    )
+    if hasattr(value, "tolist"):  # An array or a scalar, of any library.
+        return value_text(value.tolist())
+    return " ".join(line.strip() for line in repr(value).splitlines())
 
 
-def _settings(part: Any, full: bool, also: Sequence[str] = ()) -> dict[str, str]:
+def _settings(part: object, full: bool, also: Sequence[str] = ()) -> dict[str, str]:
     written = {}
     for field in settings_of(type(part)):
         value = getattr(part, field.name)
@@ -90,7 +90,7 @@ def _settings(part: Any, full: bool, also: Sequence[str] = ()) -> dict[str, str]
     return written
 
 
-def _is_default(value: Any, field: "attrs.Attribute[Any]") -> bool:
+def _is_default(value: object, field: "attrs.Attribute[Any]") -> bool:
     default = default_of(field)
     return value_text(value) == value_text(default) or (type(value) is float and value == default)
 
@@ -100,7 +100,7 @@ def _call(cls: type, settings: dict[str, str], full: bool) -> str:
     return f"{name}({', '.join(f'{setting}={text}' for setting, text in settings.items())})" if settings else name
 
 
-def _choice(parts: Sequence[Any], full: bool) -> str:
+def _choice(parts: Sequence[object], full: bool) -> str:
     """One call with `choose` for its settings if the parts are every combination of them, else a choice of calls."""
     if len({type(part) for part in parts}) == 1:
         changed = [name for part in parts for name in _settings(part, full)]
@@ -113,13 +113,13 @@ def _choice(parts: Sequence[Any], full: bool) -> str:
     return f"choose({', '.join(text_of(part, full) for part in parts)})"
 
 
-def _build(tree: Any, slot: str) -> Any:
+def _build(tree: object, slot: str) -> Part:
     if not isinstance(tree, Call):
         raise FourfoldError(_not_a_part(tree, slot))
     return _construct(registry().find(slot, tree.name).value, tree)
 
 
-def _construct(cls: Any, call: Call) -> Any:
+def _construct(cls: Any, call: Call) -> Part:
     fields = {str(field.alias): field for field in settings_of(cls)}
     unnamed = [name for name, field in fields.items() if not field.kw_only]
     if len(call.arguments) > len(unnamed):
@@ -136,7 +136,7 @@ def _construct(cls: Any, call: Call) -> Any:
         if field.default is attrs.NOTHING and name not in settings:
             raise FourfoldError(f"{cls.name} needs the setting {name}: write {cls.name}({name}=...).")
     try:
-        return cls(**settings)
+        return cast(Part, cls(**settings))
     except FourfoldError:
         raise
     except (TypeError, ValueError) as error:
@@ -150,7 +150,10 @@ def _not_a_part(given: Any, slot: str) -> str:
     if attrs.has(type(given)) and "name" in attrs.fields_dict(type(given)):
         return f"The name of {type(given).__name__} must not be a setting. Write name: ClassVar[str] = ..."
     if slot == "discriminant" and hasattr(given, "get_params"):
-        return f"To use {type(given).__name__} as a discriminant, wrap it: fourfold_sklearn.Sklearn(estimator)."
+        for offer in registry().offers[slot]:
+            if "estimator" in attrs.fields_dict(offer.value):
+                wrapper = f"{offer.value.__module__.partition('.')[0]}.{offer.value.__name__}"
+                return f"To use {type(given).__name__} as a discriminant, wrap it: {wrapper}(estimator)."
     return (
         f"{given!r} is not a part for the slot {slot}. Give a name, such as those of `fourfold list`, "
         f"or an instance of a frozen attrs class with a `name` and the method {SLOTS[slot].method}."

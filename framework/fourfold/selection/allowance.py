@@ -1,4 +1,4 @@
-"""What a text feature may gain by its width alone, so that features of unequal width meet on significance."""
+"""What a categorical feature may gain by its width alone, so that features of unequal width meet on significance."""
 
 import numpy as np
 
@@ -20,14 +20,14 @@ def allowances(data: DataView, criterion: FeatureCriterion, paths: ScorerPaths) 
         return allowed
     chance = paths.chance
     for feature, block in enumerate(data.blocks):
-        if (
-            data.space.kinds[feature] != "category" or len(block) <= 2
-        ):  # The indicators add up to 1, so two of them are one measurement.
+        # The indicators add up to 1, so two of them are one measurement.
+        if data.space.kinds[feature] != "category" or len(block) <= 2:
             continue
         if chance is not None:
             allowed[feature] = chance(len(block) - 1) - chance(1)
             continue
-        alone, generator = data.select(block), np.random.default_rng([data.seed, feature])
+        alone = data.select(block)
+        generator = np.random.default_rng([data.seed, feature])
         commonest = int(alone.centre.argmax())
         shuffled = [criterion.bind(alone.shuffled(generator)) for _ in range(_SHUFFLES)]
         scores = np.array([[each.score(tuple(range(len(block)))), each.score((commonest,))] for each in shuffled])

@@ -10,6 +10,7 @@ import math
 from collections.abc import Hashable, Iterable, Sequence
 from typing import TypeAlias
 
+import attrs
 import numpy as np
 
 from fourfold import progress
@@ -30,10 +31,39 @@ TIE = 1e-10
 _MOST_REMEMBERED = 1 << 18
 
 
-class Evaluator:
-    """Sets are compared by *merit*: b's score less the allowance of their text features, with NaN as −inf.
+@attrs.define
+class _Count:
+    """How many sets have been scored, and how many the search expects; 0 if it does not know."""
 
-    Every set should hold the `required` features, and a search picks among the `free` ones.
+    done: int = 0
+    expected: int = 0
+
+
+class Evaluator:
+    """What a search scores and compares sets of features with.
+
+    Sets are compared by *merit*: the criterion's score, less what their categorical features could gain by their
+    number of levels alone. NaN counts as −inf.
+
+    Args:
+        data: The rows to learn from.
+        criterion: The feature criterion.
+
+    Attributes:
+        required: The features that every set must hold.
+        free: The others, among which a search picks.
+        offers: What the criterion offers, such as "monotone".
+        allowances: What is taken off the score for each feature.
+        weighs_price: Whether gains are divided by prices. `by_price` sets it.
+
+    Example:
+        >>> import fourfold as ff
+        >>> wilks = ff.System("forward", "wilks").feature_criterion
+        >>> evaluator = ff.Evaluator(ff.read_table("sample:iris").view, wilks)
+        >>> evaluator.ranking()
+        (2, 3, 0, 1)
+        >>> evaluator.grown((2,))
+        (2, 1)
     """
 
     def __init__(self, data: DataView, criterion: FeatureCriterion) -> None:
@@ -44,27 +74,35 @@ class Evaluator:
         self.required: Features = data.required
         self.free: Features = tuple(sorted(set(range(len(data.features))) - set(data.required)))
         self.allowances = allowances(data, criterion, self._paths)
-        self._allowed = bool(self.allowances.any())
-        self._plain = len(data.features) == len(data.column_names)
+        self._has_allowances = bool(self.allowances.any())
+        self._one_column_each = len(data.features) == len(data.column_names)
         self._scores: dict[frozenset[int], float] = {}
-        self._count = {"done": 0, "expected": 0}
+        self._count = _Count()
         self.weighs_price = False
 
     @property
     def evaluations(self) -> int:
-        """How many sets b has scored."""
-        return self._count["done"]
+        """How many sets the criterion has scored."""
+        return self._count.done
 
     def expect(self, evaluations: int) -> None:
-        """Say about how many more scores the search will ask for, so that progress can be shown; 0 if unknown."""
-        self._count["expected"] = evaluations and self.evaluations + evaluations
+        """Say how much work is left, so that progress can be shown.
+
+        Args:
+            evaluations: About how many more scores the search will ask for, or 0 if that is unknown.
+        """
+        self._count.expected = self.evaluations + evaluations if evaluations else 0
         self.count(0)
 
     def count(self, evaluations: int) -> None:
-        """Add scores that a compiled search worked out for itself."""
-        self._count["done"] += evaluations
-        if self._count["expected"]:
-            progress.reach(self.evaluations / self._count["expected"], len(self.free) / self._count["expected"])
+        """Add scores that a compiled search worked out for itself.
+
+        Args:
+            evaluations: How many.
+        """
+        self._count.done += evaluations
+        if self._count.expected:
+            progress.reach(self.evaluations / self._count.expected, len(self.free) / self._count.expected)
 
     def by_price(self) -> "Evaluator":
         """The same, but its best addition gains most, and its best removal loses least, for each unit of price."""
@@ -79,7 +117,11 @@ class Evaluator:
     # One set
 
     def score(self, features: Iterable[int]) -> float:
-        """b's own score. For a monotone b, no subset has more merit than this."""
+        """The criterion's own score. For a monotone criterion, no subset has more merit than this.
+
+        Args:
+            features: A set, as positions in `data.features`.
+        """
         key = frozenset(features)
         if key not in self._scores:
             if len(self._scores) > _MOST_REMEMBERED:
@@ -92,17 +134,32 @@ class Evaluator:
         return self._scores[key]
 
     def merit(self, features: Sequence[int]) -> float:
+        """The score less the allowances, or −inf where the score is NaN.
+
+        Args:
+            features: A set, as positions in `data.features`.
+        """
         score = self.score(features)
         return -math.inf if math.isnan(score) else score - self._allowance(features)
 
     def beats(self, features: Sequence[int], other: Sequence[int], margin: float = 0.0) -> bool:
-        """Whether a set has more merit than another, by more than a tie and a margin; by price, if no dearer."""
+        """Whether a set has more merit than another, by more than a tie and a margin; by price, if no dearer.
+
+        Args:
+            features: The challenger.
+            other: The set to beat.
+            margin: The least gain that counts.
+        """
         if self.weighs_price and len(features) <= len(other) and self.data.price(features) > self.data.price(other):
             return False
         return exceeds(self.merit(features) - margin, self.merit(other))
 
     def best(self, sets: Iterable[Features]) -> Features:
-        """The set of most merit. Ties go to the smaller, then to the one with the earlier features."""
+        """The set of most merit. Ties go to the smaller, then to the one with the earlier features.
+
+        Args:
+            sets: One or more sets of features.
+        """
         remaining = iter(sets)
         best = next(remaining)
         most = self.merit(best)
@@ -110,11 +167,18 @@ class Evaluator:
             merit = self.merit(each)
             earlier = not exceeds(most, merit) and (len(each), sorted(each)) < (len(best), sorted(best))
             if earlier or exceeds(merit, most):
-                best, most = each, merit
+                best = each
+                most = merit
         return best
 
     def step(self, features: Features, key: Hashable = None, proven: bool | None = None) -> Step:
-        """The proposal of a set. Its key is its size, unless another is given."""
+        """The proposal of a set.
+
+        Args:
+            features: A set, as positions in `data.features`.
+            key: What matches it across folds. Left out, it is the size.
+            proven: For an exact search, whether this set is certainly the best.
+        """
         key = len(features) if key is None else key
         score = self.score(features) if features else None
         extractor = Subset(self.data.space.columns_of(features))
@@ -123,17 +187,34 @@ class Evaluator:
     # Every one-feature change
 
     def additions(self, features: Features, candidates: Sequence[int] | Indices) -> Array:
-        """b's score with each candidate added."""
+        """The criterion's score with each candidate added.
+
+        Args:
+            features: A set, as positions in `data.features`.
+            candidates: Features outside it.
+        """
         return self._changes(features, np.asarray(candidates, dtype=np.intp), adding=True)
 
     def removals(self, features: Features, candidates: Sequence[int] | Indices) -> Array:
-        """b's score with each candidate removed."""
+        """The criterion's score with each candidate removed.
+
+        Args:
+            features: A set, as positions in `data.features`.
+            candidates: Features in it.
+        """
         return self._changes(features, np.asarray(candidates, dtype=np.intp), adding=False)
 
     def merits_with(self, features: Features, candidates: Sequence[int]) -> Array:
-        """The merit with each candidate added."""
+        """The merit with each candidate added.
+
+        Args:
+            features: A set, as positions in `data.features`.
+            candidates: Features outside it.
+        """
         merits = _ranked(self.additions(features, candidates))
-        return merits - self._allowance(features) - self.allowances[list(candidates)] if self._allowed else merits
+        if not self._has_allowances:
+            return merits
+        return merits - self._allowance(features) - self.allowances[list(candidates)]
 
     def ranking(self) -> Features:
         """The free features by their merit beside the required ones, best first."""
@@ -145,7 +226,12 @@ class Evaluator:
         return tuple(self.free[position] for _, position in sorted(zip(tiers, order, strict=False)))
 
     def grown(self, features: Features, among: Iterable[int] | None = None) -> Features:
-        """The set with its best addition at the end."""
+        """The set with its best addition at the end.
+
+        Args:
+            features: A set, as positions in `data.features`.
+            among: The features that may be added. Left out, any may.
+        """
         unused = np.ones(len(self.allowances), dtype=bool)
         if among is not None:
             unused = np.isin(np.arange(len(unused)), list(among))
@@ -154,7 +240,11 @@ class Evaluator:
         return (*features, self._choose(features, candidates, self.additions(features, candidates), 1))
 
     def shrunk(self, features: Features) -> Features:
-        """The set without its least useful feature, which is never a required one."""
+        """The set without its least useful feature, which is never a required one.
+
+        Args:
+            features: A set, as positions in `data.features`.
+        """
         candidates = np.array(sorted(set(features).difference(self.required), reverse=True), dtype=np.intp)
         dropped = self._choose(features, candidates, self.removals(features, candidates), -1)
         return tuple(feature for feature in features if feature != dropped)
@@ -162,20 +252,23 @@ class Evaluator:
     def _choose(self, features: Features, candidates: Indices, scores: Array, sign: int) -> int:
         """The first candidate among those whose addition (sign 1) or removal (−1) is best."""
         merits = _ranked(scores)
-        if self._allowed:
+        if self._has_allowances:
             merits -= self._allowance(features) + sign * self.allowances[candidates]
         if self.weighs_price:
             merits = self._per_price(features, candidates, merits)
         most = float(merits.max())
-        position = int(np.argmax(merits >= (most - TIE * abs(most) if math.isfinite(most) else most)))
+        least_tied = most - TIE * abs(most) if math.isfinite(most) else most
+        position = int(np.argmax(merits >= least_tied))
         feature = int(candidates[position])
         self._scores.setdefault(frozenset(features) ^ {feature}, float(scores[position]))
         return feature
 
     def _per_price(self, features: Features, candidates: Indices, merits: Array) -> Array:
-        if not (finite := np.isfinite(merits)).any():
+        finite = np.isfinite(merits)
+        if not finite.any():
             return merits
-        if not math.isfinite(now := self.merit(features)):  # b has no score for this set, so one is supposed.
+        now = self.merit(features)
+        if not math.isfinite(now):  # The criterion has no score for this set, so one is supposed.
             now = min(0.0, float(merits[finite].min() - 0.1 * np.ptp(merits[finite])))
         gains = merits - now
         prices = np.array([self.data.price(list(set(features) ^ {each})) for each in candidates.tolist()])
@@ -183,24 +276,27 @@ class Evaluator:
         return np.asarray(gains / np.maximum(changes, 1e-9 * (changes.max() or 1)))
 
     def _changes(self, features: Features, candidates: Indices, adding: bool) -> Array:
-        scores, slow = np.empty(len(candidates)), np.ones(len(candidates), dtype=bool)
+        scores = np.empty(len(candidates))
+        slow = np.ones(len(candidates), dtype=bool)
         batch = self._paths.additions if adding else self._paths.removals
         if batch is not None and len(candidates) and (adding or len(features) > 1):
-            if self._plain:
-                single, columns = slow, candidates
+            if self._one_column_each:
+                single = slow
+                columns = candidates
             else:
                 blocks = [self.data.blocks[feature] for feature in candidates.tolist()]
                 single = np.array([len(block) == 1 for block in blocks])
                 columns = np.array([block[0] for block in blocks], dtype=np.intp)[single]
             if len(columns) and (found := batch(self.data.space.columns_of(features), columns)) is not None:
                 self.count(len(columns))
-                scores[single], slow = found, ~single
+                scores[single] = found
+                slow = ~single
         for position in np.flatnonzero(slow).tolist():
             scores[position] = self.score(set(features) ^ {int(candidates[position])})
         return scores
 
     def _allowance(self, features: Sequence[int]) -> float:
-        return float(self.allowances[list(features)].sum()) if self._allowed else 0.0
+        return float(self.allowances[list(features)].sum()) if self._has_allowances else 0.0
 
 
 def exceeds(merit: float, other: float) -> bool:

@@ -14,6 +14,11 @@ class All:
     """Keep every usable feature.
 
     The feature criterion is not asked. This is the system to beat when selecting.
+
+    Example:
+        >>> import fourfold as ff
+        >>> len(ff.System(ff.All(), None, "lda").fit(ff.read_table("sample:iris")).features)
+        4
     """
 
     name: ClassVar[str] = "all"

@@ -19,7 +19,17 @@ EVERY_SIZE_UP_TO = 30
 
 @attrs.frozen
 class Sized:
-    """A base for extraction rules that make exactly `size` features, or any number up to `max_size`."""
+    """A base for extraction rules that make exactly `size` features, or any number up to `max_size`.
+
+    Args:
+        size: The exact number of features.
+        max_size: The most. With neither, the discriminant criterion picks among all sizes.
+
+    Example:
+        >>> import fourfold as ff
+        >>> ff.Sized(max_size=3).sizes(1, 10)
+        [1, 2, 3]
+    """
 
     name: ClassVar[str]
     honours: ClassVar[set[str]] = {"weights"}
@@ -31,13 +41,25 @@ class Sized:
             raise FourfoldError(f"Give {self.name} a size or a max_size, not both.")
 
     def check_size(self, required: int, most: int, noun: str = "usable feature") -> None:
+        """Refuse a size that the table cannot give.
+
+        Args:
+            required: The number of features that must be kept.
+            most: The most that there can be.
+            noun: What the message calls one of them.
+        """
         if self.size is not None and self.size > most:
             raise FourfoldError(f"The size is {self.size}, but {self.name} has only {counted(most, noun)}.")
         if (limit := self.size or self.max_size) and limit < required:
             raise FourfoldError(f"The size is limited to {limit}, but `require` takes {counted(required, noun)}.")
 
     def sizes(self, least: int, most: int) -> list[int]:
-        """The sizes asked for. With no limit, they are every size up to 30, then sparser ones, and last the most."""
+        """The sizes asked for. With no limit, they are every size up to 30, then sparser ones, and last the most.
+
+        Args:
+            least: The smallest possible size.
+            most: The largest.
+        """
         if self.size is not None:
             return [min(self.size, most)]
         if self.max_size is not None:
@@ -50,16 +72,50 @@ class Sized:
 
 @attrs.frozen
 class SubsetSearch(Sized):
-    """A base for searches. A subclass writes `search`, and sees the criterion only through the Evaluator."""
+    """A base for searches. A subclass writes `search`, and sees the criterion only through the Evaluator.
+
+    Args:
+        size: The exact number of features.
+        max_size: The most. With neither, the discriminant criterion picks among all sizes.
+
+    Example:
+        >>> import attrs
+        >>> import fourfold as ff
+        >>> @attrs.frozen
+        ... class Greedy(ff.SubsetSearch):
+        ...     name = "greedy"
+        ...
+        ...     def search(self, evaluator, sizes):
+        ...         features = evaluator.required
+        ...         for size in sizes:
+        ...             while len(features) < size:
+        ...                 features = evaluator.grown(features)
+        ...             yield evaluator.step(features)
+        >>> ff.System(Greedy(size=1), "wilks", "lda").fit(ff.read_table("sample:iris")).features
+        ['petal length (cm)']
+    """
 
     def search(self, evaluator: Evaluator, sizes: list[int]) -> Iterable[Step]:
-        """Steps made by `evaluator.step`, for sets of these sizes. The sizes ascend, and count required features."""
+        """Steps made by `evaluator.step`. Every set holds `evaluator.required`.
+
+        Args:
+            evaluator: What scores and compares sets of features.
+            sizes: The sizes wanted, ascending. They count the required features.
+        """
         raise NotImplementedError
 
     def propose(self, data: DataView, criterion: FeatureCriterion) -> list[Step]:
-        count, required = len(data.features), len(data.required)
+        """The steps of `search`. With no limit on the size, the last one has every feature.
+
+        Args:
+            data: The rows to learn from.
+            criterion: The pipeline's feature criterion.
+        """
+        count = len(data.features)
+        required = len(data.required)
         self.check_size(required, count, data.space.noun)
-        sizes, limit = self.sizes(max(required, 1), count), self.size or self.max_size
+        sizes = self.sizes(max(required, 1), count)
+        limit = self.size or self.max_size
         if limit is None:
             # With more features than half the rows, a criterion ranks little but noise.
             sizes = [size for size in sizes if size <= max(EVERY_SIZE_UP_TO, len(data) // 2, sizes[0])]
