@@ -44,7 +44,6 @@ from .plugin.extractors import Projection as Projection
 from .plugin.extractors import Subset as Subset
 from .plugin.gaussian_family import GaussianFamily as GaussianFamily
 from .plugin.gaussian_family import GaussianRule as GaussianRule
-from .plugin.judging import Judge as Judge
 from .plugin.outcome import Outcome as Outcome
 from .plugin.pen import Pen as Pen
 from .plugin.registry import load_plugin as load_plugin
@@ -60,6 +59,7 @@ from .report.page import write_report as write_report
 from .selection.evaluator import Evaluator as Evaluator
 from .selection.evaluator import Features as Features
 from .selection.everything import All as All
+from .selection.judge import Judge as Judge
 from .selection.pipeline import Pipeline as Pipeline
 from .selection.search import Sized as Sized
 from .selection.search import SubsetSearch as SubsetSearch
