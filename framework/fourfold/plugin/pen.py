@@ -133,13 +133,13 @@ class Pen:
             constant: What is added.
         """
         signed = [
-            (w, each if abs(w) == 1 else f"{self.number(abs(w))} * {each}")
+            (w, each if abs(w) == 1 else f"{self.number(abs(float(w)))} * {each}")
             for w, each in zip(weights, inputs, strict=True)
             if w
         ]
         terms = [f"{'-' if weight < 0 else '+'} {text}" for weight, text in signed]
         if constant:
-            terms.append(f"{'-' if constant < 0 else '+'} {self.number(abs(constant))}")
+            terms.append(f"{'-' if constant < 0 else '+'} {self.number(abs(float(constant)))}")
         while len(terms) > _LONGEST_CHAIN:  # Python cannot read a sum of thousands of terms in one chain.
             terms = [f"+ ({_joined(terms[at : at + _LONGEST_CHAIN])})" for at in range(0, len(terms), _LONGEST_CHAIN)]
         return _joined(terms) or "0"
