@@ -32,7 +32,7 @@ def find_relatives(table: Table, rows: Indices, y: Indices, features: Sequence[i
     """Replicates are looked for only if `near`. Where the subjects are known, their rows are together already."""
     columns = np.array(features, dtype=np.intp)
     copies = find_copies(table.values, rows, columns, y)
-    numbers = columns[[table.names[column] not in table.levels for column in features]] if table.levels else columns
+    numbers: Indices = columns[[table.names[column] not in table.levels for column in features]] if table.levels else columns
     distinct, original = np.arange(len(rows)), np.arange(len(rows))
     if copies is not None:
         distinct, original = np.unique(copies, return_inverse=True)
@@ -40,7 +40,7 @@ def find_relatives(table: Table, rows: Indices, y: Indices, features: Sequence[i
         return Relatives(copies)
     numbers = affordable_columns(numbers, len(distinct))
     some = table.values[rows[:: -(-len(rows) // 200), None], numbers]
-    whole_numbers = ~(np.floor(some) < some).any(axis=0)
+    whole_numbers = np.count_nonzero(np.floor(some) < some, axis=0) == 0
     sample = Neighbourhoods.of_a_sample(as_points(table.values, rows[distinct], numbers), y[distinct])
     if (interpolated := find_interpolated(sample, y[distinct], whole_numbers)) is not None:
         return Relatives(copies, interpolated=interpolated[original])
