@@ -29,7 +29,7 @@ def test_a_missing_measurement_is_named_and_a_gap_is_counted(command, tmp_path):
     code, _, err = command("predict", "model", "short.csv")
     assert (code, 'lacks "colour"' in err) == (2, True)
     _, out, err = command("predict", "model", "gap.csv")
-    assert (out.splitlines()[1][:4], err) == ("oak,", "Note: Filled 1 gap with the training median.\n")
+    assert (out.splitlines()[1][:4], err) == ("oak,", "Note: Filled 1 missing value with the training median.\n")
 
 
 def test_a_label_never_becomes_a_formula(command, tmp_path):

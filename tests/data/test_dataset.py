@@ -15,7 +15,7 @@ LABELS = np.array(["ash", "elm", "oak"])[y]
 def test_text_becomes_an_indicator_for_each_level_and_gaps_take_the_median():
     frame, labels = mixed()
     data = ff.Dataset(frame, labels)
-    assert data.column_names[:5] == ("size", "colour=brown", "colour=green", "colour=red", "colour=(gap)")
+    assert data.column_names[:5] == ("size", "colour=brown", "colour=green", "colour=red", "colour=(missing)")
     assert data.X[:, 0] == pytest.approx(frame["size"].fillna(frame["size"].median()))
     assert data.X[:, 2].tolist() == (frame["colour"] == "green").tolist()
     assert data.blocks[1] == (1, 2, 3, 4)

@@ -122,8 +122,14 @@ def test_a_toml_table_declares_codes_and_a_toml_system_may_be_robust(command):
 
 
 def test_an_undeclared_word_among_numbers_points_to_the_option(tmp_path):
-    write(path := tmp_path / "table.csv")
-    with pytest.raises(ff.FourfoldError, match=r'"n\.d\.".*--missing'):
+    write(path := tmp_path / "scale.csv")
+    [note] = [note for note in ff.read_table(path).notes if "among its numbers" in note]
+    assert note.startswith('"score" has "n.d."')
+    assert 'missing="n.d."' in note
+
+    measured = BLANK.assign(size=["n.d.", *BLANK["size"][1:]], label=Y)
+    measured.to_csv(path := tmp_path / "measurements.csv", index=False)
+    with pytest.raises(ff.FourfoldError, match=r'"size".*"n\.d\.".*missing='):
         ff.read_table(path)
 
 

@@ -28,7 +28,7 @@ def test_a_broken_workbook_cell_is_named_by_its_row(read):
 def test_the_largest_worksheet_is_read_unless_another_is_named(sheet_of):
     content = workbook(["a", "b"], [[1, 2], [3, 4]], other_sheet=[["c"], [1]])
     assert sheet_of(content).names == ("a", "b")
-    assert '--sheet picks another: "other"' in sheet_of(content).notes[0]
+    assert 'Use sheet= to pick another: "other"' in sheet_of(content).notes[0]
     assert sheet_of(content, sheet="other").names == ("c",)
     with pytest.raises(FourfoldError, match=r'no worksheet "dta"\. Did you mean "data"'):
         sheet_of(content, sheet="dta")
@@ -56,7 +56,7 @@ def test_a_file_cut_short_is_called_damaged(read, write):
 def test_a_parquet_column_of_lists_is_refused_only_when_it_is_read(sheet_of):
     sheet = sheet_of(parquet(["a", "b"], [[1, [1, 2]], [2, [3]]]))
     assert cells(sheet.table(["a", "b"], blank=["b"])) == [[1, None], [2, None]]
-    with pytest.raises(FourfoldError, match='--ignore "b"'):
+    with pytest.raises(FourfoldError, match='ignore="b"'):
         sheet.table(["a", "b"])
 
 

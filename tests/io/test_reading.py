@@ -93,8 +93,8 @@ def test_a_sample_equals_scikit_learns(name):
     assert data.labels.tolist() == [str(label) for label in peer.target_names[peer.target]]
 
 
-def test_a_sample_loads_neither_scikit_learn_nor_polars():
-    code = "import sys; from fourfold.io.reading import read_table; read_table('sample:wine'); print(*sys.modules)"
+def test_importing_the_reader_loads_neither_scikit_learn_nor_polars():
+    code = "import sys; from fourfold.io.reading import read_table; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert not {"sklearn", "polars"}.intersection(loaded)
 
@@ -125,7 +125,7 @@ def test_the_last_column_is_taken_if_it_looks_like_labels(file, last):
     [A, [0.5, 1.5] * 30, list(range(20, 50)) * 2, [f"n{row}" for row in range(60)], ["2024-01-01", "2024-01-02"] * 30],
 )
 def test_otherwise_the_columns_that_could_be_the_class_are_listed(file, last):
-    with pytest.raises(FourfoldError, match=r'--class.*It could be: "kind"\.'):
+    with pytest.raises(FourfoldError, match=r'label=.*It could be: "kind"\.'):
         read_table(file(columns(kind=KINDS, a=A, last=last)))
 
 

@@ -91,7 +91,9 @@ def test_a_file_with_no_header_keeps_its_first_row(sheet_of, content):
     ],
 )
 def test_a_first_line_that_could_be_names_or_data_is_left_to_the_user(sheet_of, content):
-    with pytest.raises(FourfoldError, match=r"Line 1 could be column names or a row of data.*--header or --no-header"):
+    with pytest.raises(
+        FourfoldError, match=r"Line 1 could be column names or a row of data.*header=True or header=False"
+    ):
         sheet_of(content)
     assert sheet_of(content, header=True).named
     assert len(sheet_of(content, header=False)) == content.count("\n")
@@ -143,7 +145,7 @@ def test_a_code_is_one_level_however_it_is_spelled(sheet_of):
 )
 def test_a_number_with_two_readings_needs_the_decimal_mark(read, cell, decimal, value):
     content = f"a;b\n{cell};1\n"
-    with pytest.raises(FourfoldError, match=r"line 2.*--decimal"):
+    with pytest.raises(FourfoldError, match=r"line 2.*decimal="):
         read(content)
     assert read(content, decimal=decimal)[1] == [[value, 1]]
 
@@ -172,7 +174,7 @@ def test_a_column_of_dressed_up_numbers_does_not_become_text(read, form):
         ("a,b\n", "no rows"),
         ('[{"a": 1}]', "JSON"),
         ("a,b\n1,\0\n", "Line 2 holds a NUL"),
-        ("a,b\n1,é\n".encode("cp1252"), "Line 2 is not utf-8 text.*--encoding"),
+        ("a,b\n1,é\n".encode("cp1252"), "Line 2 is not utf-8 text.*encoding="),
         (gzip.compress(b"a,b\n1,2\n", mtime=0)[:-6], "damaged or cut short"),
     ],
 )
@@ -192,7 +194,7 @@ def test_a_separator_that_is_never_guessed_can_be_given(read):
 
 @pytest.mark.parametrize("option", [{"separator": "ab"}, {"separator": '"'}, {"decimal": ";"}, {"encoding": "elvish"}])
 def test_a_bad_option_is_named(read, option):
-    with pytest.raises(FourfoldError, match=f"--{next(iter(option))}"):
+    with pytest.raises(FourfoldError, match=f"{next(iter(option))}="):
         read("a,b\n1,2\n", **option)
 
 

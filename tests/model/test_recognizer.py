@@ -53,7 +53,7 @@ def test_gaps_and_new_categories_get_a_prediction_and_a_count(recognizer):
     with pytest.warns(ff.FourfoldWarning) as notes:
         predicted = recognizer.predict([[None, "brown"], [4.0, "blue"], [4.0, "pink"]])
     assert predicted.tolist() == ["oak", "elm", "elm"]
-    assert [str(note.message)[:13] for note in notes] == ["Filled 1 gap ", "Found 2 cells"]
+    assert [str(note.message)[:13] for note in notes] == ["Filled 1 miss", "Found 2 cells"]
 
 
 def test_the_decision_is_the_most_probable_class_or_that_of_least_expected_loss():

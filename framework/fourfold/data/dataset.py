@@ -4,7 +4,7 @@ import copy
 from collections.abc import Mapping
 from functools import cached_property
 from numbers import Integral
-from typing import Any, Unpack
+from typing import Unpack
 
 import attrs
 import numpy as np
@@ -15,14 +15,22 @@ from fourfold.data.facts import Facts
 from fourfold.data.gross import Limits
 from fourfold.data.missing import MissingCodes
 from fourfold.data.prices import total_price
-from fourfold.data.problem import Problem, pose
+from fourfold.data.problem import Problem, build_problem
 from fourfold.data.row_facts import RowFacts
 from fourfold.data.space import Space, cells_of
 from fourfold.data.table import Table
 from fourfold.data.view import DataView, Source
 from fourfold.errors import FourfoldError
 
-_STATE = ("problem", "row_facts", "seed", "label", "notes")
+_STATE = ("problem", "row_facts", "seed", "_origin")
+
+
+@attrs.frozen
+class Origin:
+    """What reading a file found: the name of its class column, and notes on what was skipped or assumed."""
+
+    label: str | None = None
+    notes: tuple[str, ...] = ()
 
 
 class Dataset(DataView):
@@ -37,8 +45,6 @@ class Dataset(DataView):
 
     Attributes:
         problem: The table and the facts, as they were checked.
-        label: The name of the class column, if the table came from a file.
-        notes: What was skipped, assumed or guessed.
 
     Example:
         >>> import fourfold as ff
@@ -48,17 +54,16 @@ class Dataset(DataView):
 
     _shortcut = None
 
-    def __init__(self, X: Any, y: Any, **facts: Unpack[Facts]) -> None:
-        self._hold(pose(X, y, facts))
+    def __init__(self, X: object, y: object, **facts: Unpack[Facts]) -> None:
+        self._hold(build_problem(X, y, facts), Origin(), seed=0)
 
-    def _hold(self, problem: Problem) -> None:
+    def _hold(self, problem: Problem, origin: Origin, seed: int) -> None:
         self.problem = problem
         self.row_facts = RowFacts.of(problem)
-        self.seed = 0
-        self.label: str | None = None
-        self.notes = problem.notes
+        self.seed = seed
+        self._origin = origin
 
-    def __getstate__(self) -> dict[str, Any]:
+    def __getstate__(self) -> dict[str, object]:
         """Workers get the table without what was worked out from it, and cut their own folds."""
         return {name: vars(self)[name] for name in _STATE}
 
@@ -68,7 +73,8 @@ class Dataset(DataView):
 
     @cached_property
     def source(self) -> Source:  # type: ignore[override]
-        table, rows = self.problem.table, self.rows
+        table = self.problem.table
+        rows = self.rows
         candidates = tuple(table.names[position] for position in self.problem.candidates)
         return Source(table.names, candidates, lambda: attrs.evolve(table, source=None).take(rows))
 
@@ -76,6 +82,16 @@ class Dataset(DataView):
     def view(self) -> DataView:
         """All the rows, as a part sees them."""
         return DataView(self.space, self.row_facts, self.source, self.seed, lambda: self.moments)
+
+    @property
+    def label(self) -> str | None:
+        """The name of the class column, if the table came from a file."""
+        return self._origin.label
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What was skipped, assumed or guessed."""
+        return (*self._origin.notes, *self.problem.notes)
 
     @property
     def labels(self) -> Labels:
@@ -94,10 +110,8 @@ class Dataset(DataView):
         problem = self.problem
         if "missing" in facts:  # The cells that held the earlier codes are missing already, so those still hold.
             facts["missing"] = (*problem.missing.all, *MissingCodes.of(facts["missing"]).all)
-        other = Dataset(problem.table, problem.labels, **(problem.facts | facts))
-        other.notes = tuple(note for note in self.notes if note not in problem.notes) + other.notes
-        other.label = self.label
-        return other.seeded(self.seed)
+        changed = build_problem(problem.table, problem.labels, problem.facts | facts)
+        return dataset_of(changed, self._origin, self.seed)
 
     def seeded(self, seed: int | None) -> "Dataset":
         """The same table with this seed for every random choice. None keeps the seed that it has."""
@@ -112,20 +126,27 @@ class Dataset(DataView):
         return other
 
 
-def partial_dataset(X: Any, y: Any, **facts: Unpack[Facts]) -> Dataset:
-    """The training side of someone else's split, or a batch of new rows. It may have one class, or one row."""
+def dataset_of(problem: Problem, origin: Origin, seed: int = 0) -> Dataset:
+    """The Dataset of a problem that has been checked already."""
     data = object.__new__(Dataset)
-    data._hold(pose(X, y, facts, whole=False))
+    data._hold(problem, origin, seed)
     return data
 
 
+def partial_dataset(X: object, y: object, **facts: Unpack[Facts]) -> Dataset:
+    """The training side of someone else's split, or a batch of new rows. It may have one class, or one row."""
+    return dataset_of(build_problem(X, y, facts, whole=False), Origin())
+
+
 def encoded_space(problem: Problem, rows: Indices, limits: Mapping[str, Limits]) -> Space:
-    """The usable features on some rows of the table, with the fills and the levels learned from those rows alone."""
-    table, positions, costs = problem.table, problem.positions, problem.costs
+    """The usable features on some rows of the table, with the medians and the levels learned from those rows alone."""
+    table = problem.table
+    positions = problem.positions
+    costs = problem.costs
     names = tuple(table.names[position] for position in positions)
     required = tuple(positions.index(position) for position in problem.required)
     pricing = None if costs is None else lambda features: total_price(costs, (names[each] for each in features))
-    if not limits and problem.gapped.isdisjoint(positions) and table.levels.keys().isdisjoint(names):
+    if not limits and problem.incomplete.isdisjoint(positions) and table.levels.keys().isdisjoint(names):
         return attrs.evolve(
             Space.of_numbers(table.values, names, required, pricing),
             rows=None if len(rows) == len(table) else rows,
@@ -143,7 +164,7 @@ def encoded_space(problem: Problem, rows: Indices, limits: Mapping[str, Limits])
     )
 
 
-def as_dataset(X: Any, y: Any, facts: Facts) -> Dataset:
+def as_dataset(X: object, y: object, facts: Facts) -> Dataset:
     """What `fit` and `evaluate` were given, as a Dataset with at least one usable feature."""
     if not isinstance(X, DataView):
         data = Dataset(X, y, **facts)

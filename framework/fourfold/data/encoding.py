@@ -1,4 +1,4 @@
-"""From a Table's cells to numbers with no gaps."""
+"""From a Table's cells to numbers with no missing values."""
 
 from collections.abc import Mapping, Sequence
 
@@ -13,8 +13,8 @@ from fourfold.errors import FourfoldError
 from fourfold.records import record
 
 MOST_LEVELS = 10_000
-GAP = ""
-"""The level of a gap in a text column."""
+MISSING_LEVEL = ""
+"""The level of a missing value in a text column."""
 
 
 @record("fourfold.Categories")
@@ -35,33 +35,35 @@ class Categories:
                 f'The text feature "{name}" has {seen:,} levels, and the limit is {MOST_LEVELS:,}. '
                 "Ignore it, or make it the group."
             )
-        fewest, words = max(min(5, len(codes) // 20), len(codes) / 200, 1), [*levels, GAP]
+        fewest = max(min(5, len(codes) // 20), len(codes) / 200, 1)
+        words = [*levels, MISSING_LEVEL]
         common = np.flatnonzero(counts >= fewest)
         rare = tuple(words[code] for code in np.flatnonzero((counts > 0) & (counts < fewest)))
         entries = tuple((words[code],) for code in common) + ((rare,) if rare else ())
         return cls(entries, unseen=len(common) if len(rare) > 1 or not len(common) else int(counts[common].argmax()))
 
     def column_names(self, feature: str) -> list[str]:
-        return [f"{feature}={'(rare)' if len(entry) > 1 else entry[0] or '(gap)'}" for entry in self.levels]
+        return [f"{feature}={'(rare)' if len(entry) > 1 else entry[0] or '(missing)'}" for entry in self.levels]
 
     def columns(self, codes: Array, levels: Sequence[str] | None) -> Indices:
         """The indicator of each cell, or −1 for a level not seen. Without `levels`, the cells are numbers."""
-        gaps = np.isnan(codes)
+        missing = np.isnan(codes)
         if levels is None:
-            distinct, positions = np.unique(np.where(gaps, 0, codes), return_inverse=True)
-            codes, levels = positions.astype(float), [spelled(number) for number in distinct]
+            distinct, positions = np.unique(np.where(missing, 0, codes), return_inverse=True)
+            codes = positions.astype(float)
+            levels = [spelled(number) for number in distinct]
         known = {level: column for column, entry in enumerate(self.levels) for level in entry}
         # Another program may have written 01 as 1, or True as 1.
         numbers = {as_number(level): column for level, column in known.items() if as_number(level) is not None}
         if len(numbers) < sum(as_number(level) is not None for level in known):
             numbers = {}
-        lookup = np.array([known.get(level, numbers.get(as_number(level), -1)) for level in (*levels, GAP)])
-        return np.asarray(lookup[np.where(gaps, len(levels), codes).astype(np.intp)])
+        lookup = np.array([known.get(level, numbers.get(as_number(level), -1)) for level in (*levels, MISSING_LEVEL)])
+        return np.asarray(lookup[np.where(missing, len(levels), codes).astype(np.intp)])
 
 
 @record("fourfold.Encoding")
 class Encoding:
-    """How each of some features becomes columns: a number's gaps take its median, and text becomes indicators.
+    """How each of some features becomes columns: missing numbers take the median, and text becomes indicators.
 
     `limits` holds, by name, those of the features that had gross values in training.
     """
@@ -76,7 +78,8 @@ class Encoding:
         cls, table: Table, rows: Indices, positions: Sequence[int], limits: Mapping[str, Limits] | None = None
     ) -> "Encoding":
         names = tuple(table.names[position] for position in positions)
-        fills, step = np.empty(len(names)), max(1, (1 << 21) // len(rows))
+        fills = np.empty(len(names))
+        step = max(1, (1 << 21) // len(rows))
         for start in range(0, len(names), step):
             fills[start : start + step] = _medians(table.values[rows[:, None], positions[start : start + step]])
         own = {name: limits[name] for name in names if name in limits} if limits else {}
@@ -100,17 +103,18 @@ class Encoding:
         return [column for name, text in pairs for column in (text.column_names(name) if text else [name])]
 
     def apply(self, table: Table, rows: Indices, positions: Sequence[int]) -> tuple[Array, int, dict[str, int]]:
-        """The encoded rows, the number of gaps filled, and by feature the cells with a level not seen."""
+        """The encoded rows, the number of missing values filled, and by feature the cells with a level not seen."""
         cells = table.values[rows[:, None], np.asarray(positions, dtype=np.intp)]
         numeric = np.array([text is None for text in self.categories], dtype=bool)
-        gaps = np.isnan(cells) & numeric
-        np.copyto(cells, self.fills, where=gaps)
+        missing = np.isnan(cells) & numeric
+        np.copyto(cells, self.fills, where=missing)
         for feature, limits in self._limited():
             cells[:, feature] = np.nan_to_num(limits.read(cells[:, feature]), nan=self.fills[feature])
         if numeric.all():
-            return cells, int(gaps.sum()), {}
+            return cells, int(missing.sum()), {}
         starts = np.cumsum([0, *self.widths])
-        X, unseen = np.zeros((len(rows), starts[-1])), {}
+        X = np.zeros((len(rows), starts[-1]))
+        unseen = {}
         X[:, starts[:-1][numeric]] = cells[:, numeric]
         for feature, text in enumerate(self.categories):
             if text is not None:
@@ -118,7 +122,7 @@ class Encoding:
                 if (columns < 0).any():
                     unseen[self.features[feature]] = int((columns < 0).sum())
                 X[np.arange(len(rows)), starts[feature] + np.where(columns < 0, text.unseen, columns)] = 1
-        return X, int(gaps.sum()), unseen
+        return X, int(missing.sum()), unseen
 
     def gross_cells(self, table: Table, rows: Indices, positions: Sequence[int]) -> dict[int, Indices]:
         """For each feature that has some, the rows whose values are outside its limits."""
@@ -133,6 +137,7 @@ class Encoding:
 
 def _medians(cells: Array) -> Array:
     """The median of each column's known values, or 0 where it has none."""
-    ordered = np.sort(cells.T, axis=1)  # Gaps sort last.
-    known, columns = (ordered == ordered).sum(axis=1), np.arange(len(ordered))
+    ordered = np.sort(cells.T, axis=1)  # Missing values sort last.
+    known = (ordered == ordered).sum(axis=1)
+    columns = np.arange(len(ordered))
     return np.asarray(np.nan_to_num((ordered[columns, (known - 1) // 2] + ordered[columns, known // 2]) / 2))

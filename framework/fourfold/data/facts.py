@@ -1,86 +1,124 @@
 """The facts of a problem, as users give them and as checked arrays."""
 
 import contextlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from numbers import Integral
-from typing import Any, TypedDict
+from typing import Literal, TypeAlias, TypedDict
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from fourfold.arrays import Array, Indices, Labels
 from fourfold.data.dates import read_dates
-from fourfold.data.frames import as_table
+from fourfold.data.foreign import Foreign, entries_of, is_pandas
+from fourfold.data.frames import as_table, by_level
 from fourfold.data.labels import as_column, class_position, encode_labels
 from fourfold.data.prices import Price, checked_price
 from fourfold.data.table import Table
-from fourfold.errors import FourfoldError, listing
+from fourfold.errors import FourfoldError, listing, suggestion
+
+Columns: TypeAlias = str | int | Iterable[str | int] | None
+"""One column or several: by name, by position in X, or as a mask."""
+
+ByClass: TypeAlias = Mapping[Foreign, float] | ArrayLike
+"""A number for each class: by label, or in the order of the sorted classes."""
 
 
 class Facts(TypedDict, total=False):
-    """What is known about a problem besides its table. Features are given by name, by position in X, or as a mask."""
+    """What is known about a problem besides its table. Each fact is a keyword of `Dataset`, `read_table` and `fit`.
 
-    groups: Any
-    """Each row's subject, or the name of that column. Rows of one subject never straddle a split. Left out, a
-    column that looks like a subject is used; False says that the rows are independent."""
-    time: Any
-    """Each row's time, or the name of that column. Every split tests only on rows later than it trains on."""
-    weights: Any
-    """Each row's weight, or the name of that column. They weigh the fit and the error."""
-    priors: Any
-    """How common each class is among new cases: by label, in the order of the classes, or "equal"."""
-    loss: Any
-    """`loss[true][decided]`, by label or in the order of the classes, or "balanced"."""
-    costs: Any
-    """A number or Price for every feature: by name, or in the order of the columns."""
-    require: Any
-    """Features that are always kept."""
-    ignore: Any
-    """Columns that are not features."""
-    keep: Any
-    """Columns that are features although they look like an id or a subject."""
-    categorical: Any
-    """Columns whose numbers are codes."""
-    missing: Any
-    """A code that stands for a missing value in the features, or several: a number such as -999, or a word."""
+    Columns are given by name, by position in X, or as a mask.
+
+    Attributes:
+        groups: Each row's subject, or the name of that column. The rows of one subject always land in the same fold.
+            If it is left out, a column that looks like a subject is used. False says that the rows are independent.
+        time: Each row's time, or the name of that column. Every split tests only on rows later than it trains on.
+        weights: Each row's weight, or the name of that column. They apply to the fit and to the error.
+        priors: How common each class is among new cases: by label, in the order of the classes, or "equal".
+        loss: The cost of each decision, `loss[true][decided]`: by label, in the order of the classes, or "balanced".
+        costs: A number or a `Price` for every feature: by name, or in the order of the columns.
+        require: Features that are always kept.
+        ignore: Columns that are not features.
+        keep: Columns that are features although they look like an id or a subject.
+        categorical: Columns whose numbers are codes for categories.
+        missing: A code that stands for a missing value in the features, or several: a number such as -999, or a word.
+
+    Example:
+        >>> import fourfold as ff
+        >>> facts = ff.Facts(ignore=["sepal width (cm)"], priors="equal")
+        >>> ff.read_table("sample:iris", **facts)
+        <Dataset: 150 rows, 3 features, 3 classes>
+    """
+
+    groups: str | Literal[False] | ArrayLike | None
+    time: str | ArrayLike | None
+    weights: str | ArrayLike | None
+    priors: Literal["equal"] | ByClass | None
+    loss: Literal["balanced"] | Mapping[Foreign, ByClass] | ArrayLike | None
+    costs: Mapping[Foreign, float | Price] | Sequence[float | Price] | ArrayLike | None
+    require: Columns
+    ignore: Columns
+    keep: Columns
+    categorical: Columns
+    missing: str | float | Iterable[str | float] | None
 
 
-def column_list(table: Table, given: Any, purpose: str) -> list[int]:
+def check_fact_names(names: Iterable[str]) -> None:
+    for name in names:
+        if name not in Facts.__annotations__:
+            raise FourfoldError(f'There is no fact called "{name}". {suggestion(name, Facts.__annotations__)}')
+
+
+def refuse_missing(table: Table, rows: Indices, fact: str) -> None:
+    """Refuse a table in which these rows lack a fact, if there are any."""
+    if len(rows):
+        raise FourfoldError(f"The {fact} is missing at {table.place(rows[0])}. Fill it in or remove the row.")
+
+
+def column_list(table: Table, given: object, purpose: str) -> list[int]:
     """The positions of one column or several, given by name, by position or as a mask."""
-    positions, columns = [], [] if given is None else list(given) if np.iterable(given) else [given]
+    if given is None:
+        return []
+    columns = list(given) if np.iterable(given) and not isinstance(given, str) else [given]
     if columns and all(isinstance(column, bool | np.bool_) for column in columns):
         if len(columns) != len(table.names):
             raise FourfoldError(f"A mask of the columns {purpose} must have {len(table.names)} entries.")
-        return np.flatnonzero(columns).tolist()
-    for column in [given] if isinstance(given, str) else columns:
-        if not isinstance(column, Integral):
-            positions.append(table.position(str(column), purpose))
-        elif 0 <= int(column) < len(table.names):
-            positions.append(int(column))
-        else:
-            raise FourfoldError(f"There is no column {column} {purpose}: they run from 0 to {len(table.names) - 1}.")
-    return list(dict.fromkeys(positions))
+        return [position for position, chosen in enumerate(columns) if chosen]
+    return list(dict.fromkeys(_position(table, column, purpose) for column in columns))
 
 
-def read_groups(table: Table, given: Any) -> Indices:
-    named = isinstance(given, str)
-    cells = table.values[:, table.position(given, "to group by")] if named else as_column(given, len(table), "groups")
-    return encode_labels(cells)[1]
+def _position(table: Table, column: object, purpose: str) -> int:
+    if not isinstance(column, Integral):
+        return table.position(str(column), purpose)
+    if not 0 <= int(column) < len(table.names):
+        raise FourfoldError(f"There is no column {column} {purpose}: they run from 0 to {len(table.names) - 1}.")
+    return int(column)
 
 
-def read_time(table: Table, given: Any) -> Array:
+def read_groups(table: Table, given: object) -> Indices:
     if isinstance(given, str):
-        name, values, levels = given, table.values[:, table.position(given, "to order by")], table.levels.get(given)
-    else:
-        column = as_table(as_column(given, len(table), "time")[:, None])
-        name, values, levels = "time", column.values[:, 0], column.levels.get("x1")
+        return encode_labels(table.values[:, table.position(given, "to group by")])[1]
+    return encode_labels(as_column(given, len(table), "groups"))[1]
+
+
+def read_time(table: Table, given: object) -> Array:
+    if isinstance(given, str):
+        return _times(table, table.position(given, "to order by"), given)
+    return _times(as_table(as_column(given, len(table), "time")[:, None]), 0, "time")
+
+
+def _times(table: Table, position: int, name: str) -> Array:
+    """A column of numbers, or of text that spells numbers or dates."""
+    values = table.values[:, position]
+    levels = table.levels.get(table.names[position])
     if levels is None:
         return values
     with contextlib.suppress(ValueError):
-        return np.array([*map(float, levels), np.nan])[np.nan_to_num(values, nan=-1).astype(np.intp)]
-    return np.append(read_dates(levels, name), np.nan)[np.nan_to_num(values, nan=-1).astype(np.intp)]
+        return by_level(values, [float(level) for level in levels])
+    return by_level(values, read_dates(levels, name))
 
 
-def read_weights(table: Table, given: Any) -> Array:
+def read_weights(table: Table, given: object) -> Array:
     if isinstance(given, str):
         position = table.position(given, "to weigh by")
         if given in table.levels:
@@ -95,7 +133,7 @@ def read_weights(table: Table, given: Any) -> Array:
     return weights
 
 
-def read_priors(given: Any, classes: Labels) -> Array:
+def read_priors(given: object, classes: Labels) -> Array:
     if isinstance(given, str):
         if given != "equal":
             raise FourfoldError(f'The priors are "{given}". Give a number for each class, or "equal".')
@@ -107,20 +145,23 @@ def read_priors(given: Any, classes: Labels) -> Array:
     return np.asarray(priors / priors.sum())
 
 
-def read_loss(given: Any, classes: Labels) -> Array | str:
+def read_loss(given: object, classes: Labels) -> Array | str | None:
     """The loss matrix, or "balanced". A mapping may leave out the diagonal, which is then 0."""
+    if given is None:
+        return None
     if isinstance(given, str):
         if given != "balanced":
             raise FourfoldError(f'The loss is "{given}". Give "balanced", or loss[true][decided].')
         return given
-    if hasattr(given, "loc"):  # A pandas frame is indexed by column first, and its rows are the true classes.
+    if is_pandas(given):  # A pandas frame is indexed by column first, and its rows are the true classes.
         given = given.to_dict("index")
     if isinstance(given, Mapping):
         loss: Array = np.where(np.eye(len(classes), dtype=bool), 0.0, np.nan)
         for label, row in given.items():
             true = class_position(classes, label, "the loss")
             loss[true] = _by_class(row, classes, f'the loss for "{label}"', default=loss[true])
-        for true, decided in np.argwhere(np.isnan(loss)).tolist():
+        if np.isnan(loss).any():
+            true, decided = np.argwhere(np.isnan(loss))[0]
             raise FourfoldError(f'No loss is given for deciding "{classes[decided]}" when "{classes[true]}" is true.')
     else:
         loss = _numbers(given, "The loss")
@@ -128,7 +169,9 @@ def read_loss(given: Any, classes: Labels) -> Array | str:
             raise FourfoldError(
                 f"The loss has shape {loss.shape}, and needs a row and a column for each of {listing(classes)}."
             )
-    for true, decided in np.argwhere(~(np.isfinite(loss) & (loss >= 0))):
+    invalid = ~(np.isfinite(loss) & (loss >= 0))
+    if invalid.any():
+        true, decided = np.argwhere(invalid)[0]
         raise FourfoldError(
             f'The loss of deciding "{classes[decided]}" when "{classes[true]}" is true is {loss[true, decided]:g}, '
             "and must be finite and at least 0."
@@ -138,13 +181,17 @@ def read_loss(given: Any, classes: Labels) -> Array | str:
     return loss
 
 
-def read_costs(given: Any, table: Table, features: Sequence[int]) -> dict[str, Price]:
-    if not hasattr(given, "items"):
-        if np.shape(given) != (len(table.names),):
+def read_costs(given: object, table: Table, features: Sequence[int]) -> dict[str, Price] | None:
+    if given is None:
+        return None
+    entries = entries_of(given)
+    if entries is None:
+        prices = np.asarray(given, dtype=object)
+        if prices.shape != (len(table.names),):
             raise FourfoldError(f"Give the costs by name, or one for each of the {len(table.names)} columns.")
-        given = dict(zip(table.names, given, strict=True))
+        entries = zip(table.names, prices, strict=True)
     costs = {}
-    for column, price in given.items():
+    for column, price in entries:
         name = table.names[column_list(table, column, "to put a cost on")[0]]
         costs[name] = checked_price(name, price)
     if missing := [table.names[position] for position in features if table.names[position] not in costs]:
@@ -152,13 +199,14 @@ def read_costs(given: Any, table: Table, features: Sequence[int]) -> dict[str, P
     return costs
 
 
-def _by_class(given: Any, classes: Labels, where: str, default: Array | None = None) -> Array:
-    if not hasattr(given, "items"):
+def _by_class(given: object, classes: Labels, where: str, default: Array | None = None) -> Array:
+    labelled = entries_of(given)
+    if labelled is None:
         values = _numbers(given, where.capitalize())
         if values.shape != (len(classes),):
             raise FourfoldError(f"In {where}, give one number for each of {listing(classes)}.")
         return values
-    entries = {class_position(classes, label, where): value for label, value in given.items()}
+    entries = {class_position(classes, label, where): value for label, value in labelled}
     if default is None and (missing := [label for position, label in enumerate(classes) if position not in entries]):
         raise FourfoldError(f"Nothing is given for {listing(missing)} in {where}.")
     values = np.zeros(len(classes)) if default is None else default.copy()
@@ -167,7 +215,7 @@ def _by_class(given: Any, classes: Labels, where: str, default: Array | None = N
     return values
 
 
-def _numbers(given: Any, what: str) -> Array:
+def _numbers(given: object, what: str) -> Array:
     try:
         return np.array(given, dtype=float)
     except (TypeError, ValueError):

@@ -1,7 +1,6 @@
 """What the user calls each group."""
 
 from collections import defaultdict
-from typing import Any
 
 import numpy as np
 
@@ -11,7 +10,7 @@ from fourfold.data.labels import as_column, encode_labels
 from fourfold.data.table import Table
 
 
-def name_groups(table: Table, given: Any, rows: Indices, groups: Indices) -> dict[int, str]:
+def name_groups(table: Table, given: object, rows: Indices, groups: Indices) -> dict[int, str]:
     """The name of each of the `groups` of these `rows`. `given` is a column's name, or a value for each row.
 
     Subjects that were joined, because they share a copied row, are named together: "north + west".

@@ -6,11 +6,14 @@ import attrs
 import numpy as np
 
 from fourfold.arrays import Indices
+from fourfold.data.column_roles import Roles
+from fourfold.data.facts import read_groups, refuse_missing
+from fourfold.data.labelled_rows import LabelledRows
 from fourfold.data.relatives import find_relatives
+from fourfold.data.subjects import Subject
 from fourfold.data.table import Table
 from fourfold.errors import counted, listing
-
-_UNDO = "--no-group (groups=False) undoes this."
+from fourfold.options import option
 
 
 @attrs.frozen
@@ -37,6 +40,43 @@ class Grouping:
     originals: Indices | None = None
     guesses: tuple[Guess, ...] = ()
     notes: tuple[str, ...] = ()
+    has_subjects: bool = False
+
+
+def group_rows(table: Table, labelled: LabelledRows, roles: Roles, given: object, whole: bool) -> Grouping:
+    """Group the rows by the `given` groups or the guessed subject, and then by their copies. False groups nothing."""
+    rows = labelled.rows
+    if given is False:
+        return Grouping(rows, None)
+    if given is not None:
+        groups = read_groups(table, given)
+        refuse_missing(table, rows[groups[rows] < 0], "group")
+        grouping = Grouping(rows, groups, has_subjects=True)
+    elif roles.subject is not None:
+        grouping = _by_subject(table, rows, roles.subject)
+    else:
+        grouping = Grouping(rows, None)
+    return with_relatives(table, grouping, labelled.y, labelled.classes.tolist(), roles.candidates, whole)
+
+
+def _by_subject(table: Table, rows: Indices, subject: Subject) -> Grouping:
+    """The groups of a guessed subject column. A row that names no subject is a group of its own."""
+    name = table.names[subject.column]
+    groups = read_groups(table, name)
+    unnamed = groups < 0
+    count = len(np.unique(groups[rows][~unnamed[rows]]))
+    groups[unnamed] = groups.max() + 1 + np.arange(np.count_nonzero(unnamed))
+    evidence = "the other features cluster by it" if subject.clusters else "of its name"
+    note = (
+        f'"{name}" looks like a subject, because {evidence}. So the rows of each of its {count:,} values stay together '
+        f"in every test. {_how_to_undo()}"
+    )
+    guess = Guess("subject", (name, *(table.names[alias] for alias in subject.aliases)))
+    return Grouping(rows, groups, guesses=(guess,), notes=(note,), has_subjects=True)
+
+
+def _how_to_undo() -> str:
+    return f"If the rows are independent, give {option('groups', False)}."
 
 
 def with_relatives(
@@ -53,7 +93,8 @@ def with_relatives(
         note = (
             f"Left out {counted(len(made), 'row')} of {listing(classes[label] for label in np.unique(y[made]))} that "
             "lie on a line between two others, as SMOTE makes them. Testing on such rows gives far too low an error. "
-            "Give the table as it was before, with --priors equal or --loss balanced to favour a rare class."
+            "Give the table as it was before oversampling. To favour a rare class, "
+            f"use {option('priors', 'equal')} or {option('loss', 'balanced')}."
         )
         fewer = attrs.evolve(_noted(grouping, Guess("interpolated"), note), rows=rows[~found.interpolated])
         return with_relatives(table, fewer, y, classes, features, whole=False)
@@ -66,7 +107,7 @@ def with_relatives(
     noun = "copy" if found.exact else "near copy"
     if grouping.groups is None:
         how_many = counted(len(copies), f"row is a {noun}", f"rows are {noun[:-1]}ies")
-        note = f"{how_many} of others, so each stays with its original in every test. {_UNDO}"
+        note = f"{how_many} of others, so each stays with its original in every test. {_how_to_undo()}"
         return attrs.evolve(_noted(grouping, guess, note), groups=originals)
     straddling = np.count_nonzero(grouping.groups[copies] != grouping.groups[originals[copies]])
     if not straddling:

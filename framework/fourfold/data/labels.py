@@ -2,24 +2,26 @@
 
 from collections import defaultdict
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
 from fourfold.arrays import Indices, Labels
-from fourfold.data.frames import as_number, is_gap, spelled
+from fourfold.data.foreign import is_series
+from fourfold.data.frames import as_number, is_missing, spelled
 from fourfold.errors import FourfoldError, listing, suggestion
 
 MOST_CLASSES = 1000
 
 
-def as_column(values: Any, rows: int, name: str) -> Labels:
+def as_column(values: object, rows: int, name: str) -> Labels:
     """One value for each row, as an array."""
     column = np.asarray(values)
-    nullable = hasattr(values, "to_list") and column.dtype.kind in "fO"
-    if nullable or (column.dtype.kind == "U" and not isinstance(values, np.ndarray)):
-        # NumPy would turn whole numbers with gaps into floats, and a list's NaN into the word "nan".
-        column = np.array(values.to_list() if nullable else values, dtype=object)
+    if is_series(values) and column.dtype.kind in "fO":
+        # NumPy would turn whole numbers with missing values into floats.
+        column = np.array(values.to_list(), dtype=object)
+    elif column.dtype.kind == "U" and not isinstance(values, np.ndarray):
+        # NumPy would turn a list's NaN into the word "nan".
+        column = np.array(values, dtype=object)
     if column.ndim == 2 and column.shape[1] == 1:
         column = column[:, 0]
     if column.shape != (rows,):
@@ -38,7 +40,7 @@ def encode_labels(labels: Labels) -> tuple[Labels, Indices]:
         classes, codes[known] = np.unique(labels[known], return_inverse=True)
         return classes, codes
     listed = labels.tolist()
-    distinct = [label for label in set(listed) if not is_gap(label) and label != ""]
+    distinct = [label for label in set(listed) if not is_missing(label) and label != ""]
     distinct.sort(key=(lambda label: label) if len(set(map(type, distinct))) == 1 else spelled)
     positions = {label: position for position, label in enumerate(distinct)}
     classes = np.empty(len(distinct), dtype=object)
@@ -77,17 +79,18 @@ def looks_measured(classes: Labels, counts: Indices) -> bool:
     return bool((counts == 1).mean() > 0.3 or fractions > len(classes) / 2)
 
 
-def class_position(classes: Labels, label: Any, where: str) -> int:
+def class_position(classes: Labels, label: object, where: str) -> int:
     """Find a class by its label, or by how the label is spelled: a file's labels are text."""
-    for known, wanted in ((classes.tolist(), label), ([spelled(each) for each in classes], spelled(label))):
-        if wanted in known:
-            return int(known.index(wanted))
+    known = classes.tolist()
+    if label in known:
+        return int(known.index(label))
+    spellings = [spelled(each) for each in classes]
+    if spelled(label) in spellings:
+        return spellings.index(spelled(label))
     number = as_number(spelled(label))
-    if (
-        number is not None
-        and len(same := [at for at, each in enumerate(classes) if as_number(spelled(each)) == number]) == 1
-    ):
-        return same[0]
+    same_number = [position for position, spelling in enumerate(spellings) if as_number(spelling) == number]
+    if number is not None and len(same_number) == 1:
+        return same_number[0]
     raise FourfoldError(f'"{label}" in {where} is not a class. {suggestion(label, classes)}')
 
 

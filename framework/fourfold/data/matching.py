@@ -1,13 +1,12 @@
 """Which column of new cases is which column of the training table."""
 
 from collections.abc import Collection, Sequence
-from typing import Any
 
 from fourfold.data.frames import column_labels, is_numbered
 
 
 def training_names(
-    X: Any, names: Sequence[str], named: bool, numbered: bool, needed: Collection[str]
+    X: object, names: Sequence[str], named: bool, numbered: bool, needed: Collection[str]
 ) -> tuple[str, ...] | None:
     """What the training table calls each column of X; or None if X's columns can only be matched by position.
 

@@ -8,6 +8,7 @@ import attrs
 import numpy as np
 
 from fourfold.arrays import Array
+from fourfold.data.frames import by_level
 from fourfold.data.table import Table
 from fourfold.errors import FourfoldError
 from fourfold.records import record
@@ -25,8 +26,10 @@ class MissingCodes:
         """From None, one code or several."""
         if given is None:
             return cls()
-        numbers, words = set(), set()
-        for code in given if isinstance(given, Iterable) and not isinstance(given, str | bytes) else [given]:
+        numbers = set()
+        words = set()
+        codes = given if isinstance(given, Iterable) and not isinstance(given, str | bytes) else [given]
+        for code in codes:
             if isinstance(code, bool) or not isinstance(code, str | Real):
                 raise FourfoldError(f"A code for a missing value is a number or a word, not {code!r}.")
             number = _number(str(code))
@@ -51,9 +54,12 @@ class MissingCodes:
         """The table with these codes as missing values in some columns. It is copied only if it holds one."""
         if not self.all:
             return table
-        values, levels, numbers = table.values, dict(table.levels), self.stored_numbers
+        values = table.values
+        levels = dict(table.levels)
+        numbers = self.stored_numbers
         for position in positions:
-            name, column = table.names[position], table.values[:, position]
+            name = table.names[position]
+            column = table.values[:, position]
             if name in levels:
                 coded = [level in self.words or _number(level) in numbers for level in levels[name]]
                 if not any(coded):
@@ -73,7 +79,7 @@ class MissingCodes:
 def _without_levels(column: Array, dropped: list[bool]) -> Array:
     """A text column's positions among the levels that are left."""
     places = np.where(dropped, np.nan, np.cumsum(np.logical_not(dropped)) - 1)
-    return np.append(places, np.nan)[np.nan_to_num(column, nan=-1).astype(np.intp)]
+    return by_level(column, places)
 
 
 def _number(text: str) -> float | None:

@@ -1,7 +1,7 @@
 """What measurements cost."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import cast
 
 import attrs
 
@@ -10,15 +10,28 @@ from fourfold.errors import FourfoldError
 
 @attrs.frozen
 class Price:
-    """The price of one measurement. Once another of its `group` is paid for, it costs only `discounted`."""
+    """The price of one measurement. Once another of its `group` is paid for, it costs only `discounted`.
+
+    Attributes:
+        cost: The price of the measurement on its own.
+        group: A name for the measurements that share part of their cost, such as the tests on one blood sample.
+        discounted: The price once the shared part is paid. It is `cost` if it is left out.
+
+    Example:
+        >>> import fourfold as ff
+        >>> blood_test = ff.Price(7, group="blood", discounted=5)
+        >>> data = ff.read_table("sample:iris", costs=[blood_test, blood_test, 1, 1])
+        >>> data.price([0]), data.price([0, 1])
+        (7.0, 12.0)
+    """
 
     cost: float
     group: str | None = None
     discounted: float | None = None
 
 
-def checked_price(feature: str, given: Any) -> Price:
-    price = given if isinstance(given, Price) else Price(given)
+def checked_price(feature: str, given: object) -> Price:
+    price = given if isinstance(given, Price) else Price(cast(float, given))
     try:
         cost = float(price.cost)
         discounted = cost if price.discounted is None or price.group is None else float(price.discounted)
@@ -36,7 +49,8 @@ def total_price(prices: Mapping[str, Price], features: Iterable[str]) -> float:
 
     Where a group's members differ in their shared part the largest counts, so no addition lowers a price.
     """
-    total, shared = 0.0, dict[str, float]()
+    total = 0.0
+    shared: dict[str, float] = {}
     for feature in features:
         price = prices[feature]
         own = price.cost if price.discounted is None else price.discounted

@@ -7,7 +7,8 @@ import numpy as np
 from fourfold.data.dates import are_dates
 from fourfold.data.table import ROW_NAMES, Table
 
-ID, DATE = "an id", "a date"
+ID = "an id"
+DATE = "a date"
 
 _ID_ENDINGS = {"id", "uuid", "guid", "identifier"}
 _ID_NAMES = {

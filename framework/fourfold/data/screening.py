@@ -11,32 +11,36 @@ from fourfold.data.frames import as_number
 from fourfold.data.table import Table
 from fourfold.errors import FourfoldError, listing
 from fourfold.numerics.moments import ROUNDING
+from fourfold.options import option
 
 _SAMPLE = 64
 _LARGEST = 1e150
 
 
-def gapped_columns(table: Table, positions: Sequence[int]) -> set[int]:
-    """Which of these columns have gaps. A value that is infinite, or whose square would be, is refused."""
+def incomplete_columns(table: Table, positions: Sequence[int]) -> set[int]:
+    """Which of these columns have missing values. A value that is infinite, or whose square would be, is refused."""
     with np.errstate(over="ignore", invalid="ignore"):
         squares = np.einsum("ij,ij->j", table.values, table.values)
-    gapped = set()
+    incomplete = set()
     for position in set(np.flatnonzero(~(squares < _LARGEST**2)).tolist()).intersection(positions):
         values = table.values[:, position]
         if (huge := np.abs(values) >= _LARGEST).any():
             row = int(np.argmax(huge))
             kind = "an infinite value" if np.isinf(values[row]) else f"a value too large to square, {values[row]:g},"
             raise FourfoldError(
-                f'Column "{table.names[position]}" has {kind} at {table.place(row)}. Correct it or leave a gap.'
+                f'Column "{table.names[position]}" has {kind} at {table.place(row)}. '
+                "Correct it or make it a missing value."
             )
         if np.isnan(values).any():
-            gapped.add(position)
-    return gapped
+            incomplete.add(position)
+    return incomplete
 
 
-def flags(table: Table, gapped: Collection[int]) -> list[int]:
-    """The columns of one number and many gaps, such as 1 or blank. Their gaps are all that they say."""
-    columns = {position: table.values[:, position] for position in gapped if table.names[position] not in table.levels}
+def flag_columns(table: Table, incomplete: Collection[int]) -> list[int]:
+    """The columns of one number and many missing values, such as 1 or blank. Being blank is what they record."""
+    columns = {
+        position: table.values[:, position] for position in incomplete if table.names[position] not in table.levels
+    }
     some = [position for position, values in columns.items() if 0.05 <= np.isnan(values).mean() <= 0.95]
     return [position for position in some if np.nanmin(columns[position]) == np.nanmax(columns[position])]
 
@@ -52,15 +56,17 @@ def useless_columns(table: Table, rows: Indices, positions: Sequence[int]) -> di
     alike: dict[bytes, list[int]] = {}
     for position in positions:
         if doubtful[position] and _flat((values := table.values[rows, position])[None])[0]:
-            gaps = np.isnan(values)
-            # A text column's gaps are a level, so one level and gaps make two.
-            if gaps.all() or not (gaps.any() and table.names[position] in table.levels):
-                reasons[position] = "empty" if gaps.all() else "constant"
+            missing = np.isnan(values)
+            # A text column's missing values are a level, so they and one other level make two.
+            if missing.all() or not (missing.any() and table.names[position] in table.levels):
+                reasons[position] = "empty" if missing.all() else "constant"
                 continue
         alike.setdefault(sample[position].tobytes(), []).append(position)
     for group in alike.values():
+        if len(group) == 1:
+            continue
         first: dict[tuple[bytes, tuple[str, ...] | None], int] = {}
-        for position in group if len(group) > 1 else ():
+        for position in group:
             cells = table.values[rows, position].tobytes(), table.levels.get(table.names[position])
             if (original := first.setdefault(cells, position)) != position:
                 reasons[position] = f'a copy of "{table.names[original]}"'
@@ -68,7 +74,7 @@ def useless_columns(table: Table, rows: Indices, positions: Sequence[int]) -> di
 
 
 def spelling_notes(table: Table, positions: Sequence[int]) -> list[str]:
-    """A note for each text column that seems to spell one level in two ways, or to have swallowed rows."""
+    """A note for each text column that seems to spell one level in two ways, or that has a few words among numbers."""
     notes = []
     for name in (table.names[position] for position in positions if table.names[position] in table.levels):
         alike = defaultdict(list)
@@ -78,17 +84,16 @@ def spelling_notes(table: Table, positions: Sequence[int]) -> list[str]:
             notes.append(f'In "{name}", {listing(spellings)} look alike, and are kept as separate levels.')
         words = [level for level in table.levels[name] if as_number(level) is None]
         if 0 < 2 * len(words) < len(table.levels[name]):
-            notes.append(f'"{name}" has {listing(words, most=3)} among its numbers, so it is read as categories.')
-    for name, levels in table.levels.items():
-        if (lines := max((level.count("\n") + 1 for level in levels), default=1)) > 1:
             notes.append(
-                f'A quoted cell of "{name}" runs over {lines} lines. If a quote mark is stray, rows are lost in it.'
+                f'"{name}" has {listing(words, most=3)} among its numbers, so it is read as categories. '
+                f'If "{words[0]}" stands for a missing value, give {option("missing", words[0])}.'
             )
     return notes[:5]
 
 
 def _flat(columns: Array) -> Array:
     """For each column (here a row), whether its values differ by no more than rounding."""
-    high, low = np.fmax.reduce(columns, axis=1), np.fmin.reduce(columns, axis=1)
+    high = np.fmax.reduce(columns, axis=1)
+    low = np.fmin.reduce(columns, axis=1)
     with np.errstate(invalid="ignore"):
         return np.asarray(~(high - low > ROUNDING * np.abs(high)))

@@ -2,66 +2,113 @@
 
 import copy
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from numbers import Integral
-from typing import Any, TypeAlias
+from typing import Protocol, TypeAlias, runtime_checkable
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from fourfold.arrays import Indices
+from fourfold.arrays import Array, Indices
 from fourfold.data.view import DataView
 from fourfold.errors import FourfoldError, counted
-
-Resampling: TypeAlias = Any
-"""A number of folds, "loo", "train", a scikit-learn splitter, or a list of (train, test) positions."""
+from fourfold.options import option
 
 Split: TypeAlias = tuple[Indices, Indices]
 
 _MANY_GROUPS = 1000
 
 
-def check_resampling(cv: Resampling) -> Resampling:
+@runtime_checkable
+class Splitter(Protocol):
+    """A scikit-learn splitter. Text has a `split` too, so rule that out first."""
+
+    def split(self, X: Array, y: Indices, groups: Indices | None, /) -> Iterable[Split]: ...
+
+
+@runtime_checkable
+class _PredefinedSplit(Protocol):
+    test_fold: Indices
+
+    def split(self) -> Iterable[Split]: ...
+
+
+@runtime_checkable
+class _Shuffling(Protocol):
+    random_state: object
+
+
+Resampling: TypeAlias = int | str | Splitter | Sequence[tuple[ArrayLike, ArrayLike]]
+"""A number of folds, "loo", "train", a scikit-learn splitter, or a list of (train, test) positions."""
+
+_Checked: TypeAlias = int | str | Splitter | list[Split]
+
+
+def check_resampling(cv: object) -> _Checked:
     if isinstance(cv, Integral) and int(cv) >= 2:
         return int(cv)
-    if hasattr(cv, "test_fold"):  # A PredefinedSplit speaks of the whole table, even inside a fold.
+    if isinstance(cv, _PredefinedSplit):  # Its positions are those of the whole table, even inside a fold.
         cv = list(cv.split())
-    if cv in ("loo", "train") if isinstance(cv, str) else hasattr(cv, "split"):
+    if isinstance(cv, str):
+        if cv in ("loo", "train"):
+            return cv
+    elif isinstance(cv, Splitter):
         return cv
-    if isinstance(cv, list | tuple) and cv and all(isinstance(pair, list | tuple) and len(pair) == 2 for pair in cv):
+    elif isinstance(cv, list | tuple) and cv and all(isinstance(pair, list | tuple) and len(pair) == 2 for pair in cv):
         return [(_positions(train), _positions(test)) for train, test in cv]
     raise FourfoldError(f'cv is {cv!r}. Give a number of folds from 2 up, "loo", "train" or a scikit-learn splitter.')
 
 
 def splits(data: DataView, cv: Resampling, repeats: int = 1) -> list[Split]:
-    """The positions that train and test in each split. No group straddles one, and none tests on the past."""
-    cv, everything = check_resampling(cv), np.arange(len(data))
-    if isinstance(cv, str) and cv == "train":
+    """Split rows for cross-validation. No group is on both sides of a split, and with `time` none tests on the past.
+
+    Args:
+        data: The rows. Their `seed` decides the shuffling.
+        cv: A number of stratified folds, "loo" to leave out one row or group at a time, "train" to test on the
+            training rows, a scikit-learn splitter, or a list of (train, test) positions.
+        repeats: How many times to shuffle and split. It applies to a number of folds, in data without `time`.
+
+    Returns:
+        The positions in `data` of the training rows and of the test rows, for each split.
+
+    Example:
+        >>> import fourfold as ff
+        >>> [(len(train), len(test)) for train, test in ff.splits(ff.read_table("sample:iris"), 3)]
+        [(100, 50), (100, 50), (100, 50)]
+    """
+    checked = check_resampling(cv)
+    if isinstance(checked, str) and checked == "train":
+        everything = np.arange(len(data))
         return [(everything, everything)]
-    pairs = _splits(data, cv, repeats)
-    if data.row_facts.originals is None:
-        return pairs
+    pairs = _splits(data, checked, repeats)
     originals = data.row_facts.originals
+    if originals is None:
+        return pairs
     pairs = [(train[~np.isin(originals[train], originals[test])], test) for train, test in pairs]
     if not all(len(train) for train, _ in pairs):
         raise FourfoldError("The groups are copies of one another, so none can be tested as new. Leave them out.")
     return pairs
 
 
-def _splits(data: DataView, cv: Resampling, repeats: int) -> list[Split]:
-    everything = np.arange(len(data))
+def _splits(data: DataView, cv: _Checked, repeats: int) -> list[Split]:
     if not isinstance(cv, int | str):
         if given := [_checked(data, np.sort(train), np.sort(test)) for train, test in _given(data, cv)]:
             return given
         raise FourfoldError("No split of cv has rows both to train on and to test on. Use a number of folds.")
     if data.time is not None:
         return _in_time(data, np.unique(data.time, return_inverse=True)[1], cv)
+    everything = np.arange(len(data))
     units = everything if data.groups is None else np.unique(data.groups, return_inverse=True)[1]
-    if (count := int(units.max()) + 1) < 2:
+    count = int(units.max()) + 1
+    if count < 2:
         raise FourfoldError("Every row is in one group, so none is left to test on. Use more groups, or none.")
-    random = np.random.RandomState(data.seed)
-    deals = [units] if cv == "loo" else [_deal(data, units, min(int(cv), count), random) for _ in range(repeats)]
-    pairs = ((everything[folds != fold], everything[folds == fold]) for folds in deals for fold in np.unique(folds))
-    return [(train, test) for train, test in pairs if len(train)]
+    if cv == "loo":
+        assignments: list[Indices] = [units]
+    else:
+        random = np.random.RandomState(data.seed)
+        assignments = [_assign_folds(data, units, min(int(cv), count), random) for _ in range(repeats)]
+    tests = (folds == fold for folds in assignments for fold in np.unique(folds))
+    return [(everything[~test], everything[test]) for test in tests if not test.all()]
 
 
 def inner_splits(data: DataView, cv: Resampling) -> list[Split]:
@@ -76,14 +123,14 @@ def inner_splits(data: DataView, cv: Resampling) -> list[Split]:
         return splits(data, "train")
 
 
-def _positions(given: Any) -> Indices:
+def _positions(given: object) -> Indices:
     rows = np.asarray(given)
     if rows.ndim != 1 or (rows.size and rows.dtype.kind not in "biu"):
         raise FourfoldError("Each side of a split of cv must be a list of row positions, or a mask.")
     return np.flatnonzero(rows) if rows.dtype == bool else rows.astype(np.intp)
 
 
-def _deal(data: DataView, units: Indices, folds: int, random: "np.random.RandomState") -> Indices:
+def _assign_folds(data: DataView, units: Indices, folds: int, random: "np.random.RandomState") -> Indices:
     """The fold of each row."""
     count = int(units.max()) + 1
     if count == len(data):
@@ -95,28 +142,30 @@ def _deal(data: DataView, units: Indices, folds: int, random: "np.random.RandomS
         return _stratified(labels, folds, random)[units]
     from sklearn.model_selection import StratifiedGroupKFold
 
-    dealt = np.empty(len(data), dtype=np.intp)
+    assigned = np.empty(len(data), dtype=np.intp)
     with warnings.catch_warnings(action="ignore", category=UserWarning):  # About classes smaller than the folds.
         splitter = StratifiedGroupKFold(folds, shuffle=True, random_state=random)
         for fold, (_, test) in enumerate(splitter.split(data.y, data.y, units)):
-            dealt[test] = fold
-    return dealt
+            assigned[test] = fold
+    return assigned
 
 
 def _stratified(y: Indices, folds: int, random: "np.random.RandomState") -> Indices:
-    """Deal the classes round the folds, in order of first appearance, and shuffle within each.
+    """Assign each class's rows to the folds in turn, and shuffle within the class.
 
     These are the folds of scikit-learn's StratifiedKFold. That class refuses when every class is smaller than the
     number of folds, as happens in nested folds, and takes longer to import than most designs take to run.
     """
     members = [rows for label in range(y.max() + 1) if len(rows := np.flatnonzero(y == label))]
-    dealt, start = np.empty(len(y), dtype=np.intp), 0
+    assigned = np.empty(len(y), dtype=np.intp)
+    start = 0
     for rows in sorted(members, key=lambda rows: int(rows[0])):
-        hand = np.repeat(np.arange(folds), np.bincount(np.arange(start, start + len(rows)) % folds, minlength=folds))
-        random.shuffle(hand)
-        dealt[rows] = hand
+        sizes = np.bincount(np.arange(start, start + len(rows)) % folds, minlength=folds)
+        class_folds = np.repeat(np.arange(folds), sizes)
+        random.shuffle(class_folds)
+        assigned[rows] = class_folds
         start += len(rows)
-    return dealt
+    return assigned
 
 
 def _in_time(data: DataView, moments: Indices, cv: int | str) -> list[Split]:
@@ -127,7 +176,8 @@ def _in_time(data: DataView, moments: Indices, cv: int | str) -> list[Split]:
         stretches = ((np.cumsum(sizes) - sizes / 2) * (cv + 1) // len(data)).astype(np.intp)[moments]
     made: list[Split] = []
     for stretch in np.unique(stretches)[1:]:
-        train, test = stretches < stretch, stretches == stretch
+        train = stretches < stretch
+        test = stretches == stretch
         if data.groups is not None:
             train &= ~np.isin(data.groups, data.groups[test])
         if train.any():
@@ -135,18 +185,19 @@ def _in_time(data: DataView, moments: Indices, cv: int | str) -> list[Split]:
     if not made and data.groups is not None and moments.any():
         raise FourfoldError(
             "The groups and the time cannot both be honoured: every group that appears early appears later too. "
-            "Leave out the time to test on new subjects, or use --no-group (groups=False) to test on their later rows."
+            "Leave out the time to test on new subjects, "
+            f"or give {option('groups', False)} to test on their later rows."
         )
     if not made:
         raise FourfoldError(f"All {counted(len(data), 'row')} have one time, so there is no later row to test on.")
     return made
 
 
-def _given(data: DataView, cv: Resampling) -> Iterator[Split]:
+def _given(data: DataView, cv: Splitter | list[Split]) -> Iterator[Split]:
     """A splitter's splits, or a list of them, whose positions are those of the table as it was given."""
-    if hasattr(cv, "split"):
+    if not isinstance(cv, list):
         cv = copy.deepcopy(cv)
-        if getattr(cv, "random_state", 0) is None:
+        if isinstance(cv, _Shuffling) and cv.random_state is None:
             cv.random_state = data.seed
         try:
             with warnings.catch_warnings():
@@ -179,7 +230,7 @@ def _checked(data: DataView, train: Indices, test: Indices) -> Split:
     if data.groups is not None and (not len(train) or np.isin(data.groups[test], data.groups[train]).any()):
         raise FourfoldError(
             "A split of cv puts rows of one group on both sides, so the groups cannot be honoured. "
-            "Use a number of folds or a grouped splitter, or give groups=False."
+            f"Use a number of folds or a grouped splitter, or give {option('groups', False)}."
         )
     if data.time is not None and data.time[train].max() >= data.time[test].min():
         raise FourfoldError(

@@ -1,12 +1,12 @@
-"""Columns as they were given: numbers, text and dates, with their gaps."""
+"""Columns as they were given: numbers, text and dates, with their missing values."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import attrs
 import numpy as np
 
 from fourfold.arrays import Array, Indices
+from fourfold.data.foreign import Foreign, is_pandas
 from fourfold.errors import FourfoldError, suggestion
 
 ROW_NAMES = "(row names)"
@@ -15,7 +15,7 @@ ROW_NAMES = "(row names)"
 
 @attrs.frozen(eq=False)
 class Table:
-    """Named columns in one float64 matrix, rows by columns. A gap is NaN.
+    """Named columns in one float64 matrix, rows by columns. A missing value is NaN.
 
     A text column holds positions in its `levels`, which are sorted. A column in `dates` holds seconds.
     `named` is false when the names x1, x2, ... were made up. `lines` gives each row's line in its file.
@@ -30,7 +30,7 @@ class Table:
     named: bool = True
     lines: Indices | None = None
     numbered: bool = False
-    source: Any = None
+    source: Foreign = None
 
     def __len__(self) -> int:
         return len(self.values)
@@ -51,11 +51,11 @@ class Table:
         return attrs.evolve(self, values=self.values[rows], lines=lines, source=source)
 
 
-def take_rows(given: Any, rows: Indices) -> Any:
+def take_rows(given: Foreign, rows: Indices) -> Foreign:
     """A copy of some rows of an array, a frame or a series, with their types."""
     if isinstance(given, np.ndarray):
         return given[rows]
-    if hasattr(given, "iloc"):
+    if is_pandas(given):
         return given.take(rows)
     import narwhals
 

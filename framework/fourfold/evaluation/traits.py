@@ -72,7 +72,7 @@ def telling_gaps(data: Dataset) -> list[str]:
     rows, table, found = independent_rows(data), data.problem.table, []
     y, classes = data.y[rows], len(data.classes)
     totals = np.bincount(y, minlength=classes)
-    for position in sorted(data.problem.gapped.intersection(data.problem.positions)):
+    for position in sorted(data.problem.incomplete.intersection(data.problem.positions)):
         gaps = np.bincount(y, np.isnan(table.values[data.rows[rows], position]), minlength=classes)
         if 0 < (share := gaps.sum() / len(y)) < 1:
             statistic = ((gaps - share * totals) ** 2 / np.maximum(totals, 1)).sum() / (share * (1 - share))

@@ -6,7 +6,7 @@ import attrs
 import numpy as np
 
 from fourfold.errors import FourfoldError, counted
-from fourfold.io import delimited
+from fourfold.io.delimited import split
 from fourfold.io.grid import GridColumns
 from fourfold.io.layout import Layout
 from fourfold.io.names import name_columns
@@ -33,7 +33,7 @@ def read(text: str, layout: Layout) -> Sheet:
         raise FourfoldError("It has column names but no rows.")
     if "relational" in kinds.values() or re.search(r"(?m)^[ \t]*\{", body):
         raise FourfoldError("It is sparse or relational ARFF. Save it as plain ARFF or as CSV.")
-    grid = delimited.split(body, layout.separator)
+    grid = split(body, layout.separator)
     assert grid.widths is not None
     if (wrong := grid.widths != len(positions)).any():
         raise FourfoldError(

@@ -1,4 +1,4 @@
-"""What the spelling of a cell means: a gap, a number or a word."""
+"""What the spelling of a cell means: a missing value, a number or a word."""
 
 from __future__ import annotations
 
@@ -13,11 +13,11 @@ if TYPE_CHECKING:
     import polars as pl
 
 _SPREADSHEET_ERRORS = ("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!")
-GAPS = ("?", "NA", "N/A", "n/a", "<NA>", "NaN", "nan", "NULL", "null", *_SPREADSHEET_ERRORS)
-"""Gaps in any feature column."""
+MISSING_WORDS = ("?", "NA", "N/A", "n/a", "<NA>", "NaN", "nan", "NULL", "null", *_SPREADSHEET_ERRORS)
+"""What stands for a missing value in any feature column."""
 
 # Among words, these could be levels: "Na" is sodium, and "-" a negative test.
-_GAPS_AMONG_NUMBERS = (*(gap.lower() for gap in GAPS), "none", "missing", "-", "--", "–", "—", ".")
+_MISSING_AMONG_NUMBERS = (*(word.lower() for word in MISSING_WORDS), "none", "missing", "-", "--", "–", "—", ".")
 _TRUTH = {"true": "True", "TRUE": "True", "false": "False", "FALSE": "False"}
 
 _SPACE = r"[ '’\u00a0\u202f]"
@@ -81,13 +81,13 @@ def are_quantities(cells: pl.Series) -> Mask:
 
 
 def are_present(cells: pl.Series) -> Mask:
-    """Which cells would not be gaps in a column of numbers."""
-    return _mask(~cells.str.to_lowercase().is_in(_GAPS_AMONG_NUMBERS))
+    """Which cells would not be missing values in a column of numbers."""
+    return _mask(~cells.str.to_lowercase().is_in(_MISSING_AMONG_NUMBERS))
 
 
 def as_levels(cells: pl.Series) -> pl.Series:
-    """The cells of a text feature, with gaps as nulls and one spelling of true, false and whole numbers (2, 2.0)."""
-    return cells.replace(dict.fromkeys(GAPS) | _TRUTH).str.replace(r"^(-?\d+)[.,]0$", "$1")
+    """The cells of a text feature, with null for missing and one spelling of true, false and whole numbers."""
+    return cells.replace(dict.fromkeys(MISSING_WORDS) | _TRUTH).str.replace(r"^(-?\d+)[.,]0$", "$1")
 
 
 def coded(cells: pl.Series) -> tuple[Indices, pl.Series]:

@@ -11,8 +11,9 @@ from fourfold.data.dates import are_dates
 from fourfold.data.labels import MOST_CLASSES
 from fourfold.data.roles import names_an_id
 from fourfold.errors import FourfoldError, counted, listing, suggestion
-from fourfold.io.cells import GAPS
+from fourfold.io.cells import MISSING_WORDS
 from fourfold.io.sheet import Sheet
+from fourfold.options import option
 
 _CLASS_NAMES = ("class", "label", "target")
 CLASS_SPELLINGS = tuple(spelling for name in _CLASS_NAMES for spelling in (name, name.title(), name.upper()))
@@ -26,7 +27,9 @@ def find_class_column(sheet: Sheet, given: str | None, taken: Collection[str]) -
     """The class column, and a note if it was guessed. A guess passes over the columns `taken` for something else."""
     if given is not None:
         if given not in sheet.names:
-            unnamed = "" if sheet.named else " The file seems to have no header; --header says otherwise."
+            unnamed = ""
+            if not sheet.named:
+                unnamed = f" The file seems to have no header. If it has one, give {option('header', True)}."
             raise FourfoldError(f'There is no class column "{given}". {suggestion(given, sheet.names)}{unnamed}')
         if given in taken:
             raise FourfoldError(f'"{given}" is the class column, so it cannot have another role too.')
@@ -34,15 +37,15 @@ def find_class_column(sheet: Sheet, given: str | None, taken: Collection[str]) -
     free = [name for name in sheet.names if name not in taken]
     by_name = [name for name in free if name.casefold() in _CLASS_NAMES]
     if not by_name and (clash := [name for name in taken if name.casefold() in _CLASS_NAMES and name in sheet.names]):
-        raise FourfoldError(f'"{clash[0]}" has another role, so name the class column with --class (label=).')
+        raise FourfoldError(f'"{clash[0]}" has another role, so name the class column with {option("label")}.')
     if len(by_name) == 1:
         return by_name[0], [f'The class column is "{by_name[0]}".']
     if not by_name and free and _looks_like_labels(sheet, free[-1]):
-        return free[-1], [f'Took the last column, "{free[-1]}", as the class. --class picks another.']
+        return free[-1], [f'Took the last column, "{free[-1]}", as the class. Use {option("label")} to pick another.']
     ends = dict.fromkeys(free[:_COLUMNS_AT_EACH_END] + free[-_COLUMNS_AT_EACH_END:])
     likely = by_name or [name for name in ends if _looks_like_labels(sheet, name)]
     hint = f"It could be: {listing(likely)}." if likely else f"None of {listing(sheet.names)} looks like labels."
-    raise FourfoldError(f"Name the class column with --class (label=). {hint}")
+    raise FourfoldError(f"Name the class column with {option('label')}. {hint}")
 
 
 def read_labels(sheet: Sheet, name: str) -> tuple[Labels, list[str]]:
@@ -52,7 +55,7 @@ def read_labels(sheet: Sheet, name: str) -> tuple[Labels, list[str]]:
     notes = [
         f'"{level}" ({counted(counts[level], "row")}) is taken as a class. If it means no label, empty those cells.'
         for level in levels
-        if level in GAPS and level != _NO_LABEL
+        if level in MISSING_WORDS and level != _NO_LABEL
     ]
     if _NO_LABEL in counts:
         notes.append(f'"{_NO_LABEL}" in the class column ({counted(counts[_NO_LABEL], "row")}) is taken as no label.')

@@ -18,7 +18,8 @@ def without_comments(text: str, separator: str | None) -> tuple[str, list[str]]:
     opening = _COMMENTS.match(text)
     if not opening:
         return text, []
-    comments, body = opening[0].split("\n")[:-1], text[opening.end() :]
+    comments = opening[0].split("\n")[:-1]
+    body = text[opening.end() :]
     rows = pl.Series([row for row in body[:_LOOKAHEAD].split("\n") if row.strip()], dtype=pl.String)
     header = ""
     if len(rows):

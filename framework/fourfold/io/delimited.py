@@ -14,6 +14,7 @@ from fourfold.errors import FourfoldError, counted
 from fourfold.io.comments import without_comments
 from fourfold.io.grid import Grid, stacked, trimmed
 from fourfold.io.separator import guess_separator
+from fourfold.options import option
 
 
 def split(text: str, separator: str | None, expected: Collection[str] = ()) -> Grid:
@@ -31,7 +32,9 @@ def split(text: str, separator: str | None, expected: Collection[str] = ()) -> G
     if quoted:
         records, lines = _join_quoted(records, lines, mark)
         written = records.str.contains(r"\S").to_numpy()
-    records, lines, blank = records.filter(written), lines[written], lines[~written]
+    records = records.filter(written)
+    blank = lines[~written]
+    lines = lines[written]
 
     if separator == " ":
         records = _squeezed(records, mark, quoted, separator)
@@ -40,7 +43,8 @@ def split(text: str, separator: str | None, expected: Collection[str] = ()) -> G
         squeezed = _squeezed(records, mark, quoted, separator)
         # Tabs that were doubled to line the columns up, since without them the line has just enough cells.
         if (padded := (widths > usual) & (_widths(squeezed, separator, quoted) == usual)).any():
-            records, widths = squeezed.zip_with(pl.Series(padded), records), np.where(padded, usual, widths)
+            records = squeezed.zip_with(pl.Series(padded), records)
+            widths = np.where(padded, usual, widths)
             notes.append(f"Skipped spare tabs on {counted(int(padded.sum()), 'line')}, from line {lines[padded][0]}.")
 
     # Polars takes the width of a table from its first line.
@@ -61,7 +65,8 @@ def _join_quoted(records: pl.Series, lines: Indices, mark: str) -> tuple[pl.Seri
     if odd.any():
         starts = (np.cumsum(odd) - odd) % 2 == 0
         parts = records.to_frame("part").group_by(pl.Series("record", np.cumsum(starts)), maintain_order=True)
-        records, lines = parts.agg(pl.col("part").str.join("\n"))["part"], lines[starts]
+        records = parts.agg(pl.col("part").str.join("\n"))["part"]
+        lines = lines[starts]
 
     quoted = '(?:"[^"]*")+'
     cell = f'(?:{quoted}|[^{mark}"]*)'
@@ -72,7 +77,7 @@ def _join_quoted(records: pl.Series, lines: Indices, mark: str) -> tuple[pl.Seri
         if (wrong := ~records.str.contains(well_formed).to_numpy()).any():
             raise FourfoldError(
                 f'Line {lines[wrong][0]} has a quote mark (") that does not enclose a whole cell. '
-                "Close it, double it within a quoted cell, or give the right --separator."
+                f"Close it, double it within a quoted cell, or set {option('separator')} to the right separator."
             )
     return records, lines
 

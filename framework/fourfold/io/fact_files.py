@@ -8,14 +8,16 @@ from pathlib import Path
 from fourfold.data.prices import Price, checked_price
 from fourfold.data.table import ROW_NAMES
 from fourfold.errors import FourfoldError, listing
-from fourfold.io import Layout, Sheet, read_sheet
+from fourfold.io.formats import read_sheet
+from fourfold.io.layout import Layout
+from fourfold.io.sheet import Sheet
 
 _LOSS_FORM = "A loss table has the decided classes as its header, and then a row for each true class, label first."
 _COST_COLUMNS = ("feature", "cost", "group", "discounted_cost")
 
 
 def read_loss_file(path: str | Path, layout: Layout = Layout()) -> dict[str, dict[str, float]]:  # noqa: B008
-    """`loss[true][decided]` from a labelled square table. A gap on the diagonal is 0.
+    """`loss[true][decided]` from a labelled square table. An empty cell on the diagonal is 0.
 
     Only the encoding and the decimal mark of `layout` apply, since it describes the main table.
     """
@@ -50,8 +52,8 @@ def _loss(sheet: Sheet) -> dict[str, dict[str, float]]:
     loss = {}
     for label, line, row in zip(true, sheet.lines, sheet.table(decided, numbers=decided).values.tolist(), strict=True):
         entries = dict(zip(decided, row, strict=True))
-        if gaps := [name for name, entry in entries.items() if math.isnan(entry) and name != label]:
-            raise FourfoldError(f'Line {line} gives no loss for deciding "{gaps[0]}" when "{label}" is true. Add it.')
+        if empty := [name for name, entry in entries.items() if math.isnan(entry) and name != label]:
+            raise FourfoldError(f'Line {line} gives no loss for deciding "{empty[0]}" when "{label}" is true. Add it.')
         loss[label] = {name: 0.0 if math.isnan(entry) else entry for name, entry in entries.items()}
     return loss
 

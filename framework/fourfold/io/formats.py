@@ -8,6 +8,7 @@ from pathlib import Path
 from fourfold.errors import FourfoldError
 from fourfold.io.layout import Layout
 from fourfold.io.sheet import Sheet
+from fourfold.options import option
 
 _PARQUET = b"PAR1"
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -64,18 +65,19 @@ def _decode(content: bytes, encoding: str) -> str:
     try:
         text = content.decode(encoding)
     except LookupError:
-        raise FourfoldError(f'--encoding "{encoding}" is unknown. Common ones are cp1252 and utf-16.') from None
+        raise FourfoldError(f"{option('encoding', encoding)} is unknown. Common ones are cp1252 and utf-16.") from None
     except UnicodeError as error:
-        line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        start = error.start if isinstance(error, UnicodeDecodeError) else 0
+        line = content.count(b"\n", 0, start) + 1
         raise FourfoldError(
-            f"Line {line} is not {encoding} text. If the file is text, give its --encoding, "
-            f"such as cp1252 or utf-16. {_FORMATS}"
+            f"Line {line} is not {encoding} text. If the file is text, give its encoding, "
+            f"such as {option('encoding', 'cp1252')} or {option('encoding', 'utf-16')}. {_FORMATS}"
         ) from None
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise FourfoldError(
             f"Line {line} holds a NUL character, as binary files do. If the file is text, remove it "
-            f"or give the right --encoding, such as utf-16. {_FORMATS}"
+            f"or give the right encoding, such as {option('encoding', 'utf-16')}. {_FORMATS}"
         )
     text = text.removeprefix("\ufeff").removesuffix("\x1a")  # DOS ends a file with Ctrl-Z.
     if "".join(text[:100].split()).lower().startswith(('{"', "[{", "[[", "<?xml", "<!doctype", "<html", "<table")):

@@ -9,6 +9,7 @@ import polars as pl
 from fourfold.arrays import Array, Indices, Mask
 from fourfold.errors import FourfoldError
 from fourfold.io.cells import Notation
+from fourfold.options import option
 
 SAMPLE_ROWS = 200
 """How many rows the guesses about a file look at."""
@@ -51,7 +52,8 @@ class GridColumns:
 
     @classmethod
     def of(cls, grid: Grid, positions: Mapping[str, int], rows: Indices, decimal: str | None) -> "GridColumns":
-        columns, sample = np.array(list(positions.values())), rows[:: 1 + len(rows) // SAMPLE_ROWS]
+        columns = np.array(list(positions.values()))
+        sample = rows[:: 1 + len(rows) // SAMPLE_ROWS]
         cells = grid.block(columns, sample)
         if decimal is None and grid.stored is None:
             _refuse_thousands_points(cells, list(positions))
@@ -87,7 +89,7 @@ def _refuse_thousands_points(cells: pl.Series, names: Sequence[str]) -> None:
         example = cells[column * plain.shape[1] + int(padded[column].argmax())]
         raise FourfoldError(
             f'In column "{names[column]}", "{example}" may have a decimal point or a thousands mark. '
-            'Give --decimal "." or --decimal ",".'
+            f"Say which is the decimal mark: {option('decimal', '.')} or {option('decimal', ',')}"
         )
 
 

@@ -9,6 +9,7 @@ import polars as pl
 from fourfold.arrays import Indices, Mask
 from fourfold.errors import FourfoldError, listing
 from fourfold.io.cells import Notation, are_numbers, are_present, coded
+from fourfold.options import option
 
 _MOST_HEADER_ROWS = 5
 
@@ -56,9 +57,10 @@ def find_start(top: Top, header: bool | None, expected: Collection[str]) -> tupl
         (filled.max() == 2) & (top.codes[:, (top.codes >= 0).any(axis=0).argmax()] < 0)
     )
     measured = top.number_columns()
-    has_numbers, has_names = top.numbers[:, measured].any(axis=1), top.words[:, measured].any(axis=1)
+    has_numbers = top.numbers[:, measured].any(axis=1)
+    has_names = top.words[:, measured].any(axis=1)
     first_data = int((full | (has_numbers & ~has_names)).argmax())
-    # A row that is mostly gaps looks like a title, but a title's words are not levels of their columns.
+    # A row that is mostly empty looks like a title, but a title's words are not levels of their columns.
     while first_data and top.recurring(first_data - 1)[top.codes[first_data - 1] >= 0].all():
         first_data -= 1
     if header is False:
@@ -84,9 +86,12 @@ def find_start(top: Top, header: bool | None, expected: Collection[str]) -> tupl
 
 
 def _is_header(top: Top, row: int, measured: Mask) -> bool:
-    codes, words = top.codes[row], top.words[row]
-    below, recurs = top.below(row), top.recurring(row)
-    names, numbers = (words & measured).sum(), top.numbers[row] & measured
+    codes = top.codes[row]
+    words = top.words[row]
+    below = top.below(row)
+    recurs = top.recurring(row)
+    names = (words & measured).sum()
+    numbers = top.numbers[row] & measured
 
     # Words above numbers are names, unless the row's other words are levels: then it may be data with a broken cell.
     others = recurs[words & ~measured]
@@ -111,7 +116,7 @@ def _is_header(top: Top, row: int, measured: Mask) -> bool:
             return False
     raise FourfoldError(
         f"Line {top.lines[row]} could be column names or a row of data: {listing(top.cells(row, codes >= 0), most=6)}. "
-        "Give --header or --no-header."
+        f"Give {option('header', True)} or {option('header', False)}."
     )
 
 

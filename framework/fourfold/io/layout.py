@@ -3,6 +3,7 @@
 import attrs
 
 from fourfold.errors import FourfoldError
+from fourfold.options import option
 
 _SEPARATOR_WORDS = {"tab": "\t", "\\t": "\t", "space": " "}
 
@@ -12,7 +13,7 @@ def _separator(given: str | None) -> str | None:
         return None
     separator = _SEPARATOR_WORDS.get(given.lower(), given)
     if len(separator) != 1 or not separator.isascii() or separator.isalnum() or separator in '"\r\n':
-        raise FourfoldError(f'--separator takes one punctuation mark, "tab" or "space", not "{given}".')
+        raise FourfoldError(f'{option("separator")} takes one punctuation mark, "tab" or "space", not "{given}".')
     return separator
 
 
@@ -28,4 +29,4 @@ class Layout:
 
     def __attrs_post_init__(self) -> None:
         if self.decimal not in (None, ".", ","):
-            raise FourfoldError(f'--decimal takes "." or ",", not "{self.decimal}".')
+            raise FourfoldError(f'{option("decimal")} takes "." or ",", not "{self.decimal}".')

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from fourfold.data.table import made_up_names
 from fourfold.errors import FourfoldError, counted, listing
 from fourfold.io.sheet import Sheet
+from fourfold.options import option
 
 
 def match_by_position(
@@ -13,7 +14,7 @@ def match_by_position(
     """The sheet under the training table's names, and a note that says how they were matched.
 
     The file must have all the training table's columns, with or without the class. An empty column may be a feature
-    with only gaps, or padding, so each reading is tried, and those that fit must agree on the columns that matter.
+    with no values, or padding, so each reading is tried, and those that fit must agree on the columns that matter.
     """
     with_class = _with_class(all_names, named, label)
     orders = [order for order in (with_class, None if label else all_names) if order is not None]
@@ -26,7 +27,9 @@ def match_by_position(
     ]
     matches = [match for match in matches if label is None or match[label] not in sheet.empty]
 
-    header = f"Add a header that names {listing(wanted)}, or give --header if line {sheet.lines[0]} is one."
+    header = (
+        f"Add a header that names {listing(wanted)}, or give {option('header', True)} if line {sheet.lines[0]} is one."
+    )
     if not matches:
         place = "" if with_class else ", whose place in such a file is not known"
         raise FourfoldError(
@@ -37,7 +40,7 @@ def match_by_position(
         empty = next(number for number, name in enumerate(sheet.names, start=1) if name in sheet.empty)
         raise FourfoldError(
             f"It has no header, and column {empty} is empty, so the columns can be matched in more than one way. "
-            f'Write "?" in it if it holds gaps, or else remove it. {header}'
+            f'Write "?" in it if its values are all missing, or else remove it. {header}'
         )
     match = matches[0]
     extra = match.keys() - all_names
@@ -47,7 +50,8 @@ def match_by_position(
 
 def _with_class(all_names: Sequence[str], named: bool, label: str | None) -> Sequence[str] | None:
     """The training table's columns with the class among them, if its place is known."""
-    numbered, known = made_up_names(len(all_names) + 1), set(all_names)
+    numbered = made_up_names(len(all_names) + 1)
+    known = set(all_names)
     if not named:
         # The one number that the features lack is the class's.
         place = next(place for place, name in enumerate(numbered) if name not in known)

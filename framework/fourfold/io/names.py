@@ -6,6 +6,7 @@ from collections.abc import Mapping
 
 from fourfold.data.table import ROW_NAMES
 from fourfold.errors import FourfoldError
+from fourfold.options import option
 
 _PANDAS_INDEX = re.compile(r"Unnamed: 0|__index_level_0__")
 
@@ -25,7 +26,7 @@ def name_columns(header: Mapping[int, str | None]) -> dict[str, int]:
         if name in positions:
             raise FourfoldError(
                 f'Columns {positions[name] + 1} and {position + 1} are both named "{name}". '
-                "Rename one, or give --no-header if these are not names."
+                f"Rename one, or give {option('header', False)} if these are not names."
             )
         positions[name] = position
     return positions

@@ -15,12 +15,14 @@ from fourfold.io.grid import trimmed
 from fourfold.io.layout import Layout
 from fourfold.io.names import name_columns
 from fourfold.io.sheet import Declared, Sheet
+from fourfold.options import option
 
 
 def read(path: Path, layout: Layout) -> Sheet:
     with _reporting_damage():
         scan = pl.scan_parquet(path, glob=False)
-        schema, height = scan.collect_schema(), scan.select(pl.len()).collect().item()
+        schema = scan.collect_schema()
+        height = scan.select(pl.len()).collect().item()
     positions = name_columns(dict(enumerate(schema.names())))
     types = dict(zip(positions, schema.dtypes(), strict=True))
     declared = Declared(
@@ -67,7 +69,7 @@ def _spelled(column: pl.Series) -> pl.Series:
     if column.dtype.is_nested() or column.dtype in (pl.Binary, pl.Object):
         raise FourfoldError(
             f'Column "{column.name}" holds {column.dtype}, not one number or word to a cell. '
-            f'Give --ignore "{column.name}".'
+            f"Give {option('ignore', column.name)}."
         )
     if column.dtype == pl.Boolean:
         return column.cast(pl.String).str.to_titlecase()

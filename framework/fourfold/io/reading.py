@@ -2,27 +2,31 @@
 
 import unicodedata
 import warnings
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from numbers import Integral
 from pathlib import Path
-from typing import Any, Unpack, cast
+from typing import Unpack, cast
 
 import attrs
 import numpy as np
 
 from fourfold.arrays import Labels
-from fourfold.data.dataset import Dataset
+from fourfold.data.dataset import Dataset, Origin, dataset_of
 from fourfold.data.facts import Facts
 from fourfold.data.frames import categories
 from fourfold.data.missing import MissingCodes
+from fourfold.data.problem import build_problem
 from fourfold.data.roles import names_a_subject, names_an_id
 from fourfold.data.table import ROW_NAMES, Table
 from fourfold.errors import FourfoldError, FourfoldWarning, listing, suggestion
-from fourfold.io import Layout, Sheet, read_sheet
 from fourfold.io.class_column import CLASS_SPELLINGS, find_class_column, read_labels
+from fourfold.io.formats import read_sheet
 from fourfold.io.ids import read_ids
+from fourfold.io.layout import Layout
 from fourfold.io.matching import match_by_position
 from fourfold.io.samples import CLASS_COLUMN, is_sample, read_sample
+from fourfold.io.sheet import Sheet
+from fourfold.options import option
 
 _ONE_COLUMN = ("groups", "time", "weights")
 COLUMN_LISTS = ("ignore", "keep", "require", "categorical")
@@ -41,29 +45,62 @@ def read_table(
 ) -> Dataset:
     """Read a labelled table from separated text (gzipped or not), Excel, Parquet or ARFF, or from `sample:iris`.
 
-    `label` names the class column. Without it, that is the column named class, label or target, or else the last if
-    it looks like labels. The layout options that are left as None are worked out from the file, and the Dataset's
-    `notes` say what was skipped or assumed. `facts` are those of `Dataset`.
+    The layout options that are left as None are worked out from the file.
+
+    Args:
+        source: The file, or a sample: `sample:iris`, `sample:wine`, `sample:breast_cancer` or `sample:digits`.
+        label: The class column. By default it is the one named class, label or target, or else the last column if
+            that looks like labels.
+        separator: The character between the cells of a text file, or "tab" or "space".
+        decimal: The decimal mark, "." or ",". Once it is given, thousands marks are read too.
+        encoding: The encoding of a text file.
+        header: Whether the table starts with column names. Without them, the columns are x1, x2 and so on.
+        sheet: The worksheet of a workbook. By default it is the largest.
+        **facts: The groups, the loss, the costs and so on. `Facts` lists them.
+
+    Returns:
+        The Dataset. Its `notes` say what was skipped or assumed.
+
+    Example:
+        >>> import fourfold as ff
+        >>> ff.read_table("sample:wine", ignore="proline")
+        <Dataset: 178 rows, 12 features, 3 classes>
     """
     layout = Layout(separator, decimal, encoding, header, sheet)
     if not isinstance(label, str | None):
         raise FourfoldError(f'The class column is given by name, not as {label!r}. With no header, use "x1", "x2"...')
     given = {fact: _columns(fact, value) for fact, value in facts.items()}
-    notes: list[str] = []
     if is_sample(source):
-        (table, labels), label = read_sample(source, label), CLASS_COLUMN
+        table, labels = read_sample(source, label)
+        origin = Origin(CLASS_COLUMN)
     else:
-        label = label and _as_in_header(label)
-        taken = _named(given, *_ONE_COLUMN, *COLUMN_LISTS)
-        found = read_sheet(source, layout, expected=[*taken, *([label] if label else CLASS_SPELLINGS)])
-        label, choice = find_class_column(found, label, taken)
-        labels, doubts = read_labels(found, label)
-        found = found.without(MissingCodes.of(facts.get("missing")).words)
-        table = _features(found, [name for name in found.names if name != label], given)
-        notes = [*found.notes, *choice, *doubts]
-    data = Dataset(table, labels, **cast(Facts, given))
-    data.label, data.notes = label, (*notes, *data.notes)
-    return data
+        table, labels, origin = _read_file(source, layout, label and _as_in_header(label), given)
+    return dataset_of(build_problem(table, labels, cast(Facts, given)), origin)
+
+
+def _read_file(
+    source: str | Path, layout: Layout, label: str | None, facts: Mapping[str, object]
+) -> tuple[Table, Labels, Origin]:
+    taken = _named(facts, *_ONE_COLUMN, *COLUMN_LISTS)
+    class_names = [label] if label else CLASS_SPELLINGS
+    sheet = read_sheet(source, layout, expected=[*taken, *class_names])
+    label, choice_notes = find_class_column(sheet, label, taken)
+    labels, label_notes = read_labels(sheet, label)
+    sheet = sheet.without(MissingCodes.of(facts.get("missing")).words)
+    table = _features(sheet, [name for name in sheet.names if name != label], facts)
+    return table, labels, Origin(label, (*sheet.notes, *choice_notes, *label_notes, *_multiline_notes(table)))
+
+
+def _multiline_notes(table: Table) -> list[str]:
+    """A note for each of the first few text columns that may have swallowed rows."""
+    notes = []
+    for name, levels in table.levels.items():
+        lines = max((level.count("\n") + 1 for level in levels), default=1)
+        if lines > 1:
+            notes.append(
+                f'A quoted cell of "{name}" runs over {lines} lines. If a quote mark is stray, rows are lost in it.'
+            )
+    return notes[:5]
 
 
 def _warn(note: str) -> None:
@@ -118,20 +155,27 @@ def _as_in_header(name: str) -> str:
     return unicodedata.normalize("NFC", name).strip()
 
 
-def _columns(fact: str, value: Any) -> Any:
+def _columns(fact: str, value: object) -> object:
     """A fact with its columns in one form: a name for those of one column, and a list for the others."""
     if fact in COLUMN_LISTS and value is not None:
-        columns = [value] if isinstance(value, str | Integral) else value
+        columns = value if isinstance(value, Iterable) and not isinstance(value, str) else [value]
         return [_as_in_header(column) if isinstance(column, str) else column for column in columns]
     if fact in _ONE_COLUMN and isinstance(value, list | tuple) and len(value) == 1:
         value = value[0]
     return _as_in_header(value) if fact in _ONE_COLUMN and isinstance(value, str) else value
 
 
-def _named(given: dict[str, Any], *facts: str, among: Sequence[str] = ()) -> set[str]:
+def _named(given: Mapping[str, object], *facts: str, among: Sequence[str] = ()) -> set[str]:
     """The columns that some facts name. Positions count only once the columns that they are `among` are known."""
-    names = {given[fact] for fact in facts if isinstance(given.get(fact), str)}
-    for column in (column for fact in facts if fact in COLUMN_LISTS for column in given.get(fact) or ()):
+    columns: list[object] = []
+    for fact in facts:
+        value = given.get(fact)
+        if isinstance(value, str):
+            columns.append(value)
+        elif fact in COLUMN_LISTS and isinstance(value, list):
+            columns.extend(value)
+    names = set()
+    for column in columns:
         if isinstance(column, str):
             names.add(column)
         elif isinstance(column, Integral) and 0 <= int(column) < len(among):
@@ -139,7 +183,7 @@ def _named(given: dict[str, Any], *facts: str, among: Sequence[str] = ()) -> set
     return names
 
 
-def _features(sheet: Sheet, names: Sequence[str], given: dict[str, Any]) -> Table:
+def _features(sheet: Sheet, names: Sequence[str], given: Mapping[str, object]) -> Table:
     """The columns beside the class. A broken cell stops the reading only in a column that may be a feature."""
     text = _named(given, "groups", "categorical", among=names)
     wanted = _named(given, "keep", "require", "time", "weights", among=names)
@@ -161,13 +205,14 @@ def _require(source: str | Path, names: Sequence[str], needed: Sequence[str], na
             suggestion(missing[0], [name for name in names if name not in needed] or names)
             if named
             else "The training table had no header, so its columns are x1, x2 and so on. Use those names or remove "
-            "the header; if the first line is data, give --no-header."
+            f"the header; if the first line is data, give {option('header', False)}."
         )
         raise FourfoldError(f'"{source}" lacks {listing(missing)}, which the model needs. {hint}')
 
 
 def _sample_columns(table: Table, needed: Sequence[str], text: Collection[str]) -> Table:
-    values, levels = table.values[:, [table.names.index(name) for name in needed]], {}
+    values = table.values[:, [table.names.index(name) for name in needed]]
+    levels = {}
     for position, name in enumerate(needed):
         if name in text:
             values[:, position], levels[name] = categories(values[:, position])

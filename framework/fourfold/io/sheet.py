@@ -12,6 +12,7 @@ from fourfold.arrays import Array, Indices, Mask
 from fourfold.data.table import Table
 from fourfold.errors import FourfoldError, counted, suggestion
 from fourfold.io.cells import are_numbers, are_present, are_quantities, as_levels, coded
+from fourfold.options import option
 
 if TYPE_CHECKING:
     import polars as pl
@@ -85,7 +86,7 @@ class Sheet:
         return len(self.lines)
 
     def text(self, name: str) -> tuple[Indices, tuple[str, ...]]:
-        """A column as it is spelled: codes and sorted levels. Only an empty cell is a gap, with the code -1."""
+        """A column as it is spelled: codes and sorted levels. Only an empty cell is missing, with the code -1."""
         self._require([name])
         codes, levels = coded(self._columns.spelled([name]))
         return codes, tuple(levels)
@@ -131,7 +132,7 @@ class Sheet:
     ) -> Table:
         """Some columns as features. Each one's type is worked out, unless it is named in `text` or `numbers`.
 
-        Those named in `blank` are not read, and hold only gaps.
+        Those named in `blank` are not read, and hold only missing values.
         """
         self._require(names)
         numbers = set(numbers) | self._declared.numerals.difference(text)
@@ -181,14 +182,17 @@ class Sheet:
         if not chosen:
             return {}
         codes, spellings = coded(as_levels(self._columns.spelled(list(chosen))))
-        quantities, spelled = are_quantities(spellings), spellings.to_numpy()
+        quantities = are_quantities(spellings)
+        spelled = spellings.to_numpy()
         levels = {}
         for (name, index), column in zip(chosen.items(), codes.reshape(len(chosen), -1), strict=True):
             filled = column >= 0
             used, positions, counts = np.unique(column[filled], return_inverse=True, return_counts=True)
             if name not in text and words[index].any() and _are_broken_numbers(quantities[used], counts):
-                advice = f'Correct it, or give --categorical "{name}" or --ignore "{name}".'
-                advice += " If it stands for a missing value, give it to --missing."
+                advice = (
+                    f"Correct it, or give {option('categorical', name)} or {option('ignore', name)}. "
+                    f"If it stands for a missing value, declare it with {option('missing')}."
+                )
                 raise self._not_a_number(name, words[index], advice)
             if name in text or filled.any():
                 columns[name][:] = np.nan
@@ -200,7 +204,8 @@ class Sheet:
         row = int(words.argmax())
         cell = self._columns.spelled([name]).slice(row, 1)
         if are_numbers(cell).all():
-            advice = f'If it is a number, give --decimal "." or --decimal ",". If not, {advice[0].lower()}{advice[1:]}'
+            marks = f"{option('decimal', '.')} or {option('decimal', ',')}"
+            advice = f"If it is a number, give its decimal mark ({marks}). If not, {advice[0].lower()}{advice[1:]}"
         others = f" ({counted(int(words.sum()), 'cell')} in all)" if words.sum() > 1 else ""
         return FourfoldError(
             f'Column "{name}" should hold numbers, but line {self.lines[row]} has "{cell.item()}"{others}. {advice}'

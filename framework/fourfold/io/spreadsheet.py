@@ -3,18 +3,18 @@
 import csv
 import re
 from collections.abc import Iterable, Sequence
-from typing import Any, TextIO
+from typing import TextIO
 
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 _HARMLESS = re.compile(r"[+-]|[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
 
 
-def inert(cell: Any) -> Any:
+def inert(cell: object) -> object:
     """Text that would start a formula gets a leading apostrophe. Numbers, and a lone + or -, stay as they are."""
     return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) and not _HARMLESS.fullmatch(cell) else cell
 
 
-def write_csv(file: TextIO, header: Sequence[str], columns: Iterable[Sequence[Any]]) -> None:
+def write_csv(file: TextIO, header: Sequence[str], columns: Iterable[Sequence[object]]) -> None:
     safe = [list(map(inert, column)) if any(isinstance(c, str) for c in column) else column for column in columns]
     # A spreadsheet may split at a semicolon or a tab too, so text that holds one is kept whole by quotes.
     splits = any(isinstance(c, str) and (";" in c or "\t" in c) for column in (header, *safe) for c in set(column))

@@ -13,6 +13,7 @@ from fourfold.io.header import Top, find_start
 from fourfold.io.layout import Layout
 from fourfold.io.names import name_columns
 from fourfold.io.sheet import Sheet
+from fourfold.options import option
 
 
 def tidy(grid: Grid, layout: Layout, expected: Collection[str], keep_empty: bool) -> Sheet:
@@ -27,7 +28,9 @@ def find_table(grid: Grid, layout: Layout, expected: Collection[str], keep_empty
         raise FourfoldError("It is empty.")
     top = rows[: min(SAMPLE_ROWS, max(20, 200_000 // len(filled)))]
     start, named = find_start(Top.of(grid.block(np.arange(len(filled)), top), grid.lines[top]), layout.header, expected)
-    titles, first, rows = rows[:start], int(rows[start]), rows[start + named :]
+    titles = rows[:start]
+    first = int(rows[start])
+    rows = rows[start + named :]
     notes = [*grid.notes, *_skipped(grid, titles, "above the table")]
 
     if named:
@@ -37,7 +40,8 @@ def find_table(grid: Grid, layout: Layout, expected: Collection[str], keep_empty
         rows = rows[~np.isin(rows, np.r_[repeats, subtitles])]
     if not len(rows):
         raise FourfoldError(
-            f"It has column names on line {grid.lines[first]} but no rows. If they are data, give --no-header."
+            f"It has column names on line {grid.lines[first]} but no rows. "
+            f"If they are data, give {option('header', False)}."
         )
     notes += _empty_lines(grid, filled, rows)
     used = np.asarray(filled[:, rows].any(axis=1))
@@ -46,7 +50,8 @@ def find_table(grid: Grid, layout: Layout, expected: Collection[str], keep_empty
         header = grid.row(first)
         width = 0 if grid.widths is None else int(grid.widths[first])
         if _lacks_corner(grid, first, rows, used):
-            header, width = header.shift(1), width + 1
+            header = header.shift(1)
+            width = width + 1
             notes.append("The header is one cell short, so the first column is taken as row names.")
         has_name = header.is_not_null().to_numpy()
         _check_widths(grid, rows, used | has_name, width)
@@ -61,7 +66,10 @@ def find_table(grid: Grid, layout: Layout, expected: Collection[str], keep_empty
         kept = np.arange(written) if keep_empty else np.flatnonzero(used)
         positions = dict(zip(made_up_names(len(kept)), kept.tolist(), strict=True))
         if layout.header is None and not keep_empty:
-            notes.append("There is no header, so the columns are named x1, x2 and so on. --header says otherwise.")
+            notes.append(
+                "There is no header, so the columns are named x1, x2 and so on. "
+                f"If the first line is one, give {option('header', True)}."
+            )
     columns = GridColumns.of(grid, positions, rows, layout.decimal)
     empty = frozenset(name for name, position in positions.items() if not used[position])
     return columns, Sheet(tuple(positions), grid.lines[rows], columns, named=named, notes=tuple(notes), empty=empty)
@@ -115,7 +123,8 @@ def _check_widths(grid: Grid, rows: Indices, used: Mask, header_width: int | Non
             f"Line {grid.lines[row]} has {counted(grid.widths[row], 'cell')}, but "
             f"{'the header has' if header_width else 'most lines have'} {proper}: "
             f"{listing(grid.row(int(row)).head(grid.widths[row]).fill_null(''))}. "
-            "Correct or remove the line, quote any cell that holds the separator, or give the right --separator."
+            "Correct or remove the line, quote any cell that holds the separator, "
+            f"or set {option('separator')} to the right separator."
         )
 
 
@@ -129,7 +138,8 @@ def _empty_lines(grid: Grid, filled: Mask, rows: Indices) -> list[str]:
 def _skipped(grid: Grid, rows: Indices, what: str) -> list[str]:
     if not len(rows):
         return []
-    line, opening = grid.lines[rows[0]], grid.row(int(rows[0])).drop_nulls()[0]
+    line = grid.lines[rows[0]]
+    opening = grid.row(int(rows[0])).drop_nulls()[0]
     if len(rows) == 1:
         return [f'Skipped line {line}, {what}: "{opening}".']
     return [f'Skipped {len(rows):,} lines {what}, from line {line}: "{opening}".']

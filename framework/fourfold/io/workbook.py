@@ -7,11 +7,12 @@ import fastexcel
 import numpy as np
 
 from fourfold.errors import FourfoldError, listing, suggestion
-from fourfold.io.cells import GAPS
+from fourfold.io.cells import MISSING_WORDS
 from fourfold.io.grid import Grid, GridColumns, stacked, trimmed
 from fourfold.io.layout import Layout
 from fourfold.io.sheet import Declared, Sheet
 from fourfold.io.tidying import find_table
+from fourfold.options import option
 
 
 def read(content: bytes, layout: Layout, expected: Collection[str], keep_empty: bool) -> Sheet:
@@ -24,7 +25,7 @@ def read(content: bytes, layout: Layout, expected: Collection[str], keep_empty: 
             "It is a damaged workbook, one with a password, or another kind of archive. "
             "Unpack it, or save it again as .xlsx or CSV."
         ) from None
-    hint = f'Read the worksheet "{name}", the largest. --sheet picks another: {listing(others)}.'
+    hint = f'Read the worksheet "{name}", the largest. Use {option("sheet")} to pick another: {listing(others)}.'
     try:
         columns, sheet = find_table(grid, layout, expected, keep_empty)
     except FourfoldError as error:
@@ -56,9 +57,10 @@ def _grid(book: fastexcel.ExcelReader, name: str) -> Grid:
     numbers = stacked(book.load_sheet(name, header_row=None, skip_rows=0, dtypes="float").to_polars())
     cells = trimmed(stacked(text)).replace({"true": "True", "false": "False"})
     stored = np.where(cells.is_in(["True", "False"]).fill_null(False), np.nan, numbers.to_numpy())
-    # Empty columns at the left are put back: with no header, one may be a feature that has only gaps.
+    # Empty columns at the left are put back: with no header, one may be a feature that has no values.
     margin = sheet.selected_columns[0].absolute_index * text.height
-    cells, stored = cells.clear(margin).append(cells), np.r_[np.full(margin, np.nan), stored]
+    cells = cells.clear(margin).append(cells)
+    stored = np.r_[np.full(margin, np.nan), stored]
     return Grid(cells, np.arange(1, text.height + 1), stored=stored.reshape(-1, text.height))
 
 
@@ -66,10 +68,11 @@ def _store_dates(columns: GridColumns) -> frozenset[str]:
     """Find the columns that hold only dates, and store their seconds among the grid's numbers."""
     assert columns.grid.stored is not None
     names = list(columns.positions)
-    cells = columns.spelled(names).replace(dict.fromkeys(GAPS))
+    cells = columns.spelled(names).replace(dict.fromkeys(MISSING_WORDS))
     moments = cells.str.to_datetime("%Y-%m-%d %H:%M:%S%.f", strict=False)
     seconds = moments.dt.epoch("ms").to_numpy().reshape(len(names), -1) / 1000
-    dated, filled = ~np.isnan(seconds), cells.is_not_null().to_numpy().reshape(seconds.shape)
+    dated = ~np.isnan(seconds)
+    filled = cells.is_not_null().to_numpy().reshape(seconds.shape)
     found = np.flatnonzero(dated.any(axis=1) & (dated == filled).all(axis=1))
     for index in found:
         columns.grid.stored[columns.positions[names[index]], columns.rows] = seconds[index]

@@ -1,17 +1,16 @@
 """From new cases, in any form, to the encoded columns that a recognizer needs."""
 
-from typing import Any
-
 import attrs
 import numpy as np
 
 from fourfold.arrays import Array, Indices
 from fourfold.data.dataset import Dataset
 from fourfold.data.encoding import Encoding
-from fourfold.data.frames import as_matrix, as_number, as_table, frame_names, own_names
+from fourfold.data.foreign import is_frame
+from fourfold.data.frames import as_matrix, as_number, as_table, by_level, column_count, frame_names, own_names
 from fourfold.data.matching import training_names
 from fourfold.data.missing import MissingCodes
-from fourfold.data.screening import gapped_columns
+from fourfold.data.screening import incomplete_columns
 from fourfold.data.table import Table, made_up_names
 from fourfold.data.training import TrainingSet
 from fourfold.data.view import DataView
@@ -46,24 +45,26 @@ class InputSchema:
         """The needed columns that hold categories."""
         return [name for name, text in zip(self.encoding.features, self.encoding.categories, strict=True) if text]
 
-    def encode(self, X: Any) -> tuple[Array, list[str]]:
+    def encode(self, X: object) -> tuple[Array, list[str]]:
         """The encoded cases, and notes on the cells that had to be guessed."""
         rows: Indices | None = None
         if isinstance(X, Dataset):
-            X, rows = X.problem.table, X.rows
+            rows = X.rows
+            X = X.problem.table
         elif isinstance(X, DataView):
             X = X.source.table() if set(self.encoding.features) <= set(X.source.names) else X.X
         table, positions = self._find(X)
         table = self._with_numbers(table, positions)
         rows = np.arange(len(table)) if rows is None else rows
-        encoded, gaps, unseen = self.encoding.apply(table, rows, positions)
+        encoded, filled, unseen = self.encoding.apply(table, rows, positions)
         if not np.abs(encoded).max(initial=0) < 1e150:
-            gapped_columns(table, positions)
-        notes = [f"Filled {counted(gaps, 'gap')} with the training median."] if gaps else []
+            incomplete_columns(table, positions)  # It refuses the value that is too large, by name.
+        notes = [f"Filled {counted(filled, 'missing value')} with the training median."] if filled else []
         if unseen:
             notes.append(
-                f"Found {counted(sum(unseen.values()), 'cell')} in {listing(unseen)} with a category or gap not seen "
-                "in training, and read each as its feature's rare levels or, if it has none, as the commonest."
+                f"Found {counted(sum(unseen.values()), 'cell')} in {listing(unseen)} with a category or missing value "
+                "that training did not have. Each is read as a rare category of its feature or, if the feature has "
+                "none, as its commonest category."
             )
         for feature, outside in self.encoding.gross_cells(table, rows, positions).items():
             first = table.values[outside[0], positions[feature]]
@@ -80,16 +81,17 @@ class InputSchema:
             return "It is read as missing, and takes the training median."
         return f"It is read as {stand_in:.15g}, as in training."
 
-    def table_of(self, X: Any) -> Table:
+    def table_of(self, X: object) -> Table:
         """Just the needed columns, not yet encoded."""
         table, positions = self._find(X)
-        table, names = self._with_numbers(table, positions), self.encoding.features
+        table = self._with_numbers(table, positions)
+        names = self.encoding.features
         levels = {name: table.levels.get(table.names[at]) for name, at in zip(names, positions, strict=True)}
         return Table(
             names, table.values[:, positions], {name: each for name, each in levels.items() if each is not None}
         )
 
-    def positions_by_name(self, X: Any) -> list[int] | None:
+    def positions_by_name(self, X: object) -> list[int] | None:
         """Where the needed columns are in X, or None if its columns have no names to go by."""
         needed = self.encoding.features
         names = training_names(X, self.names, self.named, self.numbered, needed)
@@ -102,14 +104,14 @@ class InputSchema:
             raise FourfoldError(f"The model needs {listing(missing)}, which the table does not have.")
         return [places[name] for name in needed]
 
-    def _find(self, X: Any) -> tuple[Table, list[int]]:
+    def _find(self, X: object) -> tuple[Table, list[int]]:
         """A table that holds the needed columns, and where they are in it."""
         needed = self.encoding.features
-        if frame_names(X) is None and not hasattr(X, "columns"):
+        if frame_names(X) is None and not is_frame(X):
             X = as_matrix(X)
         positions = self.positions_by_name(X)
         if positions is None:
-            positions = self._positions_by_width(len(X.names) if isinstance(X, Table) else X.shape[1])
+            positions = self._positions_by_width(column_count(X))
         if isinstance(X, Table):
             return X, positions
         if isinstance(X, np.ndarray):
@@ -145,11 +147,11 @@ class InputSchema:
                 raise FourfoldError(f'Column "{name}" holds dates, and did not in training.')
             if text is None and name in table.levels:
                 read = {level: as_number(level) for level in table.levels[name]}
-                for level in (level for level, number in read.items() if number is None):
-                    raise FourfoldError(f'Column "{name}" held numbers in training, but here it has "{level}".')
-                numbers = np.array([*read.values(), np.nan], dtype=float)
+                words = [level for level, number in read.items() if number is None]
+                if words:
+                    raise FourfoldError(f'Column "{name}" held numbers in training, but here it has "{words[0]}".')
                 values = table.values.copy()
-                values[:, position] = numbers[np.nan_to_num(values[:, position], nan=-1).astype(np.intp)]
+                values[:, position] = by_level(values[:, position], np.array(list(read.values())))
                 levels = {other: each for other, each in table.levels.items() if other != name}
                 table = attrs.evolve(table, values=values, levels=levels)
         return table

@@ -130,7 +130,7 @@ class Views:
         """Whether some feature is known to be a category, and yet would pass for numbers as it was given."""
         problem = self.training.data.problem
         declared = problem.facts.get("categorical")
-        if declared is not None and np.size(declared):
+        if declared is not None and np.asarray(declared).size:
             return True
         levels = [problem.table.levels[name] for name in self.training.view.features if name in problem.table.levels]
         return problem.table.source is None and any(all(level.isdecimal() for level in each) for each in levels)
