@@ -5,8 +5,8 @@ from pathlib import Path
 
 import fourfold as ff
 from fourfold.plugin.contracts import SLOTS
-from fourfold.plugin.describing import description, fit_with_others, setting_rows
 from fourfold.plugin.registry import SYSTEMS, registry
+from fourfold.report.parts import description, fit_with_others, setting_rows
 
 PATH = Path(__file__).parents[1] / "docs" / "parts.md"
 OPENING = """# The parts

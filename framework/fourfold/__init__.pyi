@@ -15,13 +15,13 @@ from .errors import FourfoldError as FourfoldError
 from .errors import FourfoldWarning as FourfoldWarning
 from .errors import listing as listing
 from .errors import suggestion as suggestion
+from .evaluation.caution import Caution as Caution
 from .evaluation.comparison.comparison import Comparison as Comparison
 from .evaluation.comparison.entrants import grid as grid
 from .evaluation.comparison.run import compare as compare
 from .evaluation.evaluate import evaluate as evaluate
 from .evaluation.finding import Finding as Finding
 from .evaluation.finding import study as study
-from .evaluation.result import Caution as Caution
 from .evaluation.result import Result as Result
 from .hookspecs import Recipe as Recipe
 from .hookspecs import hookimpl as hookimpl

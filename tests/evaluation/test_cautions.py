@@ -50,7 +50,7 @@ def test_a_date_is_never_a_feature_and_is_offered_as_the_time():
     frame, labels = drifting()
     data = ff.Dataset(frame.assign(day=pd.date_range("2020-01-01", periods=600).astype(str)), labels)
     assert data.ignored == {"day": "a date"}
-    assert '--time "day"' in only(ff.evaluate(ff.System(), data, repeats=1)).message
+    assert 'time="day"' in only(ff.evaluate(ff.System(), data, repeats=1)).message
 
 
 @pytest.mark.parametrize("kind", ["number", "text", "gaps"])

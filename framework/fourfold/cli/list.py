@@ -9,8 +9,8 @@ from fourfold.errors import printable
 
 def list_parts(plugins: Iterable[Path] = ()) -> None:
     from fourfold.plugin.contracts import SLOTS
-    from fourfold.plugin.describing import headline
     from fourfold.plugin.registry import SYSTEMS, load_plugin, registry
+    from fourfold.report.parts import headline
 
     for file in plugins:
         load_plugin(file)

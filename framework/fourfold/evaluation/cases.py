@@ -21,6 +21,7 @@ from fourfold.data.view import DataView
 from fourfold.errors import FourfoldError, FourfoldWarning, counted, listing
 from fourfold.evaluation.likeness import copies_among, copies_in, intraclass_correlation
 from fourfold.model.schema import InputSchema
+from fourfold.options import option
 
 _MOST_FEATURES = 30
 
@@ -89,7 +90,7 @@ def separate_cases(data: Dataset, test: Any) -> tuple[Any, Cases]:
             return as_table(X, only=[column]), column
         if (data.problem.has_subjects if fact == "groups" else data.has(fact)) and (name or fact != "weights"):
             wanted = f'the column "{name}"' if name else f"{fact} of its own, as a Dataset"
-            undo = " Or use --no-group (groups=False)." if fact == "groups" else ""
+            undo = f" Or use {option('groups', False)}." if fact == "groups" else ""
             raise FourfoldError(f"The {fact} cannot be honoured. Give the test table {wanted}.{undo}")
         return None
 
@@ -175,7 +176,7 @@ def _groups(data: Dataset, test: Table, given: Any) -> Indices:
     if problem.has_subjects and (shared := _subjects(problem.table, own) & _subjects(test, given)):
         raise FourfoldError(
             f"The test table shares {listing(sorted(shared), most=3)} with the training table, so the groups cannot "
-            "be honoured. To test on known subjects, use --no-group (groups=False)."
+            f"be honoured. To test on known subjects, use {option('groups', False)}."
         )
     groups = read_groups(test, given)
     missing = groups < 0  # A row with no subject is a group of its own.

@@ -1,7 +1,6 @@
 """The checks for when one figure would mislead. Each gives a second figure to read beside it."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import attrs
 
@@ -9,23 +8,22 @@ from fourfold import progress
 from fourfold.data.dataset import Dataset
 from fourfold.data.facts import column_list
 from fourfold.data.roles import DATE
-from fourfold.errors import FourfoldError, listing
 from fourfold.evaluation import traits
+from fourfold.evaluation.caution import Caution, Leak
 from fourfold.evaluation.guesses import batch_effect, undone_guesses
 from fourfold.evaluation.joint_leak import telling_combination
-from fourfold.evaluation.protocol import Protocol
-from fourfold.evaluation.result import Caution, Result
-from fourfold.report.figures import percent, span
+from fourfold.evaluation.result import Result
+from fourfold.evaluation.validation import Validation
 from fourfold.selection.system import System
 
 
-def with_cautions(result: Result, system: System, data: Dataset, protocol: Protocol) -> Result:
+def with_cautions(result: Result, system: System, data: Dataset, validation: Validation) -> Result:
     if result.kind == "train":
         return result
-    checks = _Checks(result, system, data, protocol)
+    checks = _Checks(result, system, data, validation)
     with progress.afterwards():
-        found = (*checks.rare_class(), *checks.drift(), *batch_effect(system, data, protocol), *checks.leak())
-        guesses = tuple(undone_guesses(system, data, protocol))
+        found = (*checks.rare_class(), *checks.drift(), *batch_effect(system, data, validation), *checks.leak())
+        guesses = tuple(undone_guesses(system, data, validation))
     return attrs.evolve(result, cautions=result.cautions + found, guesses=guesses)
 
 
@@ -34,68 +32,63 @@ class _Checks:
     result: Result
     system: System
     data: Dataset
-    protocol: Protocol
+    validation: Validation
 
     def rare_class(self) -> Iterator[Caution]:
         data = self.data
         if data.has("loss") or not (missed := traits.missed_rare_classes(data, self.result.recall)):
             return
 
-        def found(result: Result) -> str:
-            return " and ".join(f'{percent(result.recall[label])} of "{label}"' for label in missed[:5])
-
-        message = f"The rule of least error finds {found(self.result)}, because a rare class is cheap to miss. "
-        other, refusal = self._again(balanced := data.with_facts(loss="balanced"))
-        message += (
-            f"With --loss balanced it finds {found(other)}, and errs on {percent(other.error)}." if other else refusal
-        )
-        recognizer = self.system.fit(balanced, jobs=self.protocol.jobs) if other else None
-        yield Caution("rare", "a rare class is mostly missed", message, tuple(missed), other, recognizer)
+        other, refusal = self.validation.second_result(self.system, data, loss="balanced")
+        recognizer = self.system.fit(data.with_facts(loss="balanced"), jobs=self.validation.jobs) if other else None
+        recall = {label: self.result.recall[label] for label in missed}
+        yield Caution("rare", tuple(missed), other, refusal, figures=recall, recognizer=recognizer)
 
     def drift(self) -> Iterator[Caution]:
-        data, protocol = self.data, self.protocol
-        if data.has("time") or protocol.test is not None or not isinstance(protocol.cv, int | str):
+        data = self.data
+        validation = self.validation
+        if data.has("time") or validation.test is not None or not isinstance(validation.cv, int | str):
             return
         if (correlation := traits.resemblance(data, self.result.frequencies)) is None:
             return
-        other, refusal = self._again(data, Protocol(traits.blocks(data), jobs=protocol.jobs))
-        dates = [name for name, why in data.ignored.items() if why == DATE]
-        second = refusal or f"On unbroken blocks of rows the error is {_error(other)}."
-        message = (
-            f"Each row is much like the next of its class (correlation {correlation:.2f}), so shuffled folds may test "
-            f"on near copies of training rows. {second} If the rows are in time order, give "
-            f"--time{f' {listing(dates[:1])}' * bool(dates)}; if they come in batches, --group."
-        )
-        yield Caution("drift", "the rows may be in time order", message, (), other)
+        in_blocks = Validation(traits.blocks(data), jobs=validation.jobs)
+        other, refusal = in_blocks.second_result(self.system, data)
+        date = next((name for name, why in data.ignored.items() if why == DATE), None)
+        yield Caution("drift", (), other, refusal, figures={"correlation": correlation}, date_column=date)
 
     def leak(self) -> Iterator[Caution]:
-        data, table = self.data, self.data.problem.table
-        gaps = traits.telling_gaps(data)
-        alone = [name for name in traits.telling_columns(data, self.result.frequencies) if name not in gaps]
-        if not (alone or gaps or self._telling_combinations([])):
+        data = self.data
+        missing = traits.telling_missing_values(data)
+        alone = [name for name in traits.telling_columns(data, self.result.frequencies) if name not in missing]
+        if not (alone or missing or self._telling_combinations([])):
             return
         # A suspect that stands in for another is not in use until that one has gone.
         unused = traits.telling_columns(data, dict.fromkeys(data.features, 1))
-        alone += [name for name in unused if name not in alone + gaps]
-        together = self._telling_combinations(alone + gaps)
-        names = [*alone, *gaps, *(name for each in together for name in each)]
-        findings = [f'"{name}" alone predicts the class almost perfectly.' for name in alone[:5]]
-        findings += [f'The gaps in "{name}" predict the class.' for name in gaps[:5]]
-        findings += [f"Together, {listing(each)} predict the class almost perfectly." for each in together]
-        it, it_is = ("it", "it is") if len(names) == 1 else ("them", "they are")
-        suspects = {table.names.index(name) for name in names}
-        facts = {
-            fact: set(column_list(table, data.problem.facts.get(fact), "")) for fact in ("ignore", "keep", "require")
-        }
-        changes: dict[str, Any] = {fact: sorted(columns - suspects) for fact, columns in facts.items()}
-        other, refusal = None, f"Without {it} nothing is left to measure."
-        if len(names) < len(data.features):
-            other, refusal = self._again(data.with_facts(**changes | {"ignore": sorted(facts["ignore"] | suspects)}))
-        message = (
-            f"{' '.join(findings)} That is a possible leak: if {it_is} known only once the class is, leave {it} out "
-            f"with --ignore. {refusal or f'Without {it} the error is {_error(other)}.'}"
+        alone += [name for name in unused if name not in alone + missing]
+        leaks = [Leak("alone", (name,)) for name in alone]
+        leaks += [Leak("missing", (name,)) for name in missing]
+        leaks += [Leak("together", tuple(names)) for names in self._telling_combinations(alone + missing)]
+        suspects = tuple(name for leak in leaks for name in leak.features)
+        other, refusal = self._without(suspects)
+        yield Caution("leak", suspects, other, refusal, leaks=tuple(leaks))
+
+    def _without(self, names: tuple[str, ...]) -> tuple[Result | None, str | None]:
+        """The second result, without some features. If they are all that there is, it has no refusal either."""
+        if len(names) >= len(self.data.features):
+            return None, None
+        table = self.data.problem.table
+        dropped = {table.names.index(name) for name in names}
+
+        def columns(fact: str) -> set[int]:
+            return set(column_list(table, self.data.problem.facts.get(fact), ""))
+
+        return self.validation.second_result(
+            self.system,
+            self.data,
+            ignore=sorted(columns("ignore") | dropped),
+            keep=sorted(columns("keep") - dropped),
+            require=sorted(columns("require") - dropped),
         )
-        yield Caution("leak", "a possible leak", message, tuple(names), other)
 
     def _telling_combinations(self, suspects: list[str]) -> list[list[str]]:
         """The sets of other features that give the class together. Behind a suspect, they need not be in use."""
@@ -108,15 +101,3 @@ class _Checks:
                 break
             found.append(suspects)
         return found
-
-    def _again(self, data: Dataset, protocol: Protocol | None = None) -> tuple[Result | None, str]:
-        """The system's result on another form of the problem, or why there is none."""
-        try:
-            self.system.check(data)
-            return (protocol or self.protocol).run(self.system, data), ""
-        except FourfoldError as error:
-            return None, f"No second figure can be given. {error}"
-
-
-def _error(result: Result | None) -> str:
-    return f"{percent(result.error)} ({span(result.interval)})" if result else ""

@@ -8,8 +8,8 @@ from fourfold.data.facts import Facts
 from fourfold.data.splits import Resampling
 from fourfold.errors import FourfoldError
 from fourfold.evaluation.cautions import with_cautions
-from fourfold.evaluation.protocol import Protocol
 from fourfold.evaluation.result import Result
+from fourfold.evaluation.validation import Validation
 from fourfold.selection.system import System
 from fourfold.workers import check_jobs
 
@@ -35,10 +35,10 @@ def evaluate(
     """
     data = as_dataset(X, y, facts).seeded(seed)
     check_system(system).check(data)
-    protocol = Protocol(cv, repeats, test, check_jobs(jobs))
+    validation = Validation(cv, repeats, test, check_jobs(jobs))
     with progress.watching():
-        result = protocol.run(system, data)
-        return with_cautions(result, system, data, protocol) if checks else result
+        result = validation.run(system, data)
+        return with_cautions(result, system, data, validation) if checks else result
 
 
 def check_system(system: Any) -> System:

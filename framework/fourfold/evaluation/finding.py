@@ -4,17 +4,16 @@ from typing import Any, Unpack
 
 import attrs
 
+import fourfold
 from fourfold import progress
 from fourfold.data.dataset import Dataset, as_dataset
 from fourfold.data.facts import Facts
 from fourfold.data.splits import Resampling
 from fourfold.evaluation.cautions import with_cautions
 from fourfold.evaluation.evaluate import check_system
-from fourfold.evaluation.protocol import Protocol
 from fourfold.evaluation.result import Result
+from fourfold.evaluation.validation import Validation
 from fourfold.model.recognizer import Recognizer
-from fourfold.report.document import to_html
-from fourfold.report.finding import whole_finding
 from fourfold.selection.everything import All
 from fourfold.selection.system import System
 from fourfold.workers import check_jobs
@@ -36,7 +35,7 @@ class Finding:
         return f"<Finding: {self.recognizer!r}, {self.result!r}>"
 
     def _repr_html_(self) -> str:
-        return to_html(whole_finding(self))
+        return fourfold.report.notebook.finding_html(self)
 
 
 def study(
@@ -55,20 +54,20 @@ def study(
     """All that `fourfold fit` does: `fit`, `evaluate`, and `evaluate` with every feature, on the same splits."""
     data = as_dataset(X, y, facts).seeded(seed)
     check_system(system).check(data)
-    protocol = Protocol(cv, repeats, test, check_jobs(jobs))
+    validation = Validation(cv, repeats, test, check_jobs(jobs))
     if test is not None:
-        protocol.cases(data)  # Its faults are found before the work.
-    splits = 0 if test is not None else len(protocol.splits(data))
+        validation.cases(data)  # Its faults are found before the work.
+    splits = 0 if test is not None else len(validation.splits(data))
     with progress.watching():
         # A design with every feature runs no search, so all of those count as a quarter of the others.
         tasks = progress.Tasks(1 + splits + 1 + splits // 4)
         with tasks.next():
-            recognizer = system.fit(data, jobs=protocol.jobs)
+            recognizer = system.fit(data, jobs=validation.jobs)
         with tasks.next(splits):
-            result = protocol.run(system, data, recognizer)
+            result = validation.run(system, data, recognizer)
         unselected = None
         if system.extraction != All() and len(data.features) > 1:
             with tasks.rest():
-                unselected = protocol.run(system.replace(extraction=All()), data)
-        result = with_cautions(result, system, data, protocol) if checks else result
+                unselected = validation.run(system.replace(extraction=All()), data)
+        result = with_cautions(result, system, data, validation) if checks else result
     return Finding(data, recognizer, result, unselected)

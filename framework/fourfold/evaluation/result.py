@@ -8,32 +8,16 @@ from typing import Any
 import attrs
 import numpy as np
 
+import fourfold
 from fourfold.arrays import Array, Indices, Labels, Mask
 from fourfold.evaluation.cases import Cases
+from fourfold.evaluation.caution import Caution
 from fourfold.evaluation.effective_cases import effective_cases
+from fourfold.evaluation.splitting import Splitting
 from fourfold.evaluation.statistics import SHARED_TRAINING, area_under_curve, nogueira, wilson
 from fourfold.evaluation.trial import Trial
-from fourfold.model.recognizer import Recognizer
-from fourfold.report import finding as wording
-from fourfold.report.document import Heading, to_html
 
 Interval = tuple[float, float]
-
-
-@attrs.frozen(eq=False)
-class Caution:
-    """Why one figure would mislead. `kind` is "rare", "drift", "batch", "leak" or "overlap", or that of a guess.
-
-    `subjects` are the classes or columns concerned, and `result` is the second figure. For a rare class that is the
-    result under the balanced loss, and `recognizer` is designed for it.
-    """
-
-    kind: str
-    title: str
-    message: str
-    subjects: tuple[Any, ...] = ()
-    result: "Result | None" = None
-    recognizer: Recognizer | None = None
 
 
 @attrs.frozen(eq=False, slots=False, repr=False)
@@ -52,19 +36,25 @@ class Result:
     trials: tuple[Trial, ...]
     priors: Array | None
     loss_matrix: Array | None
-    kind: str
-    method: str
+    splitting: Splitting
     cautions: tuple[Caution, ...] = ()
     guesses: tuple[Caution, ...] = ()
 
     def __repr__(self) -> str:
-        name = "optimistic error" if self.optimistic else "error"
-        (low, high), cautions = self.interval, "".join(f"; caution: {each.title}" for each in self.cautions)
-        return f"<Result: {name} {self.error:.1%} ({low:.1%} to {high:.1%}), baseline {self.baseline:.1%}{cautions}>"
+        return fourfold.report.notebook.result_line(self)
 
     def _repr_html_(self) -> str:
-        blocks = [*wording.errors(self), *wording.cautions(self), *wording.each_class(self)]
-        return to_html([Heading(wording.conclusion(self)), *blocks])
+        return fourfold.report.notebook.result_html(self)
+
+    @property
+    def kind(self) -> str:
+        """What was tested: "folds", "test" for a separate table, or "train" for the training rows."""
+        return self.splitting.scheme if self.splitting.scheme in ("train", "test") else "folds"
+
+    @property
+    def method(self) -> str:
+        """How the rows were split, in words."""
+        return fourfold.report.finding.tested_by(self)
 
     # The error
 

@@ -67,7 +67,7 @@ def telling_columns(data: Dataset, usage: Mapping[str, float]) -> list[str]:
     return [name for name, values in cells if _error_alone(values, y, name in table.levels) <= limit]
 
 
-def telling_gaps(data: Dataset) -> list[str]:
+def telling_missing_values(data: Dataset) -> list[str]:
     """The features whose gaps go closely with the class: Cramér's V is over ½, and far beyond chance."""
     rows, table, found = independent_rows(data), data.problem.table, []
     y, classes = data.y[rows], len(data.classes)

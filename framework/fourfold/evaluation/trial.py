@@ -1,4 +1,4 @@
-"""The unit of work of the harness: design on some rows, and decide others."""
+"""The unit of work of an evaluation: design on some rows, and decide others."""
 
 import time
 
@@ -45,8 +45,9 @@ class Trial:
 
 
 def run_trial(system: System, data: Dataset, train: Indices, test: Indices) -> Trial:
-    """Nothing is learned from the test rows, not even the fills for gaps."""
-    began, known = time.perf_counter(), np.flatnonzero(np.bincount(data.y[train]))
+    """Nothing is learned from the test rows, not even the fills for missing values."""
+    began = time.perf_counter()
+    known = np.flatnonzero(np.bincount(data.y[train]))
     if len(known) < 2:
         certain = Decision().on_probabilities(np.ones((1, len(test), 1)))
         return Trial.of(certain.among(known, len(data.classes)), None, (), 0, 0.0, began)
@@ -57,7 +58,8 @@ def run_trial(system: System, data: Dataset, train: Indices, test: Indices) -> T
 
 def trial_of(recognizer: Recognizer, encoded: Array, known: Indices, classes: int, began: float) -> Trial:
     with one_thread():
-        Z, picked = recognizer.extract(encoded), recognizer.picked
+        Z = recognizer.extract(encoded)
+        picked = recognizer.picked
         outcome = recognizer.outcome(Z).among(known, classes)
         margins = classes == 2 and outcome.probabilities is None
         evidence = np.diff(recognizer.rule.scores(Z))[:, 0] if margins else None

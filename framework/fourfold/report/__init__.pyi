@@ -1,3 +1,7 @@
 """The modules that a result asks to show it. They are reached by name, since they lie above it."""
 
+from . import cautions as cautions
+from . import comparison as comparison
+from . import exports as exports
+from . import finding as finding
 from . import notebook as notebook

@@ -1,22 +1,21 @@
 """A comparison in words and tables."""
 
 import math
+from collections import Counter
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import attrs
 import numpy as np
 
 from fourfold.errors import counted, listing
 from fourfold.evaluation.comparison.closeness import SHARE_OF_GAIN, WIDEST_MARGIN, risk
+from fourfold.evaluation.comparison.comparison import Comparison
 from fourfold.evaluation.comparison.entrants import BASELINE
 from fourfold.evaluation.comparison.leaderboard import Leaderboard, Ranking
 from fourfold.evaluation.result import Result
 from fourfold.report.document import Block, Grid, Heading
 from fourfold.report.figures import count, figure, percent, span
-
-if TYPE_CHECKING:
-    from fourfold.evaluation.comparison.comparison import Comparison
 
 KEY = (
     "Measurements, terms, price and seconds are means for one design. Stability is 1 if every fold chose the same "
@@ -28,7 +27,7 @@ KEY = (
 )
 
 
-def whole_comparison(comparison: "Comparison") -> list[Block]:
+def whole_comparison(comparison: Comparison) -> list[Block]:
     blocks: list[Block] = []
     for table in comparison.tables:
         blocks += [Heading(title(comparison, table)), verdict(comparison, table), grid(comparison, table)]
@@ -38,39 +37,39 @@ def whole_comparison(comparison: "Comparison") -> list[Block]:
     return [*blocks, Heading("How to read this"), KEY]
 
 
-def title(comparison: "Comparison", table: str) -> str:
-    data, standing = comparison.tables[table], comparison.standings[table]
+def title(comparison: Comparison, table: str) -> str:
+    data, board = comparison.tables[table], comparison.standings[table]
     sizes = f"{counted(len(data), 'row')}, {counted(len(data.features), 'feature')}, {len(data.classes)} classes"
-    return f"{table}: {sizes}; tested by {standing.results[standing.best].method}"
+    return f"{table}: {sizes}; tested by {board.results[board.best].method}"
 
 
-def verdict(comparison: "Comparison", table: str) -> str:
-    standing = comparison.standings[table]
-    if BASELINE in standing.tied:
-        return f"{_leader(standing)} So nothing is shown to beat the baseline, which measures nothing."
-    return f"{_leader(standing)} {_recommendation(standing, comparison.tables[table].has('costs'))}"
+def verdict(comparison: Comparison, table: str) -> str:
+    board = comparison.standings[table]
+    if BASELINE in board.tied:
+        return f"{_leader(board)} So nothing is shown to beat the baseline, which measures nothing."
+    return f"{_leader(board)} {_recommendation(board, comparison.tables[table].has('costs'))}"
 
 
-def overview(comparison: "Comparison") -> Grid:
+def overview(comparison: Comparison) -> Grid:
     """Each table's best system, and the one to take."""
     rows = []
-    for table, standing in comparison.standings.items():
-        cheapest = "nothing beats the baseline" if BASELINE in standing.tied else standing.cheapest
-        rows.append([table, standing.best, cheapest, _amount(standing.margin, standing)])
+    for table, board in comparison.standings.items():
+        cheapest = "nothing beats the baseline" if BASELINE in board.tied else board.cheapest
+        rows.append([table, board.best, cheapest, _amount(board.margin, board)])
     return Grid(["table", "best", "cheapest shown to be close to it", "margin"], rows, 3)
 
 
-def _recommendation(standing: Leaderboard, priced: bool) -> str:
-    cheapest, margin = standing.results[standing.cheapest], _amount(standing.margin, standing)
-    if standing.cheapest == standing.best:
+def _recommendation(board: Leaderboard, priced: bool) -> str:
+    cheapest, margin = board.results[board.cheapest], _amount(board.margin, board)
+    if board.cheapest == board.best:
         return (
-            f'No cheaper system is shown to be within {margin} of it, so take "{standing.best}", '
+            f'No cheaper system is shown to be within {margin} of it, so take "{board.best}", '
             f"with {_needs(cheapest, priced)}."
         )
     return (
-        f'The cheapest system shown to be within {margin} of it is "{standing.cheapest}", with '
+        f'The cheapest system shown to be within {margin} of it is "{board.cheapest}", with '
         f"{_needs(cheapest, priced)} and {_risk(cheapest)}: "
-        f"it is worse by at most {_amount(standing.bounds[standing.cheapest], standing)}."
+        f"it is worse by at most {_amount(board.bounds[board.cheapest], board)}."
     )
 
 
@@ -82,9 +81,9 @@ def _needs(result: Result, priced: bool) -> str:
     return f"a price of {figure(result.price)} for {size}" if priced and not math.isnan(result.price) else size
 
 
-def _amount(difference: float, standing: Leaderboard) -> str:
+def _amount(difference: float, board: Leaderboard) -> str:
     """A difference in what the systems of a table are judged by."""
-    return _points(difference) if standing.results[standing.best].loss is None else figure(difference)
+    return _points(difference) if board.results[board.best].loss is None else figure(difference)
 
 
 def _points(difference: float) -> str:
@@ -96,7 +95,7 @@ def _count(mean: float | None) -> str:
     return "unknown" if mean is None or math.isnan(mean) else count(mean)
 
 
-def _price(row: dict[str, Any], comparison: "Comparison") -> str:
+def _price(row: dict[str, Any], comparison: Comparison) -> str:
     is_unknown = row["price"] is None and comparison.tables[row["table"]].has("costs")
     return "unknown" if is_unknown else figure(row["price"])
 
@@ -107,10 +106,10 @@ def _bound(bound: float | None, is_loss: bool) -> str:
     return figure(bound) if is_loss else percent(bound)
 
 
-def _leader(standing: Leaderboard) -> str:
-    best, others = standing.results[standing.best], standing.tied[1:]
-    shared = any(risk(standing.results[name]) == risk(best) for name in others)
-    first = f'"{standing.best}" {"shares" if shared else "is in"} first place, with {_risk(best)}.'
+def _leader(board: Leaderboard) -> str:
+    best, others = board.results[board.best], board.tied[1:]
+    shared = any(risk(board.results[name]) == risk(best) for name in others)
+    first = f'"{board.best}" {"shares" if shared else "is in"} first place, with {_risk(best)}.'
     return (
         f"{first} {listing(others)} cannot be told apart from it."
         if others
@@ -123,7 +122,7 @@ def _risk(result: Result) -> str:
     return f"an {'optimistic ' * result.optimistic}{measure}"
 
 
-def grid(comparison: "Comparison", *tables: str) -> Grid:
+def grid(comparison: Comparison, *tables: str) -> Grid:
     """One row for each system on each of these tables."""
 
     def given(fact: str) -> bool:
@@ -152,7 +151,7 @@ def grid(comparison: "Comparison", *tables: str) -> Grid:
     return Grid(list(columns), [[cell(row) for cell in columns.values()] for row in rows], 1 + (len(tables) > 1))
 
 
-def one_grid(comparison: "Comparison") -> Grid:
+def one_grid(comparison: Comparison) -> Grid:
     """All the tables, with a row for each failure too."""
     whole = grid(comparison, *comparison.tables)
     failed = [
@@ -161,24 +160,35 @@ def one_grid(comparison: "Comparison") -> Grid:
     return attrs.evolve(whole, rows=[*whole.rows, *(row + [""] * (len(whole.header) - len(row)) for row in failed)])
 
 
-def remarks(comparison: "Comparison", table: str) -> list[Block]:
-    standing, blocks = comparison.standings[table], list[Block]()
+def remarks(comparison: Comparison, table: str) -> list[Block]:
+    board, blocks = comparison.standings[table], list[Block]()
     for size in comparison.sizes:
         if len((rivals := comparison.at_size(table, size)).results) > 1:
             blocks.append(f"At size {size}: {_leader(rivals)}")
-    beaten = {worse: better for (better, worse), kind in reversed(standing.dominance.items()) if kind == "strong"}
+    beaten = {worse: better for (better, worse), kind in reversed(board.dominance.items()) if kind == "strong"}
     if beaten:
-        winners = {better: [name for name in standing.order if beaten.get(name) == better] for better in standing.order}
+        winners = {better: [name for name in board.order if beaten.get(name) == better] for better in board.order}
         said = "; ".join(f'"{better}" over {listing(worse, 6)}' for better, worse in winners.items() if worse)
         blocks.append(f"Erring less with no more measurements or terms (dominance): {said}.")
     blocks += comparison.notes(table)
-    if unknown := [name for name in standing.order if not standing.is_counted(name)]:
+    if unknown := [name for name in board.order if not board.is_counted(name)]:
         blocks.append(f"Never named as the cheapest, because what they need is unknown: {listing(unknown)}.")
     blocks += [f'"{name}" failed: {why}' for name, why in comparison.failures[table].items()]
     return blocks + [f"Caution: {caution.title}. {caution.message}" for caution in comparison.cautions[table]]
 
 
-def ranks(comparison: "Comparison") -> list[Block]:
+def notes(comparison: Comparison, table: str) -> list[str]:
+    """How the table that each outside estimator got differed from the user's."""
+    sentences = []
+    for name, result in comparison.results[table].items():
+        counts = Counter(note for trial in result.trials for note in trial.notes)
+        for note, times in counts.items():
+            where = "" if times == len(result.trials) else f", in {times} of {len(result.trials)} splits"
+            sentences.append(f'"{name}" {note}{where}.')
+    return sentences
+
+
+def ranks(comparison: Comparison) -> list[Block]:
     if (ranking := comparison.ranking) is None:
         return ["There are no ranks, because fewer than two tables were finished by every system."]
     results = [comparison.results[table] for table in ranking.tables]

@@ -6,9 +6,9 @@ from typing import Any
 from fourfold.errors import FourfoldError, counted, listing, printable, suggestion
 from fourfold.model.recognizer import Recognizer
 from fourfold.plugin.contracts import SLOTS
-from fourfold.plugin.describing import description, fit_with_others, setting_rows
 from fourfold.plugin.registry import SYSTEMS, Offer, registry
 from fourfold.plugin.text import parts_of
+from fourfold.report.parts import description, fit_with_others, setting_rows
 from fourfold.report.recognizer import how_it_decides
 from fourfold.selection.system import System
 

@@ -1,26 +1,23 @@
 """A finding in words that someone outside the field can follow, for the terminal, the page and the notebook alike."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from fourfold.data.dataset import Dataset
 from fourfold.errors import counted
+from fourfold.evaluation.finding import Finding
+from fourfold.evaluation.result import Result
 from fourfold.model.recognizer import Recognizer
 from fourfold.plugin.extractors import Subset
+from fourfold.plugin.tags import Tags
 from fourfold.report.document import Block, Grid, Heading, Names
 from fourfold.report.figures import count, figure, percent, some, span
 from fourfold.report.recognizer import how_it_decides
-
-if TYPE_CHECKING:
-    from fourfold.evaluation.finding import Finding
-    from fourfold.evaluation.result import Result
 
 MOST_CLASSES_SHOWN = 15
 MOST_GROUPS_SHOWN = 12
 
 
-def whole_finding(finding: "Finding") -> list[Block]:
+def whole_finding(finding: Finding) -> list[Block]:
     blocks: list[Block] = [*what_was_read(finding.data), *what_to_measure(finding)]
     blocks += [Heading(conclusion(finding.result, finding.unselected)), *errors(finding.result, finding)]
     blocks += [*cautions(finding.result), *each_class(finding.result)]
@@ -51,7 +48,7 @@ def what_was_read(data: Dataset) -> list[str]:
     return sentences
 
 
-def what_to_measure(finding: "Finding") -> list[Block]:
+def what_to_measure(finding: Finding) -> list[Block]:
     recognizer, total = finding.recognizer, len(finding.data.features)
     if not (chosen := len(recognizer.features)):
         return [Heading("No measurement was worth taking"), *recognizer.notes]
@@ -62,7 +59,7 @@ def what_to_measure(finding: "Finding") -> list[Block]:
     return [Heading(f"Measure {which}{price}"), Names(some(recognizer.features)), *how_it_decides(recognizer)]
 
 
-def conclusion(result: "Result", unselected: "Result | None" = None) -> str:
+def conclusion(result: Result, unselected: Result | None = None) -> str:
     if result.kind == "train":
         return f"{percent(result.error)} of the training rows are wrong. This is optimistic: new cases will fare worse."
     if result.optimistic:
@@ -76,7 +73,7 @@ def conclusion(result: "Result", unselected: "Result | None" = None) -> str:
     return f"Nothing beats the baseline: the {measure} is not clearly lower than by measuring nothing. {expected}"
 
 
-def errors(result: "Result", finding: "Finding | None" = None) -> list[Block]:
+def errors(result: Result, finding: Finding | None = None) -> list[Block]:
     compared = {"This system": result}
     if finding is not None and finding.unselected is not None:
         same = "The same with" if isinstance(finding.recognizer.extractor, Subset) else "Its discriminant alone, on"
@@ -96,7 +93,7 @@ def errors(result: "Result", finding: "Finding | None" = None) -> list[Block]:
         columns["its interval"] = [*(" to ".join(map(figure, r.loss_interval or ())) for r in each), ""]
     if finding is not None and finding.data.has("costs"):
         columns["mean price"] = [*(figure(r.price) for r in each), "0"]
-        if "costs" in getattr(finding.recognizer.system.discriminant_criterion, "needs", ()):
+        if "costs" in Tags.of(finding.recognizer.system.discriminant_criterion).needs:
             totals = [r.price + (r.loss or r.error) for r in each]
             columns["price + loss"] = list(map(figure, [*totals, result.baseline_loss if lossy else result.baseline]))
     sentences = [
@@ -111,14 +108,35 @@ def errors(result: "Result", finding: "Finding | None" = None) -> list[Block]:
     return [Grid(list(columns), list(zip(*columns.values(), strict=True))), *sentences, *each_group(result)]
 
 
-def each_group(result: "Result", title: str = "error") -> list[Block]:
+def tested_by(result: Result) -> str:
+    """How the rows were split."""
+    splitting = result.splitting
+    match splitting.scheme:
+        case "train":
+            return "the training rows themselves"
+        case "test":
+            return f"a separate test table of {counted(len(result.cases.y), 'row')}"
+        case "time":
+            stretches = counted(splitting.count, "stretch", "stretches")
+            return f"{stretches} of time, each tested after training on earlier rows"
+        case "leave_one_out":
+            return f"leaving out one {'group' if splitting.grouped else 'row'} at a time"
+    words = counted(splitting.count, "fold")
+    if splitting.grouped:
+        words += " of whole groups"
+    if splitting.repeats > 1:
+        words += f", repeated {splitting.repeats} times"
+    return words
+
+
+def each_group(result: Result, title: str = "error") -> list[Block]:
     """The error on each subject, if they are few."""
     if not 0 < len(result.group_errors) <= MOST_GROUPS_SHOWN:
         return []
     return [Grid(["group", title], [[name, percent(error)] for name, error in result.group_errors.items()])]
 
 
-def cautions(result: "Result") -> list[Block]:
+def cautions(result: Result) -> list[Block]:
     blocks: list[Block] = []
     for guess in result.guesses:
         blocks += [Heading(f"A guess: {guess.title}"), guess.message]
@@ -137,7 +155,7 @@ def cautions(result: "Result") -> list[Block]:
     return blocks
 
 
-def each_class(result: "Result", confusion: bool = True) -> list[Block]:
+def each_class(result: Result, confusion: bool = True) -> list[Block]:
     """Each class's recall and precision, beside the confusion matrix or, with many classes, the commonest mistake."""
     labels, counts = [str(label) for label in result.classes], result.confusion
     header = ["true class", "found (recall)", "95% interval"]
@@ -159,7 +177,7 @@ def each_class(result: "Result", confusion: bool = True) -> list[Block]:
     return [Heading("Each class: the share found" + ", and what its rows were decided as" * confusion), grid, *area]
 
 
-def what_folds_chose(finding: "Finding", most: int = 12) -> list[Block]:
+def what_folds_chose(finding: Finding, most: int = 12) -> list[Block]:
     result, chosen = finding.result, set(finding.recognizer.features)
     if len(sizes := result.sizes) < 2 or not any(sizes) or min(sizes) == len(result.features):
         return []
@@ -172,7 +190,7 @@ def what_folds_chose(finding: "Finding", most: int = 12) -> list[Block]:
     return [Heading(how_many), Grid(["feature", "share of folds", "in the final rule"], rows)]
 
 
-def what_a_price_buys(finding: "Finding") -> list[Block]:
+def what_a_price_buys(finding: Finding) -> list[Block]:
     """The candidates that no cheaper one matches, and the one picked."""
     recognizer, rows, lowest = finding.recognizer, [], np.inf
     if not finding.data.has("costs") or len({each.price for each in recognizer.path}) < 2:

@@ -3,7 +3,7 @@
 from fourfold.errors import counted
 from fourfold.model.recognizer import Recognizer
 from fourfold.plugin.capabilities import HasNotes
-from fourfold.plugin.describing import headline_of
+from fourfold.report.parts import headline_of
 
 _MOST_TERMS = 20
 

@@ -15,7 +15,7 @@ from fourfold.errors import FourfoldError
 from fourfold.evaluation.comparison.comparison import Comparison
 from fourfold.evaluation.finding import Finding
 from fourfold.plugin.contracts import SLOTS
-from fourfold.report import comparison as contest
+from fourfold.report import comparison as comparison_wording
 from fourfold.report import finding as wording
 from fourfold.report import plots
 from fourfold.report.document import Block, Grid, Heading
@@ -69,10 +69,10 @@ def finding_sections(finding: Finding) -> list[Section]:
 def comparison_sections(comparison: Comparison) -> list[Section]:
     tables = list(comparison.tables)
     if len(tables) == 1:
-        sections = [Section(contest.verdict(comparison, tables[0]), [], "lead")]
+        sections = [Section(comparison_wording.verdict(comparison, tables[0]), [], "lead")]
     else:
-        words, *grid = contest.ranks(comparison)
-        sections = [Section("", [Heading(str(words)), contest.overview(comparison)], "lead")]
+        words, *grid = comparison_wording.ranks(comparison)
+        sections = [Section("", [Heading(str(words)), comparison_wording.overview(comparison)], "lead")]
         if comparison.ranking is not None:
             caption = "Dark systems are the first, and those shown to be close to it on average over the tables."
             size = 7.5, 0.9 + 0.3 * len(comparison.systems)
@@ -81,15 +81,19 @@ def comparison_sections(comparison: Comparison) -> list[Section]:
     found = [f"Caution on {table}: {each.title}." for table in tables for each in comparison.cautions[table]]
     sections[1:1] = [Section("", found, "caution")] if found else []
     for table in tables:
-        words = contest.verdict(comparison, table)
+        words = comparison_wording.verdict(comparison, table)
         items: list[Block | Picture] = [
             *[words] * (len(tables) > 1),
-            _standing(comparison, table),
-            contest.grid(comparison, table),
+            _leaderboard(comparison, table),
+            comparison_wording.grid(comparison, table),
         ]
-        sections.append(Section(contest.title(comparison, table), [*items, *contest.remarks(comparison, table)]))
+        sections.append(
+            Section(
+                comparison_wording.title(comparison, table), [*items, *comparison_wording.remarks(comparison, table)]
+            )
+        )
     systems = Grid(["name", "system"], list(comparison.systems.items()), 2)
-    return [*sections, Section("The systems, and how to read the tables", [systems, contest.KEY])]
+    return [*sections, Section("The systems, and how to read the tables", [systems, comparison_wording.KEY])]
 
 
 def _path(finding: Finding) -> list[Block | Picture]:
@@ -159,7 +163,7 @@ def _formula(finding: Finding) -> list[Block | Code]:
         return [str(error)]
 
 
-def _standing(comparison: Comparison, table: str) -> Picture:
+def _leaderboard(comparison: Comparison, table: str) -> Picture:
     def draw(figure: Figure) -> None:
         left, right = figure.subplots(1, 2)
         plots.errors(comparison, table, left)

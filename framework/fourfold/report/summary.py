@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from fourfold.evaluation.caution import Caution
 from fourfold.evaluation.finding import Finding
-from fourfold.evaluation.result import Caution, Result
+from fourfold.evaluation.result import Result
 from fourfold.plugin.contracts import SLOTS
 from fourfold.report.finding import MOST_GROUPS_SHOWN
 

@@ -9,6 +9,7 @@ from fourfold.data.table import Table
 from fourfold.evaluation.cases import Cases
 from fourfold.evaluation.comparison.leaderboard import Leaderboard, Ranking
 from fourfold.evaluation.result import Result
+from fourfold.evaluation.splitting import Splitting
 from fourfold.evaluation.trial import Trial
 
 
@@ -21,7 +22,7 @@ def result(wrong, size, folds=1, groups=None, loss=None, kind=None, classes=2):
     trials = tuple(Trial((y + wrong)[test] % classes, None, None, names[:size], size, 0.0, 0.0) for test in tests)
     cases = Cases(Table(names, np.zeros((len(y), 9))), rows, y, np.ones(len(y)), groups, {}, None)
     kind = kind or ("test" if folds == 1 else "folds")
-    return Result(np.arange(classes), names, cases, tests, trials, None, loss, kind, "made up")
+    return Result(np.arange(classes), names, cases, tests, trials, None, loss, Splitting(kind))
 
 
 def standing(large, small, **how):

@@ -1,23 +1,19 @@
 """What `compare` returns, and its exports."""
 
-import io
 import math
-from collections import Counter
 from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
 
 import attrs
 
+import fourfold
 from fourfold.data.dataset import Dataset
+from fourfold.evaluation.caution import Caution
 from fourfold.evaluation.comparison.entrants import at_size
 from fourfold.evaluation.comparison.given import frame_library
-from fourfold.evaluation.comparison.leaderboard import Leaderboard, Pair, Ranking
-from fourfold.evaluation.result import Caution, Result
-from fourfold.io.spreadsheet import write_csv
-from fourfold.report import comparison as wording
-from fourfold.report import document
-from fourfold.report.summary import caution_summary, to_json
+from fourfold.evaluation.comparison.leaderboard import Leaderboard, Ranking
+from fourfold.evaluation.result import Result
 
 COLUMNS = (
     *("table", "system", "error", "error_low", "error_high", "loss", "price", "measurements", "terms", "seconds"),
@@ -41,38 +37,32 @@ class Comparison:
         return self.to_markdown()
 
     def _repr_html_(self) -> str:
-        return document.to_html(wording.whole_comparison(self))
+        return fourfold.report.notebook.comparison_html(self)
 
     @property
     def results(self) -> dict[str, Mapping[str, Result]]:
         """By table, then by system. One that failed is in `failures` instead."""
-        return {table: standing.results for table, standing in self.standings.items()}
+        return {table: board.results for table, board in self.standings.items()}
 
     @cached_property
     def ranking(self) -> Ranking | None:
         """None unless every system finished at least two tables."""
-        finished = {table: standing for table, standing in self.standings.items() if not self.failures[table]}
+        finished = {table: board for table, board in self.standings.items() if not self.failures[table]}
         return Ranking.of(finished) if len(finished) > 1 else None
 
     def at_size(self, table: str, size: int) -> Leaderboard:
-        """The standing among the systems that ran at one of the `sizes`."""
+        """The board among the systems that ran at one of the `sizes`."""
         return self.standings[table].among([name for name in self.systems if name.endswith(at_size("", size))])
 
     def notes(self, table: str) -> list[str]:
         """How the table that each outside estimator got differed from the user's."""
-        sentences = []
-        for name, result in self.results[table].items():
-            counts = Counter(note for trial in result.trials for note in trial.notes)
-            for note, count in counts.items():
-                where = "" if count == len(result.trials) else f", in {count} of {len(result.trials)} splits"
-                sentences.append(f'"{name}" {note}{where}.')
-        return sentences
+        return fourfold.report.comparison.notes(self, table)
 
     def rows(self) -> list[dict[str, Any]]:
         """One for each table and system, best first. A figure that is unknown or does not apply is None."""
         rows = []
-        for table, standing in self.standings.items():
-            rows += [self._row(table, name) for name in standing.order]
+        for table, board in self.standings.items():
+            rows += [self._row(table, name) for name in board.order]
             rows += [{"table": table, "system": name, "failure": why} for name, why in self.failures[table].items()]
         return [{column: _finite(row.get(column)) for column in COLUMNS} for row in rows]
 
@@ -83,49 +73,24 @@ class Comparison:
         return narwhals.from_dict(self._columns(), backend=library or frame_library()).to_native()  # type: ignore[arg-type]
 
     def to_csv(self) -> str:
-        write_csv(text := io.StringIO(), COLUMNS, self._columns().values())
-        return text.getvalue()
+        """The rows as CSV."""
+        return fourfold.report.exports.comparison_csv(self)
 
     def to_markdown(self) -> str:
-        return document.to_markdown(wording.whole_comparison(self))
+        """The verdicts and tables as Markdown."""
+        return fourfold.report.exports.comparison_markdown(self)
 
     def to_latex(self) -> str:
-        return document.to_latex(wording.one_grid(self))
+        """One LaTeX table of all the results."""
+        return fourfold.report.exports.comparison_latex(self)
 
     def to_json(self) -> str:
-        tables = {
-            table: {
-                "rows": len(self.tables[table]),
-                "features": len(self.tables[table].features),
-                "tested_by": standing.results[standing.best].method,
-                "optimistic": any(each.optimistic for each in standing.results.values()),
-                "best": standing.best,
-                "tied": standing.tied,
-                "margin": standing.margin,
-                "close": standing.close,
-                "cheapest": standing.cheapest,
-                "front": standing.front,
-                "p_values": _listed(standing.p_values, "p"),
-                "dominance": _listed(standing.dominance, "kind"),
-                "failures": self.failures[table],
-                "notes": self.notes(table),
-                "cautions": list(map(caution_summary, self.cautions[table])),
-            }
-            for table, standing in self.standings.items()
-        }
-        ranking = self.ranking and attrs.asdict(self.ranking, recurse=False) | {
-            "p_values": _listed(self.ranking.p_values, "p"),
-            "tied": self.ranking.tied,
-            "measurements": {name: _finite(mean) for name, mean in self.ranking.measurements.items()},
-            "bounds": {name: _finite(bound) for name, bound in self.ranking.bounds.items()},
-            "close": self.ranking.close,
-            "cheapest": self.ranking.cheapest,
-        }
-        return to_json({"systems": self.systems, "results": self.rows(), "tables": tables, "ranking": ranking})
+        """Every figure, test and caution, as JSON."""
+        return fourfold.report.exports.comparison_json(self)
 
     def _row(self, table: str, name: str) -> dict[str, Any]:
-        standing = self.standings[table]
-        result = standing.results[name]
+        board = self.standings[table]
+        result = board.results[name]
         return {
             "table": table,
             "system": name,
@@ -139,12 +104,12 @@ class Comparison:
             "seconds": result.seconds,
             "stability": result.stability,
             "auc": result.auc,
-            "p_against_best": standing.p_values.get((standing.best, name)),
-            "tied_with_best": name in standing.tied,
-            "pareto": name in standing.front,
+            "p_against_best": board.p_values.get((board.best, name)),
+            "tied_with_best": name in board.tied,
+            "pareto": name in board.front,
             "optimistic": result.optimistic,
-            "worse_by_at_most": standing.bounds.get(name),
-            "close_to_best": name in standing.close,
+            "worse_by_at_most": board.bounds.get(name),
+            "close_to_best": name in board.close,
         }
 
     def _columns(self) -> dict[str, list[Any]]:
@@ -154,7 +119,3 @@ class Comparison:
 
 def _finite(value: Any) -> Any:
     return None if isinstance(value, float) and not math.isfinite(value) else value
-
-
-def _listed(pairs: Mapping[Pair, Any], name: str) -> list[dict[str, Any]]:
-    return [{"better": a, "worse": b, name: value} for (a, b), value in pairs.items()]

@@ -135,7 +135,7 @@ class Ranking:
     def of(cls, standings: Mapping[str, Leaderboard]) -> "Ranking":
         from scipy import stats
 
-        results = {table: standing.results for table, standing in standings.items()}
+        results = {table: board.results for table, board in standings.items()}
         names = list(next(iter(results.values())))
         # A loss has its own unit on each table, so it is taken as a share of the baseline's.
         risks = np.array(
@@ -188,8 +188,8 @@ class Ranking:
 
 def _mean_bound(standings: Collection[Leaderboard], name: str, best: str) -> float:
     excesses = []
-    for standing in standings:
-        excess = standing.excess(name, best)
-        unit = stake(standing.results[best])
+    for board in standings:
+        excess = board.excess(name, best)
+        unit = stake(board.results[best])
         excesses.append(Excess(excess.estimate / unit, excess.reach / unit))
     return mean_excess(excesses).bound

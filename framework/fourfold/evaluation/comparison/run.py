@@ -15,15 +15,16 @@ from fourfold.data.splits import Resampling, Split
 from fourfold.data.training import TrainingSet
 from fourfold.errors import FourfoldError, suggestion
 from fourfold.evaluation.cases import table_of
+from fourfold.evaluation.caution import Caution
 from fourfold.evaluation.cautions import with_cautions
 from fourfold.evaluation.comparison.cache import Cache, digest
 from fourfold.evaluation.comparison.comparison import Comparison
 from fourfold.evaluation.comparison.entrants import BASELINE, entrants
 from fourfold.evaluation.comparison.estimator import Estimator
 from fourfold.evaluation.comparison.leaderboard import Leaderboard
-from fourfold.evaluation.protocol import Protocol
-from fourfold.evaluation.result import Caution, Result
+from fourfold.evaluation.result import Result
 from fourfold.evaluation.trial import Trial, run_trial
+from fourfold.evaluation.validation import Validation
 from fourfold.io.reading import read_table
 from fourfold.selection.system import System
 from fourfold.workers import check_jobs, run_all, run_on_cluster
@@ -59,13 +60,13 @@ def compare(
     rounds = {}
     for name, data in datasets.items():
         try:
-            protocol = Protocol(5, None, tests[name]) if name in tests else Protocol(cv, repeats)
-            rounds[name] = _Round.of(data, attrs.evolve(protocol, jobs=check_jobs(jobs)), field, store)
+            validation = Validation(5, None, tests[name]) if name in tests else Validation(cv, repeats)
+            rounds[name] = _Round.of(data, attrs.evolve(validation, jobs=check_jobs(jobs)), field, store)
         except FourfoldError as error:
             raise FourfoldError(f"{name}: {error}") from None
     with progress.watching():
         _play(list(rounds.values()), store, check_jobs(jobs), scheduler)
-        standings = {name: each.standing() for name, each in rounds.items()}
+        standings = {name: each.board() for name, each in rounds.items()}
         cautions = {name: each.cautions(standings[name], checks) for name, each in rounds.items()}
     texts = {name: " ".join(repr(getattr(each, "estimator", each)).split()) for name, each in field.items()}
     failures = {name: each.failures() for name, each in rounds.items()}
@@ -84,17 +85,17 @@ class _Round:
     """One table. Each entrant has a slot for each split: a Trial, the reason for a failure, or None until it is run."""
 
     data: Dataset
-    protocol: Protocol
+    validation: Validation
     field: Mapping[str, System | Estimator]
     splits: Sequence[Split | None]
     slots: dict[str, list[Trial | str | None]]
     keys: dict[str, list[str]]
 
     @classmethod
-    def of(cls, data: Dataset, protocol: Protocol, field: Mapping[str, Any], store: Cache | None) -> "_Round":
-        splits: Sequence[Split | None] = protocol.splits(data) if protocol.test is None else [None]
-        tested = None if protocol.test is None else _test_of(data, protocol)
-        made = cls(data, protocol, field, splits, {name: [None] * len(splits) for name in field}, {})
+    def of(cls, data: Dataset, validation: Validation, field: Mapping[str, Any], store: Cache | None) -> "_Round":
+        splits: Sequence[Split | None] = validation.splits(data) if validation.test is None else [None]
+        tested = None if validation.test is None else _test_of(data, validation)
+        made = cls(data, validation, field, splits, {name: [None] * len(splits) for name in field}, {})
         places = [digest(store.data_key(data), tested)] if store else []
         places = [digest(place, split) for place in places for split in splits]
         for name, entrant in field.items():
@@ -112,28 +113,28 @@ class _Round:
         reasons = {name: [each for each in slots if isinstance(each, str)] for name, slots in self.slots.items()}
         return {name: found[0] for name, found in reasons.items() if found}
 
-    def standing(self) -> Leaderboard:
+    def board(self) -> Leaderboard:
         finished = {name: [each for each in slots if isinstance(each, Trial)] for name, slots in self.slots.items()}
         results = {name: self._result(trials) for name, trials in finished.items() if len(trials) == len(self.splits)}
         trained = np.mean([len(self.data) if split is None else len(split[0]) for split in self.splits])
         return Leaderboard(results | {BASELINE: self._baseline()}, float(trained))
 
-    def cautions(self, standing: Leaderboard, checks: bool) -> tuple[Caution, ...]:
+    def cautions(self, board: Leaderboard, checks: bool) -> tuple[Caution, ...]:
         """Those of the best of Fourfold's own systems."""
-        for name in standing.order if checks else ():
+        for name in board.order if checks else ():
             if isinstance(system := self.field.get(name), System):
-                checked = with_cautions(standing.results[name], system, self.data, self.protocol)
+                checked = with_cautions(board.results[name], system, self.data, self.validation)
                 found = (*checked.guesses, *checked.cautions)
-                return tuple(attrs.evolve(each, title=f'{each.title}, for "{name}"') for each in found)
+                return tuple(attrs.evolve(each, system=name) for each in found)
         return ()
 
     def _result(self, trials: Sequence[Trial]) -> Result:
-        if self.protocol.test is not None:
-            return self.protocol.test_result(self.data, trials[0])
-        return self.protocol.result(self.data, [split for split in self.splits if split], trials)
+        if self.validation.test is not None:
+            return self.validation.test_result(self.data, trials[0])
+        return self.validation.result(self.data, [split for split in self.splits if split], trials)
 
     def _baseline(self) -> Result:
-        counts = [len(split[1] if split else self.protocol.cases(self.data)[1].y) for split in self.splits]
+        counts = [len(split[1] if split else self.validation.cases(self.data)[1].y) for split in self.splits]
 
         def always(label: int) -> Result:
             return self._result([Trial(np.full(count, label), None, None, (), 0, 0.0, 0.0) for count in counts])
@@ -141,9 +142,9 @@ class _Round:
         return always(always(0).best_guess)
 
 
-def _test_of(data: Dataset, protocol: Protocol) -> tuple[Any, ...]:
+def _test_of(data: Dataset, validation: Validation) -> tuple[Any, ...]:
     """All of a test table that a result depends on. An outside estimator may read more than the usable features."""
-    X, cases = protocol.cases(data)
+    X, cases = validation.cases(data)
     return table_of(data, X), cases, X
 
 
@@ -157,7 +158,7 @@ def _play(rounds: Sequence[_Round], store: Cache | None, jobs: int, scheduler: s
         if slot is None
     ]
     waiting.sort(key=lambda task: task[0])
-    tasks = [(each.field[name], each.data, each.splits[at] or each.protocol) for at, each, name in waiting]
+    tasks = [(each.field[name], each.data, each.splits[at] or each.validation) for at, each, name in waiting]
     outcomes: Iterator[Trial | str] = (
         run_on_cluster(_attempt, tasks, scheduler) if scheduler else run_all(_attempt, tasks, jobs)
     )
@@ -167,13 +168,15 @@ def _play(rounds: Sequence[_Round], store: Cache | None, jobs: int, scheduler: s
             store.put(each.keys[name][at], outcome)
 
 
-def _attempt(entrant: System | Estimator, data: Dataset, split: Split | Protocol) -> Trial | str:
+def _attempt(entrant: System | Estimator, data: Dataset, split: Split | Validation) -> Trial | str:
     """A trial on one split or on a separate test table, or the reason why it failed."""
     try:
         if isinstance(entrant, System):
-            return split.test_trial(entrant, data) if isinstance(split, Protocol) else run_trial(entrant, data, *split)
+            return (
+                split.test_trial(entrant, data) if isinstance(split, Validation) else run_trial(entrant, data, *split)
+            )
         classes = len(data.classes)
-        if isinstance(split, Protocol):
+        if isinstance(split, Validation):
             X, cases = split.cases(data)
             return entrant.trial(TrainingSet(data), X, cases.rows, np.arange(classes), classes)
         training, known = TrainingSet(data, split[0]), np.flatnonzero(np.bincount(data.y[split[0]]))

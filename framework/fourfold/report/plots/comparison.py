@@ -19,19 +19,19 @@ def errors(comparison: Comparison, table: str | None = None, ax: Axes | None = N
 
     The margin is shaded, and a triangle marks the upper bound on how far each system trails the best.
     """
-    standing = _standing(comparison, table)
-    ax = prepared(ax, (7, 1 + 0.3 * len(names := _shown(standing))))
-    least = risk(standing.results[standing.best])
-    ax.axvspan(least, least + standing.margin, color=STRONG, alpha=0.12, linewidth=0)
+    board = _leaderboard(comparison, table)
+    ax = prepared(ax, (7, 1 + 0.3 * len(names := _shown(board))))
+    least = risk(board.results[board.best])
+    ax.axvspan(least, least + board.margin, color=STRONG, alpha=0.12, linewidth=0)
     for row, name in enumerate(names):
-        result, ink = standing.results[name], STRONG if name in standing.close else FAINT
+        result, ink = board.results[name], STRONG if name in board.close else FAINT
         ax.plot(result.loss_interval or result.interval, [row, row], color=ink, linewidth=2)
         ax.plot(risk(result), row, "o", color=ink)
-        if name in standing.bounds:
-            ax.scatter(least + standing.bounds[name], row, s=22, marker="<", color=MARK, zorder=3)
+        if name in board.bounds:
+            ax.scatter(least + board.bounds[name], row, s=22, marker="<", color=MARK, zorder=3)
     name_rows(ax, [f"{number}. {name}" for number, name in enumerate(names, start=1)])
     ax.set_xlim(left=0)
-    _name_risk(ax.xaxis, standing)
+    _name_risk(ax.xaxis, board)
     ax.grid(axis="x", alpha=0.25)
     return ax
 
@@ -41,24 +41,24 @@ def pareto_front(comparison: Comparison, table: str | None = None, ax: Axes | No
 
     A system whose measurements or price are unknown has no place on the axis, so a title names it instead.
     """
-    standing, ax = _standing(comparison, table), prepared(ax, (5, 3.6))
-    numbers = {name: number for number, name in enumerate(_shown(standing), start=1)}
-    names = [name for name in numbers if standing.is_counted(name)] or [BASELINE]
-    if unknown := [str(number) for name, number in numbers.items() if not standing.is_counted(name)]:
+    board, ax = _leaderboard(comparison, table), prepared(ax, (5, 3.6))
+    numbers = {name: number for number, name in enumerate(_shown(board), start=1)}
+    names = [name for name in numbers if board.is_counted(name)] or [BASELINE]
+    if unknown := [str(number) for name, number in numbers.items() if not board.is_counted(name)]:
         ax.set_title(f"not shown, of unknown size: no. {', '.join(unknown)}", fontsize=8, loc="right")
-    results = [standing.results[name] for name in names]
+    results = [board.results[name] for name in names]
     priced = any(each.price for each in results)
     x, y = np.array([(each.price if priced else each.measurements, risk(each)) for each in results]).T
     order = np.lexsort((y, x))
     front = order[np.diff(np.minimum.accumulate(y[order]), prepend=np.inf) < 0]
     ax.step(x[front], y[front], where="post", color=MARK, linewidth=1.2, zorder=1)
     for at in reversed(range(len(results))):
-        ink = STRONG if names[at] in standing.close else FAINT
+        ink = STRONG if names[at] in board.close else FAINT
         ax.scatter(x[at], y[at], s=150, color=ink, edgecolors="white", zorder=2 + len(results) - at, clip_on=False)
         ax.text(
             x[at],
             y[at],
-            str(standing.order.index(names[at]) + 1),
+            str(board.order.index(names[at]) + 1),
             color="white",
             ha="center",
             va="center",
@@ -74,7 +74,7 @@ def pareto_front(comparison: Comparison, table: str | None = None, ax: Axes | No
     ax.set_xlabel("price" if priced else "measurements")
     ax.set_xlim(left=max(ax.get_xlim()[0], 0))
     ax.set_ylim(bottom=max(ax.get_ylim()[0], 0))
-    _name_risk(ax.yaxis, standing)
+    _name_risk(ax.yaxis, board)
     return ax
 
 
@@ -92,7 +92,7 @@ def mean_ranks(comparison: Comparison, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def _standing(comparison: Comparison, table: str | None) -> Leaderboard:
+def _leaderboard(comparison: Comparison, table: str | None) -> Leaderboard:
     if table is None and len(comparison.tables) == 1:
         return next(iter(comparison.standings.values()))
     if table not in comparison.standings:
@@ -100,17 +100,17 @@ def _standing(comparison: Comparison, table: str | None) -> Leaderboard:
     return comparison.standings[str(table)]
 
 
-def _shown(standing: Leaderboard) -> list[str]:
+def _shown(board: Leaderboard) -> list[str]:
     """A baseline that is far behind would squeeze the rest together, so the axis names it instead."""
-    *others, last = standing.order
-    far = last == BASELINE and others and risk(standing.results[last]) > 2 * risk(standing.results[others[-1]])
-    return others if far and last not in standing.tied else standing.order
+    *others, last = board.order
+    far = last == BASELINE and others and risk(board.results[last]) > 2 * risk(board.results[others[-1]])
+    return others if far and last not in board.tied else board.order
 
 
-def _name_risk(axis: Axis, standing: Leaderboard) -> None:
-    result = standing.results[BASELINE]
+def _name_risk(axis: Axis, board: Leaderboard) -> None:
+    result = board.results[BASELINE]
     name, write = ("error", percent) if result.loss is None else ("mean loss", figure)
-    aside = "" if BASELINE in _shown(standing) else f" (baseline {write(risk(result))})"
+    aside = "" if BASELINE in _shown(board) else f" (baseline {write(risk(result))})"
     axis.set_label_text("optimistic " * result.optimistic + name + aside)
     if result.loss is None:
         as_percent(axis)
