@@ -1,4 +1,5 @@
 import importlib
+import subprocess
 import sys
 
 import numpy as np
@@ -105,11 +106,49 @@ def test_a_part_whose_source_changed_is_run_again(tmp_path, attempts, monkeypatc
     assert counts == [6, 6, 9]
 
 
-def test_a_notebooks_part_is_run_again_when_a_global_that_it_reads_changed(tmp_path, attempts):
-    exec(PART.format("level"), cell := {"__name__": "__main__"})
-    for cell["level"] in (0, 0.5):
-        compared({"mine": ff.System("all", None, cell["Mine"]())}, cache=tmp_path)
-    assert len(attempts) == 9
+def test_a_part_with_no_source_file_is_never_cached(tmp_path, attempts):
+    exec(PART.format(0), cell := {"__name__": "__main__"})
+    for _ in range(2):
+        with pytest.warns(ff.FourfoldWarning, match='"mine" is not cached'):
+            compared({"mine": ff.System("all", None, cell["Mine"]())}, cache=tmp_path)
+    assert len(attempts) == 3 + 2 * 3
+
+
+@pytest.mark.parametrize(
+    ("runner", "kept"), [([], 3 * 4), (["-m", "cProfile", "-o", "profile"], 3)], ids=["plain", "cProfile"]
+)
+def test_a_script_gets_no_stale_result_after_its_source_or_its_argument_changed(tmp_path, runner, kept):
+    script = """
+import sys, attrs, fourfold as ff
+from fourfold_fisher import Lda
+
+SIGN = int(sys.argv[1])
+
+@attrs.frozen
+class Signed:
+    rule: object
+    def scores(self, X):
+        return {} * SIGN * self.rule.scores(X)
+
+@attrs.frozen
+class Mine:
+    name = "mine"
+    def fit(self, data):
+        return Signed(Lda().fit(data))
+
+found = ff.compare({{"mine": ff.System("all", None, Mine())}}, "sample:iris", cv=3, repeats=1, cache="cache", checks=False)
+print(found.results["iris"]["mine"].error)
+"""
+
+    def error(factor, argument):
+        (tmp_path / "script.py").write_text(script.format(factor))
+        command = [sys.executable, *runner, "script.py", str(argument)]
+        return float(subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True).stdout)
+
+    assert error(1, 1) < 0.1
+    assert error(-1, 1) > 0.9
+    assert error(-1, -1) < 0.1
+    assert len(list((tmp_path / "cache").iterdir())) >= kept
 
 
 def test_a_new_version_of_a_plugin_is_run_again(tmp_path, attempts, monkeypatch):

@@ -4,13 +4,12 @@ import contextlib
 import hashlib
 import os
 from pathlib import Path
-from typing import Any
 
 import attrs
 
 from fourfold.data.dataset import Dataset
 from fourfold.errors import FourfoldError
-from fourfold.evaluation.comparison.provenance import Provenance
+from fourfold.evaluation.comparison.provenance import NoSourceError, Provenance
 from fourfold.evaluation.trial import Trial
 from fourfold.model import model_file
 from fourfold.selection.system import System
@@ -18,7 +17,8 @@ from fourfold.selection.system import System
 
 class Cache:
     def __init__(self, folder: str | os.PathLike[str]) -> None:
-        self._folder, self._provenance = Path(folder).expanduser(), Provenance()
+        self._folder = Path(folder).expanduser()
+        self._provenance = Provenance()
         try:
             self._folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:
@@ -34,20 +34,21 @@ class Cache:
         model_file.write(trial, self._folder / f"{key}.trial")
 
     def data_key(self, data: Dataset) -> str:
-        problem = {field.name: getattr(data.problem, field.name) for field in attrs.fields(type(data.problem))}
-        return digest({name: value for name, value in problem.items() if name not in ("facts", "notes")}, data.seed)
+        problem = attrs.asdict(data.problem, recurse=False, filter=attrs.filters.exclude("facts", "notes"))
+        return digest(problem, data.seed)
 
-    def entrant_key(self, entrant: Any) -> str:
-        """Its settings, the source and version of all that it is made of, and those of the framework."""
-        return digest(
-            (entrant.members(full=True), entrant.texts(full=True), entrant.robust)
-            if isinstance(entrant, System)
-            else entrant,
-            self._provenance.of(entrant),
-        )
+    def entrant_key(self, entrant: object) -> str | None:
+        """From its settings, and the source and version of all its code. None if some of that has no source file."""
+        try:
+            code = self._provenance.of(entrant)
+        except NoSourceError:
+            return None
+        if isinstance(entrant, System):
+            return digest(entrant.members(full=True), entrant.texts(full=True), entrant.robust, code)
+        return digest(entrant, code)
 
 
-def digest(*values: Any) -> str:
+def digest(*values: object) -> str:
     import joblib
 
     try:
@@ -56,7 +57,7 @@ def digest(*values: Any) -> str:
         return hashlib.sha1(_pickled(values)).hexdigest()
 
 
-def _pickled(value: Any) -> bytes:
+def _pickled(value: object) -> bytes:
     from joblib.externals.loky.backend.reduction import dumps
 
     return bytes(dumps(value))

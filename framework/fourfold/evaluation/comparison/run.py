@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Unpack
 
-import attrs
 import numpy as np
 
 from fourfold import progress
@@ -14,15 +13,11 @@ from fourfold.data.facts import Facts
 from fourfold.data.splits import Resampling, Split
 from fourfold.data.training import TrainingSet
 from fourfold.errors import FourfoldError, suggestion
-from fourfold.evaluation.cases import table_of
-from fourfold.evaluation.caution import Caution
-from fourfold.evaluation.cautions import with_cautions
-from fourfold.evaluation.comparison.cache import Cache, digest
+from fourfold.evaluation.comparison.benchmark import Benchmark
+from fourfold.evaluation.comparison.cache import Cache
 from fourfold.evaluation.comparison.comparison import Comparison
 from fourfold.evaluation.comparison.entrants import BASELINE, entrants
 from fourfold.evaluation.comparison.estimator import Estimator
-from fourfold.evaluation.comparison.leaderboard import Leaderboard
-from fourfold.evaluation.result import Result
 from fourfold.evaluation.trial import Trial, run_trial
 from fourfold.evaluation.validation import Validation
 from fourfold.io.reading import read_table
@@ -53,119 +48,51 @@ def compare(
     `scheduler` the address of a Dask cluster. Neither changes a result, and nor does `jobs`.
     """
     sizes = None if sizes is None else np.ravel(sizes).tolist()
-    datasets, tests = _datasets(tables, facts, seed), tests or {}
-    for name in tests.keys() - datasets.keys():
-        raise FourfoldError(f'There is a test table for "{name}", but no such table. {suggestion(name, datasets)}')
-    field, store = entrants(systems, sizes, datasets.values()), None if cache is None else Cache(cache)
-    rounds = {}
+    datasets = _datasets(tables, facts, seed)
+    tests = tests or {}
+    if unknown := [name for name in tests if name not in datasets]:
+        raise FourfoldError(
+            f'There is a test table for "{unknown[0]}", but no such table. {suggestion(unknown[0], datasets)}'
+        )
+    named = entrants(systems, sizes, datasets.values())
+    cores = check_jobs(jobs)
+    store = None if cache is None else Cache(cache)
+    benchmarks = {}
     for name, data in datasets.items():
         try:
-            validation = Validation(5, None, tests[name]) if name in tests else Validation(cv, repeats)
-            rounds[name] = _Round.of(data, attrs.evolve(validation, jobs=check_jobs(jobs)), field, store)
+            validation = (
+                Validation(5, None, tests[name], cores) if name in tests else Validation(cv, repeats, None, cores)
+            )
+            benchmarks[name] = Benchmark.of(data, validation, named, store)
         except FourfoldError as error:
             raise FourfoldError(f"{name}: {error}") from None
     with progress.watching():
-        _play(list(rounds.values()), store, check_jobs(jobs), scheduler)
-        standings = {name: each.board() for name, each in rounds.items()}
-        cautions = {name: each.cautions(standings[name], checks) for name, each in rounds.items()}
-    texts = {name: " ".join(repr(getattr(each, "estimator", each)).split()) for name, each in field.items()}
-    failures = {name: each.failures() for name, each in rounds.items()}
-    return Comparison(
-        texts | {BASELINE: "the best rule that measures nothing"},
-        datasets,
-        standings,
-        failures,
-        cautions,
-        tuple(sizes or ()),
-    )
+        _run_pending(list(benchmarks.values()), store, cores, scheduler)
+        leaderboards = {name: each.leaderboard() for name, each in benchmarks.items()}
+        cautions = {name: each.cautions(leaderboards[name]) if checks else () for name, each in benchmarks.items()}
+    texts = {name: _text_of(each) for name, each in named.items()}
+    texts[BASELINE] = "the best rule that measures nothing"
+    failures = {name: each.failures() for name, each in benchmarks.items()}
+    return Comparison(texts, datasets, leaderboards, failures, cautions, tuple(sizes or ()))
 
 
-@attrs.define
-class _Round:
-    """One table. Each entrant has a slot for each split: a Trial, the reason for a failure, or None until it is run."""
-
-    data: Dataset
-    validation: Validation
-    field: Mapping[str, System | Estimator]
-    splits: Sequence[Split | None]
-    slots: dict[str, list[Trial | str | None]]
-    keys: dict[str, list[str]]
-
-    @classmethod
-    def of(cls, data: Dataset, validation: Validation, field: Mapping[str, Any], store: Cache | None) -> "_Round":
-        splits: Sequence[Split | None] = validation.splits(data) if validation.test is None else [None]
-        tested = None if validation.test is None else _test_of(data, validation)
-        made = cls(data, validation, field, splits, {name: [None] * len(splits) for name in field}, {})
-        places = [digest(store.data_key(data), tested)] if store else []
-        places = [digest(place, split) for place in places for split in splits]
-        for name, entrant in field.items():
-            try:
-                entrant.check(data)
-            except FourfoldError as error:
-                made.slots[name] = [str(error)] * len(splits)
-                continue
-            if store:
-                made.keys[name] = [digest(own, place) for own in [store.entrant_key(entrant)] for place in places]
-                made.slots[name] = [store.get(key) for key in made.keys[name]]
-        return made
-
-    def failures(self) -> dict[str, str]:
-        reasons = {name: [each for each in slots if isinstance(each, str)] for name, slots in self.slots.items()}
-        return {name: found[0] for name, found in reasons.items() if found}
-
-    def board(self) -> Leaderboard:
-        finished = {name: [each for each in slots if isinstance(each, Trial)] for name, slots in self.slots.items()}
-        results = {name: self._result(trials) for name, trials in finished.items() if len(trials) == len(self.splits)}
-        trained = np.mean([len(self.data) if split is None else len(split[0]) for split in self.splits])
-        return Leaderboard(results | {BASELINE: self._baseline()}, float(trained))
-
-    def cautions(self, board: Leaderboard, checks: bool) -> tuple[Caution, ...]:
-        """Those of the best of Fourfold's own systems."""
-        for name in board.order if checks else ():
-            if isinstance(system := self.field.get(name), System):
-                checked = with_cautions(board.results[name], system, self.data, self.validation)
-                found = (*checked.guesses, *checked.cautions)
-                return tuple(attrs.evolve(each, system=name) for each in found)
-        return ()
-
-    def _result(self, trials: Sequence[Trial]) -> Result:
-        if self.validation.test is not None:
-            return self.validation.test_result(self.data, trials[0])
-        return self.validation.result(self.data, [split for split in self.splits if split], trials)
-
-    def _baseline(self) -> Result:
-        counts = [len(split[1] if split else self.validation.cases(self.data)[1].y) for split in self.splits]
-
-        def always(label: int) -> Result:
-            return self._result([Trial(np.full(count, label), None, None, (), 0, 0.0, 0.0) for count in counts])
-
-        return always(always(0).best_guess)
+def _text_of(entrant: System | Estimator) -> str:
+    shown = entrant.estimator if isinstance(entrant, Estimator) else entrant
+    return " ".join(repr(shown).split())
 
 
-def _test_of(data: Dataset, validation: Validation) -> tuple[Any, ...]:
-    """All of a test table that a result depends on. An outside estimator may read more than the usable features."""
-    X, cases = validation.cases(data)
-    return table_of(data, X), cases, X
-
-
-def _play(rounds: Sequence[_Round], store: Cache | None, jobs: int, scheduler: str | None) -> None:
+def _run_pending(benchmarks: Sequence[Benchmark], store: Cache | None, jobs: int, scheduler: str | None) -> None:
     """Run what is not yet known. The first split of everything comes first, so that the rate of progress is typical."""
-    waiting = [
-        (at, each, name)
-        for each in rounds
-        for name, slots in each.slots.items()
-        for at, slot in enumerate(slots)
-        if slot is None
-    ]
-    waiting.sort(key=lambda task: task[0])
-    tasks = [(each.field[name], each.data, each.splits[at] or each.validation) for at, each, name in waiting]
+    pending = [(split, benchmark, name) for benchmark in benchmarks for name, split in benchmark.pending()]
+    pending.sort(key=lambda task: task[0])
+    tasks = [(each.entrants[name], each.data, each.splits[split] or each.validation) for split, each, name in pending]
     outcomes: Iterator[Trial | str] = (
         run_on_cluster(_attempt, tasks, scheduler) if scheduler else run_all(_attempt, tasks, jobs)
     )
-    for outcome, (at, each, name) in zip(outcomes, waiting, strict=True):
-        each.slots[name][at] = outcome
-        if store and isinstance(outcome, Trial):
-            store.put(each.keys[name][at], outcome)
+    for outcome, (split, benchmark, name) in zip(outcomes, pending, strict=True):
+        benchmark.outcomes[name][split] = outcome
+        if store and name in benchmark.keys and isinstance(outcome, Trial):
+            store.put(benchmark.keys[name][split], outcome)
 
 
 def _attempt(entrant: System | Estimator, data: Dataset, split: Split | Validation) -> Trial | str:
@@ -179,7 +106,8 @@ def _attempt(entrant: System | Estimator, data: Dataset, split: Split | Validati
         if isinstance(split, Validation):
             X, cases = split.cases(data)
             return entrant.trial(TrainingSet(data), X, cases.rows, np.arange(classes), classes)
-        training, known = TrainingSet(data, split[0]), np.flatnonzero(np.bincount(data.y[split[0]]))
+        training = TrainingSet(data, split[0])
+        known = np.flatnonzero(np.bincount(data.y[split[0]]))
         return entrant.trial(training, None, data.rows[split[1]], known, classes)
     except Exception as error:
         kind = "" if isinstance(error, FourfoldError) else f"{type(error).__name__}: "

@@ -1,0 +1,107 @@
+"""The trials of every entrant on one table."""
+
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+
+import attrs
+import numpy as np
+
+from fourfold.data.dataset import Dataset
+from fourfold.data.splits import Split
+from fourfold.errors import FourfoldError, FourfoldWarning
+from fourfold.evaluation.cases import table_of
+from fourfold.evaluation.caution import Caution
+from fourfold.evaluation.cautions import with_cautions
+from fourfold.evaluation.comparison.cache import Cache, digest
+from fourfold.evaluation.comparison.entrants import BASELINE
+from fourfold.evaluation.comparison.estimator import Estimator
+from fourfold.evaluation.comparison.leaderboard import Leaderboard
+from fourfold.evaluation.result import Result
+from fourfold.evaluation.trial import Trial
+from fourfold.evaluation.validation import Validation
+from fourfold.selection.system import System
+
+
+@attrs.define
+class Benchmark:
+    """`outcomes` has, for each entrant and split, a Trial, the reason for a failure, or None until it is run.
+
+    A separate test table is the one split None. `keys` has the cache keys of the entrants that can be cached.
+    """
+
+    data: Dataset
+    validation: Validation
+    entrants: Mapping[str, System | Estimator]
+    splits: Sequence[Split | None]
+    outcomes: dict[str, list[Trial | str | None]]
+    keys: dict[str, list[str]]
+
+    @classmethod
+    def of(
+        cls, data: Dataset, validation: Validation, entrants: Mapping[str, System | Estimator], store: Cache | None
+    ) -> "Benchmark":
+        """With the refusals, and the trials that the cache holds, filled in."""
+        splits: Sequence[Split | None] = validation.splits(data) if validation.test is None else [None]
+        tested = None if validation.test is None else _test_of(data, validation)
+        made = cls(data, validation, entrants, splits, {name: [None] * len(splits) for name in entrants}, {})
+        split_keys = []
+        if store:
+            table_key = digest(store.data_key(data), tested)
+            split_keys = [digest(table_key, split) for split in splits]
+        for name, entrant in entrants.items():
+            try:
+                entrant.check(data)
+            except FourfoldError as error:
+                made.outcomes[name] = [str(error)] * len(splits)
+                continue
+            if store is None:
+                continue
+            if (entrant_key := store.entrant_key(entrant)) is None:
+                reason = "some of its code has no source file, so a change to it could not be noticed"
+                warnings.warn(f'"{name}" is not cached: {reason}.', FourfoldWarning, stacklevel=3)
+                continue
+            made.keys[name] = [digest(entrant_key, key) for key in split_keys]
+            made.outcomes[name] = [store.get(key) for key in made.keys[name]]
+        return made
+
+    def pending(self) -> Iterator[tuple[str, int]]:
+        """The entrant and the split of each trial that is still to be run."""
+        for name, outcomes in self.outcomes.items():
+            yield from ((name, split) for split, outcome in enumerate(outcomes) if outcome is None)
+
+    def failures(self) -> dict[str, str]:
+        reasons = {name: [each for each in found if isinstance(each, str)] for name, found in self.outcomes.items()}
+        return {name: found[0] for name, found in reasons.items() if found}
+
+    def leaderboard(self) -> Leaderboard:
+        finished = {name: [each for each in found if isinstance(each, Trial)] for name, found in self.outcomes.items()}
+        results = {name: self._result(trials) for name, trials in finished.items() if len(trials) == len(self.splits)}
+        trained = np.mean([len(self.data) if split is None else len(split[0]) for split in self.splits])
+        return Leaderboard(results | {BASELINE: self._baseline()}, float(trained))
+
+    def cautions(self, leaderboard: Leaderboard) -> tuple[Caution, ...]:
+        """Those of the best of Fourfold's own systems."""
+        for name in leaderboard.order:
+            if isinstance(system := self.entrants.get(name), System):
+                checked = with_cautions(leaderboard.results[name], system, self.data, self.validation)
+                return tuple(attrs.evolve(each, system=name) for each in (*checked.guesses, *checked.cautions))
+        return ()
+
+    def _result(self, trials: Sequence[Trial]) -> Result:
+        if self.validation.test is not None:
+            return self.validation.test_result(self.data, trials[0])
+        return self.validation.result(self.data, [split for split in self.splits if split], trials)
+
+    def _baseline(self) -> Result:
+        counts = [len(split[1] if split else self.validation.cases(self.data)[1].y) for split in self.splits]
+
+        def always(label: int) -> Result:
+            return self._result([Trial(np.full(count, label), None, None, (), 0, 0.0, 0.0) for count in counts])
+
+        return always(always(0).best_guess)
+
+
+def _test_of(data: Dataset, validation: Validation) -> tuple[object, ...]:
+    """All of a test table that a result depends on. An outside estimator may read more than the usable features."""
+    X, cases = validation.cases(data)
+    return table_of(data, X), cases, X
