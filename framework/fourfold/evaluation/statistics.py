@@ -18,17 +18,24 @@ def wilson(share: float, count: float) -> tuple[float, float]:
     if not count > 0 or math.isnan(share):
         return 0.0, 1.0
     share = min(max(share, 0.0), 1.0)
-    centre, half = share + Z**2 / (2 * count), Z * math.sqrt(share * (1 - share) / count + (Z / (2 * count)) ** 2)
+    centre = share + Z**2 / (2 * count)
+    half = Z * math.sqrt(share * (1 - share) / count + (Z / (2 * count)) ** 2)
     low, high = ((centre + sign * half) / (1 + Z**2 / count) for sign in (-1, 1))
     return 0.0 if share == 0 else low, 1.0 if share == 1 else high
 
 
 def area_under_curve(evidence: Array, positive: Mask, mass: Array) -> float:
     """The chance that a positive case has more evidence than a negative one, with ties as a half."""
-    ranks = np.unique(evidence, return_inverse=True)[1]
-    positives, negatives = np.bincount(ranks, mass * positive), np.bincount(ranks, mass * ~positive)
-    pairs = positives.sum() * negatives.sum()
-    return float(positives @ (np.cumsum(negatives) - negatives / 2) / pairs) if pairs else math.nan
+    ranks = np.unique(evidence, return_inverse=True)[1]  # The evidence may be infinite, which ranks are not.
+    if np.ptp(mass):
+        from sklearn.metrics import roc_auc_score
+
+        return float(roc_auc_score(positive, ranks, sample_weight=mass))
+    # With equal weights it is Mann and Whitney's U, and SciPy loads sooner than scikit-learn.
+    from scipy.stats import mannwhitneyu
+
+    wins = mannwhitneyu(ranks[positive], ranks[~positive], method="asymptotic").statistic
+    return float(wins / (positive.sum() * (~positive).sum()))
 
 
 def nogueira(shares: Array, folds: int) -> float:
@@ -36,6 +43,6 @@ def nogueira(shares: Array, folds: int) -> float:
     mean = float(shares.mean())
     if folds < 2:
         return math.nan
-    return (
-        1.0 if mean in (0, 1) else 1 - folds / (folds - 1) * float((shares * (1 - shares)).mean()) / (mean * (1 - mean))
-    )
+    if mean in (0, 1):
+        return 1.0
+    return 1 - folds / (folds - 1) * float((shares * (1 - shares)).mean()) / (mean * (1 - mean))

@@ -9,7 +9,6 @@ from fourfold.arrays import Array, Indices
 from fourfold.data.dataset import Dataset
 from fourfold.data.splits import Split
 from fourfold.evaluation.likeness import copies_in
-from fourfold.numerics.probabilities import chi_square_limit
 
 _MOST_ROWS = 20_000
 _MOST_FEATURES = 200
@@ -28,7 +27,8 @@ def resemblance(data: Dataset, usage: Mapping[str, float]) -> float | None:
     used = [name for name, share in usage.items() if share and name not in data.problem.table.levels][:_MOST_FEATURES]
     if len(first) < _FEWEST_ROWS or not used:
         return None
-    table, y = data.problem.table, data.y[first]
+    table = data.problem.table
+    y = data.y[first]
     columns = [table.names.index(name) for name in used]
     pairs = [_within_classes(table.values[data.rows[rows, None], columns], y) for rows in (first, second)]
     sizes = np.sqrt((pairs[0] ** 2).sum(axis=0) * (pairs[1] ** 2).sum(axis=0))
@@ -52,8 +52,10 @@ def blocks(data: Dataset, count: int = 5) -> list[Split]:
 
 def telling_columns(data: Dataset, usage: Mapping[str, float]) -> list[str]:
     """The features in use that alone decide nearly every row rightly."""
-    rows, table = independent_rows(data), data.problem.table
-    y, used = data.y[rows], [name for name, share in usage.items() if share]
+    rows = independent_rows(data)
+    table = data.problem.table
+    y = data.y[rows]
+    used = [name for name, share in usage.items() if share]
     if len(rows) < _FEWEST_ROWS:
         return []
     limit = leak_limit(np.bincount(y))
@@ -68,17 +70,26 @@ def telling_columns(data: Dataset, usage: Mapping[str, float]) -> list[str]:
 
 
 def telling_missing_values(data: Dataset) -> list[str]:
-    """The features whose gaps go closely with the class: Cramér's V is over ½, and far beyond chance."""
-    rows, table, found = independent_rows(data), data.problem.table, []
-    y, classes = data.y[rows], len(data.classes)
-    totals = np.bincount(y, minlength=classes)
-    for position in sorted(data.problem.incomplete.intersection(data.problem.positions)):
-        gaps = np.bincount(y, np.isnan(table.values[data.rows[rows], position]), minlength=classes)
-        if 0 < (share := gaps.sum() / len(y)) < 1:
-            statistic = ((gaps - share * totals) ** 2 / np.maximum(totals, 1)).sum() / (share * (1 - share))
-            if statistic > len(y) / 4 and statistic > 3 * chi_square_limit(classes - 1):
-                found.append(table.names[position])
-    return found
+    """The features whose missing values go closely with the class: Cramér's V is over ½, and far beyond chance."""
+    positions = sorted(data.problem.incomplete.intersection(data.problem.positions))
+    if not positions:
+        return []
+    from scipy import stats
+
+    table = data.problem.table
+    rows = independent_rows(data)
+    y = np.unique(data.y[rows], return_inverse=True)[1]
+    totals = np.bincount(y)
+    missing = np.array([np.bincount(y, np.isnan(table.values[data.rows[rows], position])) for position in positions])
+    shares = missing.sum(axis=1) / len(y)
+    varies = (shares > 0) & (shares < 1)
+    if not varies.any():
+        return []
+    observed = np.hstack([missing, totals - missing])[varies]
+    expected = np.hstack([np.outer(shares, totals), np.outer(1 - shares, totals)])[varies]
+    statistics = stats.chisquare(observed, expected, axis=1).statistic
+    limit = max(len(y) / 4, 3 * stats.chi2.isf(0.01, len(data.classes) - 1))
+    return [table.names[position] for position in np.array(positions)[varies][statistics > limit]]
 
 
 def leak_limit(class_counts: Indices) -> float:
@@ -115,7 +126,7 @@ def _neighbours(data: Dataset) -> tuple[Indices, Indices]:
 
 
 def _within_classes(cells: Array, y: Indices) -> Array:
-    """Each cell's rank in its class less the mean rank, so that outliers count for little. A gap is 0."""
+    """Each cell's rank in its class less the mean rank, so that outliers count for little. A missing value is 0."""
     for rows in (np.flatnonzero(y == label) for label in np.unique(y).tolist()):
         for column, values in enumerate(cells[rows].T):
             ordered = np.sort(values[values == values])
@@ -133,7 +144,8 @@ def _error_alone(values: Array, y: Indices, text: bool) -> float:
     votes = votes[kinds] - own
     if not text:
         order = np.argsort(kinds, kind="stable")
-        padded, near = np.pad(own[order], ((2, 2), (0, 0))), np.empty_like(own)
+        padded = np.pad(own[order], ((2, 2), (0, 0)))
+        near = np.empty_like(own)
         near[order] = padded[:-4] + padded[1:-3] + padded[3:-1] + padded[4:]
         votes = np.where(votes.sum(axis=1, keepdims=True) < 4, near, votes)
     return float((votes[np.arange(len(y)), y] < np.maximum(votes.max(axis=1), 1)).mean())
