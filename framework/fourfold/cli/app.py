@@ -9,21 +9,13 @@ from fourfold.cli.explain import explain
 from fourfold.cli.fit import fit
 from fourfold.cli.list import list_parts
 from fourfold.cli.new_plugin import new_plugin
-from fourfold.cli.options import Plugins
 from fourfold.cli.predict import predict
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
 app.command()(fit)
 app.command()(predict)
 app.command()(compare)
-
-
-@app.command("list")
-def list_command(plugins: Plugins = None) -> None:
-    """Show the installed parts and named systems."""
-    list_parts(plugins or ())
-
-
+app.command("list")(list_parts)
 app.command()(explain)
 app.command()(new_plugin)
 

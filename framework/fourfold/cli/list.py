@@ -1,25 +1,27 @@
 """fourfold list"""
 
-from collections.abc import Iterable
-from pathlib import Path
-
 from fourfold.cli.feedback import note
+from fourfold.cli.options import Plugins
 from fourfold.errors import printable
 
 
-def list_parts(plugins: Iterable[Path] = ()) -> None:
+def list_parts(plugins: Plugins = None) -> None:
+    """Show the installed parts and named systems."""
     from fourfold.plugin.contracts import SLOTS
     from fourfold.plugin.registry import SYSTEMS, load_plugin, registry
     from fourfold.report.parts import headline
 
-    for file in plugins:
+    for file in plugins or ():
         load_plugin(file)
     offers = registry().offers
     titles = {slot.name: f"{slot.name} (-{slot.letter})" for slot in SLOTS.values()}
     everything = [offer for some in offers.values() for offer in some]
-    names, sources = max(len(offer.name) for offer in everything), max(len(offer.plugin) for offer in everything)
+    names = max(len(offer.name) for offer in everything)
+    sources = max(len(offer.plugin) for offer in everything)
     for position, (slot, title) in enumerate((titles | {SYSTEMS: "named systems (--system)"}).items()):
-        print("\n" * bool(position) + title)
+        if position:
+            print()
+        print(title)
         for offer in offers[slot]:
             print(printable(f"  {offer.name:{names}}  {offer.plugin:{sources}}  {headline(offer.value)}").rstrip())
     for sentence in registry().shared_names():
