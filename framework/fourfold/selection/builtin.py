@@ -13,6 +13,11 @@ DEFAULT = Recipe(
     robust=True,
 )
 
+# What `compare` sets beside the default when it is given no system.
+USUAL_SYSTEMS = ("fourfold.default", "fisher.stepwise_lda", "bayes.lewis", "matching.whitney")
+USUAL_ON_NARROW_TABLES = ("bayes.marill_green",)
+USUAL_CRITERIA = ("fisher.wilks", "divergence.bhattacharyya", "entropy.mrmr", "matching.fris", "fourfold.wrapper")
+
 
 @hookimpl
 def fourfold_extraction_rules() -> list[type]:

@@ -10,13 +10,14 @@ from fourfold.errors import FourfoldError, FourfoldWarning
 from fourfold.evaluation.comparison.estimator import Estimator
 from fourfold.plugin.contracts import SLOTS
 from fourfold.plugin.text import text_of
+from fourfold.selection.builtin import USUAL_CRITERIA, USUAL_ON_NARROW_TABLES, USUAL_SYSTEMS
+from fourfold.selection.everything import All
 from fourfold.selection.system import System, alternatives_in
 
-BASELINE, EVERYTHING = "baseline", "all features"
+BASELINE = "baseline"
+EVERYTHING = "all features"
 
-_USUAL = ("fourfold.default", "fisher.stepwise_lda", "bayes.lewis", "matching.whitney", "bayes.marill_green")
-_CRITERIA = ("fisher.wilks", "divergence.bhattacharyya", "entropy.mrmr", "matching.fris", "fourfold.wrapper")
-_MOST_FOR_BACKWARD = 100
+_MOST_FEATURES_IF_NARROW = 100
 
 
 def grid(
@@ -28,7 +29,8 @@ def grid(
     options = [[alternatives_in(part, slot) for part in parts] for slot, parts in zip(SLOTS, listed, strict=True)]
     named = [len(parts) > 1 for parts in options]
     named = named if any(named) else [bool(each) for each in given]
-    systems, misfits = {}, []
+    systems = {}
+    misfits = []
     for parts in itertools.product(*options):
         name = ", ".join(text_of(part) for part, shown in zip(parts, named, strict=True) if shown) or "default"
         try:
@@ -45,23 +47,23 @@ def grid(
 def entrants(given: Any, sizes: Sequence[int] | None, tables: Iterable[Dataset]) -> dict[str, System | Estimator]:
     """What `compare` was given, at each size, and then the default discriminant on all the features."""
     if given is None:
-        given = grid(feature_criterion=_CRITERIA) if sizes else _usual(tables)
+        given = grid(feature_criterion=USUAL_CRITERIA) if sizes else _usual(tables)
     if not isinstance(given, Mapping):
         listed = given if isinstance(given, list | tuple) else [given]
         given = {_name_of(each): each for each in listed}
         if len(given) < len(listed):
             raise FourfoldError("Two of the systems are alike. Give them as a dict, each with its own name.")
-    field: dict[str, System | Estimator] = {}
+    named: dict[str, System | Estimator] = {}
     for name, each in given.items():
         entrant = _entrant(str(name), each)
         if sizes and isinstance(entrant, System) and entrant.takes_a_size:
-            field |= {at_size(name, size): entrant.sized(size) for size in sizes}
+            named |= {at_size(name, size): entrant.sized(size) for size in sizes}
         else:
-            field[str(name)] = entrant
-    everything = System("fourfold.all")
-    if BASELINE in field or field.get(EVERYTHING, everything) != everything:
+            named[str(name)] = entrant
+    everything = System(All())
+    if BASELINE in named or named.get(EVERYTHING, everything) != everything:
         raise FourfoldError(f'"{BASELINE}" and "{EVERYTHING}" are in every comparison. Give your system another name.')
-    return field | {EVERYTHING: everything}
+    return named | {EVERYTHING: everything}
 
 
 def at_size(name: object, size: int) -> str:
@@ -69,9 +71,11 @@ def at_size(name: object, size: int) -> str:
 
 
 def _usual(tables: Iterable[Dataset]) -> dict[str, System]:
-    """The last of the usual systems searches backward, which is too slow for a wide table."""
-    narrow = all(len(data.features) <= min(_MOST_FOR_BACKWARD, len(data)) for data in tables)
-    return {name.partition(".")[2]: System.named(name) for name in (_USUAL if narrow else _USUAL[:-1])}
+    """Some of the usual systems are too slow for a wide table."""
+    names = list(USUAL_SYSTEMS)
+    if all(len(data.features) <= min(_MOST_FEATURES_IF_NARROW, len(data)) for data in tables):
+        names += USUAL_ON_NARROW_TABLES
+    return {name.partition(".")[2]: System.named(name) for name in names}
 
 
 def _entrant(name: str, given: Any) -> System | Estimator:
