@@ -14,7 +14,10 @@ def fit(
     table: Annotated[str, Argument(help="A file, or sample:iris, sample:wine, sample:breast_cancer or sample:digits.")],
     *,
     system: Annotated[
-        str | None, Option(metavar="NAME", help="A named system, whose parts -t, -b, -u and -a replace.")
+        str | None,
+        Option(
+            metavar="NAME_OR_FILE", help="A named system, or a TOML file with one. -t, -b, -u and -a replace its parts."
+        ),
     ] = None,
     t: Annotated[str | None, Option("-t", "--extraction", metavar="PART", help="What proposes features.")] = None,
     b: Annotated[str | None, Option("-b", "--feature-criterion", metavar="PART", help="What ranks them.")] = None,
@@ -42,6 +45,7 @@ def fit(
 ) -> None:
     """Find the measurements needed, a rule, and its error on new cases."""
     from fourfold.cli.inputs import check_outputs, load_plugins, read_data, read_test
+    from fourfold.cli.study_file import is_study_file, one_system
     from fourfold.evaluation.finding import study
     from fourfold.plugin.contracts import SLOTS
     from fourfold.report.finding import whole_finding
@@ -50,11 +54,12 @@ def fit(
     from fourfold.report.terminal import show
     from fourfold.selection.system import System
 
-    check_outputs([out, report], [table, test, problem.loss, problem.costs, *(plugins or ())])
+    system_file = system if system is not None and is_study_file(system) else None
+    check_outputs([out, report], [table, test, system_file, problem.loss, problem.costs, *(plugins or ())])
     load_plugins(plugins)
     choices = zip((*SLOTS, "robust"), (t, b, u, a, robust), strict=True)
     given: dict[str, Any] = {name: choice for name, choice in choices if choice is not None}
-    chosen = System(**given) if system is None else System.named(system).replace(**given)
+    chosen = System(**given) if system is None else one_system(system).replace(**given)
     chosen = chosen if size is None else chosen.sized(size)
     data = read_data(table, problem, layout)
     cases = None if test is None else read_test(test, data, layout)

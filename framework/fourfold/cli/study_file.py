@@ -3,6 +3,7 @@
 import dataclasses
 import tomllib
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -36,7 +37,8 @@ class Study:
     def __init__(self, problem: Problem, layout: Layout) -> None:
         self.systems: dict[str, System] = {}
         self.tables: dict[str, TableEntry] = {}
-        self._usual, self._read = TableEntry("", None, problem, layout), list[str]()
+        self._usual = TableEntry("", None, problem, layout)
+        self._read: list[str] = []
 
     @property
     def files(self) -> Iterator[str | None]:
@@ -58,23 +60,16 @@ class Study:
 
     def add(self, given: str) -> None:
         """A named system, or a file."""
-        if not given.lower().endswith(".toml"):
+        if not is_study_file(given):
             self.add_systems({given: System.named(given)})
             return
         self._read.append(given)
-        try:
-            self._add_file(tomllib.loads(Path(given).expanduser().read_text("utf-8-sig")), Path(given).parent)
-        except (OSError, ValueError) as error:
-            raise FourfoldError(f'Cannot use "{given}". {getattr(error, "strerror", None) or error}') from None
+        with _reading(given) as content:
+            self._add_file(content, Path(given).parent)
 
     def _add_file(self, content: dict[str, Any], folder: Path) -> None:
         _check_keys(content, ("systems", "grid", "tables"), "the file")
-        systems = content.get("systems", {})
-        for name, entry in (
-            zip(systems, systems, strict=True) if isinstance(systems, list) else _items(systems, "systems")
-        ):
-            system = System.named(entry) if isinstance(entry, str) else _system(entry, f"[systems.{name}]")
-            self.add_systems({name: system})
+        self.add_systems(_systems(content))
         if "grid" in content:
             self.add_systems(grid(**_slots(content["grid"], "[grid]")))
         for name, entry in _items(content.get("tables", {}), "tables"):
@@ -108,7 +103,56 @@ def _value(key: str, value: Any, folder: Path, table: str) -> Any:
     return values if key in COLUMN_LISTS else value
 
 
+def is_study_file(given: str) -> bool:
+    return given.lower().endswith(".toml")
+
+
+def one_system(given: str) -> System:
+    """A named system, or the only system of a file."""
+    if not is_study_file(given):
+        return System.named(given)
+    with _reading(given) as content:
+        if others := sorted(content.keys() - {"systems"}):
+            raise FourfoldError(f'fit reads only [systems], but the file has "{others[0]}". Use it with compare.')
+        systems = _systems(content)
+        if len(systems) != 1:
+            raise FourfoldError(
+                f"fit takes one system, but the file has {len(systems)}. To pick among several, list them under one "
+                'name in [systems], such as mine = ["default", { t = "all" }]. To rate each, use compare.'
+            )
+        return next(iter(systems.values()))
+
+
+@contextmanager
+def _reading(file: str) -> Iterator[dict[str, Any]]:
+    """The content of a file. An error in using it names the file."""
+    try:
+        yield tomllib.loads(Path(file).expanduser().read_text("utf-8-sig"))
+    except OSError as error:
+        raise FourfoldError(f'Cannot use "{file}". {error.strerror or error}') from None
+    except ValueError as error:
+        raise FourfoldError(f'Cannot use "{file}". {error}') from None
+
+
+def _systems(content: Mapping[str, Any]) -> dict[str, System]:
+    section = content.get("systems", {})
+    if not isinstance(section, list):
+        return {name: _system(entry, f"[systems.{name}]") for name, entry in _items(section, "systems")}
+    if not all(isinstance(name, str) for name in section):
+        raise FourfoldError(
+            "A list under `systems` holds only names. Write any other system under [systems], with a name."
+        )
+    return {name: System.named(name) for name in section}
+
+
 def _system(entry: Any, where: str) -> System:
+    """From a name, a table of slots, or a list of those, which is their union."""
+    if isinstance(entry, str):
+        return System.named(entry)
+    if isinstance(entry, list):
+        if not entry:
+            raise FourfoldError(f"{where} is an empty list. Give it at least one system.")
+        return System.any_of(*(_system(member, where) for member in entry))
     _check_keys(entry, [*_SLOT_KEYS, "robust"], where)
     parts = {key: value for key, value in entry.items() if key != "robust"}
     return System(**_slots(parts, where), robust=entry.get("robust"))

@@ -1,21 +1,24 @@
 """Parts, named systems and models, explained in plain text."""
 
 import textwrap
-from typing import Any
 
 from fourfold.errors import FourfoldError, counted, listing, printable, suggestion
 from fourfold.model.recognizer import Recognizer
-from fourfold.plugin.contracts import SLOTS
+from fourfold.options import option
+from fourfold.plugin.contracts import SLOTS, Part
 from fourfold.plugin.registry import SYSTEMS, Offer, registry
 from fourfold.plugin.text import parts_of
 from fourfold.report.parts import description, fit_with_others, setting_rows
 from fourfold.report.recognizer import how_it_decides
 from fourfold.selection.system import System
 
+_TITLE_WIDTH = max(len(slot.title) for slot in SLOTS.values())
+
 
 def explain_name(text: str) -> str:
     """Everything of that name, in any slot. Settings that the text gives are shown in place of the defaults."""
-    name, sections = text.partition("(")[0].strip(), []
+    name = text.partition("(")[0].strip()
+    sections = []
     for slot, offers in registry().offers.items():
         for offer in (offer for offer in offers if name in (offer.name, offer.full_name)):
             if slot == SYSTEMS:
@@ -39,6 +42,9 @@ def explain_model(recognizer: Recognizer) -> str:
         f"They were proposed by {picked.extraction}{ranked}.",
         *how_it_decides(recognizer),
     ]
+    if recognizer.union:
+        lines.append(f"It was picked from a union of {len(recognizer.union)} systems:")
+        lines += [f"  {', '.join(member)}" for member in recognizer.union]
     try:
         formula = recognizer.formula()
     except FourfoldError as error:
@@ -46,10 +52,8 @@ def explain_model(recognizer: Recognizer) -> str:
     return "".join(f"# {printable(line)}\n" for line in lines) + "\n" + formula
 
 
-def _part(offer: Offer, slot: str, part: Any) -> str:
-    title = (
-        f"{offer.name}: {SLOTS[slot].title} (-{SLOTS[slot].letter}), from the plugin {offer.plugin} of {offer.source}"
-    )
+def _part(offer: Offer, slot: str, part: Part | None) -> str:
+    title = f"{offer.name}: {SLOTS[slot].title} ({option(slot)}), from the plugin {offer.plugin} of {offer.source}"
     rows = [(f"{name}={value}", takes) for name, value, takes in setting_rows(offer.value, part)]
     width = max((len(setting) for setting, _ in rows), default=0)
     table = "Settings:" + "".join(f"\n  {setting:{width}}  {takes}".rstrip() for setting, takes in rows)
@@ -58,8 +62,10 @@ def _part(offer: Offer, slot: str, part: Any) -> str:
 
 
 def _system(offer: Offer) -> str:
-    texts = zip(SLOTS.values(), System(*offer.value[:4]).texts(), strict=True)
-    title = f"{offer.name}: named system (--system), from the plugin {offer.plugin} of {offer.source}"
-    return "\n\n".join(
-        [title, f"  {offer.value.about}", "\n".join(f"  -{slot.letter}  {text}" for slot, text in texts)]
-    )
+    system = System.named(offer.full_name)
+    title = f"{offer.name}: named system, from the plugin {offer.plugin} of {offer.source}"
+    members = []
+    for member in system.members():
+        texts = zip(SLOTS.values(), (*member, system.texts()[3]), strict=True)
+        members.append("\n".join(f"  {slot.title:{_TITLE_WIDTH}}  {text}" for slot, text in texts))
+    return "\n\n".join([title, f"  {offer.value.about}", "\n\n  or\n\n".join(members)])

@@ -5,6 +5,8 @@ from fourfold.model.recognizer import Recognizer
 from fourfold.plugin.capabilities import HasNotes
 from fourfold.report.parts import headline_of
 
+UNPROVEN = "These measurements are the best that the search found. They are not proven the best."
+
 _MOST_TERMS = 20
 
 
@@ -26,7 +28,7 @@ def how_it_decides(recognizer: Recognizer) -> list[str]:
     if picked.proven:
         sentences.append("The search proved that no other set of this kind scores better on these rows.")
     elif picked.proven is not None:
-        sentences.append("These measurements are the best that the search found. They are not proven the best.")
+        sentences.append(UNPROVEN)
     if isinstance(recognizer.rule, HasNotes):
         sentences += recognizer.rule.notes
     return list(dict.fromkeys([*sentences, *recognizer.notes]))

@@ -19,6 +19,7 @@ from fourfold.report import comparison as comparison_wording
 from fourfold.report import finding as wording
 from fourfold.report import plots
 from fourfold.report.document import Block, Grid, Heading
+from fourfold.selection.system import System
 
 _MOST_EFFECTS = 12
 
@@ -42,9 +43,10 @@ class Section:
 
 
 def finding_sections(finding: Finding) -> list[Section]:
-    data, recognizer, result = finding.data, finding.recognizer, finding.result
+    data = finding.data
+    recognizer = finding.recognizer
+    result = finding.result
     verdict = wording.conclusion(result, finding.unselected)
-    slots = [[slot.title, text] for slot, text in zip(SLOTS.values(), recognizer.system.texts(), strict=True)]
     side = min(3.2 + 0.3 * len(data.classes), 7.5)
     caption = (
         "Held-out rows by true class and decision, as a mean over the repeats. The shade is the share of the class."
@@ -59,9 +61,7 @@ def finding_sections(finding: Finding) -> list[Section]:
         Section("The classes on their best plane", _plane(finding)),
         Section("How each measurement moves the decision", _effects(finding)),
         Section("The formula", _formula(finding)),
-        Section(
-            "The table and the system", [*wording.what_was_read(data), *data.notes, Grid(["slot", "part"], slots, 2)]
-        ),
+        Section("The table and the system", [*wording.what_was_read(data), *data.notes, *_system(recognizer.system)]),
     ]
     return [section for section in sections if section.items]
 
@@ -94,6 +94,14 @@ def comparison_sections(comparison: Comparison) -> list[Section]:
         )
     systems = Grid(["name", "system"], list(comparison.systems.items()), 2)
     return [*sections, Section("The systems, and how to read the tables", [systems, comparison_wording.KEY])]
+
+
+def _system(system: System) -> list[Block]:
+    titles = [slot.title for slot in SLOTS.values()]
+    if len(members := system.members()) == 1:
+        return [Grid(["slot", "part"], list(zip(titles, system.texts(), strict=True)), 2)]
+    sentence = f"The system tries each of these {len(members)} pipelines, and {system.texts()[3]} picks among them."
+    return [sentence, Grid(titles[:3], members, 3)]
 
 
 def _path(finding: Finding) -> list[Block | Picture]:

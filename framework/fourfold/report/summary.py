@@ -12,11 +12,17 @@ from fourfold.evaluation.finding import Finding
 from fourfold.evaluation.result import Result
 from fourfold.plugin.contracts import SLOTS
 from fourfold.report.finding import MOST_GROUPS_SHOWN
+from fourfold.report.recognizer import UNPROVEN
 
 
 def finding_summary(finding: Finding) -> dict[str, Any]:
-    data, recognizer, result = finding.data, finding.recognizer, finding.result
+    data = finding.data
+    recognizer = finding.recognizer
+    result = finding.result
     priced = data.has("costs")
+    notes = [*data.notes, *recognizer.notes]
+    if recognizer.picked.proven is not None and not recognizer.picked.proven:
+        notes.append(UNPROVEN)
     return {
         "rows": len(data),
         "features": len(data.features),
@@ -25,6 +31,7 @@ def finding_summary(finding: Finding) -> dict[str, Any]:
         "groups": None if data.groups is None or not data.problem.has_subjects else len(np.unique(data.groups)),
         "ignored": data.ignored,
         "system": dict(zip(SLOTS, recognizer.system.texts(), strict=True)),
+        "members": [dict(zip(list(SLOTS)[:3], member, strict=True)) for member in recognizer.system.members()],
         "robust": recognizer.robust,
         "selected": recognizer.features,
         "terms": recognizer.terms,
@@ -32,7 +39,7 @@ def finding_summary(finding: Finding) -> dict[str, Any]:
         "price": recognizer.picked.price if priced else None,
         **result_summary(result),
         "all_features": finding.unselected and _figures(finding.unselected),
-        "notes": [*data.notes, *recognizer.notes],
+        "notes": notes,
         "optimistic_path": [
             {name: value for name, value in vars(candidate).items() if name != "features"}
             | {"size": len(candidate.features), "picked": candidate is recognizer.picked}

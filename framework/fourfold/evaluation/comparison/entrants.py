@@ -88,11 +88,24 @@ def _entrant(name: str, given: Any) -> System | Estimator:
     raise FourfoldError(f'"{name}" is {given!r}. Give a System, the name of one, or a scikit-learn classifier.')
 
 
-def _name_of(given: Any) -> str:
+def _name_of(given: object) -> str:
+    """A system is named by how it differs from the default, and a union by its members."""
     if not isinstance(given, System):
         return given if isinstance(given, str) else " ".join(repr(given).split())
-    pairs = zip(given.texts(), System().texts(), strict=True)
-    changes = [text for text, default in pairs if text != default]
-    if given.robust != (given.texts()[:3] == System().texts()[:3]):
+    default = System()
+    same_pipelines = given.members() == default.members()
+    if same_pipelines:
+        changes = []
+    elif len(given.members()) > 1:
+        changes = [" or ".join(f"({', '.join(member)})" for member in given.members())]
+    else:
+        # A system that is given one part takes the others from here.
+        unfilled = [text_of(alternatives_in(None, slot)) for slot in SLOTS]
+        changes = [text for text, usual in zip(given.texts()[:3], unfilled[:3], strict=True) if text != usual]
+    if given.texts()[3] != default.texts()[3]:
+        changes.append(given.texts()[3])
+    if given.robust != same_pipelines:
         changes.append("robust" if given.robust else "not robust")
-    return ", ".join(changes) or "default"
+    if changes:
+        return ", ".join(changes)
+    return "default" if same_pipelines else ", ".join(given.texts()[:3])
