@@ -11,6 +11,7 @@ def test_list_shows_each_part_under_its_slot(command):
 def test_listing_and_the_public_names_load_nothing_heavy():
     program = (
         "import sys, fourfold, fourfold.cli.app as cli; [getattr(fourfold, name) for name in fourfold.__all__]; "
-        "cli.app(['list'], standalone_mode=False); print(*{'numba', 'sklearn', 'scipy', 'polars', 'matplotlib'} & sys.modules.keys(), '.')"
+        "cli.app(['list'], standalone_mode=False); "
+        "print(*{'numba', 'sklearn', 'scipy', 'polars', 'matplotlib'} & sys.modules.keys(), '.')"
     )
     assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout.endswith("\n.\n")

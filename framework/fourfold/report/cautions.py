@@ -63,7 +63,7 @@ def _batch(caution: Caution) -> str:
 
 
 def _leak(caution: Caution) -> str:
-    sentences = []
+    sentences: list[str] = []
     for how in ("alone", "missing", "together"):
         leaks = [leak for leak in caution.leaks if leak.how == how]
         sentences += map(_evidence, leaks[:_MOST_NAMED])

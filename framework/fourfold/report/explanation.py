@@ -12,8 +12,6 @@ from fourfold.report.parts import description, fit_with_others, setting_rows
 from fourfold.report.recognizer import how_it_decides
 from fourfold.selection.system import System
 
-_TITLE_WIDTH = max(len(slot.title) for slot in SLOTS.values())
-
 
 def explain_name(text: str) -> str:
     """Everything of that name, in any slot. Settings that the text gives are shown in place of the defaults."""
@@ -63,9 +61,9 @@ def _part(offer: Offer, slot: str, part: Part | None) -> str:
 
 def _system(offer: Offer) -> str:
     system = System.named(offer.full_name)
-    title = f"{offer.name}: named system, from the plugin {offer.plugin} of {offer.source}"
+    title = f"{offer.name}: named system ({option('system')}), from the plugin {offer.plugin} of {offer.source}"
     members = []
     for member in system.members():
         texts = zip(SLOTS.values(), (*member, system.texts()[3]), strict=True)
-        members.append("\n".join(f"  {slot.title:{_TITLE_WIDTH}}  {text}" for slot, text in texts))
+        members.append("\n".join(f"  {option(slot.name, text)}" for slot, text in texts))
     return "\n\n".join([title, f"  {offer.value.about}", "\n\n  or\n\n".join(members)])

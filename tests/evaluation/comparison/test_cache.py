@@ -136,7 +136,8 @@ class Mine:
     def fit(self, data):
         return Signed(Lda().fit(data))
 
-found = ff.compare({{"mine": ff.System("all", None, Mine())}}, "sample:iris", cv=3, repeats=1, cache="cache", checks=False)
+systems = {{"mine": ff.System("all", None, Mine())}}
+found = ff.compare(systems, "sample:iris", cv=3, repeats=1, cache="cache", checks=False)
 print(found.results["iris"]["mine"].error)
 """
 

@@ -174,6 +174,6 @@ def _contents(value: object) -> list[object]:
         case type():
             members = [each for name, each in vars(value).items() if not name.startswith(("__", "_abc"))]
             return [*members, *value.__bases__]
-    if attrs.has(type(value)):
-        return [type(value), *(getattr(value, field.name, None) for field in attrs.fields(type(value)))]
+    if attrs.has(kind := type(value)):
+        return [kind, *(getattr(value, field.name, None) for field in attrs.fields(kind))]
     return [type(value), getattr(value, "__dict__", None)]
