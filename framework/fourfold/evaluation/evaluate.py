@@ -29,9 +29,23 @@ def evaluate(
 ) -> Result:
     """How often a system will be wrong on new cases. The whole design is repeated inside every fold.
 
-    `cv` is a number of folds, "loo", "train" or a scikit-learn splitter. A number is repeated 3 times, or once past
-    2000 rows. With `test`, a Dataset or a pair (X, y), the system is designed once and judged on that instead.
-    `checks` looks for traits of the table that make the one figure misleading, and gives the result its `cautions`.
+    Args:
+        system: The system to test.
+        X: A Dataset, or else an array, a list of rows or a data frame.
+        y: The class of each row, unless X is a Dataset.
+        cv: A number of folds, "loo" to leave one out, "train" for the training rows, or a scikit-learn splitter.
+        repeats: How often a number of folds is repeated. By default 3 times, or once past 2000 rows.
+        test: A Dataset or a pair (X, y). The system is then designed once, and tested on this table only.
+        seed: The seed of the splits and of every random choice. By default it is the Dataset's.
+        jobs: The number of cores to use, or -1 for all. It does not change the result.
+        checks: Whether to look for reasons why the error may mislead, which become `cautions`.
+        **facts: The groups, the loss, the costs and so on. `Facts` lists them.
+
+    Example:
+        >>> import fourfold as ff
+        >>> result = ff.evaluate(ff.System("all", None, "lda"), ff.read_table("sample:iris"))
+        >>> result.method, result.beats_baseline
+        ('5 folds, repeated 3 times', True)
     """
     data = as_dataset(X, y, facts).seeded(seed)
     check_system(system).check(data)
@@ -41,7 +55,7 @@ def evaluate(
         return with_cautions(result, system, data, validation) if checks else result
 
 
-def check_system(system: Any) -> System:
+def check_system(system: object) -> System:
     if not isinstance(system, System):
         raise FourfoldError(f"The first argument must be a System, such as System(), not {type(system).__name__}.")
     return system

@@ -21,9 +21,19 @@ from fourfold.workers import check_jobs
 
 @attrs.frozen(eq=False, repr=False)
 class Finding:
-    """A recognizer designed on all the rows, its system's result, and the result of not selecting.
+    """What `study` returns: what to measure, the rule, and how often it will be wrong.
 
-    `unselected` is None if the system selects nothing anyway.
+    Attributes:
+        data: The table, with its facts.
+        recognizer: The recognizer, designed on all the rows.
+        result: The held-out result of the system.
+        unselected: The result of the same system with every feature. It is None if the system selects nothing anyway.
+
+    Example:
+        >>> import fourfold as ff
+        >>> finding = ff.study(ff.System("forward(size=2)", "wilks", "lda"), ff.read_table("sample:iris"), repeats=1)
+        >>> finding.result.measurements, finding.unselected.measurements
+        (2.0, 4.0)
     """
 
     data: Dataset
@@ -51,7 +61,26 @@ def study(
     checks: bool = True,
     **facts: Unpack[Facts],
 ) -> Finding:
-    """All that `fourfold fit` does: `fit`, `evaluate`, and `evaluate` with every feature, on the same splits."""
+    """Design a recognizer, measure its error, and measure the error with every feature on the same splits.
+
+    Args:
+        system: The system to test.
+        X: A Dataset, or else an array, a list of rows or a data frame.
+        y: The class of each row, unless X is a Dataset.
+        cv: A number of folds, "loo" to leave one out, "train" for the training rows, or a scikit-learn splitter.
+        repeats: How often a number of folds is repeated. By default 3 times, or once past 2000 rows.
+        test: A Dataset or a pair (X, y). The system is then designed once, and tested on this table only.
+        seed: The seed of the splits and of every random choice. By default it is the Dataset's.
+        jobs: The number of cores to use, or -1 for all. It does not change the result.
+        checks: Whether to look for reasons why the error may mislead, which become `cautions`.
+        **facts: The groups, the loss, the costs and so on. `Facts` lists them.
+
+    Example:
+        >>> import fourfold as ff
+        >>> finding = ff.study(ff.System("forward(size=2)", "wilks", "lda"), ff.read_table("sample:iris"), repeats=1)
+        >>> finding.recognizer.features
+        ['sepal width (cm)', 'petal length (cm)']
+    """
     data = as_dataset(X, y, facts).seeded(seed)
     check_system(system).check(data)
     validation = Validation(cv, repeats, test, check_jobs(jobs))

@@ -22,11 +22,27 @@ Interval = tuple[float, float]
 
 @attrs.frozen(eq=False, slots=False, repr=False)
 class Result:
-    """What `evaluate` returns. Every share is weighted by the weights and priors, and every interval is 95%.
+    """What `evaluate` returns: the held-out decisions, and the figures that follow from them.
 
-    Trial k decided the cases at `tests[k]`. `kind` is "folds", "test" for a separate table, or "train".
-    `method` says in words how the rows were split. `cautions` say where the one figure would mislead.
-    `guesses` give the error the other way, for each guess that changed the splits or removed a feature.
+    Every share is weighted by the weights and priors, and every interval is 95%.
+
+    Attributes:
+        classes: The class labels, in the order of `confusion` and `probabilities`.
+        features: The names of the usable features.
+        cases: The rows that could be tested, with their classes, weights and groups.
+        tests: For each split, the positions in `cases` that it held out.
+        trials: For each split, what was chosen and decided.
+        priors: The class priors, if they were given.
+        loss_matrix: The loss of each decision (across) for each true class (down), if it was given.
+        splitting: How the rows were split. `method` says it in words.
+        cautions: Reasons why the error may mislead.
+        guesses: For each guess that changed the splits or removed a feature, the result without that guess.
+
+    Example:
+        >>> import fourfold as ff
+        >>> result = ff.evaluate(ff.System("all", None, "lda"), ff.read_table("sample:iris"), cv="loo")
+        >>> round(result.error, 3), result.recall["setosa"]
+        (0.02, 1.0)
     """
 
     classes: Labels
@@ -101,6 +117,7 @@ class Result:
 
     @property
     def baseline_loss(self) -> float | None:
+        """The mean loss of the best rule that measures nothing, if a loss was given."""
         return None if self.loss_matrix is None else float((self._joint.sum(axis=1) @ self.loss_matrix).min())
 
     @cached_property
@@ -153,17 +170,20 @@ class Result:
 
     @cached_property
     def recall_intervals(self) -> dict[Any, Interval]:
+        """The interval of each class's `recall`."""
         return self._intervals_by_class(self.recall, self._truths)
 
     @cached_property
     def precision_intervals(self) -> dict[Any, Interval]:
+        """The interval of each class's `precision`."""
         return self._intervals_by_class(self.precision, self._decisions)
 
     @cached_property
     def auc(self) -> float | None:
         """For two classes, the area under the ROC curve: the mean over folds, whose rules differ in scale."""
         pairs = [(rows, t.evidence) for rows, t in zip(self.tests, self.trials, strict=True) if t.evidence is not None]
-        y, weights = self.cases.y, self.cases.weights
+        y = self.cases.y
+        weights = self.cases.weights
         if pairs and not any(np.ptp(y[rows]) for rows, _ in pairs):  # No fold has both classes, so they are pooled.
             pairs = [(np.concatenate([rows for rows, _ in pairs]), np.concatenate([each for _, each in pairs]))]
         areas = [area_under_curve(each, y[rows] == 1, weights[rows]) for rows, each in pairs if np.ptp(y[rows])]
@@ -183,6 +203,7 @@ class Result:
 
     @property
     def probabilities(self) -> Array | None:
+        """The class probabilities that go with `predictions`, if the rule gives any."""
         given = [trial.probabilities for trial in self.trials if trial.probabilities is not None]
         return np.concatenate(given)[self._first] if len(given) == len(self.trials) else None
 
@@ -283,7 +304,8 @@ class Result:
     @cached_property
     def _mass(self) -> Array:
         """Each case's weight, scaled so that the tested classes have their priors."""
-        y, weights = self.cases.y, self.cases.weights
+        y = self.cases.y
+        weights = self.cases.weights
         if self.priors is None:
             return weights
         totals = np.bincount(y, weights * self._times_tested, minlength=len(self.classes))

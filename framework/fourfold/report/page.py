@@ -11,7 +11,20 @@ from fourfold.report.document import to_html
 
 
 def write_report(subject: Finding | Comparison, path: str | os.PathLike[str], title: str | None = None) -> None:
-    """Write the page for what `study` or `compare` returned. `title` names the table or the study."""
+    """Write one HTML page, with its plots, that needs no network.
+
+    Args:
+        subject: What `study` or `compare` returned.
+        path: The file to write.
+        title: The name of the table or the study, shown at the top.
+
+    Example:
+        >>> import fourfold as ff
+        >>> finding = ff.study(ff.System("forward(size=2)", "wilks", "lda"), ff.read_table("sample:iris"), repeats=1)
+        >>> import pathlib, tempfile
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     ff.write_report(finding, pathlib.Path(folder, "iris.html"), title="Iris")
+    """
     import jinja2
 
     from fourfold.report.sections import comparison_sections, finding_sections

@@ -24,7 +24,23 @@ COLUMNS = (
 
 @attrs.frozen(eq=False, slots=False, repr=False)
 class Comparison:
-    """`systems` gives each one's text. `standings`, `failures` and `cautions` are by table."""
+    """What `compare` returns: every system's result on every table.
+
+    Attributes:
+        systems: The text of each system, by its name.
+        tables: The tables, by their names.
+        standings: For each table, the leaderboard: its `order`, the `best`, and the `cheapest` that is close to it.
+        failures: For each table, why each system that failed did so.
+        cautions: For each table, the cautions and guesses of the best of Fourfold's own systems.
+        sizes: The numbers of features at which the systems ran, if any were asked for.
+
+    Example:
+        >>> import fourfold as ff
+        >>> systems = {"two": ff.System("forward(size=2)", "wilks", "lda")}
+        >>> comparison = ff.compare(systems, "sample:iris", repeats=1)
+        >>> comparison.standings["iris"].order[-1]
+        'baseline'
+    """
 
     systems: Mapping[str, str]
     tables: Mapping[str, Dataset]
@@ -51,11 +67,20 @@ class Comparison:
         return Ranking.of(finished) if len(finished) > 1 else None
 
     def at_size(self, table: str, size: int) -> Leaderboard:
-        """The board among the systems that ran at one of the `sizes`."""
+        """The leaderboard of the systems that ran at one of the `sizes`.
+
+        Args:
+            table: The name of a table.
+            size: The number of features.
+        """
         return self.standings[table].among([name for name in self.systems if name.endswith(at_size("", size))])
 
     def notes(self, table: str) -> list[str]:
-        """How the table that each outside estimator got differed from the user's."""
+        """How the table that each outside estimator got differed from the user's.
+
+        Args:
+            table: The name of a table.
+        """
         return fourfold.report.comparison.notes(self, table)
 
     def rows(self) -> list[dict[str, Any]]:
@@ -67,7 +92,11 @@ class Comparison:
         return [{column: _finite(row.get(column)) for column in COLUMNS} for row in rows]
 
     def to_frame(self, library: str | None = None) -> Any:
-        """The rows as a "pandas" or "polars" frame; by default pandas, if it is installed."""
+        """The rows as a "pandas" or "polars" frame; by default pandas, if it is installed.
+
+        Args:
+            library: "pandas" or "polars".
+        """
         import narwhals
 
         return narwhals.from_dict(self._columns(), backend=library or frame_library()).to_native()  # type: ignore[arg-type]

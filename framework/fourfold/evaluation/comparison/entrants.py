@@ -12,7 +12,7 @@ from fourfold.plugin.contracts import SLOTS
 from fourfold.plugin.text import text_of
 from fourfold.selection.builtin import USUAL_CRITERIA, USUAL_ON_NARROW_TABLES, USUAL_SYSTEMS
 from fourfold.selection.everything import All
-from fourfold.selection.system import System, alternatives_in
+from fourfold.selection.system import Filling, System, alternatives_in
 
 BASELINE = "baseline"
 EVERYTHING = "all features"
@@ -21,9 +21,26 @@ _MOST_FEATURES_IF_NARROW = 100
 
 
 def grid(
-    extraction: Any = None, feature_criterion: Any = None, discriminant: Any = None, discriminant_criterion: Any = None
+    extraction: Filling = None,
+    feature_criterion: Filling = None,
+    discriminant: Filling = None,
+    discriminant_criterion: Filling = None,
 ) -> dict[str, System]:
-    """A system for each combination of the parts listed, named by those that vary. Misfits are left out with a note."""
+    """A system for each combination of the parts listed, named by the parts that vary, for `compare`.
+
+    A combination whose parts do not fit together is left out, with a warning.
+
+    Args:
+        extraction: An extraction rule, or a list of them. A slot that is left out has its default.
+        feature_criterion: A feature criterion, or a list of them.
+        discriminant: A discriminant, or a list of them.
+        discriminant_criterion: A discriminant criterion, or a list of them.
+
+    Example:
+        >>> import fourfold as ff
+        >>> list(ff.grid(discriminant=["lda", "qda"]))
+        ['lda', 'qda']
+    """
     given = (extraction, feature_criterion, discriminant, discriminant_criterion)
     listed = [each if isinstance(each, list | tuple) and each else [each or None] for each in given]
     options = [[alternatives_in(part, slot) for part in parts] for slot, parts in zip(SLOTS, listed, strict=True)]
@@ -78,7 +95,7 @@ def _usual(tables: Iterable[Dataset]) -> dict[str, System]:
     return {name.partition(".")[2]: System.named(name) for name in names}
 
 
-def _entrant(name: str, given: Any) -> System | Estimator:
+def _entrant(name: str, given: object) -> System | Estimator:
     if isinstance(given, str):
         return System.named(given)
     if isinstance(given, System):

@@ -40,12 +40,29 @@ def compare(
     checks: bool = True,
     **facts: Unpack[Facts],
 ) -> Comparison:
-    """Evaluate systems on tables over shared splits, beside the baseline and the default rule on all the features.
+    """Evaluate systems on the same splits of some tables, beside the baseline and a rule on all the features.
 
-    `systems` maps names to Systems, names of systems or scikit-learn classifiers; a list will do, and None is a usual
-    set. `tables` maps names to Datasets, pairs (X, y) or files, and `tests` gives some of them a separate test table.
-    With `sizes`, each system runs at each number of features. `cache` is a folder that keeps finished work, and
-    `scheduler` the address of a Dask cluster. Neither changes a result, and nor does `jobs`.
+    Args:
+        systems: A dict from names to Systems, names of systems or scikit-learn classifiers. A list will do, and None
+            runs a usual set.
+        tables: A dict from names to Datasets, pairs (X, y) or files. A list, or one table, will do.
+        cv: A number of folds, "loo" to leave one out, "train" for the training rows, or a scikit-learn splitter.
+        repeats: How often a number of folds is repeated. By default 3 times, or once past 2000 rows.
+        tests: Separate test tables, under the names of their training tables.
+        sizes: Numbers of features. Each system that can be asked for a size runs at each of them.
+        cache: A folder that keeps finished work. A part with no source file, as in a notebook, is not cached.
+        scheduler: The address of a Dask cluster to run on.
+        seed: The seed of the splits and of every random choice. By default it is the Dataset's.
+        jobs: The number of cores to use, or -1 for all. It does not change the result.
+        checks: Whether to look for reasons why the error may mislead, which become `cautions`.
+        **facts: The groups, the loss, the costs and so on. `Facts` lists them.
+
+    Example:
+        >>> import fourfold as ff
+        >>> systems = {"two": ff.System("forward(size=2)", "wilks", "lda")}
+        >>> comparison = ff.compare(systems, "sample:iris", repeats=1)
+        >>> sorted(comparison.results["iris"])
+        ['all features', 'baseline', 'two']
     """
     sizes = None if sizes is None else np.ravel(sizes).tolist()
     datasets = _datasets(tables, facts, seed)

@@ -18,6 +18,17 @@ def errors(comparison: Comparison, table: str | None = None, ax: Axes | None = N
     """Each system's error or, if one was given, loss, with its 95% interval. They are numbered from the best.
 
     The margin is shaded, and a triangle marks the upper bound on how far each system trails the best.
+
+    Args:
+        comparison: What `compare` returned.
+        table: The name of a table. It may be left out if there is only one.
+        ax: The axes to draw on. By default, new ones.
+
+    Example:
+        >>> import fourfold as ff
+        >>> from fourfold.report import plots
+        >>> comparison = ff.compare(["stepwise_lda"], ["sample:iris", "sample:wine"], cv=2, repeats=1)
+        >>> ax = plots.errors(comparison, "iris")
     """
     board = _leaderboard(comparison, table)
     ax = prepared(ax, (7, 1 + 0.3 * len(names := _shown(board))))
@@ -40,6 +51,17 @@ def pareto_front(comparison: Comparison, table: str | None = None, ax: Axes | No
     """Error against measurements or, with costs, price. The line is the least error to be had for so much.
 
     A system whose measurements or price are unknown has no place on the axis, so a title names it instead.
+
+    Args:
+        comparison: What `compare` returned.
+        table: The name of a table. It may be left out if there is only one.
+        ax: The axes to draw on. By default, new ones.
+
+    Example:
+        >>> import fourfold as ff
+        >>> from fourfold.report import plots
+        >>> comparison = ff.compare(["stepwise_lda"], ["sample:iris", "sample:wine"], cv=2, repeats=1)
+        >>> ax = plots.pareto_front(comparison, "iris")
     """
     board, ax = _leaderboard(comparison, table), prepared(ax, (5, 3.6))
     numbers = {name: number for number, name in enumerate(_shown(board), start=1)}
@@ -79,7 +101,18 @@ def pareto_front(comparison: Comparison, table: str | None = None, ax: Axes | No
 
 
 def mean_ranks(comparison: Comparison, ax: Axes | None = None) -> Axes:
-    """Each system's mean rank over the tables."""
+    """Each system's mean rank over the tables.
+
+    Args:
+        comparison: What `compare` returned.
+        ax: The axes to draw on. By default, new ones.
+
+    Example:
+        >>> import fourfold as ff
+        >>> from fourfold.report import plots
+        >>> comparison = ff.compare(["stepwise_lda"], ["sample:iris", "sample:wine"], cv=2, repeats=1)
+        >>> ax = plots.mean_ranks(comparison)
+    """
     if (ranking := comparison.ranking) is None:
         raise FourfoldError("There are no ranks, because fewer than two tables were finished by every system.")
     ax = prepared(ax, (7, 1 + 0.3 * len(ranking.mean_ranks)))

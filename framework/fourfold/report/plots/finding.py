@@ -17,7 +17,21 @@ from fourfold.report.plots.style import FAINT, MARK, STRONG, as_percent, literal
 
 
 def error_against_size(recognizer: Recognizer, ax: Axes | None = None) -> Axes:
-    """a's estimate for the best candidate of each size: in measurements or, where those differ from them, in terms."""
+    """The criterion's estimate for the best candidate of each size.
+
+    The size is the number of measurements or, if the rule decides from terms that are made of them, of terms.
+
+    Args:
+        recognizer: A recognizer, from `fit` or `study`.
+        ax: The axes to draw on. By default, new ones.
+
+    Example:
+        >>> import fourfold as ff
+        >>> from fourfold.report import plots
+        >>> iris = ff.read_table("sample:iris")
+        >>> recognizer = ff.System("forward", "wilks", "lda").fit(iris)
+        >>> ax = plots.error_against_size(recognizer)
+    """
     by_terms = recognizer.makes_terms
     ax = _path(recognizer, (lambda each: each.width) if by_terms else (lambda each: len(each.features)), prepared(ax))
     ax.set_xlabel("terms" if by_terms else "measurements")
@@ -30,14 +44,40 @@ def error_against_size(recognizer: Recognizer, ax: Axes | None = None) -> Axes:
 
 
 def error_against_price(recognizer: Recognizer, ax: Axes | None = None) -> Axes:
-    """a's estimate for the best candidate at each price."""
+    """The criterion's estimate for the best candidate at each price.
+
+    Args:
+        recognizer: A recognizer, from `fit` or `study`.
+        ax: The axes to draw on. By default, new ones.
+
+    Example:
+        >>> import fourfold as ff
+        >>> from fourfold.report import plots
+        >>> iris = ff.read_table("sample:iris")
+        >>> recognizer = ff.System("forward", "wilks", "lda").fit(iris, costs=dict.fromkeys(iris.features, 1))
+        >>> ax = plots.error_against_price(recognizer)
+    """
     ax = _path(recognizer, lambda each: each.price, prepared(ax), stairs=True)
     ax.set_xlabel("price")
     return ax
 
 
 def frequencies(result: Result, chosen: Collection[str] | None = None, ax: Axes | None = None, most: int = 25) -> Axes:
-    """The share of the folds that chose each feature. Those `chosen` for the final rule stand out."""
+    """The share of the folds that chose each feature.
+
+    Args:
+        result: What `evaluate` returned.
+        chosen: The features to draw dark, such as those of the final rule.
+        ax: The axes to draw on. By default, new ones.
+        most: The most features to show.
+
+    Example:
+        >>> import fourfold as ff
+        >>> from fourfold.report import plots
+        >>> iris = ff.read_table("sample:iris")
+        >>> result = ff.evaluate(ff.System("forward", "wilks", "lda"), iris, repeats=1)
+        >>> ax = plots.frequencies(result)
+    """
     shown = [(name, share) for name, share in result.frequencies.items() if share or name in (chosen or ())][:most]
     ax, names = prepared(ax, (7, 1 + 0.25 * len(shown))), [name for name, _ in shown]
     colours = [STRONG if chosen is None or name in chosen else FAINT for name in names]
@@ -49,7 +89,19 @@ def frequencies(result: Result, chosen: Collection[str] | None = None, ax: Axes 
 
 
 def confusion(result: Result, ax: Axes | None = None) -> Axes:
-    """Held-out rows by true class and decision. The shade is the share of the true class."""
+    """Held-out rows by true class and decision. The shade is the share of the true class.
+
+    Args:
+        result: What `evaluate` returned.
+        ax: The axes to draw on. By default, new ones.
+
+    Example:
+        >>> import fourfold as ff
+        >>> from fourfold.report import plots
+        >>> iris = ff.read_table("sample:iris")
+        >>> result = ff.evaluate(ff.System("forward", "wilks", "lda"), iris, repeats=1)
+        >>> ax = plots.confusion(result)
+    """
     ax, counts, size = prepared(ax, (5, 4.5)), result.confusion, len(result.classes)
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1e-300)
     image = ax.imshow(shares, cmap="Blues", vmin=0, vmax=1)

@@ -16,6 +16,18 @@ def best_plane(recognizer: Recognizer, data: Dataset, ax: Axes | None = None) ->
     """Up to 1500 rows, on the plane of the rule's terms that best parts the class means.
 
     Two classes lie along one line, and the second axis is then the one in which their spreads differ most.
+
+    Args:
+        recognizer: A recognizer, from `fit` or `study`.
+        data: The table whose rows are used.
+        ax: The axes to draw on. By default, new ones.
+
+    Example:
+        >>> import fourfold as ff
+        >>> from fourfold.report import plots
+        >>> iris = ff.read_table("sample:iris")
+        >>> recognizer = ff.System("forward", "wilks", "lda").fit(iris)
+        >>> ax = plots.best_plane(recognizer, iris)
     """
     ax, (encoded, y) = prepared(ax, (7, 4.5)), _sample(recognizer, data, 1500)
     Z, names = recognizer.extract(encoded), [literal(name) for name in recognizer.terms]
@@ -49,6 +61,20 @@ def effect(recognizer: Recognizer, data: Dataset, feature: str, ax: Axes | None 
     """Each class's mean probability if every row had this value of one feature (its partial dependence).
 
     For a rule with no probabilities it is the share of the rows that would be decided so.
+
+    Args:
+        recognizer: A recognizer, from `fit` or `study`.
+        data: The table whose rows are used.
+        feature: The name of one of the recognizer's features.
+        ax: The axes to draw on. By default, new ones.
+        key: Whether to draw the legend.
+
+    Example:
+        >>> import fourfold as ff
+        >>> from fourfold.report import plots
+        >>> iris = ff.read_table("sample:iris")
+        >>> recognizer = ff.System("forward", "wilks", "lda").fit(iris)
+        >>> ax = plots.effect(recognizer, iris, recognizer.features[0])
     """
     if feature not in recognizer.features:
         raise FourfoldError(f'The rule does not use "{feature}". {suggestion(feature, recognizer.features)}')
