@@ -1,5 +1,6 @@
 """The `fourfold` command. Each subcommand has a file, and imports the heavy modules only when it runs."""
 
+import io
 import os
 import signal
 import sys
@@ -24,7 +25,7 @@ def _run() -> None:
     from fourfold.errors import FourfoldError
     from fourfold.options import spelled_by
 
-    if hasattr(sys.stdout, "reconfigure"):
+    if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     warnings.showwarning = show_warning
     try:

@@ -6,11 +6,17 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+import fourfold
 from fourfold.cli.feedback import note, progress_bar
 from fourfold.cli.options import Json, Layout, Plugins, Problem, Report, Testing, with_groups
 from fourfold.errors import FourfoldError
 
-_EXPORTS = {".json": "to_json", ".csv": "to_csv", ".md": "to_markdown", ".tex": "to_latex"}
+_EXPORTS: dict[str, Callable[["fourfold.Comparison"], str]] = {
+    ".json": lambda comparison: comparison.to_json(),
+    ".csv": lambda comparison: comparison.to_csv(),
+    ".md": lambda comparison: comparison.to_markdown(),
+    ".tex": lambda comparison: comparison.to_latex(),
+}
 
 
 def _slot(letter: str, name: str) -> Any:
@@ -58,7 +64,7 @@ def compare(
     from fourfold.report.page import write_report
     from fourfold.report.terminal import show
 
-    exports: dict[Path, Callable[[Any], str]] = {file: _exporter(file) for file in out or ()}
+    exports = {file: _exporter(file) for file in out or ()}
     load_plugins(plugins)
     study = Study(problem, layout)
     study.add_tables(tables or [], test)
@@ -66,11 +72,13 @@ def compare(
         study.add(given)
     study.add_systems(grid(t, b, u, a) if t or b or u or a else {})
     check_outputs([*exports, report], [*study.files, *(plugins or ())])
-    datasets, tests = {}, dict[str, Any]()
+    datasets = {}
+    tests = {}
     for name, table in study.tables.items():
         try:
             datasets[name] = read_data(table.path, table.problem, table.layout, prefix=f"{name}: ")
-            tests |= {name: read_test(table.test, datasets[name], table.layout)} if table.test else {}
+            if table.test:
+                tests[name] = read_test(table.test, datasets[name], table.layout)
         except FourfoldError as error:
             raise FourfoldError(f"{name}: {error}") from None
         for sentence in gross_notes(datasets[name].problem.table, TrainingSet(datasets[name]).far_values, robust=None):
@@ -92,10 +100,10 @@ def compare(
             note(f'Wrote the report to "{report}".')
 
 
-def _exporter(file: Path) -> Callable[[Any], str]:
-    if (method := _EXPORTS.get(file.suffix.lower())) is None:
+def _exporter(file: Path) -> Callable[["fourfold.Comparison"], str]:
+    if (export := _EXPORTS.get(file.suffix.lower())) is None:
         raise FourfoldError(f'--out "{file}" must end in {", ".join(_EXPORTS)}. For a page, use --report.')
-    return lambda comparison: getattr(comparison, method)()
+    return export
 
 
 def _sizes(text: str | None) -> list[int] | None:

@@ -34,8 +34,10 @@ def progress_bar(title: str) -> Iterator[None]:
     from rich.console import Console
     from rich.progress import Progress
 
-    bar, began = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False), time.monotonic()
-    task, shown = bar.add_task(title, total=1), 0.0
+    bar = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
+    began = time.monotonic()
+    task = bar.add_task(title, total=1)
+    shown = 0.0
 
     def show(fraction: float) -> None:
         nonlocal shown

@@ -52,7 +52,8 @@ def read_data(source: str, problem: options.Problem, layout: options.Layout, pre
 def read_test(source: str, data: Dataset, layout: options.Layout) -> tuple[Any, Any]:
     """A test table, read with the types of the training table."""
     table = data.problem.table
-    facts, form = data.problem.fact_columns, Layout(**asdict(layout))
+    facts = data.problem.fact_columns
+    form = Layout(**asdict(layout))
     needed = list(dict.fromkeys([*data.features, *facts.values()]))
     if facts and not is_sample(source) and (sheet := read_sheet(source, form, expected=table.names)).named:
         needed = [name for name in needed if name in data.features or name in sheet.names]

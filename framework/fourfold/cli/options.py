@@ -77,7 +77,8 @@ Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 
 def with_groups(command: Callable[..., None]) -> Callable[..., None]:
     """Show typer the fields of each parameter that is one of the groups above, and gather them again for the call."""
-    groups, parameters = {}, list[inspect.Parameter]()
+    groups = {}
+    parameters = list[inspect.Parameter]()
     for name, parameter in inspect.signature(command).parameters.items():
         if dataclasses.is_dataclass(group := parameter.annotation) and isinstance(group, type):
             groups[name] = group

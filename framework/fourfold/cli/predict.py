@@ -31,7 +31,8 @@ def predict(
     check_outputs([out], [model, table, *(plugins or ())])
     load_plugins(plugins)
     recognizer = load(model)
-    schema, form = recognizer.schema, files.Layout(**asdict(layout))
+    schema = recognizer.schema
+    form = files.Layout(**asdict(layout))
     cases, _, ids = read_cases(
         table,
         form,

@@ -82,8 +82,10 @@ class Study:
             raise FourfoldError(f'[tables.{name}] has no path, and no table on the command line is called "{name}".')
         if "path" in given and name in self.tables and self.tables[name].path != given["path"]:
             raise FourfoldError(f'[tables.{name}] has a path, but another table is called "{name}". Rename it.')
-        given |= {"label": given.pop("class")} if "class" in given else {}
-        given |= {"header": not given.pop("no_header")} if "no_header" in given else {}
+        if "class" in given:
+            given["label"] = given.pop("class")
+        if "no_header" in given:
+            given["header"] = not given.pop("no_header")
         table = self.tables.get(name, self._usual)
         problem = dataclasses.replace(table.problem, **{key: given[key] for key in given.keys() & _PROBLEM})
         layout = dataclasses.replace(table.layout, **{key: given[key] for key in given.keys() & _LAYOUT})

@@ -132,7 +132,8 @@ def training_rows_among(data: Dataset, X: Any, cases: Cases) -> Mask | None:
     except FourfoldError:  # It holds only the measurements that were chosen, which are too few to judge by.
         return None
     test = schema.encoding.apply(table, cases.rows, range(len(table.names)))[0]
-    seen, chance = _matched(data, test, 1), float(_matched(data, data.X[:: max(1, len(data) // 20_000)], 2).mean())
+    seen = _matched(data, test, 1)
+    chance = float(_matched(data, data.X[:: max(1, len(data) // 20_000)], 2).mean())
     margin = 0.02 + 3 * np.sqrt(chance * (1 - chance) / min(len(seen), len(data)))
     return seen if seen.mean() > chance + margin else None
 
@@ -145,7 +146,8 @@ def _matched(data: Dataset, X: Array, times: int) -> Mask:
     direction = np.random.default_rng(0).normal(size=X.shape[1]) / data.spread
     own, others = ((each @ direction) for each in (data.X, X))
     order = np.argsort(own)
-    places, counts = np.searchsorted(own[order], others), np.zeros(len(X), dtype=int)
+    places = np.searchsorted(own[order], others)
+    counts = np.zeros(len(X), dtype=int)
     for near in (places + shift for shift in range(-4, 4)):
         close = (np.abs(data.X[order[near % len(order)]] - X) <= 1e-4 * data.spread).all(axis=1)
         counts += close & (near >= 0) & (near < len(order))
@@ -187,5 +189,6 @@ def _groups(data: Dataset, test: Table, given: Any) -> Indices:
 def _subjects(table: Table, given: Any) -> set[str]:
     if not isinstance(given, str):
         return {spelled(value) for value in encode_labels(as_column(given, len(table), "groups"))[0]}
-    values, levels = np.unique(table.values[:, table.names.index(given)]), table.levels.get(given)
+    values = np.unique(table.values[:, table.names.index(given)])
+    levels = table.levels.get(given)
     return {levels[int(value)] if levels else spelled(value) for value in values[values == values]}

@@ -35,7 +35,8 @@ def intraclass_correlation(values: Array, y: Indices, groups: Indices) -> float:
     rows = np.flatnonzero(~np.isnan(values))
     if len(rows) > _MOST_ROWS:
         rows = np.random.default_rng(0).choice(rows, _MOST_ROWS, replace=False)
-    values, y = values[rows], y[rows]
+    values = values[rows]
+    y = y[rows]
     ranks = np.zeros(len(rows))
     for label in (labels := np.unique(y).tolist()):
         own = values[y == label]

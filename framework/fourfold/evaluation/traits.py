@@ -117,7 +117,8 @@ def independent_rows(data: Dataset) -> Indices:
 def _neighbours(data: Dataset) -> tuple[Indices, Indices]:
     """Pairs of rows that follow one another within a class, and that a split could part."""
     order = np.argsort(data.y, kind="stable")
-    first, second = order[:-1], order[1:]
+    first = order[:-1]
+    second = order[1:]
     apart = (data.y[first] == data.y[second]) & (
         True if data.groups is None else data.groups[first] != data.groups[second]
     )

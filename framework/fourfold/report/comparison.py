@@ -23,7 +23,7 @@ KEY = (
     'Systems that cannot be told apart need not be equal: a small table can tell little. "Worse by up to" is the '
     "95% upper bound on how far a system trails the best. A system is shown to be close only if that is within "
     f"the margin: {SHARE_OF_GAIN:.0%} of what the best gains over the baseline, and at most {100 * WIDEST_MARGIN:g} "
-    "more mistakes in 100 cases. A system on the Pareto front is bettered by none in both error and size."
+    "more mistakes in 100 cases. A system is on the Pareto front if no other beats it in both error and size."
 )
 
 
@@ -38,7 +38,8 @@ def whole_comparison(comparison: Comparison) -> list[Block]:
 
 
 def title(comparison: Comparison, table: str) -> str:
-    data, board = comparison.tables[table], comparison.standings[table]
+    data = comparison.tables[table]
+    board = comparison.standings[table]
     sizes = f"{counted(len(data), 'row')}, {counted(len(data.features), 'feature')}, {len(data.classes)} classes"
     return f"{table}: {sizes}; tested by {board.results[board.best].method}"
 
@@ -60,7 +61,8 @@ def overview(comparison: Comparison) -> Grid:
 
 
 def _recommendation(board: Leaderboard, priced: bool) -> str:
-    cheapest, margin = board.results[board.cheapest], _amount(board.margin, board)
+    cheapest = board.results[board.cheapest]
+    margin = _amount(board.margin, board)
     if board.cheapest == board.best:
         return (
             f'No cheaper system is shown to be within {margin} of it, so take "{board.best}", '
@@ -107,7 +109,8 @@ def _bound(bound: float | None, is_loss: bool) -> str:
 
 
 def _leader(board: Leaderboard) -> str:
-    best, others = board.results[board.best], board.tied[1:]
+    best = board.results[board.best]
+    others = board.tied[1:]
     shared = any(risk(board.results[name]) == risk(best) for name in others)
     first = f'"{board.best}" {"shares" if shared else "is in"} first place, with {_risk(best)}.'
     return (
@@ -119,7 +122,7 @@ def _leader(board: Leaderboard) -> str:
 
 def _risk(result: Result) -> str:
     measure = f"error of {percent(result.error)}" if result.loss is None else f"average loss of {figure(result.loss)}"
-    return f"an {'optimistic ' * result.optimistic}{measure}"
+    return f"an optimistic {measure}" if result.optimistic else f"an {measure}"
 
 
 def grid(comparison: Comparison, *tables: str) -> Grid:
@@ -129,16 +132,18 @@ def grid(comparison: Comparison, *tables: str) -> Grid:
         return any(comparison.tables[table].has(fact) for table in tables)
 
     rows = [row for row in comparison.rows() if row["table"] in tables and row["failure"] is None]
-    columns: dict[str, Callable[[Any], str]] = {"table": lambda row: row["table"]} if len(tables) > 1 else {}
-    columns |= {
-        "system": lambda row: row["system"],
-    }
-    columns["optimistic error" if any(row["optimistic"] for row in rows) else "error"] = lambda row: percent(
-        row["error"]
-    )
+    error = "optimistic error" if any(row["optimistic"] for row in rows) else "error"
+    columns: dict[str, Callable[[dict[str, Any]], str]] = {}
+    if len(tables) > 1:
+        columns["table"] = lambda row: row["table"]
+    columns["system"] = lambda row: row["system"]
+    labels = len(columns)
+    columns[error] = lambda row: percent(row["error"])
     columns["95% interval"] = lambda row: span((row["error_low"], row["error_high"]))
-    columns |= {"mean loss": lambda row: figure(row["loss"])} if given("loss") else {}
-    columns |= {"price": lambda row: _price(row, comparison)} if given("costs") else {}
+    if given("loss"):
+        columns["mean loss"] = lambda row: figure(row["loss"])
+    if given("costs"):
+        columns["price"] = lambda row: _price(row, comparison)
     columns |= {
         "measurements": lambda row: _count(row["measurements"]),
         "terms": lambda row: _count(row["terms"]),
@@ -148,7 +153,7 @@ def grid(comparison: Comparison, *tables: str) -> Grid:
         "worse by up to": lambda row: _bound(row["worse_by_at_most"], row["loss"] is not None),
         "front": lambda row: "yes" if row["pareto"] else "",
     }
-    return Grid(list(columns), [[cell(row) for cell in columns.values()] for row in rows], 1 + (len(tables) > 1))
+    return Grid(list(columns), [[cell(row) for cell in columns.values()] for row in rows], labels)
 
 
 def one_grid(comparison: Comparison) -> Grid:
@@ -161,7 +166,8 @@ def one_grid(comparison: Comparison) -> Grid:
 
 
 def remarks(comparison: Comparison, table: str) -> list[Block]:
-    board, blocks = comparison.standings[table], list[Block]()
+    board = comparison.standings[table]
+    blocks = list[Block]()
     for size in comparison.sizes:
         if len((rivals := comparison.at_size(table, size)).results) > 1:
             blocks.append(f"At size {size}: {_leader(rivals)}")
@@ -235,4 +241,6 @@ def _recommendation_over_tables(ranking: Ranking) -> str:
 
 
 def _p(value: float | None, equals: str = "") -> str:
-    return "best" if value is None else "< 0.001" if value < 0.001 else f"{equals}{value:.3f}"
+    if value is None:
+        return "best"
+    return "< 0.001" if value < 0.001 else f"{equals}{value:.3f}"

@@ -44,17 +44,21 @@ def what_was_read(data: Dataset) -> list[str]:
     if data.has("weights"):
         sentences.append("Each row counts by its weight, in the fit and in the errors.")
     if data.has("loss"):
-        sentences.append("The rule keeps down the mean loss, which is what its mistakes cost for each case.")
+        sentences.append("The rule minimises the mean loss: the average cost of its mistakes for each case.")
     return sentences
 
 
 def what_to_measure(finding: Finding) -> list[Block]:
-    recognizer, total = finding.recognizer, len(finding.data.features)
+    recognizer = finding.recognizer
+    total = len(finding.data.features)
     if not (chosen := len(recognizer.features)):
         return [Heading("No measurement was worth taking"), *recognizer.notes]
-    which = (
-        "the one feature" if total == 1 else f"{'all' if chosen == total else f'{chosen:,} of the'} {total:,} features"
-    )
+    if total == 1:
+        which = "the one feature"
+    elif chosen == total:
+        which = f"all {total:,} features"
+    else:
+        which = f"{chosen:,} of the {total:,} features"
     price = f", at a price of {figure(recognizer.picked.price)}" if finding.data.has("costs") else ""
     return [Heading(f"Measure {which}{price}"), Names(some(recognizer.features)), *how_it_decides(recognizer)]
 
@@ -78,7 +82,8 @@ def errors(result: Result, finding: Finding | None = None) -> list[Block]:
     if finding is not None and finding.unselected is not None:
         same = "The same with" if isinstance(finding.recognizer.extractor, Subset) else "Its discriminant alone, on"
         compared[f"{same} all {len(result.features):,} features"] = finding.unselected
-    each, lossy = compared.values(), result.loss is not None
+    each = compared.values()
+    lossy = result.loss is not None
     # Under a loss, the class to guess for least error need not be the one to guess for least loss.
     columns = {
         "": [*compared, "Baseline: measuring nothing"],
@@ -96,9 +101,11 @@ def errors(result: Result, finding: Finding | None = None) -> list[Block]:
         if "costs" in Tags.of(finding.recognizer.system.discriminant_criterion).needs:
             totals = [r.price + (r.loss or r.error) for r in each]
             columns["price + loss"] = list(map(figure, [*totals, result.baseline_loss if lossy else result.baseline]))
-    sentences = [
-        "The baseline always names one class: for its error the commonest, and for its loss the safest."
-    ] * lossy
+    sentences = []
+    if lossy:
+        sentences.append(
+            "The baseline always names one class: for its error the commonest, and for its loss the safest."
+        )
     if result.kind == "folds":
         sentences.append(
             f"Tested by {result.method}. Features and settings were chosen anew each time, without the test rows."
@@ -157,7 +164,8 @@ def cautions(result: Result) -> list[Block]:
 
 def each_class(result: Result, confusion: bool = True) -> list[Block]:
     """Each class's recall and precision, beside the confusion matrix or, with many classes, the commonest mistake."""
-    labels, counts = [str(label) for label in result.classes], result.confusion
+    labels = [str(label) for label in result.classes]
+    counts = result.confusion
     header = ["true class", "found (recall)", "95% interval"]
     rows = [
         [str(label), percent(share), span(result.recall_intervals[label])] for label, share in result.recall.items()
@@ -174,11 +182,15 @@ def each_class(result: Result, confusion: bool = True) -> list[Block]:
         more = [[f"{labels[row.argmax()]} ({count(row.max())})" if row.any() else ""] for row in mistakes]
     grid = Grid(header, [first + second for first, second in zip(rows, more, strict=True)])
     area = [] if result.auc is None else [f"The area under the ROC curve is {result.auc:.3f}."]
-    return [Heading("Each class: the share found" + ", and what its rows were decided as" * confusion), grid, *area]
+    heading = "Each class: the share found"
+    if confusion:
+        heading += ", and what its rows were decided as"
+    return [Heading(heading), grid, *area]
 
 
 def what_folds_chose(finding: Finding, most: int = 12) -> list[Block]:
-    result, chosen = finding.result, set(finding.recognizer.features)
+    result = finding.result
+    chosen = set(finding.recognizer.features)
     if len(sizes := result.sizes) < 2 or not any(sizes) or min(sizes) == len(result.features):
         return []
     how_many = f"The {len(sizes):,} folds chose {min(sizes)} to {max(sizes):,} features, typically {np.median(sizes):g}"
@@ -186,27 +198,30 @@ def what_folds_chose(finding: Finding, most: int = 12) -> list[Block]:
         how_many = f"Each of the {len(sizes):,} folds chose {counted(sizes[0], 'feature')}"
     shown = [(name, share) for name, share in result.frequencies.items() if share]
     rows = [[name, f"{share:.0%}", "yes" if name in chosen else ""] for name, share in shown[:most]]
-    rows += [[f"and {len(shown) - most:,} more", "", ""]] if len(shown) > most else []
+    if len(shown) > most:
+        rows.append([f"and {len(shown) - most:,} more", "", ""])
     return [Heading(how_many), Grid(["feature", "share of folds", "in the final rule"], rows)]
 
 
 def what_a_price_buys(finding: Finding) -> list[Block]:
     """The candidates that no cheaper one matches, and the one picked."""
-    recognizer, rows, lowest = finding.recognizer, [], np.inf
+    recognizer = finding.recognizer
+    rows = []
+    lowest = np.inf
     if not finding.data.has("costs") or len({each.price for each in recognizer.path}) < 2:
         return []
-    name, write = estimate_name(recognizer)
+    name, is_share = estimate_name(recognizer)
     for each in sorted(recognizer.path, key=lambda each: (each.price, each.estimate or 0.0)):
         if (each.estimate or 0.0) < lowest or each is recognizer.picked:
             lowest = min(lowest, each.estimate or 0.0)
             names = ", ".join(some(each.features, 14)) or "nothing"
             picked = "picked" if each is recognizer.picked else ""
-            rows.append([names, figure(each.price), (percent if write else figure)(each.estimate), picked])
+            rows.append([names, figure(each.price), (percent if is_share else figure)(each.estimate), picked])
     return [Heading("What a higher price buys"), Grid(["measurements", "price", f"{name} (optimistic)", ""], rows)]
 
 
 def estimate_name(recognizer: Recognizer) -> tuple[str, bool]:
-    """What a's estimates are of, and whether they are shares."""
+    """What the criterion's estimates are of, and whether they are shares."""
     name = recognizer.texts[3].partition("(")[0].rpartition(".")[2]
     if name != "error":
         return name, False

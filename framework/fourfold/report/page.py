@@ -30,9 +30,11 @@ def write_report(subject: Finding | Comparison, path: str | os.PathLike[str], ti
     from fourfold.report.sections import comparison_sections, finding_sections
 
     if isinstance(subject, Finding):
-        kind, sections = "What to measure, and how often it will be wrong", finding_sections(subject)
+        kind = "What to measure, and how often it will be wrong"
+        sections = finding_sections(subject)
     elif isinstance(subject, Comparison):
-        kind, sections = "A comparison of systems", comparison_sections(subject)
+        kind = "A comparison of systems"
+        sections = comparison_sections(subject)
     else:
         raise FourfoldError(f"A report is of what study or compare returns, not of a {type(subject).__name__}.")
     templates = jinja2.Environment(loader=jinja2.PackageLoader("fourfold.report"), autoescape=True)

@@ -79,14 +79,12 @@ def comparison_sections(comparison: Comparison) -> list[Section]:
             ranks = _picture(caption, size, lambda figure: plots.mean_ranks(comparison, figure.subplots()))
             sections.append(Section("Mean ranks", [ranks, *grid]))
     found = [f"Caution on {table}: {each.title}." for table in tables for each in comparison.cautions[table]]
-    sections[1:1] = [Section("", found, "caution")] if found else []
+    if found:
+        sections.insert(1, Section("", found, "caution"))
     for table in tables:
-        words = comparison_wording.verdict(comparison, table)
-        items: list[Block | Picture] = [
-            *[words] * (len(tables) > 1),
-            _leaderboard(comparison, table),
-            comparison_wording.grid(comparison, table),
-        ]
+        items: list[Block | Picture] = [_leaderboard(comparison, table), comparison_wording.grid(comparison, table)]
+        if len(tables) > 1:
+            items.insert(0, comparison_wording.verdict(comparison, table))
         sections.append(
             Section(
                 comparison_wording.title(comparison, table), [*items, *comparison_wording.remarks(comparison, table)]
@@ -108,14 +106,14 @@ def _path(finding: Finding) -> list[Block | Picture]:
     recognizer = finding.recognizer
     if len({(len(each.features), each.width) for each in recognizer.path}) < 2:
         return []
-    caption = "These estimates guided the choice, so they are a little too good. The error above is the one to quote."
+    caption = "These estimates guided the choice, so they are a little optimistic. The error above is the one to quote."
     items: list[Block | Picture] = [
         _picture(caption, (7.5, 3.6), lambda figure: plots.error_against_size(recognizer, figure.subplots()))
     ]
     if finding.data.has("costs"):
         draw = lambda figure: plots.error_against_price(recognizer, figure.subplots())  # noqa: E731
         items += [
-            _picture("The same candidates by price. The line is the best to be had for so much.", (7.5, 3.6), draw),
+            _picture("The same candidates by price. The line shows the best that each price buys.", (7.5, 3.6), draw),
             *wording.what_a_price_buys(finding),
         ]
     return items
@@ -124,10 +122,12 @@ def _path(finding: Finding) -> list[Block | Picture]:
 def _choices(finding: Finding) -> list[Block | Picture]:
     if not (blocks := wording.what_folds_chose(finding)) or not isinstance(blocks[0], Heading):
         return []
-    result, chosen = finding.result, finding.recognizer.features
+    result = finding.result
+    chosen = finding.recognizer.features
     rows = min(25, sum(bool(share) or name in chosen for name, share in result.frequencies.items()))
     caption = (
-        f"{blocks[0].words}. Dark bars are in the final rule. One that few folds chose has stand-ins, or was luck."
+        f"{blocks[0].words}. Dark bars are in the final rule. If few folds chose a feature, others can replace it, "
+        "or it was chosen by luck."
     )
     return [
         _picture(caption, (7.5, 0.9 + 0.24 * rows), lambda figure: plots.frequencies(result, chosen, figure.subplots()))
@@ -160,7 +160,8 @@ def _effects(finding: Finding) -> list[Picture]:
     caption = (
         f"Each class's {what}, if every row had this value and kept its others. It describes the rule, not causes."
     )
-    caption += f" The {len(names)} most often chosen are shown." * (len(names) < len(recognizer.features))
+    if len(names) < len(recognizer.features):
+        caption += f" The {len(names)} most often chosen are shown."
     return [_picture(caption, (2 + 2.4 * across, 0.3 + 2.1 * down), draw)]
 
 

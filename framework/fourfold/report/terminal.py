@@ -19,7 +19,9 @@ def show(blocks: Iterable[Block]) -> None:
     for position, block in enumerate(blocks):
         match block:
             case Heading(words):
-                console.print(Text("\n" * bool(position) + printable(words), style="bold"))
+                if position:
+                    console.print()
+                console.print(Text(printable(words), style="bold"))
             case Names(items):
                 for line in items if len(items) <= _MOST_LISTED else [", ".join(items)]:
                     console.print(Text(f"  {printable(line)}"))

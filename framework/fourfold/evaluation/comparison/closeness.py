@@ -81,7 +81,8 @@ def mean_excess(excesses: Sequence[Excess]) -> Excess:
 
 def _reach_on_one_test(other: Result, best: Result) -> float:
     """The paired t bound of a weighted mean, whose independent units are the groups or else the cases."""
-    rows, weights = best.tests[0], best.case_weights
+    rows = best.tests[0]
+    weights = best.case_weights
     units = rows if best.cases.groups is None else best.cases.groups[rows]
     distinct, positions = np.unique(units, return_inverse=True)
     if len(distinct) < 2:

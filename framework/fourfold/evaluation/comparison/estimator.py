@@ -97,9 +97,11 @@ class Estimator:
         """The keyword of `fit` that takes the weights, if there is one."""
         from sklearn.utils.validation import has_fit_parameter
 
-        last, prefix = self.estimator, ""
+        last = self.estimator
+        prefix = ""
         while hasattr(last, "steps"):
-            prefix, last = f"{prefix}{last.steps[-1][0]}__", last.steps[-1][1]
+            prefix = f"{prefix}{last.steps[-1][0]}__"
+            last = last.steps[-1][1]
         return f"{prefix}sample_weight" if has_fit_parameter(last, "sample_weight") else None
 
 

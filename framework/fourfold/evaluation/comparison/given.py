@@ -41,7 +41,9 @@ def without_codes(given: Any, problem: Problem) -> Any:
     """Some rows, with a missing value for each code that was declared to mean one."""
     if not problem.missing.all:
         return given
-    table, words, numbers = problem.table, problem.missing.words, problem.missing.stored_numbers
+    table = problem.table
+    words = problem.missing.words
+    numbers = problem.missing.stored_numbers
     columns = {}
     for position in problem.candidates:
         column = _column(given, position)
@@ -106,7 +108,8 @@ def _places(table: Table, test: Any, read: Sequence[int]) -> dict[str, int]:
 
 def _place(table: Table, position: int, places: dict[str, int]) -> int | None:
     """Where the test table has a column or a copy of it; None for a constant that it lacks."""
-    name, values = table.names[position], table.values[:, position]
+    name = table.names[position]
+    values = table.values[:, position]
     if name in places:
         return places[name]
     if len(np.unique(values)) == 1:
@@ -119,7 +122,8 @@ def _place(table: Table, position: int, places: dict[str, int]) -> int | None:
 
 
 def _cells(table: Table, position: int) -> Any:
-    name, values = table.names[position], table.values[:, position]
+    name = table.names[position]
+    values = table.values[:, position]
     missing = np.isnan(values)
     if name in table.dates:
         return (values * 1e6).astype("datetime64[us]")

@@ -142,7 +142,8 @@ class Ranking:
             [[risk(each[name]) / (each[name].baseline_loss or 1) for name in names] for each in results.values()]
         )
         ranks = dict(zip(names, stats.rankdata(risks, axis=1).mean(axis=0).tolist(), strict=True))
-        order, columns = sorted(names, key=ranks.__getitem__), dict(zip(names, risks.T, strict=True))
+        order = sorted(names, key=ranks.__getitem__)
+        columns = dict(zip(names, risks.T, strict=True))
         friedman = (
             float(stats.friedmanchisquare(*risks.T).pvalue) if len(names) > 2 and np.ptp(risks, axis=1).any() else None
         )

@@ -64,7 +64,8 @@ def signed_rank(differences: Array) -> float:
 
 def holm(p_values: Mapping[Key, float]) -> dict[Key, float]:
     """p-values that may all be read at one level."""
-    adjusted, highest = {}, 0.0
+    adjusted = {}
+    highest = 0.0
     for done, key in enumerate(sorted(p_values, key=p_values.__getitem__)):
         highest = adjusted[key] = max(highest, min(1.0, (len(p_values) - done) * p_values[key]))
     return {key: adjusted[key] for key in p_values}

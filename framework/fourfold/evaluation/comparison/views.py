@@ -79,7 +79,8 @@ class Views:
         return View(training, test, owners, not self._withheld, notes)
 
     def _encoded(self) -> View:
-        data, table = self.training.view, self.training.data.problem.table
+        data = self.training.view
+        table = self.training.data.problem.table
         encoding = Encoding.learn(table, data.rows, self.training.data.problem.positions)
         if self.test is None:
             test = encoding.apply(table, self.rows, self.training.data.problem.positions)[0]

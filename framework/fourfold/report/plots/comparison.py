@@ -35,7 +35,8 @@ def errors(comparison: Comparison, table: str | None = None, ax: Axes | None = N
     least = risk(board.results[board.best])
     ax.axvspan(least, least + board.margin, color=STRONG, alpha=0.12, linewidth=0)
     for row, name in enumerate(names):
-        result, ink = board.results[name], STRONG if name in board.close else FAINT
+        result = board.results[name]
+        ink = STRONG if name in board.close else FAINT
         ax.plot(result.loss_interval or result.interval, [row, row], color=ink, linewidth=2)
         ax.plot(risk(result), row, "o", color=ink)
         if name in board.bounds:
@@ -63,7 +64,8 @@ def pareto_front(comparison: Comparison, table: str | None = None, ax: Axes | No
         >>> comparison = ff.compare(["stepwise_lda"], ["sample:iris", "sample:wine"], cv=2, repeats=1)
         >>> ax = plots.pareto_front(comparison, "iris")
     """
-    board, ax = _leaderboard(comparison, table), prepared(ax, (5, 3.6))
+    board = _leaderboard(comparison, table)
+    ax = prepared(ax, (5, 3.6))
     numbers = {name: number for number, name in enumerate(_shown(board), start=1)}
     names = [name for name in numbers if board.is_counted(name)] or [BASELINE]
     if unknown := [str(number) for name, number in numbers.items() if not board.is_counted(name)]:
@@ -144,6 +146,8 @@ def _name_risk(axis: Axis, board: Leaderboard) -> None:
     result = board.results[BASELINE]
     name, write = ("error", percent) if result.loss is None else ("mean loss", figure)
     aside = "" if BASELINE in _shown(board) else f" (baseline {write(risk(result))})"
-    axis.set_label_text("optimistic " * result.optimistic + name + aside)
+    if result.optimistic:
+        name = f"optimistic {name}"
+    axis.set_label_text(name + aside)
     if result.loss is None:
         as_percent(axis)

@@ -79,7 +79,8 @@ def frequencies(result: Result, chosen: Collection[str] | None = None, ax: Axes 
         >>> ax = plots.frequencies(result)
     """
     shown = [(name, share) for name, share in result.frequencies.items() if share or name in (chosen or ())][:most]
-    ax, names = prepared(ax, (7, 1 + 0.25 * len(shown))), [name for name, _ in shown]
+    ax = prepared(ax, (7, 1 + 0.25 * len(shown)))
+    names = [name for name, _ in shown]
     colours = [STRONG if chosen is None or name in chosen else FAINT for name in names]
     ax.barh(range(len(shown)), [share for _, share in shown], color=colours, height=0.7)
     name_rows(ax, names)
@@ -102,7 +103,9 @@ def confusion(result: Result, ax: Axes | None = None) -> Axes:
         >>> result = ff.evaluate(ff.System("forward", "wilks", "lda"), iris, repeats=1)
         >>> ax = plots.confusion(result)
     """
-    ax, counts, size = prepared(ax, (5, 4.5)), result.confusion, len(result.classes)
+    ax = prepared(ax, (5, 4.5))
+    counts = result.confusion
+    size = len(result.classes)
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1e-300)
     image = ax.imshow(shares, cmap="Blues", vmin=0, vmax=1)
     if size > 15:
@@ -123,7 +126,8 @@ def confusion(result: Result, ax: Axes | None = None) -> Axes:
 
 
 def _path(recognizer: Recognizer, cost: Callable[[Candidate], float], ax: Axes, stairs: bool = False) -> Axes:
-    judged, picked = [each for each in recognizer.path if each.estimate is not None], recognizer.picked
+    judged = [each for each in recognizer.path if each.estimate is not None]
+    picked = recognizer.picked
     if not judged or picked.estimate is None:
         raise FourfoldError("There was only one candidate, so there is no path to plot.")
     best = {cost(each): each for each in sorted(judged, key=lambda each: -(each.estimate or 0.0))}
@@ -132,7 +136,8 @@ def _path(recognizer: Recognizer, cost: Callable[[Candidate], float], ax: Axes, 
     ax.plot(x, y, "o", color=STRONG, markersize=3.5)
     if stairs:
         so_far = [int(y[: at + 1].argmin()) for at in range(len(y))]
-        y, error = y[so_far], error[so_far]
+        y = y[so_far]
+        error = error[so_far]
     shape: Any = {"step": "post"} if stairs else {}
     band = ax.fill_between(x, np.maximum(y - error, 0), y + error, color=STRONG, alpha=0.13, linewidth=0, **shape)
     (line,) = ax.plot(x, y, color=STRONG, linewidth=1.4, drawstyle="steps-post" if stairs else "default")

@@ -29,17 +29,22 @@ def best_plane(recognizer: Recognizer, data: Dataset, ax: Axes | None = None) ->
         >>> recognizer = ff.System("forward", "wilks", "lda").fit(iris)
         >>> ax = plots.best_plane(recognizer, iris)
     """
-    ax, (encoded, y) = prepared(ax, (7, 4.5)), _sample(recognizer, data, 1500)
-    Z, names = recognizer.extract(encoded), [literal(name) for name in recognizer.terms]
+    ax = prepared(ax, (7, 4.5))
+    (encoded, y) = _sample(recognizer, data, 1500)
+    Z = recognizer.extract(encoded)
+    names = [literal(name) for name in recognizer.terms]
     if not names:
         raise FourfoldError("The rule measures nothing, so there is no plane to plot.")
     if len(names) > 2:
-        Z, names = _plane(Z, y), ["the direction that parts the classes best", "the next best direction"]
+        Z = _plane(Z, y)
+        names = ["the direction that parts the classes best", "the next best direction"]
     elif len(names) == 1:
-        Z, names = np.column_stack([Z, -y + np.random.default_rng(0).uniform(-0.3, 0.3, len(y))]), [*names, ""]
+        Z = np.column_stack([Z, -y + np.random.default_rng(0).uniform(-0.3, 0.3, len(y))])
+        names = [*names, ""]
         ax.set_yticks([])
         ax.spines["left"].set_visible(False)
-    size, classes = 18 if len(y) < 500 else 9, len(data.classes)
+    size = 18 if len(y) < 500 else 9
+    classes = len(data.classes)
     dots = [
         ax.scatter(
             Z[y == at, 0],
@@ -78,9 +83,12 @@ def effect(recognizer: Recognizer, data: Dataset, feature: str, ax: Axes | None 
     """
     if feature not in recognizer.features:
         raise FourfoldError(f'The rule does not use "{feature}". {suggestion(feature, recognizer.features)}')
-    ax, encoding, encoded = prepared(ax, (5.5, 3)), recognizer.schema.encoding, _sample(recognizer, data, 150)[0]
+    ax = prepared(ax, (5.5, 3))
+    encoding = recognizer.schema.encoding
+    encoded = _sample(recognizer, data, 150)[0]
     position = recognizer.features.index(feature)
-    start, text = sum(encoding.widths[:position]), encoding.categories[position]
+    start = sum(encoding.widths[:position])
+    text = encoding.categories[position]
     if text is None:
         cells = data.problem.table.values[data.rows, recognizer.support[position]]
         distinct = np.unique(cells[cells == cells][:10_000])
@@ -91,7 +99,8 @@ def effect(recognizer: Recognizer, data: Dataset, feature: str, ax: Axes | None 
             ax.set_xticks(x)
     else:
         values = np.eye(len(text.levels))[:12]
-        x, levels = np.arange(len(values)), [name.removeprefix(f"{feature}=") for name in text.column_names(feature)]
+        x = np.arange(len(values))
+        levels = [name.removeprefix(f"{feature}=") for name in text.column_names(feature)]
         ax.set_xticks(x, [literal(level, 12) for level in levels[: len(x)]], rotation=40 * (len(x) > 3))
         ax.set_xlim(-0.5, len(x) - 0.5)
     shares = []
@@ -110,9 +119,10 @@ def effect(recognizer: Recognizer, data: Dataset, feature: str, ax: Axes | None 
 
 
 def _shares(recognizer: Recognizer, Z: Array) -> Array:
-    if hasattr(recognizer.rule, "probabilities"):
-        return np.asarray(recognizer.rule.probabilities(Z).mean(axis=0))
-    return np.bincount(recognizer.decide(Z), minlength=len(recognizer.classes)) / len(Z)
+    outcome = recognizer.outcome(Z)
+    if outcome.probabilities is not None:
+        return np.asarray(outcome.probabilities[0].mean(axis=0))
+    return np.bincount(outcome.decisions[0], minlength=len(recognizer.classes)) / len(Z)
 
 
 def _sample(recognizer: Recognizer, data: Dataset, most: int) -> tuple[Array, Indices]:
@@ -123,14 +133,16 @@ def _sample(recognizer: Recognizer, data: Dataset, most: int) -> tuple[Array, In
 
 def _plane(Z: Array, y: Indices) -> Array:
     """Canonical variates, with a little shrinkage so that dependent and many columns do no harm."""
-    y, spread = np.unique(y, return_inverse=True)[1], Z.std(axis=0)
+    y = np.unique(y, return_inverse=True)[1]
+    spread = Z.std(axis=0)
     left, lengths, _ = np.linalg.svd((Z - Z.mean(axis=0)) / np.where(spread > 0, spread, 1), full_matrices=False)
     Z = np.pad(left * lengths, ((0, 0), (0, max(0, 2 - len(lengths)))))
     means = np.array([Z[y == label].mean(axis=0) for label in range(y.max() + 1)])
     within = Z - means[y]
     values, axes = np.linalg.eigh(within.T @ within / len(Z))
     whiten = axes / np.sqrt(np.maximum(values, 0) + 0.01 + Z.shape[1] / len(Z) / 2)
-    Z, within = Z @ whiten, within @ whiten
+    Z = Z @ whiten
+    within = within @ whiten
     directions = np.linalg.svd(np.sqrt(np.bincount(y))[:, None] * means @ whiten, full_matrices=False)[2][:2]
     if len(means) == 2:
         rest = within - np.outer(within @ directions[0], directions[0])

@@ -9,7 +9,9 @@ from matplotlib.ticker import FuncFormatter
 
 from fourfold.errors import printable
 
-STRONG, FAINT, MARK = "#0b5d94", "#a9b4bf", "#d55e00"
+STRONG = "#0b5d94"
+FAINT = "#a9b4bf"
+MARK = "#d55e00"
 
 # Okabe and Ito's colours, which most colour-blind readers can tell apart.
 _COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#222222")
