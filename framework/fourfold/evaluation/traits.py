@@ -74,22 +74,23 @@ def telling_missing_values(data: Dataset) -> list[str]:
     positions = sorted(data.problem.incomplete.intersection(data.problem.positions))
     if not positions:
         return []
-    from scipy import stats
-
     table = data.problem.table
     rows = independent_rows(data)
     y = np.unique(data.y[rows], return_inverse=True)[1]
     totals = np.bincount(y)
     missing = np.array([np.bincount(y, np.isnan(table.values[data.rows[rows], position])) for position in positions])
     shares = missing.sum(axis=1) / len(y)
-    varies = (shares > 0) & (shares < 1)
-    if not varies.any():
+    # V is at most half the range of the classes' shares over √(share·(1 − share)), so most tables need no test.
+    suspect = np.ptp(missing / totals, axis=1) ** 2 > shares * (1 - shares)
+    if not suspect.any():
         return []
-    observed = np.hstack([missing, totals - missing])[varies]
-    expected = np.hstack([np.outer(shares, totals), np.outer(1 - shares, totals)])[varies]
+    from scipy import stats
+
+    observed = np.hstack([missing, totals - missing])[suspect]
+    expected = np.hstack([np.outer(shares, totals), np.outer(1 - shares, totals)])[suspect]
     statistics = stats.chisquare(observed, expected, axis=1).statistic
     limit = max(len(y) / 4, 3 * stats.chi2.isf(0.01, len(data.classes) - 1))
-    return [table.names[position] for position in np.array(positions)[varies][statistics > limit]]
+    return [table.names[position] for position in np.array(positions)[suspect][statistics > limit]]
 
 
 def leak_limit(class_counts: Indices) -> float:
