@@ -74,8 +74,8 @@ def check_classes(classes: Labels, y: Indices, place: Callable[[int], str], whol
 
 def looks_measured(classes: Labels, counts: Indices) -> bool:
     """Whether many values occur only once, or are numbers with fractions."""
-    fractions = sum(spelled(label).lstrip("-").replace(",", ".").replace(".", "", 1).isdigit() for label in classes)
-    fractions -= sum(spelled(label).lstrip("-").isdigit() for label in classes)
+    unsigned = [spelled(label).lstrip("-").replace(",", ".") for label in classes]
+    fractions = sum("." in text and text.replace(".", "", 1).isdigit() for text in unsigned)
     return bool((counts == 1).mean() > 0.3 or fractions > len(classes) / 2)
 
 

@@ -55,12 +55,9 @@ def useless_columns(table: Table, rows: Indices, positions: Sequence[int]) -> di
     reasons: dict[int, str] = {}
     alike: dict[bytes, list[int]] = {}
     for position in positions:
-        if doubtful[position] and _flat((values := table.values[rows, position])[None])[0]:
-            missing = np.isnan(values)
-            # A text column's missing values are a level, so they and one other level make two.
-            if missing.all() or not (missing.any() and table.names[position] in table.levels):
-                reasons[position] = "empty" if missing.all() else "constant"
-                continue
+        if doubtful[position] and (reason := _why_flat(table, rows, position)):
+            reasons[position] = reason
+            continue
         alike.setdefault(sample[position].tobytes(), []).append(position)
     for group in alike.values():
         if len(group) == 1:
@@ -71,6 +68,18 @@ def useless_columns(table: Table, rows: Indices, positions: Sequence[int]) -> di
             if (original := first.setdefault(cells, position)) != position:
                 reasons[position] = f'a copy of "{table.names[original]}"'
     return reasons
+
+
+def _why_flat(table: Table, rows: Indices, position: int) -> str | None:
+    """Whether a column is "empty" or "constant" on these rows. None if it varies."""
+    values = table.values[rows, position]
+    if not _flat(values[None])[0]:
+        return None
+    missing = np.isnan(values)
+    if missing.all():
+        return "empty"
+    # A text column's missing values are a level, so they and one other level make two.
+    return None if missing.any() and table.names[position] in table.levels else "constant"
 
 
 def spelling_notes(table: Table, positions: Sequence[int]) -> list[str]:

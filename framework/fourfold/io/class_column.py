@@ -68,7 +68,8 @@ def read_labels(sheet: Sheet, name: str) -> tuple[Labels, list[str]]:
         for alike in spellings.values()
         if len(alike) > 1
     ]
-    return np.array([*("" if level == _NO_LABEL else level for level in levels), ""])[codes], notes
+    labels = ["" if level == _NO_LABEL else level for level in levels]
+    return np.array([*labels, ""])[codes], notes  # The code of an empty cell, -1, picks the last.
 
 
 def _looks_like_labels(sheet: Sheet, name: str) -> bool:

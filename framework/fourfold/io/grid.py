@@ -81,11 +81,16 @@ class GridColumns:
 
 def _refuse_thousands_points(cells: pl.Series, names: Sequence[str]) -> None:
     """No program writes both 950 and 1.200 with a decimal point: it would write 950.000, or 1.2."""
-    forms = r"^-?[1-9]\d{1,2}$", r"^-?[1-9]\d{0,2}\.\d\d0$", r"^-?([1-9]\d{0,2}\.\d{3}|\d{1,3})$"
-    plain, padded, either = (
-        cells.str.contains(each).fill_null(each == forms[2]).to_numpy().reshape(len(names), -1) for each in forms
-    )
-    for column in np.flatnonzero(plain.any(axis=1) & padded.any(axis=1) & either.all(axis=1)).tolist():
+
+    def matching(pattern: str, if_empty: bool) -> Mask:
+        return cells.str.contains(pattern).fill_null(if_empty).to_numpy().reshape(len(names), -1)
+
+    plain = matching(r"^-?[1-9]\d{1,2}$", if_empty=False)
+    padded = matching(r"^-?[1-9]\d{0,2}\.\d\d0$", if_empty=False)
+    either = matching(r"^-?([1-9]\d{0,2}\.\d{3}|\d{1,3})$", if_empty=True)
+    ambiguous = plain.any(axis=1) & padded.any(axis=1) & either.all(axis=1)
+    if ambiguous.any():
+        column = int(ambiguous.argmax())
         example = cells[column * plain.shape[1] + int(padded[column].argmax())]
         raise FourfoldError(
             f'In column "{names[column]}", "{example}" may have a decimal point or a thousands mark. '

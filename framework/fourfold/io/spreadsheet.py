@@ -14,10 +14,15 @@ def inert(cell: object) -> object:
     return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) and not _HARMLESS.fullmatch(cell) else cell
 
 
+def _has_text(column: Sequence[object]) -> bool:
+    return any(isinstance(cell, str) for cell in column)
+
+
 def write_csv(file: TextIO, header: Sequence[str], columns: Iterable[Sequence[object]]) -> None:
-    safe = [list(map(inert, column)) if any(isinstance(c, str) for c in column) else column for column in columns]
+    safe = [list(map(inert, column)) if _has_text(column) else column for column in columns]
     # A spreadsheet may split at a semicolon or a tab too, so text that holds one is kept whole by quotes.
-    splits = any(isinstance(c, str) and (";" in c or "\t" in c) for column in (header, *safe) for c in set(column))
+    words = (cell for column in (header, *safe) for cell in set(column) if isinstance(cell, str))
+    splits = any(";" in word or "\t" in word for word in words)
     writer = csv.writer(file, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC if splits else csv.QUOTE_MINIMAL)
     writer.writerow(map(inert, header))
     writer.writerows(zip(*safe, strict=True))
