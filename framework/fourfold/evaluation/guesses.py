@@ -46,7 +46,11 @@ def batch_effect(system: System, data: Dataset, validation: Validation) -> Itera
         return
     name = table.names[batch]
     subjects = [column for guess in problem.guesses if guess.kind == "subject" for column in guess.columns]
-    ignored = [*_positions(data, "ignore"), *subjects, *([taken["groups"]] if "groups" in taken else [])]
+    ignored: list[str | int] = [
+        *_positions(data, "ignore"),
+        *subjects,
+        *([taken["groups"]] if "groups" in taken else []),
+    ]
     keep = [position for position in _positions(data, "keep") if position != batch]
     require = [position for position in _positions(data, "require") if position != batch]
     other, refusal = validation.second_result(system, data, groups=name, ignore=ignored, keep=keep, require=require)
