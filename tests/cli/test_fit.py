@@ -128,3 +128,12 @@ def test_on_a_terminal_long_work_shows_a_bar_and_ctrl_c_leaves_nothing(tmp_path,
     assert (process.wait(), list(tmp_path.iterdir())) == (130, [])
     assert b"Traceback" not in shown
     assert b"Warning" not in shown
+
+
+def test_json_notes_say_when_an_exact_search_ran_out_of_time(command):
+    def notes(table, search):
+        found = command("fit", table, "-t", search, "-u", "lda", "--cv", "train", "--json")
+        return " ".join(json.loads(found.out)["notes"])
+
+    assert "not proven the best" in notes("sample:breast_cancer", "branch_and_bound(size=12, seconds=1e-9)")
+    assert "not proven" not in notes("sample:iris", "branch_and_bound(size=2)")
