@@ -14,7 +14,8 @@ class Canonical(Sized):
     """The directions that best separate the class means: the leading eigenvectors of W⁻¹(T − W).
 
     There are at most s − 1, each with unit variance within the classes, and `lda` decides on them all as it does on the
-    measurements. A projection still needs every measurement, and b is not asked. `size` and `max_size` count variates.
+    measurements. A projection still needs every measurement, and the feature criterion is not used. `size` and
+    `max_size` count variates.
     """
 
     name: ClassVar[str] = "canonical"

@@ -15,10 +15,10 @@ from fourfold_fisher.wilks import Wilks
 class Stepwise(Sized):
     """Enter and remove features by significance: F = (n − s − p)/(s − 1)·(Λₚ/Λₚ₊₁ − 1), with p columns already in.
 
-    The feature of least p-value enters if that is below `enter`, and one whose p-value has risen above `remove`
-    leaves. A text feature is tested as a block, by Rao's F. It uses Wilks' Λ whatever b is, and proposes one set, which
-    may be empty. With a `size`, it goes on entering until it has that many. The p-values guide the search and are not
-    valid as tests, since the best of many is taken.
+    The feature of least p-value enters if that is below `enter`, and one whose p-value has risen above `remove` leaves.
+    A text feature is tested as a block, by Rao's F. It uses Wilks' Λ whatever the feature criterion is, and proposes
+    one set, which may be empty. With a `size`, it goes on entering until it has that many. The p-values guide the
+    search and are not valid as tests, since the best of many is taken.
     """
 
     name: ClassVar[str] = "stepwise"

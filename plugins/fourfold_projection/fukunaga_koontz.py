@@ -16,11 +16,11 @@ _RIDGE = 1e-6
 class FukunagaKoontz(Projector):
     """Where the classes differ in spread: whiten S₁ + S₂, and keep the eigenvectors of S₁ farthest from eigenvalue ½.
 
-    Along each, one class varies much and the other little, so it suits a quadratic u. The means play no part, except
-    that a direction which separates the classes with no spread within them comes first. With more than two classes each
-    is set against the rest, and a direction that depends on better ones is passed over. A projection still needs every
-    measurement, and b is not asked. `scale` matters only where a covariance is singular. `size` and `max_size` count
-    directions. After Fukunaga and Koontz (1970).
+    Along each, one class varies much and the other little, so it suits a quadratic discriminant. The means play no
+    part, except that a direction which separates the classes with no spread within them comes first. With more than two
+    classes each is set against the rest, and a direction that depends on better ones is passed over. A projection still
+    needs every measurement, and the feature criterion is not used. `scale` matters only where a covariance is singular.
+    `size` and `max_size` count directions. After Fukunaga and Koontz (1970).
     """
 
     name: ClassVar[str] = "fukunaga_koontz"

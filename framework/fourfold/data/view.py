@@ -21,6 +21,7 @@ class Source:
     Attributes:
         names: The names of all its columns.
         candidates: The names of those that may be features, with the constant and copied ones.
+        table: A function that gives the view's own rows as they were before encoding, with every column.
 
     Example:
         >>> import fourfold as ff
@@ -32,7 +33,6 @@ class Source:
     names: tuple[str, ...]
     candidates: tuple[str, ...]
     table: Callable[[], Table]
-    """Gives the view's own rows as they were before encoding, with every column."""
 
     def take(self, rows: Indices) -> "Source":
         return Source(self.names, self.candidates, lambda: self.table().take(rows))
@@ -44,11 +44,12 @@ class DataView:
     A *feature* is one measurement. It owns one *column* of `X` or, if it is a category, an indicator for each level.
     A view never changes. It holds the labels of its own rows only, so a part cannot learn from held-out rows.
 
-    Attributes:
+    Args:
         space: The features: their kinds, columns and prices.
         row_facts: The labels and the facts of these rows, as they are stored.
         source: The table that the rows came from.
         seed: The seed of every random choice.
+        shortcut: A function that derives the moments from those of another view, or returns None if it cannot.
 
     Example:
         >>> import fourfold as ff

@@ -25,7 +25,17 @@ Totals: TypeAlias = Callable[[Indices, Indices, bool], tuple[Array, Mask]]
 
 @runtime_checkable
 class ChecksTable(Protocol):
-    """A part whose settings may not suit a table."""
+    """A part whose settings may not suit a table.
+
+    Example:
+        >>> import fourfold as ff
+        >>> class NeedsAge:
+        ...     def check(self, data):
+        ...         if "age" not in data.source.names:
+        ...             raise ff.FourfoldError("The table needs a column called age.")
+        >>> isinstance(NeedsAge(), ff.capabilities.ChecksTable)
+        True
+    """
 
     def check(self, data: DataView) -> None:
         """Raise a FourfoldError if they do not. It is called once, with all the rows, and never with a fold.
@@ -40,7 +50,18 @@ class ChecksTable(Protocol):
 
 @runtime_checkable
 class ScoresAdditions(Protocol):
-    """A scorer that scores a whole step of a search at once."""
+    """A scorer that scores a whole step of a search at once.
+
+    Example:
+        >>> import numpy as np
+        >>> import fourfold as ff
+        >>> from fourfold_fisher import Wilks
+        >>> data = ff.read_table("sample:iris").view
+        >>> scorer = Wilks().bind(data)
+        >>> scores = scorer.additions([0], np.array([1, 2]))
+        >>> np.allclose(scores, [scorer.score([0, 1]), scorer.score([0, 2])])
+        True
+    """
 
     def additions(self, columns: Sequence[int], candidates: Indices) -> Array | None:
         """The score of `columns` with each of the `candidates` added.
@@ -53,7 +74,18 @@ class ScoresAdditions(Protocol):
 
 @runtime_checkable
 class ScoresRemovals(Protocol):
-    """A scorer that scores a whole step of a backward search at once."""
+    """A scorer that scores a whole step of a backward search at once.
+
+    Example:
+        >>> import numpy as np
+        >>> import fourfold as ff
+        >>> from fourfold_fisher import Wilks
+        >>> data = ff.read_table("sample:iris").view
+        >>> scorer = Wilks().bind(data)
+        >>> scores = scorer.removals([0, 1], np.array([0, 1]))
+        >>> np.allclose(scores, [scorer.score([1]), scorer.score([0])])
+        True
+    """
 
     def removals(self, columns: Sequence[int], candidates: Indices) -> Array | None:
         """The score of `columns` with each of the `candidates` removed.
@@ -66,7 +98,16 @@ class ScoresRemovals(Protocol):
 
 @runtime_checkable
 class ScoresEmpty(Protocol):
-    """A scorer that knows what no columns are worth, so that a first feature's gain can be weighed by its price."""
+    """A scorer that knows what no columns are worth, so that a first feature's gain can be weighed by its price.
+
+    Example:
+        >>> import fourfold as ff
+        >>> from fourfold_fisher import Wilks
+        >>> data = ff.read_table("sample:iris").view
+        >>> scorer = Wilks().bind(data)
+        >>> bool(scorer.empty < scorer.score([0]))
+        True
+    """
 
     @property
     def empty(self) -> float:
@@ -75,7 +116,16 @@ class ScoresEmpty(Protocol):
 
 @runtime_checkable
 class KnowsChance(Protocol):
-    """A scorer that knows what a category could gain by its number of levels alone."""
+    """A scorer that knows what a category could gain by its number of levels alone.
+
+    Example:
+        >>> import fourfold as ff
+        >>> from fourfold_fisher import Wilks
+        >>> data = ff.read_table("sample:iris").view
+        >>> scorer = Wilks().bind(data)
+        >>> bool(scorer.chance(2) < scorer.chance(10))
+        True
+    """
 
     def chance(self, width: int) -> float:
         """What `width` useless columns would add to the score, at most 1 time in 100.
@@ -87,7 +137,15 @@ class KnowsChance(Protocol):
 
 @runtime_checkable
 class HasQuadraticForm(Protocol):
-    """A scorer whose score rises with a quadratic form, so that an exact search can run compiled."""
+    """A scorer whose score rises with a quadratic form, so that an exact search can run compiled.
+
+    Example:
+        >>> import fourfold as ff
+        >>> from fourfold_fisher import Wilks
+        >>> scorer = Wilks().bind(ff.read_table("sample:breast_cancer").view)
+        >>> type(scorer.quadratic()).__name__
+        'QuadraticForm'
+    """
 
     def quadratic(self) -> QuadraticForm | None:
         """That form."""
@@ -98,7 +156,16 @@ class HasQuadraticForm(Protocol):
 
 @runtime_checkable
 class FitsPrefixes(Protocol):
-    """A discriminant whose one fit also holds the rule for every leading part of the columns."""
+    """A discriminant whose one fit also holds the rule for every leading part of the columns.
+
+    Example:
+        >>> import fourfold as ff
+        >>> from fourfold_fisher import Lda
+        >>> data = ff.read_table("sample:iris").view
+        >>> score = Lda().prefixes(data)
+        >>> score(data.X, [1, 4]).shape
+        (2, 150, 3)
+    """
 
     def prefixes(self, data: DataView) -> PrefixScores | None:
         """The function that scores them. If it offers probabilities, the scores are their logarithms.
@@ -109,7 +176,18 @@ class FitsPrefixes(Protocol):
 
 
 class Trial(Protocol):
-    """Decides some held-out rows under every change of one column."""
+    """Decides some held-out rows under every change of one column.
+
+    Example:
+        >>> import numpy as np
+        >>> import fourfold as ff
+        >>> from fourfold_fisher import Lda
+        >>> data = ff.read_table("sample:iris").view
+        >>> trial = Lda().trial(data, data.X, soft=False)
+        >>> decisions, exact = trial.changes(np.array([0]), np.array([1, 2]), True)
+        >>> decisions.shape, exact.tolist()
+        ((2, 150), [True, True])
+    """
 
     def changes(self, columns: Indices, candidates: Indices, adding: bool) -> tuple[Array | Indices, Mask]:
         """Each candidate's decisions, or its scores if the trial is soft; and which candidates' are exact.
@@ -123,7 +201,19 @@ class Trial(Protocol):
 
 @runtime_checkable
 class SumsPayoffs(Protocol):
-    """A Trial that can add up its decisions' payoffs without storing the decisions."""
+    """A Trial that can add up its decisions' payoffs without storing the decisions.
+
+    Example:
+        >>> import numpy as np
+        >>> import fourfold as ff
+        >>> from fourfold_fisher import Lda
+        >>> data = ff.read_table("sample:iris").view
+        >>> trial = Lda().trial(data, data.X, soft=False)
+        >>> is_right = np.eye(3)[:, data.y]
+        >>> rows_right, exact = trial.totals(is_right)(np.array([0]), np.array([1, 2]), True)
+        >>> rows_right.tolist()
+        [120.0, 145.0]
+    """
 
     def totals(self, payoffs: Array) -> Totals:
         """The function that sums `payoffs[decision, row]` over the rows.
@@ -135,7 +225,15 @@ class SumsPayoffs(Protocol):
 
 @runtime_checkable
 class RunsTrials(Protocol):
-    """A discriminant that can serve a wrapper search without being fitted for each subset."""
+    """A discriminant that can serve a wrapper search without being fitted for each subset.
+
+    Example:
+        >>> import fourfold as ff
+        >>> from fourfold_fisher import Lda
+        >>> data = ff.read_table("sample:iris").view
+        >>> Lda().trial(data, data.X, soft=False) is not None
+        True
+    """
 
     def trial(self, data: DataView, X: Array, soft: bool) -> Trial | None:
         """A Trial that learns from `data` and decides `X`. It is `soft` if log probabilities are wanted.
@@ -149,7 +247,15 @@ class RunsTrials(Protocol):
 
 @runtime_checkable
 class LeavesOneOut(Protocol):
-    """A discriminant with a shortcut for leave-one-out."""
+    """A discriminant with a shortcut for leave-one-out.
+
+    Example:
+        >>> import fourfold as ff
+        >>> from fourfold_fisher import Lda
+        >>> data = ff.read_table("sample:iris").view
+        >>> Lda(shrinkage=0).leave_one_out(data).shape
+        (150, 3)
+    """
 
     def leave_one_out(self, data: DataView) -> Array | None:
         """Each row's scores under the rule that is fitted to all the other rows.
@@ -164,7 +270,16 @@ class LeavesOneOut(Protocol):
 
 @runtime_checkable
 class GivesVerdict(Protocol):
-    """A discriminant criterion that has something to say of the candidate that it picked."""
+    """A discriminant criterion that has something to say of the candidate that it picked.
+
+    Example:
+        >>> import fourfold as ff
+        >>> class Strict:
+        ...     def verdict(self, loss):
+        ...         return "This is too poor to use." if loss > 0.2 else None
+        >>> isinstance(Strict(), ff.capabilities.GivesVerdict)
+        True
+    """
 
     def verdict(self, loss: float) -> str | None:
         """A sentence for the user, given that candidate's mean loss.
@@ -179,7 +294,13 @@ class GivesVerdict(Protocol):
 
 @runtime_checkable
 class NamesOutputs(Protocol):
-    """An extractor whose outputs have names. Those of another are called z1, z2 and so on."""
+    """An extractor whose outputs have names. Those of another are called z1, z2 and so on.
+
+    Example:
+        >>> import fourfold as ff
+        >>> ff.Subset([2, 0]).names(["height", "age"])
+        ['height', 'age']
+    """
 
     def names(self, inputs: Sequence[str]) -> Sequence[str]:
         """The name of each output, from the names of its columns.
@@ -191,7 +312,13 @@ class NamesOutputs(Protocol):
 
 @runtime_checkable
 class Leads(Protocol):
-    """An extractor that can tell when one fit of a discriminant serves both it and a wider one."""
+    """An extractor that can tell when one fit of a discriminant serves both it and a wider one.
+
+    Example:
+        >>> import fourfold as ff
+        >>> ff.Subset([2]).leads(ff.Subset([2, 0])), ff.Subset([0]).leads(ff.Subset([2, 0]))
+        (True, False)
+    """
 
     def leads(self, other: Extractor) -> bool:
         """Whether its outputs are the first outputs of the other.
@@ -203,7 +330,16 @@ class Leads(Protocol):
 
 @runtime_checkable
 class HasFormula(Protocol):
-    """An extractor or a rule that can be printed as arithmetic."""
+    """An extractor or a rule that can be printed as arithmetic.
+
+    Example:
+        >>> import fourfold as ff
+        >>> class Ratio:
+        ...     def formula(self, pen, inputs):
+        ...         return [f"{inputs[0]} / {inputs[1]}"]
+        >>> isinstance(Ratio(), ff.capabilities.HasFormula)
+        True
+    """
 
     def formula(self, pen: Pen, inputs: Sequence[str]) -> list[str]:
         """An expression for each output or class, written with the Pen.
@@ -219,7 +355,15 @@ class HasFormula(Protocol):
 
 @runtime_checkable
 class GivesProbabilities(Protocol):
-    """A rule with probabilities. The core then decides for the least expected loss."""
+    """A rule with probabilities. The core then decides for the least expected loss.
+
+    Example:
+        >>> import fourfold as ff
+        >>> from fourfold_fisher import Lda
+        >>> data = ff.read_table("sample:iris").view
+        >>> Lda().fit(data).probabilities(data.X[:1]).round(2)
+        array([[1., 0., 0.]])
+    """
 
     def probabilities(self, X: Array) -> Array:
         """Rows x classes.
@@ -231,7 +375,15 @@ class GivesProbabilities(Protocol):
 
 @runtime_checkable
 class GivesEstimates(Protocol):
-    """A rule that approximates the probabilities, perhaps with values outside 0 to 1."""
+    """A rule that approximates the probabilities, perhaps with values outside 0 to 1.
+
+    Example:
+        >>> import fourfold as ff
+        >>> from fourfold_phi import Phi
+        >>> data = ff.read_table("sample:iris").view
+        >>> Phi().fit(data).estimates(data.X[:1]).round(2)
+        array([[ 0.98,  0.12, -0.1 ]])
+    """
 
     def estimates(self, X: Array) -> Array:
         """Rows x classes.
@@ -243,7 +395,16 @@ class GivesEstimates(Protocol):
 
 @runtime_checkable
 class HasSentences(Protocol):
-    """A rule that is a list of conditions, and is printed in words."""
+    """A rule that is a list of conditions, and is printed in words.
+
+    Example:
+        >>> import fourfold as ff
+        >>> class Cut:
+        ...     def sentences(self, names, classes):
+        ...         return [f"If {names[0]} is under 2.5, it is {classes[0]}."]
+        >>> isinstance(Cut(), ff.capabilities.HasSentences)
+        True
+    """
 
     def sentences(self, names: Sequence[str], classes: Sequence[str]) -> list[str]:
         """The conditions, given the names of its columns and of the classes.
@@ -256,7 +417,15 @@ class HasSentences(Protocol):
 
 @runtime_checkable
 class HasNotes(Protocol):
-    """A rule with something to say of how it was fitted."""
+    """A rule with something to say of how it was fitted.
+
+    Example:
+        >>> import fourfold as ff
+        >>> class Unfinished:
+        ...     notes = ("Training stopped before it converged.",)
+        >>> isinstance(Unfinished(), ff.capabilities.HasNotes)
+        True
+    """
 
     @property
     def notes(self) -> Sequence[str]:
@@ -265,7 +434,18 @@ class HasNotes(Protocol):
 
 @runtime_checkable
 class LearnsOnline(Protocol):
-    """A rule that can learn from more rows."""
+    """A rule that can learn from more rows.
+
+    Example:
+        >>> import numpy as np
+        >>> import fourfold as ff
+        >>> from fourfold_phi import Phi
+        >>> data = ff.read_table("sample:iris").view
+        >>> rule = Phi().fit(data.take(np.arange(0, 150, 2)))
+        >>> rule = rule.update(data.take(np.arange(1, 150, 2)))
+        >>> np.allclose(rule.scores(data.X), Phi().fit(data).scores(data.X))
+        True
+    """
 
     def update(self, data: DataView) -> DecisionRule:
         """The rule that has learned from these rows too. They are in this rule's columns.

@@ -23,6 +23,7 @@ class GaussianRule:
 
     Example:
         >>> import fourfold as ff
+        >>> from fourfold.numerics import Densities
         >>> data = ff.read_table("sample:iris").view
         >>> rule = ff.GaussianRule(Densities.fit(data.moments, data.priors, 1.0, 0.0))
         >>> rule.probabilities(data.X[:1]).round(3)
