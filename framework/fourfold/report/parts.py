@@ -1,6 +1,7 @@
 """What a part says of itself: for `fourfold list`, `fourfold explain` and the reference in the docs."""
 
 import inspect
+import re
 from typing import Any
 
 import attrs
@@ -13,8 +14,11 @@ from fourfold.plugin.text import default_of, settings_of, value_text
 
 
 def description(offered: Any) -> str:
-    """A class's own docstring, or what a Recipe is about."""
-    return offered.about if isinstance(offered, Recipe) else inspect.cleandoc(vars(offered).get("__doc__") or "")
+    """What a Recipe is about, or a class's own docstring without the sections that are for the Python reference."""
+    if isinstance(offered, Recipe):
+        return offered.about
+    docstring = inspect.cleandoc(vars(offered).get("__doc__") or "")
+    return re.split(r"\n\n(?:Args|Attributes|Examples?):\n", docstring)[0]
 
 
 def headline(offered: Any) -> str:
