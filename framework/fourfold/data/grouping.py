@@ -87,7 +87,7 @@ def with_relatives(
     The training side of someone else's split (not `whole`) keeps its interpolated rows, since no test is among them.
     """
     rows = grouping.rows
-    found = find_relatives(table, rows, y[rows], features)
+    found = find_relatives(table, rows, y[rows], features, near=not grouping.has_subjects)
     if whole and found.interpolated is not None:
         made = rows[found.interpolated]
         note = (

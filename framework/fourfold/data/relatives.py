@@ -32,7 +32,9 @@ def find_relatives(table: Table, rows: Indices, y: Indices, features: Sequence[i
     """Replicates are looked for only if `near`. Where the subjects are known, their rows are together already."""
     columns = np.array(features, dtype=np.intp)
     copies = find_copies(table.values, rows, columns, y)
-    numbers: Indices = columns[[table.names[column] not in table.levels for column in features]] if table.levels else columns
+    numbers: Indices = columns
+    if table.levels:
+        numbers = columns[[table.names[column] not in table.levels for column in features]]
     distinct, original = np.arange(len(rows)), np.arange(len(rows))
     if copies is not None:
         distinct, original = np.unique(copies, return_inverse=True)
