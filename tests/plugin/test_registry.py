@@ -1,5 +1,6 @@
 import sys
 from importlib.resources import files
+from string import Template
 
 import pytest
 
@@ -83,7 +84,7 @@ def test_a_plugin_may_name_whole_systems(install):
 @pytest.mark.parametrize("hooks", [True, False], ids=["with hooks", "with only classes"])
 def test_a_file_of_parts_serves_the_commands_and_their_workers(own_registry, command, tmp_path, hooks):
     template = files("fourfold.cli") / "templates" / "discriminant.txt"
-    source = template.read_text().replace("${Class}", "Mine").replace("$Class", "Mine").replace("$part", "mine")
+    source = Template(template.read_text()).substitute(Class="Mine", part="mine", package="script")
     (tmp_path / "mine.py").write_text(source + hooks * HOOK.format(hook="fourfold_discriminants", value="[Mine]"))
     fitting = command("fit", "sample:iris", "--plugin", "mine.py", "-u", "mine(2)", "--jobs", 2, "--out", "model")
     assert "The rule is mine(power=2)" in fitting.out

@@ -41,7 +41,8 @@ def test_the_width_has_the_least_brier_score_when_each_row_is_left_out():
 
 def test_the_width_is_chosen_without_the_rows_own_group():
     table, labels, groups = subjects()
-    assert Parzen().fit(ff.Dataset(table, labels, groups=groups)).width > Parzen().fit(ff.Dataset(table, labels)).width
+    grouped, loose = (Parzen().fit(ff.Dataset(table, labels, groups=each)) for each in (groups, False))
+    assert grouped.width > loose.width
 
 
 def test_a_case_far_from_every_row_goes_to_the_nearest():

@@ -92,7 +92,8 @@ def test_under_time_it_tunes_on_later_rows_from_earlier_ones():
 def test_copies_of_a_subject_do_not_make_it_sure(fact, monkeypatch):
     table, labels, people = subjects()
     monkeypatch.setattr(holding_out, "_LARGEST_GROUP", 3 if fact == "large groups" else 1000)
-    honest, fooled = (Kda().fit(ff.Dataset(table, labels, **each)) for each in ({fact.split()[-1]: people}, {}))
+    honest = Kda().fit(ff.Dataset(table, labels, **{"groups": False, fact.split()[-1]: people}))
+    fooled = Kda().fit(ff.Dataset(table, labels, groups=False))
     assert honest.probabilities(table).max(axis=1).mean() < 0.85 < 0.95 < fooled.probabilities(table).max(axis=1).mean()
 
 

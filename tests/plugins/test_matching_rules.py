@@ -109,7 +109,8 @@ def test_k_is_the_best_by_leave_one_out():
 
 def test_k_is_chosen_without_the_rows_own_group():
     table, labels, groups = subjects(60)
-    assert Knn().fit(ff.Dataset(table, labels)).k == 1 < Knn().fit(ff.Dataset(table, labels, groups=groups)).k
+    grouped, loose = (Knn().fit(ff.Dataset(table, labels, groups=each)) for each in (groups, False))
+    assert loose.k == 1 < grouped.k
 
 
 @pytest.mark.parametrize("k", [None, 5])

@@ -165,7 +165,7 @@ def test_with_a_time_limit_the_best_so_far_is_marked_unproven():
     table, labels = blobs(300, 90, classes=2, apart=0.1)
     recognizer = ff.System("branch_and_bound(size=30, seconds=0.05)", "wilks", "lda").fit(table, labels)
     assert (len(recognizer.features), recognizer.picked.proven) == (30, False)
-    assert "not proven" in recognizer.notes[0]
+    assert "not proven" in recognizer._repr_html_()
 
 
 @pytest.mark.parametrize(

@@ -76,7 +76,7 @@ def test_without_skops_saving_says_what_to_install(tmp_path, monkeypatch):
 def test_a_classifiers_own_folds_follow_the_groups():
     table, labels, groups = subjects()
     search = Sklearn(GridSearchCV(KNeighborsClassifier(), {"n_neighbors": [1]}))
-    grouped, loose = (search.fit(ff.Dataset(table, labels, groups=g)).estimator for g in (groups, None))
+    grouped, loose = (search.fit(ff.Dataset(table, labels, groups=g)).estimator for g in (groups, False))
     assert not any(set(groups[train]) & set(groups[test]) for train, test in grouped.cv)
     assert loose.cv is None
 
