@@ -28,18 +28,27 @@ class Top:
     def of(cls, cells: pl.Series, lines: Indices) -> "Top":
         codes, spellings = coded(cells)
         codes = codes.reshape(-1, len(lines)).T
-        numbers = are_numbers(spellings)[codes] & (codes >= 0)
-        return cls(lines, spellings, codes, numbers, are_present(spellings)[codes] & (codes >= 0) & ~numbers)
+        filled = codes >= 0
+        numbers = are_numbers(spellings)[codes] & filled
+        words = are_present(spellings)[codes] & filled & ~numbers
+        return cls(lines, spellings, codes, numbers, words)
+
+    @property
+    def filled(self) -> Mask:
+        return self.codes >= 0
 
     def number_columns(self) -> Mask:
         """Judged on the lower half, which is clear of titles."""
         half = len(self.lines) // 2
-        return np.asarray(self.numbers[half:].sum(axis=0) >= np.maximum(1, self.words[half:].sum(axis=0)))
+        numbers = self.numbers[half:].sum(axis=0)
+        words = self.words[half:].sum(axis=0)
+        return np.asarray((numbers > 0) & (numbers >= words))
 
     def below(self, row: int) -> Indices:
         """The codes of the later rows, without the copies of this one."""
         later = self.codes[row + 1 :]
-        return np.asarray(later[(later != self.codes[row]).any(axis=1)])
+        differs = (later != self.codes[row]).any(axis=1)
+        return np.asarray(later[differs])
 
     def recurring(self, row: int) -> Mask:
         """Which cells of a row occur again further down their columns. Levels do, and names do not."""
@@ -51,73 +60,129 @@ class Top:
 
 def find_start(top: Top, header: bool | None, expected: Collection[str]) -> tuple[int, bool]:
     """The first row of the table, and whether it is a header. The rows above it are titles."""
-    filled = (top.codes >= 0).sum(axis=1)
-    # The second term is the header of two columns, with no name above the row names.
-    full = (2 * filled > filled.max()) | (
-        (filled.max() == 2) & (top.codes[:, (top.codes >= 0).any(axis=0).argmax()] < 0)
-    )
+    cell_counts = top.filled.sum(axis=1)
+    full = _full_rows(top)
     measured = top.number_columns()
-    has_numbers = top.numbers[:, measured].any(axis=1)
+    has_numbers = np.asarray(top.numbers[:, measured].any(axis=1))
     has_names = top.words[:, measured].any(axis=1)
-    first_data = int((full | (has_numbers & ~has_names)).argmax())
+    like_data = has_numbers & ~has_names
+
+    first_data = int((full | like_data).argmax())
     # A row that is mostly empty looks like a title, but a title's words are not levels of their columns.
-    while first_data and top.recurring(first_data - 1)[top.codes[first_data - 1] >= 0].all():
+    while first_data > 0 and _all_cells_recur(top, first_data - 1):
         first_data -= 1
     if header is False:
         return first_data, False
 
     # Of the rows that put words above the numbers, the fullest: the others give details, groups or units.
-    heading = full & has_names & (np.cumsum(full & has_numbers & ~has_names) == 0)
-    row = int((filled * heading).argmax() if heading.any() else full.argmax())
-    known = top.spellings.is_in(list(expected)).to_numpy()[top.codes] & (top.codes >= 0)
-    # Among the data, a cell that is spelled like a name is a rare level.
-    after = np.arange(len(known)) - row
-    known[(after >= _MOST_HEADER_ROWS) | ((after > 0) & has_numbers)] = False
-    for candidate in np.flatnonzero((known & ~top.numbers).any(axis=1)).tolist():
-        # A word that recurs is a level that happens to be spelled like a name, and so is its last occurrence.
-        levels = known[candidate] & ~top.numbers[candidate] & top.recurring(candidate) & full[candidate]
-        known[:, levels] &= top.codes[:, levels] != top.codes[candidate, levels]
+    above_data = np.cumsum(full & like_data) == 0
+    headings = full & has_names & above_data
+    likely = _fullest(headings, cell_counts) if headings.any() else int(full.argmax())
+
+    known = _expected_names(top, expected, likely, full, has_numbers)
     # A name such as 3 could be a measurement, so it counts only in the likely row and along with all the others.
-    if expected and known[row].sum() == len(set(expected)):
-        return row, True
-    if (hits := (known & ~top.numbers).sum(axis=1)).any():
-        return int((filled * (hits == hits.max())).argmax()), True
-    return (row, True) if header or _is_header(top, row, measured) else (first_data, False)
+    if expected and known[likely].sum() == len(set(expected)):
+        return likely, True
+    hits = (known & ~top.numbers).sum(axis=1)
+    if hits.any():
+        return _fullest(hits == hits.max(), cell_counts), True
+    if header or _is_header(top, likely, measured):
+        return likely, True
+    return first_data, False
+
+
+def _full_rows(top: Top) -> Mask:
+    """The rows that have over half as many cells as the fullest has."""
+    cell_counts = top.filled.sum(axis=1)
+    full = 2 * cell_counts > cell_counts.max()
+    if cell_counts.max() == 2:
+        # The header of two columns has only one cell if there is no name above the row names.
+        first_column = top.filled.any(axis=0).argmax()
+        full |= ~top.filled[:, first_column]
+    return np.asarray(full)
+
+
+def _fullest(rows: Mask, cell_counts: Indices) -> int:
+    return int((cell_counts * rows).argmax())
+
+
+def _all_cells_recur(top: Top, row: int) -> bool:
+    return bool(top.recurring(row)[top.filled[row]].all())
+
+
+def _expected_names(top: Top, expected: Collection[str], likely: int, full: Mask, has_numbers: Mask) -> Mask:
+    """The cells that are spelled like an expected column name, and are not data. The header is `likely` in that row."""
+    is_expected = top.spellings.is_in(list(expected)).to_numpy()
+    known = is_expected[top.codes] & top.filled
+
+    # Among the data, a cell that is spelled like a name is a rare level.
+    rows_after = np.arange(len(known)) - likely
+    among_data = (rows_after >= _MOST_HEADER_ROWS) | ((rows_after > 0) & has_numbers)
+    known[among_data] = False
+
+    # A word that recurs is a level that happens to be spelled like a name, and so is its last occurrence.
+    has_known_word = (known & ~top.numbers).any(axis=1)
+    for row in np.flatnonzero(has_known_word & full).tolist():
+        levels = known[row] & ~top.numbers[row] & top.recurring(row)
+        known[:, levels] &= top.codes[:, levels] != top.codes[row, levels]
+    return np.asarray(known)
 
 
 def _is_header(top: Top, row: int, measured: Mask) -> bool:
-    codes = top.codes[row]
-    words = top.words[row]
-    below = top.below(row)
-    recurs = top.recurring(row)
-    names = (words & measured).sum()
-    numbers = top.numbers[row] & measured
+    """Whether a row holds column names. It raises an error if the row could as well be data."""
+    name_count = (top.words[row] & measured).sum()
+    number_count = (top.numbers[row] & measured).sum()
+    other_words_recur = top.recurring(row)[top.words[row] & ~measured]
 
     # Words above numbers are names, unless the row's other words are levels: then it may be data with a broken cell.
-    others = recurs[words & ~measured]
-    mostly_names = names > numbers.sum() or names == numbers.sum() > 1
-    if mostly_names and not (len(others) and others.all()):
+    mostly_names = name_count > number_count or (name_count == number_count and name_count > 1)
+    others_are_levels = len(other_words_recur) > 0 and other_words_recur.all()
+    if mostly_names and not others_are_levels:
         return True
-    if not measured.any():
-        if len(others) and others.mean() > 0.5:
-            return False
-        # With words alone, a copy of the row could be a repeated header or a repeated case.
-        if not others.any() and len(below) == len(top.lines) - row - 1:
-            return True
-    else:
-        # Numbers can be names too: wavelengths, years, or the 0, 1, 2 that pandas writes.
-        values = Notation().read(top.cells(row, numbers).str.replace(",", "."))
-        ordered = len(values) > 1 and len(set(np.sign(np.diff(values)))) == 1 and values[0] != values[1]
-        lone_word = any(_like_labels(column) for column in below.T[words & ~recurs])
-        if len(values) > 2 and ordered and names:
-            return True
-        counting = len(values) > 2 and len(below) > 0 and np.array_equal(values, np.arange(len(values)))
-        if not (names or counting or (lone_word and (ordered or len(values) == 1))):
-            return False
-    raise FourfoldError(
-        f"Line {top.lines[row]} could be column names or a row of data: {listing(top.cells(row, codes >= 0), most=6)}. "
-        f"Give {option('header', True)} or {option('header', False)}."
-    )
+
+    verdict = _judge_by_numbers(top, row, measured) if measured.any() else _judge_by_words(top, row)
+    if verdict is None:
+        cells = listing(top.cells(row, top.filled[row]), most=6)
+        raise FourfoldError(
+            f"Line {top.lines[row]} could be column names or a row of data: {cells}. "
+            f"Give {option('header', True)} or {option('header', False)}."
+        )
+    return verdict
+
+
+def _judge_by_words(top: Top, row: int) -> bool | None:
+    """Whether a row is the header of a table with no number columns, or None if there is no telling."""
+    words_recur = top.recurring(row)[top.words[row]]
+    if len(words_recur) > 0 and words_recur.mean() > 0.5:
+        return False
+    # A copy of the row could be a repeated header or a repeated case.
+    has_copy = len(top.below(row)) < len(top.lines) - row - 1
+    if words_recur.any() or has_copy:
+        return None
+    return True
+
+
+def _judge_by_numbers(top: Top, row: int, measured: Mask) -> bool | None:
+    """Whether a row is the header of a table with number columns, or None if there is no telling.
+
+    Numbers can be names too: wavelengths, years, or the 0, 1, 2 that pandas writes.
+    """
+    cells = top.cells(row, top.numbers[row] & measured)
+    values = Notation().read(cells.str.replace(",", "."))
+    directions = set(np.sign(np.diff(values)))
+    ordered = len(directions) == 1 and values[0] != values[1]
+    has_names = (top.words[row] & measured).any()
+    if len(values) > 2 and ordered and has_names:
+        return True
+
+    below = top.below(row)
+    counts_from_zero = len(values) > 2 and len(below) > 0 and np.array_equal(values, np.arange(len(values)))
+    unrepeated_words = top.words[row] & ~top.recurring(row)
+    word_above_labels = any(_like_labels(column) for column in below.T[unrepeated_words])
+    could_be_names = word_above_labels and (ordered or len(values) == 1)
+    if has_names or counts_from_zero or could_be_names:
+        return None
+    return False
 
 
 def _like_labels(codes: Indices) -> bool:

@@ -15,6 +15,9 @@ from fourfold.io.names import name_columns
 from fourfold.io.sheet import Sheet
 from fourfold.options import option
 
+_MOST_TOP_CELLS = 200_000
+_FEWEST_TOP_ROWS = 20
+
 
 def tidy(grid: Grid, layout: Layout, expected: Collection[str], keep_empty: bool) -> Sheet:
     return find_table(grid, layout, expected, keep_empty)[1]
@@ -26,18 +29,19 @@ def find_table(grid: Grid, layout: Layout, expected: Collection[str], keep_empty
     rows = np.flatnonzero(filled.any(axis=0))
     if not len(rows):
         raise FourfoldError("It is empty.")
-    top = rows[: min(SAMPLE_ROWS, max(20, 200_000 // len(filled)))]
-    start, named = find_start(Top.of(grid.block(np.arange(len(filled)), top), grid.lines[top]), layout.header, expected)
+    start, named = find_start(_top(grid, rows, column_count=len(filled)), layout.header, expected)
     titles = rows[:start]
     first = int(rows[start])
-    rows = rows[start + named :]
+    rows = rows[start:]
     notes = [*grid.notes, *_skipped(grid, titles, "above the table")]
 
     if named:
+        rows = rows[1:]
         repeats = _repeats(grid, first, rows)
         subtitles = _titles_above(repeats, rows, filled, most=len(titles))
-        notes += _skipped(grid, repeats, "repeating the header") + _skipped(grid, subtitles, "above a repeated header")
-        rows = rows[~np.isin(rows, np.r_[repeats, subtitles])]
+        notes += _skipped(grid, repeats, "repeating the header")
+        notes += _skipped(grid, subtitles, "above a repeated header")
+        rows = rows[~np.isin(rows, np.concatenate([repeats, subtitles]))]
     if not len(rows):
         raise FourfoldError(
             f"It has column names on line {grid.lines[first]} but no rows. "
@@ -47,24 +51,10 @@ def find_table(grid: Grid, layout: Layout, expected: Collection[str], keep_empty
     used = np.asarray(filled[:, rows].any(axis=1))
 
     if named:
-        header = grid.row(first)
-        width = 0 if grid.widths is None else int(grid.widths[first])
-        if _lacks_corner(grid, first, rows, used):
-            header = header.shift(1)
-            width = width + 1
-            notes.append("The header is one cell short, so the first column is taken as row names.")
-        has_name = header.is_not_null().to_numpy()
-        _check_widths(grid, rows, used | has_name, width)
-        kept = np.flatnonzero(used | has_name)
-        positions = name_columns(dict(zip(kept.tolist(), header.gather(kept), strict=True)))
-        if unnamed := [name for name, at in positions.items() if not has_name[at] and name != ROW_NAMES]:
-            notes.append(f"Named {counted(len(unnamed), 'column')} that the header leaves empty: {listing(unnamed)}.")
+        positions, header_notes = _named_columns(grid, first, rows, used)
+        notes += header_notes
     else:
-        _check_widths(grid, rows, used)
-        # A title may have more cells than the rows have.
-        written = len(used) if grid.widths is None else grid.widths[rows].max()
-        kept = np.arange(written) if keep_empty else np.flatnonzero(used)
-        positions = dict(zip(made_up_names(len(kept)), kept.tolist(), strict=True))
+        positions = _unnamed_columns(grid, rows, used, keep_empty)
         if layout.header is None and not keep_empty:
             notes.append(
                 "There is no header, so the columns are named x1, x2 and so on. "
@@ -75,22 +65,66 @@ def find_table(grid: Grid, layout: Layout, expected: Collection[str], keep_empty
     return columns, Sheet(tuple(positions), grid.lines[rows], columns, named=named, notes=tuple(notes), empty=empty)
 
 
+def _top(grid: Grid, rows: Indices, column_count: int) -> Top:
+    """The rows in which to look for the header. A very wide table gives fewer."""
+    affordable = max(_FEWEST_TOP_ROWS, _MOST_TOP_CELLS // column_count)
+    rows = rows[: min(SAMPLE_ROWS, affordable)]
+    cells = grid.block(np.arange(column_count), rows)
+    return Top.of(cells, grid.lines[rows])
+
+
+def _named_columns(grid: Grid, header: int, rows: Indices, used: Mask) -> tuple[dict[str, int], list[str]]:
+    """Each column's position by its name in the header, and notes on what was assumed."""
+    notes = []
+    names = grid.row(header)
+    width = 0 if grid.widths is None else int(grid.widths[header])
+    if _lacks_corner(grid, header, rows, used):
+        names = names.shift(1)
+        width += 1
+        notes.append("The header is one cell short, so the first column is taken as row names.")
+    has_name = names.is_not_null().to_numpy()
+    _check_widths(grid, rows, used | has_name, width)
+
+    kept = np.flatnonzero(used | has_name)
+    names_by_position = dict(zip(kept.tolist(), names.gather(kept), strict=True))
+    positions = name_columns(names_by_position)
+    unnamed = [name for name, position in positions.items() if not has_name[position] and name != ROW_NAMES]
+    if unnamed:
+        notes.append(f"Named {counted(len(unnamed), 'column')} that the header leaves empty: {listing(unnamed)}.")
+    return positions, notes
+
+
+def _unnamed_columns(grid: Grid, rows: Indices, used: Mask, keep_empty: bool) -> dict[str, int]:
+    """Each column's position by a made-up name."""
+    _check_widths(grid, rows, used)
+    # A title may have more cells than the rows have.
+    width = len(used) if grid.widths is None else grid.widths[rows].max()
+    kept = np.arange(width) if keep_empty else np.flatnonzero(used)
+    return dict(zip(made_up_names(len(kept)), kept.tolist(), strict=True))
+
+
 def _repeats(grid: Grid, header: int, rows: Indices) -> Indices:
     names = grid.row(header)
     if are_numbers(names.drop_nulls()).all():
         return rows[:0]  # A row of data could equal such a header by chance.
+    # Comparing one column first spares reading every cell of the table.
     probe = names.is_not_null().arg_true()[0]
-    rows = rows[grid.block(np.array([probe]), rows).eq_missing(names[probe]).to_numpy()]
+    probed = grid.block(np.array([probe]), rows)
+    rows = rows[probed.eq_missing(names[probe]).to_numpy()]
+
     columns = np.arange(len(names))
-    same = grid.block(columns, rows).eq_missing(names.gather(columns.repeat(len(rows))))
-    return np.asarray(rows[same.to_numpy().reshape(len(names), len(rows)).all(axis=0)])
+    name_above_cell = names.gather(columns.repeat(len(rows)))
+    same = grid.block(columns, rows).eq_missing(name_above_cell).to_numpy()
+    is_repeat = same.reshape(len(names), len(rows)).all(axis=0)
+    return np.asarray(rows[is_repeat])
 
 
 def _titles_above(repeats: Indices, rows: Indices, filled: Mask, most: int) -> Indices:
     """The one-cell rows just above each repeated header, as many as there were titles above the first."""
     titles = []
     for end in np.searchsorted(rows, repeats):
-        for row in rows[max(0, end - most) : end][::-1]:
+        above = rows[max(0, end - most) : end]
+        for row in above[::-1]:
             if filled[:, row].sum() > 1:
                 break
             titles.append(row)
@@ -105,7 +139,9 @@ def _lacks_corner(grid: Grid, header: int, rows: Indices, used: Mask) -> bool:
     if width < 2 or (grid.widths[rows] != width + 1).any() or not used[width]:
         return False
     first = grid.block(np.array([0]), rows)
-    return first.n_unique() == len(first) and not first.str.contains(r"^-?\d*[.,]\d+$").all()
+    all_distinct = first.n_unique() == len(first)
+    all_decimals = first.str.contains(r"^-?\d*[.,]\d+$").all()
+    return all_distinct and not all_decimals
 
 
 def _check_widths(grid: Grid, rows: Indices, used: Mask, header_width: int | None = None) -> None:
@@ -115,14 +151,17 @@ def _check_widths(grid: Grid, rows: Indices, used: Mask, header_width: int | Non
     widths = grid.widths[rows]
     usual = int(np.bincount(widths).argmax())
     proper = header_width or usual
+    fits = widths == proper
     # A separator may end the header or most lines, as long as nothing follows it.
-    fits = (widths == proper) | ((widths == usual) & (not used[min(usual, proper) :].any()))
+    if not used[min(usual, proper) :].any():
+        fits |= widths == usual
     if not fits.all():
-        row = rows[~fits][0]
+        row = int(rows[~fits][0])
+        width = grid.widths[row]
+        cells = grid.row(row).head(width).fill_null("")
+        others = "the header has" if header_width else "most lines have"
         raise FourfoldError(
-            f"Line {grid.lines[row]} has {counted(grid.widths[row], 'cell')}, but "
-            f"{'the header has' if header_width else 'most lines have'} {proper}: "
-            f"{listing(grid.row(int(row)).head(grid.widths[row]).fill_null(''))}. "
+            f"Line {grid.lines[row]} has {counted(width, 'cell')}, but {others} {proper}: {listing(cells)}. "
             "Correct or remove the line, quote any cell that holds the separator, "
             f"or set {option('separator')} to the right separator."
         )
@@ -132,7 +171,9 @@ def _empty_lines(grid: Grid, filled: Mask, rows: Indices) -> list[str]:
     """A note on the empty lines among the rows, since one could be a case of which nothing is known."""
     lines = np.union1d(grid.blank, grid.lines[~filled.any(axis=0)])
     lines = lines[(lines > grid.lines[rows[0]]) & (lines < grid.lines[rows[-1]])]
-    return [f"Skipped {counted(len(lines), 'empty line')} among the rows, from line {lines[0]}."] if len(lines) else []
+    if not len(lines):
+        return []
+    return [f"Skipped {counted(len(lines), 'empty line')} among the rows, from line {lines[0]}."]
 
 
 def _skipped(grid: Grid, rows: Indices, what: str) -> list[str]:
