@@ -69,6 +69,28 @@ def test_one_fault_is_one_failure(name, part):
     assert outcomes == ["passed"] * before + ["failed"] + ["skipped"] * (len(CHECKS) - before - 1)
 
 
+def extraction(proposed):
+    members = {"__doc__": "Fixed: the same steps on any rows.", "name": "fixed", "uses_criterion": False}
+    return attrs.frozen(type("Fixed", (), {**members, "propose": lambda self, data, criterion: proposed}))()
+
+
+@pytest.mark.parametrize(
+    ("part", "cause"),
+    [
+        (extraction(None), "returned None. It must yield fourfold.Step"),
+        (extraction([(0, 1)]), "gave (0, 1). It must yield fourfold.Step"),
+        (extraction([ff.Step(1, [0])]), "give fourfold.Subset(columns)"),
+        (extraction([ff.Step(1, ff.Subset([99]))]), "uses the columns {99}, but they run from 0 to 4"),
+        (discriminant(lambda data: SimpleNamespace(scores=lambda X: X[:, :2].T)), "Its scores have shape (2, 60)"),
+    ],
+)
+def test_a_wrong_shape_is_named_with_no_advice_for_another_slot(part, cause):
+    with pytest.raises(ConformanceError) as failure:
+        check_part(part)
+    assert cause in str(failure.value)
+    assert "list(columns)" not in str(failure.value)
+
+
 def test_what_is_not_a_part_is_told_how_to_become_one():
     with pytest.raises(ff.FourfoldError, match=r"@attrs\.frozen"):
         check_part(object())

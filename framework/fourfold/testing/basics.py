@@ -19,11 +19,11 @@ from fourfold.testing.subject import Breach, Subject, alike, expect, outcome_on,
 
 
 def shapes(subject: Subject) -> None:
-    """Keep the contract of the slot, as fourfold.plugin.contracts gives it, for two classes or more and for one
-    column or more. `columns` is a tuple, so index an array with list(columns)."""
+    """Its method must return what the table of contracts in "Writing a plugin" gives, for two classes or more and
+    for one column or more."""
+    check = {"t": _steps, "b": _scores, "u": _rule, "a": _losses}[subject.slot.letter]
     for classes in (2, 3):
-        data = subject.data(*tables.ordinary(classes=classes, apart=2))
-        {"t": _steps, "b": _scores, "u": _rule, "a": _losses}[subject.slot.letter](subject, data)
+        check(subject, subject.data(*tables.ordinary(classes=classes, apart=2)))
 
 
 def same_seed(subject: Subject) -> None:
@@ -155,31 +155,38 @@ def _steps(subject: Subject, data: DataView) -> None:
     keys = [{step.key for step in each} for each in (others, subject.steps(subject.data(X[:, ::-1], data.y)))]
     expect(
         2 * len(keys[0] & keys[1]) >= min(*map(len, keys), 4),
-        "On other rows its keys differ, so the folds cannot be matched.",
+        "On other rows its keys differ, so the folds cannot be matched. Use a key such as the size.",
     )
     if subject.tags.uses_criterion:
         expect(all(0 in step.extractor.columns for step in others), "A step lacks the one column that tells the class.")
     for step in steps:
-        expect(set(step.extractor.columns) <= set(range(len(data.column_names))), "A step needs an unknown column.")
+        width = len(data.column_names)
+        unknown = set(step.extractor.columns).difference(range(width))
+        expect(not unknown, f"Its step {step.key} uses the columns {unknown}, but they run from 0 to {width - 1}.")
         shape = extracted(data, step.extractor).X.shape
         expect(shape == (len(data), step.extractor.width), f"A transform gave shape {shape}, not rows x width.")
 
 
 def _scores(subject: Subject, data: DataView) -> None:
     scorer = subject.bind(data)
-    expect(all(np.ndim(scorer.score(columns)) == 0 for columns in subsets(data)), "A score is not one number.")
+    try:
+        scores = [scorer.score(columns) for columns in subsets(data)]
+    except IndexError as error:
+        raise Breach(f"It raised {error!r}. `columns` is a tuple, so index an array with list(columns).") from error
+    expect(all(np.ndim(score) == 0 for score in scores), "A score is not one number.")
     X = np.column_stack([data.X[:, 0] + 4 * data.spread[0] * data.y, np.random.default_rng(0).normal(size=len(data))])
     scorer = subject.bind(subject.data(X, data.y))
     expect(scorer.score((0,)) > scorer.score((1,)), "Noise scored no lower than a telling column; higher is better.")
 
 
 def _rule(subject: Subject, data: DataView) -> None:
-    narrow = data.select([0])
-    expect(np.shape(subject.fit(narrow).scores(narrow.X))[1:] == data.classes.shape, "It fails on one column.")
     rule = subject.fit(data)
     for rows in (data.X, data.X[:1]):
         shape = np.shape(rule.scores(rows))
         expect(shape == (len(rows), len(data.classes)), f"Its scores have shape {shape}, not rows x classes.")
+    narrow = data.select([0])
+    shape = np.shape(subject.fit(narrow).scores(narrow.X))
+    expect(shape[1:] == data.classes.shape, f"On one column, its scores have shape {shape}, not rows x classes.")
     expect(alike(rule.scores(data.X[:1]), rule.scores(data.X)[:1]), "A row's scores depend on the other rows given.")
     decided = np.argmax(rule.scores(data.X), axis=1)
     expect((decided == data.y).mean() > 0.65, "It gets a third of an easy table wrong; the highest score wins.")

@@ -74,8 +74,8 @@ def groups(subject: Subject) -> None:
 
 
 def require(subject: Subject) -> None:
-    """Every step must keep the features in data.required. In a SubsetSearch, start each set from evaluator.required,
-    and choose among evaluator.free."""
+    """Every step must keep the features in data.required. If you rank the features, put those first. In a
+    SubsetSearch, start each set from evaluator.required, and choose among evaluator.free."""
     if subject.slot.letter != "t":
         return
     X, y = tables.ordinary(apart=2)

@@ -1,6 +1,6 @@
 """A part under test, and one way to ask a part of any slot for its answer."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import Any, TypeAlias, cast
 
@@ -109,7 +109,17 @@ class Subject:
 
     def steps(self, data: DataView) -> list[Step]:
         criterion = cast(FeatureCriterion, alternatives_in(None, "feature_criterion")[0])
-        return list(cast(ExtractionRule, self.part).propose(data, criterion))
+        proposed = cast(ExtractionRule, self.part).propose(data, criterion)
+        expect(isinstance(proposed, Iterable), f"`propose` returned {proposed!r}. It must yield fourfold.Step objects.")
+        steps = list(proposed)
+        for step in steps:
+            expect(isinstance(step, Step), f"`propose` gave {step!r}. It must yield fourfold.Step objects.")
+            expect(
+                {"columns", "width", "transform"} <= set(dir(step.extractor)),
+                f"The extractor of its step {step.key} is {step.extractor!r}, which lacks `columns`, `width` or "
+                "`transform`. To keep some columns, give fourfold.Subset(columns).",
+            )
+        return steps
 
     def bind(self, data: DataView) -> Scorer:
         return cast(FeatureCriterion, self.part).bind(data)
