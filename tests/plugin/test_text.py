@@ -44,7 +44,7 @@ def test_a_splitter_is_written_and_read_back():
         ("forward(size=0)", "size is 0, and must be a whole number from 1 up"),
         ("forward(size=2, max_size=3)", "not both"),
         ("forward(size=", "Cannot read"),
-        ("lda", "It is a part for the slot discriminant"),
+        ("lda", "so give it as discriminant"),
         ("forward(size=__import__('os').getpid())", "a part is written with names"),
         ("forward(size=1 + 1)", "a part is written with names"),
         ("choose()", "nothing to choose from"),

@@ -1,5 +1,6 @@
 """A table with its labels and facts, checked once. Every Dataset made from it shares this."""
 
+import os
 from collections.abc import Mapping
 from functools import cached_property
 
@@ -89,6 +90,8 @@ class Problem:
 def build_problem(X: object, y: object, facts: Facts, whole: bool = True) -> Problem:
     """Check everything that the user gave. Unless the table is `whole`, it may have a single class, or a single row."""
     check_fact_names(facts)
+    if isinstance(X, str | os.PathLike):
+        raise FourfoldError(f'"{X}" is the name of a table. Read it first, with read_table.')
     if y is None:
         raise FourfoldError("The labels are missing: give X and y, or a Dataset.")
     refuse_misaligned(X, {"y": y} | {fact: facts.get(fact) for fact in FACT_ROLES})

@@ -47,8 +47,9 @@ def evaluate(
         >>> result.method, result.beats_baseline
         ('5 folds, repeated 3 times', True)
     """
+    check_system(system)
     data = as_dataset(X, y, facts).seeded(seed)
-    check_system(system).check(data)
+    system.check(data)
     validation = Validation(cv, repeats, test, check_jobs(jobs))
     with progress.watching():
         result = validation.run(system, data)

@@ -81,8 +81,9 @@ def study(
         >>> finding.recognizer.features
         ['sepal width (cm)', 'petal length (cm)']
     """
+    check_system(system)
     data = as_dataset(X, y, facts).seeded(seed)
-    check_system(system).check(data)
+    system.check(data)
     validation = Validation(cv, repeats, test, check_jobs(jobs))
     if test is not None:
         validation.cases(data)  # Its faults are found before the work.

@@ -7,6 +7,7 @@ import numpy as np
 
 from fourfold.arrays import Array
 from fourfold.data.view import DataView
+from fourfold.errors import FourfoldError
 from fourfold.numerics.probabilities import highest, softmax
 from fourfold.plugin.capabilities import GivesEstimates, GivesProbabilities
 from fourfold.plugin.contracts import DecisionRule
@@ -30,8 +31,8 @@ class Decision:
     def on_rule(self, rule: DecisionRule, X: Array) -> Outcome:
         """What one rule decides."""
         if isinstance(rule, GivesProbabilities):
-            return self.on_probabilities(np.asarray(rule.probabilities(X))[None])
-        scores = np.asarray(rule.scores(X))[None]
+            return self.on_probabilities(_by_row(rule.probabilities(X), X, rule))
+        scores = _by_row(rule.scores(X), X, rule)
         estimates = rule.estimates(X)[None] if isinstance(rule, GivesEstimates) else None
         return Outcome(highest(scores), estimates=estimates, scores=scores)
 
@@ -64,3 +65,14 @@ class Decision:
         if self.loss is None or not soft:
             return []
         return ["Under the loss, the decision is not the likeliest class but that of least expected loss."]
+
+
+def _by_row(values: Array, X: Array, rule: DecisionRule) -> Array:
+    """A rule's scores or probabilities, checked, as those of a single candidate."""
+    values = np.asarray(values)
+    if values.ndim != 2 or len(values) != len(X):
+        raise FourfoldError(
+            f"{type(rule).__name__} gave an array of shape {values.shape} for {len(X)} rows. "
+            "It must have a row for each of them, and a column for each class."
+        )
+    return values[None]

@@ -44,7 +44,7 @@ def _can_be_cached(function: Callable[..., object]) -> bool:
 
 class _Announcer(event.Listener):
     def on_start(self, event: object) -> None:
-        progress.pause("Compiling the inner loops. This happens once, and takes some seconds.")
+        progress.pause("Compiling the inner loops. This takes some seconds. Installed plugins do it only once.")
 
     def on_end(self, event: object) -> None:
         progress.pause()

@@ -1,16 +1,25 @@
 """The two commonest extractors, and how any extractor is applied."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import SupportsInt
 
 import attrs
 import numpy as np
 
 from fourfold.arrays import Array
 from fourfold.data.view import DataView
+from fourfold.errors import FourfoldError
 from fourfold.plugin.capabilities import NamesOutputs
 from fourfold.plugin.contracts import Extractor
 from fourfold.plugin.pen import Pen
 from fourfold.records import record
+
+
+def _positions(columns: Iterable[SupportsInt]) -> tuple[int, ...]:
+    listed = tuple(columns)
+    if listed and isinstance(listed[0], bool | np.bool_):
+        raise FourfoldError("A Subset takes the positions of columns, and not a mask. Use np.flatnonzero(mask).")
+    return tuple(map(int, listed))
 
 
 @record("fourfold.Subset")
@@ -26,7 +35,7 @@ class Subset:
         True
     """
 
-    columns: tuple[int, ...] = attrs.field(converter=lambda columns: tuple(map(int, columns)))
+    columns: tuple[int, ...] = attrs.field(converter=_positions)
 
     @property
     def width(self) -> int:

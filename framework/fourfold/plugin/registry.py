@@ -15,6 +15,7 @@ import pluggy
 
 from fourfold import hookspecs
 from fourfold.errors import FourfoldError, FourfoldWarning, listing, suggestion
+from fourfold.options import option
 from fourfold.plugin.contracts import SLOTS
 from fourfold.records import SCRIPT
 
@@ -90,7 +91,7 @@ class Registry:
         advice = suggestion(name, (offer.name for offer in self.offers[slot]))
         for other in SLOTS.values():
             if any(offer.name == name for offer in self.offers[other.name]):
-                advice = f"It is a part for the slot {other.name} (-{other.letter}). {advice}"
+                advice = f"It is a part for another slot, so give it as {option(other.name)}. {advice}"
         raise FourfoldError(" ".join([f'There is no {title} called "{name}". {advice}', *self.faults]))
 
     def name_of(self, cls: Any, full: bool = False) -> str:
