@@ -13,16 +13,23 @@ def best_cuts(order: Indices, ranks: Indices, y: Indices, mass: Array, cells: In
     `order` sorts the rows by their `ranks` on the feature. `table` is the weight of each class in each cell, with
     the total last. Rows in cell −1 are passed over.
     """
-    count, classes = table.shape[0], table.shape[1] - 1
-    below, best, running = np.zeros((count, classes + 1)), np.zeros((2, count)), np.zeros((2, count))
+    count = table.shape[0]
+    classes = table.shape[1] - 1
+    below = np.zeros((count, classes + 1))
+    best = np.zeros((2, count))
+    running = np.zeros((2, count))
     for row in order:
-        cell, label, weight = cells[row], y[row], mass[row]
+        cell = cells[row]
+        label = y[row]
+        weight = mass[row]
         if cell < 0:
             continue
         if ranks[row] > running[1, cell] and running[0, cell] > best[0, cell] * (1 + 1e-12):
-            best[0, cell], best[1, cell] = running[0, cell], running[1, cell]
+            best[0, cell] = running[0, cell]
+            best[1, cell] = running[1, cell]
         # Moving below the cut parts a row from its rivals above, and joins it to those below.
-        rivals, rivals_below = table[cell, classes] - table[cell, label], below[cell, classes] - below[cell, label]
+        rivals = table[cell, classes] - table[cell, label]
+        rivals_below = below[cell, classes] - below[cell, label]
         running[0, cell] += weight * (rivals - 2 * rivals_below)
         running[1, cell] = ranks[row]
         below[cell, label] += weight
@@ -33,7 +40,9 @@ def best_cuts(order: Indices, ranks: Indices, y: Indices, mass: Array, cells: In
 @compiled
 def settle(y: Indices, mass: Array, cells: Indices, count: int, classes: int) -> tuple[Array, float]:
     """Renumber so many cells in place, with −1 for those of one class. Returns their table and their mixed pairs."""
-    seen, numbers, mixed = np.zeros(count, np.intp), np.zeros(count, np.intp), 0
+    seen = np.zeros(count, np.intp)
+    numbers = np.zeros(count, np.intp)
+    mixed = 0
     for row in range(len(y)):
         cell = cells[row]
         if cell >= 0 and seen[cell] == 0:
@@ -41,7 +50,8 @@ def settle(y: Indices, mass: Array, cells: Indices, count: int, classes: int) ->
         elif cell >= 0 and seen[cell] != y[row] + 1 and numbers[cell] == 0:
             mixed += 1
             numbers[cell] = mixed
-    table, pairs = np.zeros((mixed, classes + 1)), 0.0
+    table = np.zeros((mixed, classes + 1))
+    pairs = 0.0
     for row in range(len(y)):
         cell = cells[row] = numbers[cells[row]] - 1 if cells[row] >= 0 else -1
         if cell >= 0:
@@ -69,7 +79,8 @@ def cut(
     order: Indices, ranks: Indices, y: Indices, mass: Array, cells: Indices, table: Array
 ) -> tuple[Indices, Array, float]:
     """Cut every cell on one feature. Returns the new cells, their table and their mixed pairs."""
-    best, halves = best_cuts(order, ranks, y, mass, cells, table), np.empty(len(y), np.intp)
+    best = best_cuts(order, ranks, y, mass, cells, table)
+    halves = np.empty(len(y), np.intp)
     for row in range(len(y)):
         cell = cells[row]
         halves[row] = -1 if cell < 0 else 2 * cell + (best[0, cell] > 0 and ranks[row] > best[1, cell])
@@ -82,10 +93,14 @@ def best_columns(
     orders: Indices, ranks: Indices, y: Indices, mass: Array, cells: Indices, table: Array, columns: Indices
 ) -> tuple[Indices, Indices]:
     """For each cell, the first of these columns to part most mixed pairs, or −1, and the last rank below its cut."""
-    most, chosen, lasts = np.zeros(len(table)), np.full(len(table), -1), np.zeros(len(table), np.intp)
+    most = np.zeros(len(table))
+    chosen = np.full(len(table), -1)
+    lasts = np.zeros(len(table), np.intp)
     for column in columns:
         best = best_cuts(orders[column], ranks[column], y, mass, cells, table)
         for cell in range(len(table)):
             if best[0, cell] > most[cell] * (1 + 1e-9):
-                most[cell], chosen[cell], lasts[cell] = best[0, cell], column, best[1, cell]
+                most[cell] = best[0, cell]
+                chosen[cell] = column
+                lasts[cell] = best[1, cell]
     return chosen, lasts

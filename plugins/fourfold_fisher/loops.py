@@ -9,7 +9,9 @@ from fourfold.numerics.compiling import compiled
 @compiled
 def tridiagonal_forms(diagonal: Array, beside: Array, vectors: Array) -> Array:
     """q'T⁻¹q for each column q. With T = LDL' it is Σ (L⁻¹q)²/D, and L has one entry below its diagonal."""
-    solved, sums, pivot = np.zeros(vectors.shape[1]), np.zeros(vectors.shape[1]), 1.0
+    solved = np.zeros(vectors.shape[1])
+    sums = np.zeros(vectors.shape[1])
+    pivot = 1.0
     for place in range(len(diagonal)):
         link = beside[place - 1] if place else 0.0
         carried = link / pivot

@@ -19,7 +19,8 @@ def compose(starts: Indices, cells: Indices, degrees: Array, relation: Array, pr
         for label in range(relation.shape[1]):
             best = 0.0
             for entry in range(starts[case], starts[case + 1]):
-                degree, strength = degrees[entry], relation[cells[entry], label]
+                degree = degrees[entry]
+                strength = relation[cells[entry], label]
                 best = max(best, degree * strength if product else min(degree, strength))
             outputs[case, label] = best
     return outputs
@@ -33,19 +34,24 @@ def gradient(
 
     It flows to the winning cell. Cells that tie share it, and where R ties with D under the minimum, R has it.
     """
-    slopes, winners = np.zeros(relation.shape), np.empty(len(relation), np.intp)
+    slopes = np.zeros(relation.shape)
+    winners = np.empty(len(relation), np.intp)
     for case in range(len(targets)):
         for label in range(relation.shape[1]):
-            best, count = 0.0, 0
+            best = 0.0
+            count = 0
             for entry in range(starts[case], starts[case + 1]):
-                degree, strength = degrees[entry], relation[cells[entry], label]
+                degree = degrees[entry]
+                strength = relation[cells[entry], label]
                 value = degree * strength if product else min(degree, strength)
                 if value >= best - _TIE:
                     count = 0 if value > best + _TIE else count
-                    winners[count], best = entry, max(best, value)
+                    winners[count] = entry
+                    best = max(best, value)
                     count += 1
             miss = mass[case] * (best - targets[case, label]) / count
             for place in range(count if miss else 0):
-                degree, cell = degrees[winners[place]], cells[winners[place]]
+                degree = degrees[winners[place]]
+                cell = cells[winners[place]]
                 slopes[cell, label] += miss * (degree if product else 1.0 * (relation[cell, label] <= degree + _TIE))
     return slopes

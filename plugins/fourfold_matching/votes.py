@@ -23,16 +23,23 @@ def with_a_change(
     An addition only lengthens distances. So rows are visited from near to far, until none that is left can get in.
     A row at infinity is never visited. Here `stored` is rows x candidates, since all visit the same few rows.
     """
-    rows, most = len(y), ks[-1]
-    order, base, least = np.empty(rows, np.uintp), np.empty(rows), np.zeros(rows)
-    near, who, starts = np.empty(rows), np.empty(rows, np.uintp), np.empty(_BUCKETS + 1, np.uintp)
+    rows = len(y)
+    most = ks[-1]
+    order = np.empty(rows, np.uintp)
+    base = np.empty(rows)
+    least = np.zeros(rows)
+    near = np.empty(rows)
+    who = np.empty(rows, np.uintp)
+    starts = np.empty(_BUCKETS + 1, np.uintp)
     for case in range(len(squares)):
         visible = _roughly_sort(squares[case], order, base, starts)
         lowest = np.inf
         for place in range(visible - 1 if sign > 0 else -1, -1, -1):
             lowest = least[place] = min(lowest, base[place])
         for column in range(len(cases)):
-            value, count, reach = cases[column, case], 0, np.inf
+            value = cases[column, case]
+            count = 0
+            reach = np.inf
             for place in range(visible):
                 if least[place] > reach:
                     break
@@ -43,9 +50,11 @@ def with_a_change(
                     square = 0.0
                 at = count
                 while at > 0 and near[at - 1] > square:
-                    near[at], who[at] = near[at - 1], who[at - 1]
+                    near[at] = near[at - 1]
+                    who[at] = who[at - 1]
                     at -= 1
-                near[at], who[at] = square, order[place]
+                near[at] = square
+                who[at] = order[place]
                 count += 1
                 if count >= most:
                     reach = near[most - 1] * (1 + _TIE)
@@ -57,11 +66,16 @@ def with_a_change(
 @compiled
 def alone(orders: Indices, stored: Array, cases: Array, y: Indices, mass: Array, ks: Indices, votes: Array) -> None:
     """The votes on each column by itself. `stored` is sorted by `orders`, so the neighbours lie to either side."""
-    rows, most = len(y), ks[-1]
-    near, who = np.empty(rows), np.empty(rows, np.uintp)
+    rows = len(y)
+    most = ks[-1]
+    near = np.empty(rows)
+    who = np.empty(rows, np.uintp)
     for column in range(len(stored)):
         for case in range(cases.shape[1]):
-            value, count, above, end = cases[column, case], 0, 0, rows
+            value = cases[column, case]
+            count = 0
+            above = 0
+            end = rows
             while above < end:
                 middle = (above + end) // 2
                 above, end = (middle + 1, end) if stored[column, middle] < value else (above, middle)
@@ -72,9 +86,13 @@ def alone(orders: Indices, stored: Array, cases: Array, y: Indices, mass: Array,
                 if count >= most and min(down, up) > near[most - 1] * (1 + _TIE):
                     break
                 if down < up or above == rows:
-                    near[count], who[count], below = down, orders[column, below], below - 1
+                    near[count] = down
+                    who[count] = orders[column, below]
+                    below = below - 1
                 else:
-                    near[count], who[count], above = up, orders[column, above], above + 1
+                    near[count] = up
+                    who[count] = orders[column, above]
+                    above = above + 1
                 count += 1
             _tally(near, who, count, y, mass, ks, votes, column, case)
 
@@ -82,7 +100,8 @@ def alone(orders: Indices, stored: Array, cases: Array, y: Indices, mass: Array,
 @compiled
 def _roughly_sort(squares: Array, order: Indices, base: Array, starts: Indices) -> int:
     """A counting sort of the finite squares, by their exponent and next three bits. Returns how many there are."""
-    bits, top = squares.view(np.int64), 0
+    bits = squares.view(np.int64)
+    top = 0
     for row in range(len(squares)):
         top = max(top, bits[row] >> 49 if squares[row] < np.inf else 0)
     first = top - _BUCKETS + 1
@@ -95,7 +114,8 @@ def _roughly_sort(squares: Array, order: Indices, base: Array, starts: Indices) 
     for row in range(len(squares)):
         if squares[row] < np.inf:
             bucket = max((bits[row] >> 49) - first, 0)
-            order[starts[bucket]], base[starts[bucket]] = row, squares[row]
+            order[starts[bucket]] = row
+            base[starts[bucket]] = squares[row]
             starts[bucket] += 1
     return int(np.intp(starts[_BUCKETS]))
 
@@ -107,7 +127,8 @@ def _tally(
     """Each of the k nearest gives its class its mass. Those that tie for the last places share them."""
     for choice in range(len(ks) if count else 0):
         k = min(ks[choice], count)
-        sure, end = k - 1, k
+        sure = k - 1
+        end = k
         while sure > 0 and near[sure - 1] >= near[k - 1] * (1 - _TIE):
             sure -= 1
         while end < count and near[end] <= near[k - 1] * (1 + _TIE):

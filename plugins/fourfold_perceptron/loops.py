@@ -14,13 +14,17 @@ def correct(X: Array, y: Indices, stakes: Array, epochs: int, weights: Array, be
 
     `stakes` is rows x decisions. Weights are counted on all rows when they end a pass, or outlast all before them.
     """
-    scores, least, run, longest = np.empty(len(weights)), np.inf, 0, 0
+    scores = np.empty(len(weights))
+    least = np.inf
+    run = 0
+    longest = 0
     for _ in range(epochs):
         for row in range(len(X)):
             decided = _decide(X, row, y[row], weights, scores)
             stake = stakes[row, decided]
             if (stake > 0 and run > longest) or row == len(X) - 1:
-                longest, loss = max(run, longest), 0.0
+                longest = max(run, longest)
+                loss = 0.0
                 for other in range(len(X)):
                     loss += stakes[other, _decide(X, other, y[other], weights, scores)]
                     if loss >= least:
@@ -60,7 +64,8 @@ def raise_margins(basis: Array, margins: Array, steps: int) -> None:
     """
     for _ in range(steps):
         fitted = np.dot(basis, np.dot(margins, basis))
-        separated, settled = True, True
+        separated = True
+        settled = True
         for row in range(len(margins)):
             separated &= fitted[row] > _TIE * margins[row]
             settled &= fitted[row] < (1 + _TIE) * margins[row]

@@ -30,7 +30,8 @@ def fourfold_discriminant_criteria() -> list[type]:
 
 @hookimpl
 def fourfold_systems() -> dict[str, Recipe]:
-    every_subset, one_pass = "features=search.exhaustive", "search=search.single_pass(tolerance=0)"
+    every_subset = "features=search.exhaustive"
+    one_pass = "search=search.single_pass(tolerance=0)"
     searches = {
         "ishaku_s1": (f"{every_subset}, search=fourfold.all", "Every subset of the features, each with all its terms"),
         "ishaku_s2": (f"degree=choose(1, 2, 3), {every_subset}, search=fourfold.all", "ishaku_s1 for each degree to 3"),

@@ -64,11 +64,16 @@ class Tree:
 
 @compiled
 def _search(stack: _Stack, best: _Best, level: int, work: int) -> tuple[int, int]:
-    deepest, scored = len(best.to_beat) - 1, 0
-    costs, row, cross = np.empty(stack.G.shape[1]), np.empty(stack.G.shape[1]), np.empty(stack.G.shape[1])
+    deepest = len(best.to_beat) - 1
+    scored = 0
+    costs = np.empty(stack.G.shape[1])
+    row = np.empty(stack.G.shape[1])
+    cross = np.empty(stack.G.shape[1])
     while level >= 0 and work > 0:
-        count, whole = stack.counts[level], stack.whole[level]
-        work, scored = work - count * count - 200, scored + count
+        count = stack.counts[level]
+        whole = stack.whole[level]
+        work = work - count * count - 200
+        scored = scored + count
         if level + count <= deepest and whole > best.to_beat[level + count]:
             for j in range(count):
                 best.chosen[level + j] = stack.features[level, j]
@@ -104,8 +109,10 @@ def _could_win(costs: Array, count: int, more: int, spare: float) -> bool:
 @compiled
 def _branch(stack: _Stack, best: _Best, level: int, place: int, bounded: bool, pivot: Array) -> None:
     """The next level fixes a feature, and this one goes on without it. The next needs H only if it is `bounded`."""
-    count, below = stack.counts[level] - 1, level + 1
-    best.chosen[level], stack.features[level, place] = stack.features[level, place], stack.features[level, count]
+    count = stack.counts[level] - 1
+    below = level + 1
+    best.chosen[level] = stack.features[level, place]
+    stack.features[level, place] = stack.features[level, count]
     stack.counts[level] = stack.counts[below] = count
     stack.fixed[below] = stack.fixed[level] + _eliminate(stack.G, stack.g, level, place, count, below, False, pivot)
     stack.whole[below] = stack.whole[level]
@@ -122,14 +129,16 @@ def _eliminate(A: Array, v: Array, level: int, place: int, last: int, target: in
 
     With `keep`, the next level first gets a copy of what is not yet regressed. Returns Σ vⱼ²/Aⱼⱼ of that feature.
     """
-    weight, explained = 1 / A[level, place, place], _squares(v, level, place)
+    weight = 1 / A[level, place, place]
+    explained = _squares(v, level, place)
     for j in range(last + 1):
         pivot[j] = A[level, max(j, place), min(j, place)]
     pivot[place] = pivot[last]
     for j in range(last):
         A[level, max(j, place), min(j, place)] = A[level, last, last if j == place else j]
     for k in range(v.shape[1]):
-        factor, v[level, k, place] = v[level, k, place] * weight, v[level, k, last]
+        factor = v[level, k, place] * weight
+        v[level, k, place] = v[level, k, last]
         for j in range(last):
             v[level + 1, k, j] = v[level, k, j]
             v[target, k, j] = v[level, k, j] - factor * pivot[j]
@@ -146,9 +155,13 @@ def _eliminate(A: Array, v: Array, level: int, place: int, last: int, target: in
 @compiled
 def _add_one_or_two(stack: _Stack, best: _Best, level: int, more: int, squares: Array, own: Array, cross: Array) -> int:
     """The last two levels in closed form. A pair gains (Σ gᵢ²Gⱼⱼ + Σ gⱼ²Gᵢᵢ − 2GᵢⱼΣ gᵢgⱼ) / (GᵢᵢGⱼⱼ − Gᵢⱼ²)."""
-    G, g, count, fixed = stack.G, stack.g, stack.counts[level] if more > 0 else 0, stack.fixed[level]
+    G = stack.G
+    g = stack.g
+    count = stack.counts[level] if more > 0 else 0
+    fixed = stack.fixed[level]
     for j in range(count):
-        squares[j], own[j] = _squares(g, level, j), G[level, j, j]
+        squares[j] = _squares(g, level, j)
+        own[j] = G[level, j, j]
         if squares[j] > (best.to_beat[level + 1] - fixed) * own[j]:
             best.chosen[level] = stack.features[level, j]
             _record(best, fixed + squares[j] / own[j], level + 1)
@@ -158,7 +171,9 @@ def _add_one_or_two(stack: _Stack, best: _Best, level: int, more: int, squares: 
             for j in range(np.uint64(i)):
                 cross[j] = twice * g[level, k, j] + (cross[j] if k else 0.0)
         # Nearly every row holds no winner, which can be seen without dividing.
-        needs, mine, beaten = best.to_beat[level + 2] - fixed, own[i], False
+        needs = best.to_beat[level + 2] - fixed
+        mine = own[i]
+        beaten = False
         short = squares[i] - needs * mine
         for j in range(np.uint64(i)):
             beaten |= short * own[j] + mine * squares[j] + G[level, i, j] * (needs * G[level, i, j] - cross[j]) > 0
@@ -166,7 +181,8 @@ def _add_one_or_two(stack: _Stack, best: _Best, level: int, more: int, squares: 
             shared = G[level, i, j]
             gain = (squares[i] * own[j] + mine * squares[j] - shared * cross[j]) / (mine * own[j] - shared**2)
             if fixed + gain > best.to_beat[level + 2]:
-                best.chosen[level], best.chosen[level + 1] = stack.features[level, i], stack.features[level, j]
+                best.chosen[level] = stack.features[level, i]
+                best.chosen[level + 1] = stack.features[level, j]
                 _record(best, fixed + gain, level + 2)
     return int(count * (count + 1) // 2 if more > 1 else count)
 
@@ -182,7 +198,8 @@ def _squares(vectors: Array, level: int, place: int) -> float:
 @compiled
 def _record(best: _Best, value: float, size: int) -> None:
     """Keep the set being tried if it beats the best of its size, or ties with that and has earlier features."""
-    ordered, place = np.empty(size, np.int64), 0
+    ordered = np.empty(size, np.int64)
+    place = 0
     for i in range(size):
         rank = 0
         for j in range(size):

@@ -73,7 +73,9 @@ def is_a_label(table: Table, column: int) -> bool:
 
 def _normal_score(f_ratio: float, above: int, below: int) -> float:
     """How many standard errors an F ratio with these degrees of freedom lies above chance (Paulson's cube root)."""
-    root, first, second = f_ratio ** (1 / 3), 2 / (9 * above), 2 / (9 * below)
+    root = f_ratio ** (1 / 3)
+    first = 2 / (9 * above)
+    second = 2 / (9 * below)
     return float((root * (1 - second) - (1 - first)) / np.sqrt(first + root**2 * second))
 
 
@@ -99,9 +101,11 @@ def _rows_of_repeated_levels(cells: Array) -> Indices:
     """The rows whose level recurs. In a large table, some rows of each of some levels."""
     order = np.argsort(cells, kind="stable")[: np.count_nonzero(cells == cells)]
     _, starts, counts = np.unique(cells[order], return_index=True, return_counts=True)
-    starts, counts = starts[counts > 1], counts[counts > 1]
+    starts = starts[counts > 1]
+    counts = counts[counts > 1]
     step = max(1, -(-len(starts) // (_MOST_ROWS // 5)))
-    starts, counts = starts[::step], counts[::step]
+    starts = starts[::step]
+    counts = counts[::step]
     taken = np.minimum(counts, _MOST_ROWS // max(len(starts), 1))
     level = np.repeat(np.arange(len(starts)), taken)
     place = np.arange(len(level)) - np.repeat(np.cumsum(taken) - taken, taken)

@@ -91,7 +91,8 @@ def far_values(table: Table, rows: Indices, y: Indices, positions: Sequence[int]
     """The far values of some columns, judged on these rows alone, whose classes are `y`."""
     if len(rows) <= _FEWEST_VARYING:
         return []
-    suspects, found = _suspects(table.values, rows), []
+    suspects = _suspects(table.values, rows)
+    found = []
     for position in positions:
         if not suspects[position] or table.names[position] in table.levels:
             continue
@@ -157,7 +158,8 @@ def _limits(values: Array, lenient: bool) -> tuple[float, float] | None:
     starts = [centre - reach for reach in _cuts(-distinct[centre::-1], counts[centre::-1], repeats[centre::-1], few)]
     ends = [centre + reach + 1 for reach in _cuts(distinct[centre:], counts[centre:], repeats[centre:], few)]
     for start, end in sorted(itertools.product(starts, ends), key=lambda pair: pair[1] - pair[0])[:-1]:
-        body, inside = distinct[start:end], counts[start:end]
+        body = distinct[start:end]
+        inside = counts[start:end]
         most_codes = min(_MOST_CODES, len(body) // 2)  # Or they would be levels of one coarse scale with the rest.
         strays = [_strays(counts[tail], repeats[tail], most_codes) for tail in (slice(start), slice(end, None))]
         varying = int(inside.sum() - inside.max())
@@ -169,7 +171,8 @@ def _limits(values: Array, lenient: bool) -> tuple[float, float] | None:
                 below /= _NEARER
             if end < len(distinct) and repeats[end]:
                 above /= _NEARER
-        low, high = float(body[0] - below), float(body[-1] + above)
+        low = float(body[0] - below)
+        high = float(body[-1] + above)
         if _parts(distinct, start, end, low, high):
             places = 1 - math.floor(math.log10(min(below, above)))
             rounded = round(low, places), round(high, places)  # They are printed in the formula.

@@ -70,7 +70,8 @@ def _lines(near: Neighbourhoods) -> tuple[Indices, Indices, Array, Array]:
     for block in blocks(len(near.centres), near.points.shape[1]):
         centre, first, second, miss = _passing(near, block)
         telling = _telling(near, centre, first, second)
-        centre, first = centre[telling], first[telling]
+        centre = centre[telling]
+        first = first[telling]
         found.append(
             (near.centres[centre], near.neighbours[centre, first], miss[telling], near.distances[centre, first])
         )
@@ -104,7 +105,11 @@ def _passing(near: Neighbourhoods, block: slice) -> tuple[Indices, Indices, Indi
     cosines = directions @ directions.transpose(0, 2, 1)
     centre, first, second = np.nonzero(cosines < _OPPOSITE)
     once = first < second
-    centre, first, second = centre[once], first[once], second[once]
-    a, b, cosine = lengths[centre, first], lengths[centre, second], cosines[centre, first, second]
+    centre = centre[once]
+    first = first[once]
+    second = second[once]
+    a = lengths[centre, first]
+    b = lengths[centre, second]
+    cosine = cosines[centre, first, second]
     height = a * b * np.sqrt(np.maximum(1 - cosine**2, 0) / (a**2 + b**2 - 2 * a * b * cosine))
     return centre + block.start, first, second, height

@@ -35,7 +35,8 @@ def find_relatives(table: Table, rows: Indices, y: Indices, features: Sequence[i
     numbers: Indices = columns
     if table.levels:
         numbers = columns[[table.names[column] not in table.levels for column in features]]
-    distinct, original = np.arange(len(rows)), np.arange(len(rows))
+    distinct = np.arange(len(rows))
+    original = np.arange(len(rows))
     if copies is not None:
         distinct, original = np.unique(copies, return_inverse=True)
     if len(numbers) < 2 or len(distinct) < _FEWEST_POINTS:

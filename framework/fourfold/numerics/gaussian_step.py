@@ -23,9 +23,14 @@ def _whiten(rows: Array, columns: Indices) -> tuple[Indices, Array, bool]:
 
     Elimination works in place: what is left of the matrix is on and above the diagonal, and the inverse grows below.
     """
-    count, size = rows.shape[0], len(columns)
-    work, inverse, references = np.empty((size, size)), np.zeros((count, size, size)), np.empty(size)
-    kept, depth, tiny = np.empty(size, np.int64), 0, False
+    count = rows.shape[0]
+    size = len(columns)
+    work = np.empty((size, size))
+    inverse = np.zeros((count, size, size))
+    references = np.empty(size)
+    kept = np.empty(size, np.int64)
+    depth = 0
+    tiny = False
     for matrix in range(count):
         for i in range(size):
             for j in range(size):
@@ -37,7 +42,9 @@ def _whiten(rows: Array, columns: Indices) -> tuple[Indices, Array, bool]:
             if references[place] <= DEPENDENT:
                 continue
             tiny = tiny or work[place, place] < 1e-7
-            pivot, work[place, place], kept[depth] = max(work[place, place], FLOOR / 2 * references[place]), 1.0, place
+            pivot = max(work[place, place], FLOOR / 2 * references[place])
+            work[place, place] = 1.0
+            kept[depth] = place
             root = 1 / np.sqrt(pivot)
             for j in range(depth + 1):
                 inverse[matrix, depth, j] = work[place, kept[j]] * root
@@ -56,9 +63,12 @@ def _additions(
     rows: Array, diagonal: Array, kept: Indices, inverse: Array, candidates: Indices, exact: Mask
 ) -> tuple[Array, Array, Array]:
     """For each matrix and candidate: the slopes of r on the whitened columns, the curvature and the constant."""
-    count, size, depth = rows.shape[0], len(candidates), len(kept)
+    count = rows.shape[0]
+    size = len(candidates)
+    depth = len(kept)
     slopes = np.zeros((count, size, max(depth, 1)))
-    curvature, constant = np.zeros((count, size)), np.zeros((count, size))
+    curvature = np.zeros((count, size))
+    constant = np.zeros((count, size))
     for c, column in enumerate(candidates):
         reference = 0.0
         for matrix in range(count):
@@ -75,7 +85,8 @@ def _additions(
                     exact[c] = diagonal[0, column] <= DEPENDENT
                     break
             pivot = max(pivot, FLOOR / 2 * reference)
-            curvature[matrix, c], constant[matrix, c] = -0.5 / pivot, -0.5 * np.log(pivot)
+            curvature[matrix, c] = -0.5 / pivot
+            constant[matrix, c] = -0.5 * np.log(pivot)
     return slopes, curvature, constant
 
 
@@ -84,9 +95,12 @@ def _removals(
     rows: Array, columns: Indices, kept: Indices, inverse: Array, candidates: Indices, exact: Mask
 ) -> tuple[Array, Array, Array]:
     """The same as `_additions`. Here r is an entry of C⁻¹x, and its variance the diagonal entry of C⁻¹."""
-    count, size, depth = rows.shape[0], len(candidates), len(kept)
+    count = rows.shape[0]
+    size = len(candidates)
+    depth = len(kept)
     slopes = np.zeros((count, size, max(depth, 1)))
-    curvature, constant = np.zeros((count, size)), np.zeros((count, size))
+    curvature = np.zeros((count, size))
+    constant = np.zeros((count, size))
     for c, column in enumerate(candidates):
         for k in range(depth):
             if columns[kept[k]] != column:
@@ -96,7 +110,8 @@ def _removals(
                 for i in range(k, depth):
                     slopes[matrix, c, i] = inverse[matrix, i, k]
                     precision += inverse[matrix, i, k] ** 2
-                curvature[matrix, c], constant[matrix, c] = 0.5 / precision, -0.5 * np.log(precision)
+                curvature[matrix, c] = 0.5 / precision
+                constant[matrix, c] = -0.5 * np.log(precision)
             passed = 0
             for place in range(len(columns)):
                 if passed < depth and kept[passed] == place:
@@ -129,7 +144,9 @@ def step(
     `rows` holds the rows `columns` of the reference and of one covariance, or of one for each class. `tiles` holds the
     standardised test rows, tiles x columns x TILE. `payoffs`, tiles x classes x TILE, is what each decision yields.
     """
-    classes, size, count = len(log_priors), len(candidates), rows.shape[0] - 1
+    classes = len(log_priors)
+    size = len(candidates)
+    count = rows.shape[0] - 1
     found = np.zeros((classes if wanted == SCORES else 1, size, 1 if wanted == TOTALS else tiles.shape[0] * TILE))
     exact = np.ones(size, np.bool_)
     kept, inverse, tiny = _whiten(rows, columns)
@@ -140,9 +157,13 @@ def step(
     else:
         slopes, curvature, constant = _removals(rows, columns, kept, inverse, candidates, exact)
 
-    depth, padded, shared = len(kept), slopes.shape[2], count == 1
-    whiteners, centres = np.zeros((count, padded, padded)), np.zeros((classes, padded))
-    start, mu = log_priors.copy(), np.zeros((classes, size))
+    depth = len(kept)
+    padded = slopes.shape[2]
+    shared = count == 1
+    whiteners = np.zeros((count, padded, padded))
+    centres = np.zeros((classes, padded))
+    start = log_priors.copy()
+    mu = np.zeros((classes, size))
     for label in range(classes):
         matrix = 0 if shared else label
         for i in range(depth):
@@ -155,8 +176,13 @@ def step(
             for i in range(depth):
                 mu[label, c] += slopes[matrix + 1, c, i] * centres[label, i]
 
-    chosen, whitened, base = np.zeros((padded, TILE)), np.empty((padded, TILE)), np.empty((classes, TILE))
-    r, best, yields, ones = np.empty((size, TILE)), np.empty((size, TILE)), np.empty((size, TILE)), np.ones(TILE)
+    chosen = np.zeros((padded, TILE))
+    whitened = np.empty((padded, TILE))
+    base = np.empty((classes, TILE))
+    r = np.empty((size, TILE))
+    best = np.empty((size, TILE))
+    yields = np.empty((size, TILE))
+    ones = np.ones(TILE)
     for tile in range(tiles.shape[0]):
         for i in range(depth):
             for t in range(TILE):
@@ -214,9 +240,12 @@ def _own_covariance(
     """Turn one class's residuals into its scores."""
     own = 1.0 if adding else 0.0
     for c in range(len(candidates)):
-        column, mean, bend, level = candidates[c], mu[label, c], curvature[label + 1, c], constant[label + 1, c]
+        column = candidates[c]
+        mean = mu[label, c]
+        quadratic = curvature[label + 1, c]
+        level = constant[label + 1, c]
         for t in range(TILE):
-            r[c, t] = base[label, t] + level + bend * (r[c, t] + own * tiles[tile, column, t] - mean) ** 2
+            r[c, t] = base[label, t] + level + quadratic * (r[c, t] + own * tiles[tile, column, t] - mean) ** 2
 
 
 @compiled
@@ -224,9 +253,13 @@ def _keep_best(scores: Array, payoffs: Array, tile: int, label: int, best: Array
     first = label == 0
     for c in range(len(scores)):
         for t in range(TILE):
-            score, payoff, before, kept = scores[c, t], payoffs[tile, label, t], best[c, t], yields[c, t]
+            score = scores[c, t]
+            payoff = payoffs[tile, label, t]
+            before = best[c, t]
+            kept = yields[c, t]
             wins = first | (score > before)
-            best[c, t], yields[c, t] = score if wins else before, payoff if wins else kept
+            best[c, t] = score if wins else before
+            yields[c, t] = payoff if wins else kept
 
 
 @compiled
@@ -245,28 +278,39 @@ def _shared_covariance(
     wanted: int,
 ) -> None:
     """The term in r² is the same for every class, so each scores a line in r. They are tried three at a time."""
-    last, best = len(base) - 1, np.empty(TILE)
+    last = len(base) - 1
+    best = np.empty(TILE)
     for c in range(len(candidates)):
-        column, bend = candidates[c], curvature[1, c]
+        column = candidates[c]
+        quadratic = curvature[1, c]
         for t in range(TILE if adding else 0):
             r[c, t] += tiles[tile, column, t]
         for label in range(last + 1 if wanted == SCORES else 0):
-            slope, level = -2 * bend * mu[label, c], bend * mu[label, c] ** 2
+            slope = -2 * quadratic * mu[label, c]
+            level = quadratic * mu[label, c] ** 2
             for t in range(TILE):
                 found[label, c, tile * TILE + t] = base[label, t] + level + slope * r[c, t]
         for i in range(0, 0 if wanted == SCORES else last + 1, 3):
-            j, k, first = min(i + 1, last), min(i + 2, last), i == 0
-            slopes = -2 * bend * mu[i, c], -2 * bend * mu[j, c], -2 * bend * mu[k, c]
-            levels = bend * mu[i, c] ** 2, bend * mu[j, c] ** 2, bend * mu[k, c] ** 2
+            j = min(i + 1, last)
+            k = min(i + 2, last)
+            first = i == 0
+            slopes = -2 * quadratic * mu[i, c], -2 * quadratic * mu[j, c], -2 * quadratic * mu[k, c]
+            levels = quadratic * mu[i, c] ** 2, quadratic * mu[j, c] ** 2, quadratic * mu[k, c] ** 2
             for t in range(TILE):
-                x, before, kept = r[c, t], best[t], yields[c, t]
-                top, payoff = base[i, t] + levels[0] + slopes[0] * x, payoffs[tile, i, t]
-                score, other = base[j, t] + levels[1] + slopes[1] * x, payoffs[tile, j, t]
+                x = r[c, t]
+                before = best[t]
+                kept = yields[c, t]
+                top = base[i, t] + levels[0] + slopes[0] * x
+                payoff = payoffs[tile, i, t]
+                score = base[j, t] + levels[1] + slopes[1] * x
+                other = payoffs[tile, j, t]
                 top, payoff = score if score > top else top, other if score > top else payoff
-                score, other = base[k, t] + levels[2] + slopes[2] * x, payoffs[tile, k, t]
+                score = base[k, t] + levels[2] + slopes[2] * x
+                other = payoffs[tile, k, t]
                 top, payoff = score if score > top else top, other if score > top else payoff
                 wins = first | (top > before)
-                best[t], yields[c, t] = top if wins else before, payoff if wins else kept
+                best[t] = top if wins else before
+                yields[c, t] = payoff if wins else kept
 
 
 @compiled

@@ -69,7 +69,8 @@ class Fold:
             for position in pending:
                 served, decide = self._fit(discriminants[position], paths[position], space, waiting[position])
                 waiting[position].difference_update(served)
-                losses, scores = [], []
+                losses = []
+                scores = []
                 for block in space.blocks:
                     outcome = self.in_all_classes(decide(block.X)).priced(prices[served])
                     losses.append(judged(self._criterion, outcome, block.test))
@@ -119,7 +120,8 @@ class _Extracted:
     @cached_property
     def blocks(self) -> list[_Block]:
         """The test rows, few enough at a time that their scores stay in the cache."""
-        test, extractor = self._test, self.extractors[self.widest]
+        test = self._test
+        extractor = self.extractors[self.widest]
         step = max(256, _BLOCK_CELLS // (max(extractor.width, 1) * len(test.classes)))
         blocks = []
         for start in range(0, len(test), step):

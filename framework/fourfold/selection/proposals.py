@@ -56,7 +56,8 @@ def propose(plan: Plan, data: DataView) -> Proposals:
 
 def _steps_of(search: Search, data: DataView) -> dict[Hashable, Step]:
     """The steps of one search, checked. One that the criterion scores as NaN ranks last, and so is left out."""
-    extraction, criterion = search.extraction, search.feature_criterion
+    extraction = search.extraction
+    criterion = search.feature_criterion
     steps = list(extraction.propose(data, criterion))
     if not steps:
         raise FourfoldError(f"{extraction.name} proposed no feature space.")
@@ -67,8 +68,9 @@ def _steps_of(search: Search, data: DataView) -> dict[Hashable, Step]:
         raise FourfoldError(
             f"{criterion.name} gave NaN for every subset that {extraction.name} proposed, so none can be ranked."
         )
-    for step in steps if data.required else ():
-        if lost := set(data.required).difference(data.space.features_of(step.extractor.columns)):
-            names = listing(data.features[feature] for feature in sorted(lost))
-            raise FourfoldError(f"{extraction.name} cannot honour require: it left out {names}.")
+    if data.required:
+        for step in steps:
+            if lost := set(data.required).difference(data.space.features_of(step.extractor.columns)):
+                names = listing(data.features[feature] for feature in sorted(lost))
+                raise FourfoldError(f"{extraction.name} cannot honour require: it left out {names}.")
     return {step.key: step for step in steps if step.score is None or not math.isnan(step.score)}

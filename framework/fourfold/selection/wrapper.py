@@ -115,7 +115,8 @@ class WrapperScorer:
 
     def _left_out(self, columns: Sequence[int]) -> Outcome | None:
         """Leave-one-out by the discriminant's shortcut, where it has one."""
-        data, shortcut = self._data, self._paths.leave_one_out
+        data = self._data
+        shortcut = self._paths.leave_one_out
         if shortcut is None or not self._by_row or not len(columns) or np.bincount(data.y).min() < 2:
             return None
         scores = shortcut(data.select(columns))
