@@ -136,6 +136,32 @@ class GrowingFactor:
         gains = self._remainders[:, :, candidates] ** 2 * (independent / pivots)[:, None, :]
         return self._log_determinants[:, None] + np.log(pivots), self._forms[:, :, None] + gains
 
+    def block_additions(self, blocks: Indices, own: Array) -> tuple[Array, Array]:
+        """As `additions`, with several columns added at once. All the blocks are eliminated side by side.
+
+        Args:
+            blocks: Candidates x the columns of each.
+            own: Each matrix on each block: matrices x candidates x columns x columns.
+        """
+        earlier = self._rows[:, : len(self.kept)][:, :, blocks].transpose(0, 2, 1, 3)
+        left = own - earlier.swapaxes(2, 3) @ earlier
+        remainders = self._remainders[:, :, blocks]
+        log_determinants = np.repeat(self._log_determinants[:, None], len(blocks), axis=1)
+        forms = np.repeat(self._forms[:, :, None], len(blocks), axis=2)
+        for _ in range(blocks.shape[1]):
+            residuals = left[:, :, 0, 0]
+            independent = residuals[0] > DEPENDENT
+            pivots = np.where(independent, np.maximum(residuals, FLOOR / 2 * residuals[0]), 1.0)
+            factors = independent / np.sqrt(pivots)
+            limit = np.sqrt(np.maximum(np.diagonal(left, axis1=2, axis2=3)[:, :, 1:], 0))
+            row = np.minimum(np.maximum(left[:, :, 0, 1:] * factors[:, :, None], -limit), limit)
+            solved = remainders[..., 0] * factors[:, None]
+            log_determinants += np.log(pivots)
+            forms += solved**2
+            left = left[:, :, 1:, 1:] - row[..., None] * row[..., None, :]
+            remainders = remainders[..., 1:] - solved[..., None] * row[:, None]
+        return log_determinants, forms
+
     def _rewind(self, length: int) -> None:
         del self._columns[length:]
         remaining = set(self._columns)

@@ -115,6 +115,23 @@ class FormScorer:
         self._factor.move_to(columns)
         return self.combine(*self._factor.additions(candidates))
 
+    def block_additions(self, columns: Sequence[int], blocks: Indices) -> Array | None:
+        """The score with each block of columns added. A subclass with a `score` of its own gets None.
+
+        Args:
+            columns: The columns that are chosen so far.
+            blocks: Candidates x the columns of each, such as the indicators of a category.
+        """
+        if type(self).score is not FormScorer.score:
+            return None
+        keys = list(map(tuple, blocks.tolist()))
+        for key, block in zip(keys, blocks, strict=True):
+            if key not in self._own_blocks:
+                self._own_blocks[key] = self.covariances.block(block)
+        self._factor.move_to(columns)
+        own = np.stack([self._own_blocks[key] for key in keys], axis=1)
+        return self.combine(*self._factor.block_additions(blocks, own))
+
     def removals(self, columns: Sequence[int], candidates: Indices) -> Array:
         """Without column j, ln det A gains ln (A⁻¹)ⱼⱼ and v'A⁻¹v loses (A⁻¹v)ⱼ² / (A⁻¹)ⱼⱼ.
 
@@ -144,6 +161,10 @@ class FormScorer:
     @cached_property
     def _factor(self) -> GrowingFactor:
         return self.covariances.growing(self.vectors)
+
+    @cached_property
+    def _own_blocks(self) -> dict[tuple[int, ...], Array]:
+        return {}
 
     def _solve(self, columns: Sequence[int]) -> tuple[Factors, Array, Array]:
         """The factors A = LL', and on their independent columns ln det A and (L⁻¹v)'."""

@@ -49,6 +49,27 @@ class ChecksTable(Protocol):
 
 
 @runtime_checkable
+class SuitsSomeTables(Protocol):
+    """An extraction rule whose pipeline sits out on tables that do not suit it, if the system has others.
+
+    Example:
+        >>> import fourfold as ff
+        >>> class ForSmallTables:
+        ...     def suits(self, data):
+        ...         return len(data) < 100
+        >>> isinstance(ForSmallTables(), ff.capabilities.SuitsSomeTables)
+        True
+    """
+
+    def suits(self, data: DataView) -> bool:
+        """Whether to run on these rows.
+
+        Args:
+            data: The rows of the design.
+        """
+
+
+@runtime_checkable
 class ScoresAdditions(Protocol):
     """A scorer that scores a whole step of a search at once.
 
@@ -69,6 +90,26 @@ class ScoresAdditions(Protocol):
         Args:
             columns: The set so far.
             candidates: Columns outside it.
+        """
+
+
+@runtime_checkable
+class ScoresBlockAdditions(Protocol):
+    """A scorer that can score the addition of several features of equal width at once, such as categories.
+
+    Example:
+        >>> import fourfold as ff
+        >>> wilks = ff.System("forward", "wilks").feature_criterion.bind(ff.read_table("sample:iris").view)
+        >>> isinstance(wilks, ff.capabilities.ScoresBlockAdditions)
+        True
+    """
+
+    def block_additions(self, columns: Sequence[int], blocks: Indices) -> Array | None:
+        """The score with each block added, or None where it does not apply.
+
+        Args:
+            columns: The columns that are chosen so far.
+            blocks: Candidates x the columns of each.
         """
 
 
@@ -149,6 +190,27 @@ class HasQuadraticForm(Protocol):
 
     def quadratic(self) -> QuadraticForm | None:
         """That form."""
+
+
+@runtime_checkable
+class RanksColumns(Protocol):
+    """A scorer that can say at once how useful each column of a set is, as a fitted model can.
+
+    Example:
+        >>> import fourfold as ff
+        >>> class Mine:
+        ...     def importances(self, columns):
+        ...         return [1.0] * len(columns)
+        >>> isinstance(Mine(), ff.capabilities.RanksColumns)
+        True
+    """
+
+    def importances(self, columns: Sequence[int]) -> Array:
+        """A number from 0 up for each of the columns. Those of a feature's columns are added.
+
+        Args:
+            columns: The set.
+        """
 
 
 # Of a discriminant
@@ -289,6 +351,27 @@ class GivesVerdict(Protocol):
         """
 
 
+@runtime_checkable
+class SetsLimit(Protocol):
+    """A discriminant criterion that says for itself which candidates are good enough. The cheapest of those wins.
+
+    Example:
+        >>> import fourfold as ff
+        >>> class Mine:
+        ...     def limit_on_loss(self, least):
+        ...         return 1.1 * least
+        >>> isinstance(Mine(), ff.capabilities.SetsLimit)
+        True
+    """
+
+    def limit_on_loss(self, least: float) -> float | None:
+        """The highest mean loss that is good enough, or None for the usual one standard error above the least.
+
+        Args:
+            least: The least mean loss of any candidate.
+        """
+
+
 # Of an extractor
 
 
@@ -408,6 +491,45 @@ class HasSentences(Protocol):
 
     def sentences(self, names: Sequence[str], classes: Sequence[str]) -> list[str]:
         """The conditions, given the names of its columns and of the classes.
+
+        Args:
+            names: The names of its columns.
+            classes: The labels, as text.
+        """
+
+
+@runtime_checkable
+class HasImportances(Protocol):
+    """A rule that knows how much it leans on each column.
+
+    Example:
+        >>> import fourfold as ff
+        >>> class Mine:
+        ...     importances = [0.7, 0.3]
+        >>> isinstance(Mine(), ff.capabilities.HasImportances)
+        True
+    """
+
+    @property
+    def importances(self) -> Array | None:
+        """A number from 0 up for each column, in no particular unit; or None if this one does not know after all."""
+
+
+@runtime_checkable
+class HasEffects(Protocol):
+    """A rule that can say how each column moves its decision, for `fourfold explain`.
+
+    Example:
+        >>> import fourfold as ff
+        >>> class Mine:
+        ...     def effects(self, names, classes):
+        ...         return [f"More {names[0]} means {classes[1]}."]
+        >>> isinstance(Mine(), ff.capabilities.HasEffects)
+        True
+    """
+
+    def effects(self, names: Sequence[str], classes: Sequence[str]) -> list[str]:
+        """Lines for the user.
 
         Args:
             names: The names of its columns.

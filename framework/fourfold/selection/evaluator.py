@@ -14,7 +14,7 @@ import attrs
 import numpy as np
 
 from fourfold import progress
-from fourfold.arrays import Array, Indices
+from fourfold.arrays import Array, Indices, Mask
 from fourfold.data.view import DataView
 from fourfold.numerics.forms import QuadraticForm
 from fourfold.plugin.contracts import FeatureCriterion, Step
@@ -249,6 +249,30 @@ class Evaluator:
         dropped = self._choose(features, candidates, self.removals(features, candidates), -1)
         return tuple(feature for feature in features if feature != dropped)
 
+    def usefulness(self, features: Features) -> Array:
+        """For each feature of a set, the criterion's importance of it, or else the merit that its removal would lose.
+
+        It is infinite for a required feature. By price, it is for each unit that its removal would save.
+
+        Args:
+            features: A set, as positions in `data.features`.
+        """
+        if (importances := self._paths.importances) is not None:
+            columns = self.data.space.columns_of(features)
+            by_feature = np.bincount(self.data.space.owners[list(columns)], importances(columns), len(self.allowances))
+            losses: Array = by_feature[list(features)].astype(float)
+            self.count(1)
+        else:
+            merits = _ranked(self.removals(features, features)) + self.allowances[list(features)]
+            now = self.score(features)
+            losses = (now if math.isfinite(now) else 0.0) - merits
+        if self.weighs_price:
+            left = np.array([self.data.price([each for each in features if each != gone]) for gone in features])
+            savings = self.data.price(features) - left
+            losses = losses / np.maximum(savings, 1e-9 * (savings.max() or 1))
+        finite = np.abs(losses[np.isfinite(losses)]).max(initial=0) or 1.0
+        return np.where(np.isin(features, self.required), np.inf, np.minimum(losses / finite, 2).round(9))
+
     def _choose(self, features: Features, candidates: Indices, scores: Array, sign: int) -> int:
         """The first candidate among those whose addition (sign 1) or removal (−1) is best."""
         merits = _ranked(scores)
@@ -291,9 +315,28 @@ class Evaluator:
                 self.count(len(columns))
                 scores[single] = found
                 slow = ~single
+        if adding and slow.any() and not self._one_column_each:
+            slow = self._add_blocks(features, candidates, scores, slow)
         for position in np.flatnonzero(slow).tolist():
             scores[position] = self.score(set(features) ^ {int(candidates[position])})
         return scores
+
+    def _add_blocks(self, features: Features, candidates: Indices, scores: Array, unscored: Mask) -> Mask:
+        """Fill in the scores of candidates with several columns, a width at a time, and return those still unscored."""
+        if self._paths.block_additions is None:
+            return unscored
+        blocks = [self.data.blocks[feature] for feature in candidates.tolist()]
+        widths = np.array([len(block) for block in blocks])
+        columns = self.data.space.columns_of(features)
+        unscored = unscored.copy()
+        for width in np.unique(widths[unscored]).tolist():
+            alike = np.flatnonzero(unscored & (widths == width))
+            found = self._paths.block_additions(columns, np.array([blocks[each] for each in alike.tolist()]))
+            if found is not None:
+                self.count(len(alike))
+                scores[alike] = found
+                unscored[alike] = False
+        return unscored
 
     def _allowance(self, features: Sequence[int]) -> float:
         return float(self.allowances[list(features)].sum()) if self._has_allowances else 0.0

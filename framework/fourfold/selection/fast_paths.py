@@ -22,6 +22,7 @@ class ScorerPaths:
 
     _scorer: Scorer
     additions: BatchScores | None
+    block_additions: BatchScores | None
     removals: BatchScores | None
 
     @classmethod
@@ -29,12 +30,17 @@ class ScorerPaths:
         return cls(
             scorer,
             additions=scorer.additions if isinstance(scorer, can.ScoresAdditions) else None,
+            block_additions=scorer.block_additions if isinstance(scorer, can.ScoresBlockAdditions) else None,
             removals=scorer.removals if isinstance(scorer, can.ScoresRemovals) else None,
         )
 
     @property
     def chance(self) -> Callable[[int], float] | None:
         return self._scorer.chance if isinstance(self._scorer, can.KnowsChance) else None
+
+    @property
+    def importances(self) -> Callable[[Sequence[int]], Array] | None:
+        return self._scorer.importances if isinstance(self._scorer, can.RanksColumns) else None
 
     def empty(self) -> float:
         """The score of no columns, or NaN if the scorer has none."""

@@ -17,13 +17,36 @@ def _members(*protocols: type) -> set[str]:
 
 
 _TAGS = set(attrs.fields_dict(Tags))
-_OF_PART = _members(can.ChecksTable, can.FitsPrefixes, can.RunsTrials, can.LeavesOneOut, can.GivesVerdict)
-_OF_SCORER = _members(can.ScoresAdditions, can.ScoresRemovals, can.ScoresEmpty, can.KnowsChance, can.HasQuadraticForm)
+_OF_PART = _members(
+    can.ChecksTable,
+    can.FitsPrefixes,
+    can.RunsTrials,
+    can.LeavesOneOut,
+    can.GivesVerdict,
+    can.SetsLimit,
+    can.SuitsSomeTables,
+)
+_OF_SCORER = _members(
+    can.ScoresAdditions,
+    can.ScoresBlockAdditions,
+    can.ScoresRemovals,
+    can.ScoresEmpty,
+    can.KnowsChance,
+    can.HasQuadraticForm,
+    can.RanksColumns,
+)
 _OF_EXTRACTOR = _members(can.NamesOutputs, can.Leads, can.HasFormula)
 _OF_RULE = _members(
-    can.GivesProbabilities, can.GivesEstimates, can.HasFormula, can.HasSentences, can.HasNotes, can.LearnsOnline
+    can.GivesProbabilities,
+    can.GivesEstimates,
+    can.HasFormula,
+    can.HasSentences,
+    can.HasNotes,
+    can.LearnsOnline,
+    can.HasImportances,
+    can.HasEffects,
 )
-_VALUES = _TAGS | _members(can.ScoresEmpty, can.HasNotes)
+_VALUES = _TAGS | _members(can.ScoresEmpty, can.HasNotes, can.HasImportances)
 """The names that are not those of methods, and so may be fields."""
 
 
