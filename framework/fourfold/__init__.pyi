@@ -9,6 +9,7 @@ from .data.dataset import Dataset as Dataset
 from .data.facts import Facts as Facts
 from .data.prices import Price as Price
 from .data.space import Feature as Feature
+from .data.space import Space as Space
 from .data.splits import splits as splits
 from .data.view import DataView as DataView
 from .errors import FourfoldError as FourfoldError
@@ -42,6 +43,7 @@ from .plugin.contracts import Step as Step
 from .plugin.estimators import estimator_for as estimator_for
 from .plugin.extractors import Projection as Projection
 from .plugin.extractors import Subset as Subset
+from .plugin.fits import fitted_once as fitted_once
 from .plugin.gaussian_family import GaussianFamily as GaussianFamily
 from .plugin.gaussian_family import GaussianRule as GaussianRule
 from .plugin.outcome import Outcome as Outcome

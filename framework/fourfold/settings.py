@@ -143,12 +143,13 @@ def one_of(default: object, *others: object, **options: Any) -> Any:
     return setting(default, takes, lambda value: any(_same(value, choice) for choice in choices), **options)
 
 
-def part(slot: str, default: str | None = None) -> Any:
+def part(slot: str, default: str | None = None, wrapper: str | None = None) -> Any:
     """Another part, which may be given in its text form.
 
     Args:
         slot: Its slot, such as "discriminant".
         default: The text of the part if none is given. With None, the system hands in its own part of that slot.
+        wrapper: The name of a part that takes an estimator. One that is given in place of a part is wrapped in it.
 
     Example:
         >>> import attrs
@@ -162,12 +163,26 @@ def part(slot: str, default: str | None = None) -> Any:
     """
 
     def convert(given: object) -> object:
+        from fourfold.plugin.syntax import Call
         from fourfold.plugin.text import one_part
 
-        return None if given is None and default is None else one_part(given, slot)
+        if given is None and default is None:
+            return None
+        if wrapper is not None and _is_an_estimator(given):
+            given = f"{wrapper}({given})" if isinstance(given, str) else Call(wrapper, (given,))
+        return one_part(given, slot)
 
     takes = f"a part for the slot {slot}" + ("" if default else "; left out, it is the system's")
     return attrs.field(default=default, converter=convert, metadata={"takes": takes, "slot": slot})
+
+
+def _is_an_estimator(given: object) -> bool:
+    """Whether something is a scikit-learn estimator, or the text of one. Their names begin with a capital."""
+    from fourfold.plugin.syntax import Call
+
+    if isinstance(given, str | Call):
+        return (given if isinstance(given, str) else given.name).strip()[:1].isupper()
+    return hasattr(given, "get_params")
 
 
 def _range_in_words(least: float, most: float, above: bool) -> str:

@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cache, cached_property
 from numbers import Integral
 from typing import Unpack
 
@@ -161,6 +161,9 @@ def encoded_space(problem: Problem, rows: Indices, limits: Mapping[str, Limits])
         required=required,
         pricing=pricing,
         cells=cells_of(encoding.apply(table, rows, positions)[0]),
+        unfilled=cache(
+            lambda: cells_of(encoding.keeping_missing(table, rows, positions).apply(table, rows, positions)[0])
+        ),
     )
 
 

@@ -93,6 +93,11 @@ class Encoding:
         )
         return cls(names, fills, categories, own)
 
+    def keeping_missing(self, table: Table, rows: Indices, positions: Sequence[int]) -> "Encoding":
+        """The same, but a number that is missing in some of these rows is not filled in: it stays NaN."""
+        missing = [bool(np.isnan(table.values[rows, position]).any()) for position in positions]
+        return attrs.evolve(self, fills=np.where(missing, np.nan, self.fills))  # type: ignore[misc]
+
     @property
     def widths(self) -> list[int]:
         return [1 if categories is None else len(categories.levels) for categories in self.categories]
@@ -106,7 +111,7 @@ class Encoding:
         """The encoded rows, the number of missing values filled, and by feature the cells with a level not seen."""
         cells = table.values[rows[:, None], np.asarray(positions, dtype=np.intp)]
         numeric = np.array([text is None for text in self.categories], dtype=bool)
-        missing = np.isnan(cells) & numeric
+        missing = np.isnan(cells) & numeric & ~np.isnan(self.fills)
         np.copyto(cells, self.fills, where=missing)
         for feature, limits in self._limited():
             cells[:, feature] = np.nan_to_num(limits.read(cells[:, feature]), nan=self.fills[feature])

@@ -61,6 +61,7 @@ class Space:
     noun: str = "usable feature"
     _pricing: Pricing | None = None
     _cells: _Cells
+    _unfilled: Callable[[], _Cells] | None = None
     _rows: Indices | None = None
     _columns: Indices | None = None
 
@@ -129,6 +130,10 @@ class Space:
         matrix = self._cells(self._rows, self._columns)
         matrix.flags.writeable = False
         return matrix
+
+    def with_missing(self) -> Array | None:
+        """All its rows with NaN where a number was missing, or None if none was."""
+        return None if self._unfilled is None else self._unfilled()(self._rows, self._columns)
 
     def take(self, rows: Indices) -> "Space":
         """The same features on some of its rows."""

@@ -1,5 +1,6 @@
 """The rows that one design learns from, encoded from those rows alone."""
 
+import copy
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -29,7 +30,7 @@ class TrainingSet:
     def view(self) -> DataView:
         """The rows as the parts see them, without the classes that they lack."""
         if self.rows is None and not self.limits:
-            return self.data.view
+            return copy.copy(self.data.view)  # What is remembered of this view ends with the design.
         space = encoded_space(self.data.problem, self._row_facts.rows, self.limits)
         source = self.data.source if self.rows is None else self.data.source.take(self.rows)
         return DataView(space, self._row_facts, source, self.data.seed)

@@ -86,6 +86,11 @@ class DataView:
         """Rows x columns, read-only."""
         return self.space.matrix()
 
+    def with_missing(self) -> Array:
+        """`X` with NaN where a number was missing, for a discriminant that offers "missing_values"."""
+        unfilled = self.space.with_missing()
+        return self.X if unfilled is None else unfilled
+
     @property
     def y(self) -> Indices:
         """Each row's position in `classes`."""

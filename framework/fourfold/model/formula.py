@@ -19,8 +19,9 @@ from fourfold.plugin.outcome import Outcome
 from fourfold.plugin.pen import EXACT, FUNCTIONS, Pen, wrapped
 
 _FEWEST_DIGITS = 4
+_WHERE = "def where(condition, then, otherwise):\n    return then if condition else otherwise"
 _ON_ARRAYS = {
-    **{name: vars(np)[name] for name in (*FUNCTIONS, "abs")},
+    **{name: vars(np)[name] for name in (*FUNCTIONS, "abs", "where")},
     "min": lambda *values: functools.reduce(np.minimum, values),
     "max": lambda *values: functools.reduce(np.maximum, values),
 }
@@ -73,7 +74,8 @@ class Formula:
         )
         functions = [name for name in sorted(FUNCTIONS) if f"{name}(" in body]
         imports = [f"from math import {', '.join(functions)}"] if functions else []
-        return "\n\n".join([*imports, *reader_definitions(self.schema, body), body])
+        choosing = [_WHERE] if "where(" in body else []
+        return "\n\n".join([*imports, *choosing, *reader_definitions(self.schema, body), body])
 
     def fewest_digits(self, encoded: Array) -> int:
         """The digits at which it decides these rows as the rule does, with probabilities within 0.001."""

@@ -76,12 +76,12 @@ def literal(value: object) -> str:
 
 
 def _number(cell: str, fill: float, limits: Limits | None) -> str:
-    number = f"number({cell}, missing={fill:.15g})"
+    number = f"number({cell}, missing={_rounded(fill)})"
     if limits is None:
         return number
     below, above = np.nan_to_num([limits.below, limits.above], nan=fill)
     bounds = f"low={_float(limits.low)}, high={_float(limits.high)}"
-    return f"limited({number}, {bounds}, below={below:.15g}, above={above:.15g})"
+    return f"limited({number}, {bounds}, below={_rounded(below)}, above={_rounded(above)})"
 
 
 def _indicators(cell: str, categories: Categories) -> list[str]:
@@ -108,3 +108,7 @@ def _known(codes: MissingCodes) -> str:
 
 def _float(number: float) -> str:
     return repr(number) if math.isfinite(number) else f'float("{number}")'
+
+
+def _rounded(number: float) -> str:
+    return f"{number:.15g}" if math.isfinite(number) else _float(number)

@@ -34,11 +34,14 @@ class InputSchema:
     missing: MissingCodes = attrs.field(factory=MissingCodes)
 
     @classmethod
-    def of(cls, training: TrainingSet, support: tuple[int, ...]) -> "InputSchema":
-        """For some columns of a table, with the encoding that the training rows give."""
+    def of(cls, training: TrainingSet, support: tuple[int, ...], unfilled: bool = False) -> "InputSchema":
+        """For some columns of a table, as the training rows encode them. If `unfilled`, the rule is given NaN."""
         problem = training.data.problem
         table = problem.table
-        return cls(table.names, table.named, support, training.encoding(support), table.numbered, problem.missing)
+        encoding = training.encoding(support)
+        if unfilled:
+            encoding = encoding.keeping_missing(table, training.view.rows, support)
+        return cls(table.names, table.named, support, encoding, table.numbered, problem.missing)
 
     @property
     def text(self) -> list[str]:
@@ -57,7 +60,7 @@ class InputSchema:
         table = self._with_numbers(table, positions)
         rows = np.arange(len(table)) if rows is None else rows
         encoded, filled, unseen = self.encoding.apply(table, rows, positions)
-        if not np.abs(encoded).max(initial=0) < 1e150:
+        if (np.abs(encoded) >= 1e150).any():
             incomplete_columns(table, positions)  # It refuses the value that is too large, by name.
         notes = [f"Filled {counted(filled, 'missing value')} with the training median."] if filled else []
         if unseen:
@@ -77,6 +80,8 @@ class InputSchema:
     def _reading(self, feature: int, gross: float) -> str:
         limits = self.encoding.limits[self.encoding.features[feature]]
         stand_in = limits.below if gross < limits.low else limits.above
+        if np.isnan(stand_in) and np.isnan(self.encoding.fills[feature]):
+            return "It is read as missing."
         if np.isnan(stand_in):
             return "It is read as missing, and takes the training median."
         return f"It is read as {stand_in:.15g}, as in training."

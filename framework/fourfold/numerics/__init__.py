@@ -12,6 +12,7 @@ from fourfold.numerics.moments import Moments
 from fourfold.numerics.neighbours import DistanceScorer, distance_scale, nearest, row_blocks, squared_distances
 from fourfold.numerics.pairs import Pairs, contrasts
 from fourfold.numerics.probabilities import chi_square_limit, highest, softmax
+from fourfold.numerics.taming import Taming
 from fourfold.numerics.variables import Variables
 
 __all__ = [
@@ -29,6 +30,7 @@ __all__ = [
     "Pairs",
     "Pencil",
     "QuadraticForm",
+    "Taming",
     "Variables",
     "chi_square_limit",
     "contrasts",

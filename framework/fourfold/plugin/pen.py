@@ -4,7 +4,7 @@ import keyword
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
-from typing import TypeAlias
+from typing import Literal, TypeAlias
 
 import numpy as np
 
@@ -13,8 +13,8 @@ from fourfold.errors import FourfoldError
 
 Number: TypeAlias = float | np.floating
 
-FUNCTIONS = ("exp", "sin", "cos", "tanh", "sqrt")
-"""A formula may call these, and abs, min and max."""
+FUNCTIONS = ("exp", "sin", "cos", "tanh", "sqrt", "asinh")
+"""A formula may call these, and abs, min, max and where."""
 EXACT = 17
 """So many digits give back any float."""
 MOST_NUMBERS = 100_000
@@ -25,6 +25,8 @@ _RESERVED = {
     "min",
     "max",
     "sum",
+    "where",
+    "nan",
     "str",
     "float",
     "isinstance",
@@ -155,6 +157,31 @@ class Pen:
         self.reserve(weights.size)
         return [self.linear(row, inputs, constant) for row, constant in zip(weights.tolist(), constants, strict=True)]
 
+    def where(self, value: str, relation: Literal["<=", ">"], threshold: float, then: str, otherwise: str) -> str:
+        """One of two expressions, by a comparison. It is false for a missing value. The threshold keeps all its digits.
+
+        Args:
+            value: The expression to compare.
+            relation: How to compare it.
+            threshold: What to compare it with.
+            then: The result if the comparison holds.
+            otherwise: The result if not.
+        """
+        self.reserve(1)
+        self._room -= 1
+        limit = repr(max(min(float(threshold), 1e308), -1e308)).removesuffix(".0")
+        return f"where({value} {relation} {limit}, {then}, {otherwise})"
+
+    def if_missing(self, value: str, then: str, otherwise: str) -> str:
+        """One of two expressions, by whether a value is missing. Only a rule that offers "missing_values" meets one.
+
+        Args:
+            value: The expression to test.
+            then: The result if it is missing.
+            otherwise: The result if not.
+        """
+        return f"where({value} != {value}, {then}, {otherwise})"
+
     def centred(self, inputs: Sequence[str], centre: Array) -> list[str]:
         """Names for the inputs less their centre, about which a quadratic keeps its digits.
 
@@ -189,7 +216,7 @@ def wrapped(expression: str, used: int, indent: str) -> str:
         return expression
     lines = [""]
     depth = 0
-    for piece in re.split(r"(?= [+-] )", expression):
+    for piece in re.split(r"(?= [+-] )|(?<=,)(?= where\()", expression):
         if len(lines[-1]) + len(piece) > 100 or (depth == 0 and "(" in piece + lines[-1] and lines[-1]):
             lines.append("    " * depth + piece.lstrip())
         else:

@@ -9,7 +9,7 @@ import attrs
 
 from fourfold.errors import FourfoldError, suggestion
 
-ABILITIES = frozenset({"monotone", "additive", "probabilities", "estimates"})
+ABILITIES = frozenset({"monotone", "additive", "probabilities", "estimates", "missing_values"})
 """The words that the framework knows for `offers` and `needs`. Plugins may agree on others."""
 FACTS = frozenset({"costs", "groups", "time", "weights", "priors", "loss"})
 """The facts of a problem that a part may need."""
@@ -24,12 +24,16 @@ class Tags:
     """What a part declares, with the defaults filled in.
 
     Attributes:
-        offers: What other parts may rely on, such as "monotone". Probabilities also serve as "estimates".
+        offers: What other parts may rely on, such as "monotone". Probabilities also serve as "estimates". A
+            discriminant that offers "missing_values" learns from `data.with_missing()`, and its rule is given NaN.
         needs: The offers of other parts, and the facts, that it cannot do without.
         honours: The facts that it takes into account. With probabilities, the core applies the "loss" for it.
         uses_criterion: Whether an extraction rule asks the feature criterion.
         decisions_only: Whether a discriminant criterion needs only the predicted class, and not probabilities.
         pick: Whether a discriminant criterion picks the "cheapest" of the good candidates, or the "best".
+        has_target: Whether a discriminant criterion's `verdict` is in use. If so, even a lone candidate is judged.
+        probe: Whether an extraction rule is costly, and runs only if its discriminant does well on all the features.
+        opaque: Whether a discriminant's rule is too large for a person to read. It then loses ties to one that is not.
 
     Example:
         >>> import fourfold as ff
@@ -43,6 +47,9 @@ class Tags:
     uses_criterion: bool
     decisions_only: bool
     pick: str
+    has_target: bool
+    probe: bool
+    opaque: bool
 
     @classmethod
     def of(cls, part: object) -> "Tags":
@@ -63,6 +70,9 @@ class Tags:
             uses_criterion=bool(getattr(part, "uses_criterion", True)),
             decisions_only=bool(getattr(part, "decisions_only", False)),
             pick=getattr(part, "pick", "cheapest"),
+            has_target=bool(getattr(part, "has_target", True)),
+            probe=bool(getattr(part, "probe", False)),
+            opaque=bool(getattr(part, "opaque", False)),
         )
 
     @classmethod

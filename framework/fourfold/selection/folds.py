@@ -12,8 +12,10 @@ from fourfold.errors import FourfoldError
 from fourfold.model.decision import Decision
 from fourfold.plugin.contracts import Discriminant, DiscriminantCriterion, Extractor
 from fourfold.plugin.extractors import extracted
+from fourfold.plugin.fits import fitted_or_known, with_known_fits
 from fourfold.plugin.outcome import Outcome
 from fourfold.plugin.rules import fitted
+from fourfold.plugin.tags import Tags
 from fourfold.selection.fast_paths import DiscriminantPaths, leading
 
 _BLOCK_CELLS = 1 << 18
@@ -46,7 +48,7 @@ class Fold:
     def outcome(self, discriminant: Discriminant, extractor: Extractor) -> Outcome:
         """One candidate, by the plain path."""
         rule = fitted(discriminant, extracted(self.train, extractor))
-        return self.in_all_classes(self.decision.on_rule(rule, extracted(self.test, extractor).X))
+        return self.in_all_classes(self.decision.on_rule(rule, given_to(discriminant, extracted(self.test, extractor))))
 
     def in_all_classes(self, outcome: Outcome) -> Outcome:
         return outcome.among(self.known, len(self.test.classes))
@@ -72,22 +74,22 @@ class Fold:
                 losses = []
                 scores = []
                 for block in space.blocks:
-                    outcome = self.in_all_classes(decide(block.X)).priced(prices[served])
+                    outcome = self.in_all_classes(decide(block.extracted)).priced(prices[served])
                     losses.append(judged(self._criterion, outcome, block.test))
                     scores.append(_scores(outcome, block.among(kept)))
                 yield Batch(position, served, np.concatenate(losses, axis=1), np.concatenate(scores, axis=1))
 
     def _fit(
         self, discriminant: Discriminant, paths: DiscriminantPaths, space: "_Extracted", waiting: set[int]
-    ) -> tuple[list[int], Callable[[Array], Outcome]]:
+    ) -> tuple[list[int], Callable[[DataView], Outcome]]:
         """The extractors that one fit in this space serves, and what decides for them."""
         learnable = len(self.train.classes) > 1 and len(space.train.column_names) > 0
         if paths.prefixes is not None and learnable and (scores := paths.prefixes(space.train)) is not None:
             served = [each for each in space.leading if each in waiting]
             widths = [space.extractors[each].width for each in served]
-            return served, lambda X: self.decision.on_scores(scores(X, widths), paths.soft)
-        rule = fitted(discriminant, space.train)
-        return [space.widest], lambda X: self.decision.on_rule(rule, X)
+            return served, lambda test: self.decision.on_scores(scores(test.X, widths), paths.soft)
+        rule = fitted_or_known(discriminant, space.train)
+        return [space.widest], lambda test: self.decision.on_rule(rule, given_to(discriminant, test))
 
 
 @attrs.frozen(eq=False)
@@ -96,7 +98,7 @@ class _Block:
 
     start: int
     test: DataView
-    X: Array
+    extracted: DataView
 
     def among(self, rows: Indices) -> Indices | slice:
         """Those of some ascending test rows that are in this block, by their places in it."""
@@ -110,7 +112,7 @@ class _Extracted:
     def __init__(self, fold: Fold, extractors: Sequence[Extractor], widest: int) -> None:
         self.extractors = extractors
         self.widest = widest
-        self.train = extracted(fold.train, extractors[widest])
+        self.train = with_known_fits(fold.train, extractors[widest])
         self._test = fold.test
 
     @cached_property
@@ -126,8 +128,13 @@ class _Extracted:
         blocks = []
         for start in range(0, len(test), step):
             piece = test if step >= len(test) else test.take(np.arange(start, min(start + step, len(test))))
-            blocks.append(_Block(start, piece, extracted(piece, extractor).X))
+            blocks.append(_Block(start, piece, extracted(piece, extractor)))
         return blocks
+
+
+def given_to(discriminant: Discriminant, rows: DataView) -> Array:
+    """Some rows as a discriminant's rule takes them."""
+    return rows.with_missing() if "missing_values" in Tags.of(discriminant).offers else rows.X
 
 
 def judged(criterion: DiscriminantCriterion, outcome: Outcome, test: DataView) -> Array:

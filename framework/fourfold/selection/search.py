@@ -69,6 +69,19 @@ class Sized:
             sizes.append(sizes[-1] + 1 if sizes[-1] < EVERY_SIZE_UP_TO else round(sizes[-1] * 1.4))
         return [*sizes[:-1], most]
 
+    @staticmethod
+    def round_sizes(least: int, most: int) -> list[int]:
+        """Sizes that are about a quarter apart, and wider apart past 200. The menu of sizes is drawn from them.
+
+        Args:
+            least: The smallest possible size.
+            most: The largest, which is always among them.
+        """
+        sizes = [1, 2, 3, 4, 5, 6, 8, 10, 13, 16, 20, 25, EVERY_SIZE_UP_TO]
+        while sizes[-1] < most:
+            sizes.append(round(sizes[-1] * (1.4 if sizes[-1] < 200 else 2.5)))
+        return [*(size for size in sizes if least <= size < most), most]
+
 
 @attrs.frozen
 class SubsetSearch(Sized):
