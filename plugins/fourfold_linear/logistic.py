@@ -1,0 +1,131 @@
+"""Ridge logistic regression."""
+
+from collections.abc import Sequence
+from typing import ClassVar
+
+import attrs
+import numpy as np
+
+from fourfold import Array, DataView, Indices, Mask, Pen, record, settings
+from fourfold.numerics import Taming, softmax
+from fourfold_linear.likelihood import fit_logistic
+
+_MOST_EFFECTS = 40
+
+
+@attrs.frozen
+class Logistic:
+    """Logistic regression: the log probabilities are linear in the columns, and minimise Σ −ln p + ridge·‖w‖²/2.
+
+    The weights w are those of the standardised numbers, and of a category's indicators as they are. So `ridge` is 1/C
+    of scikit-learn. Left out, it is a tenth of the number of features and at least 1, so that the prior spread of the
+    log odds does not grow with the table's width. With `tame`, each number first passes through asinh, which draws in
+    outliers and acts as a logarithm on a skewed column. `fourfold explain` shows a model's odds ratios.
+
+    A number that is missing in some training rows is read as its median, and its absence gets a weight of its own.
+    """
+
+    name: ClassVar[str] = "logistic"
+    offers: ClassVar[set[str]] = {"probabilities", "missing_values"}
+    honours: ClassVar[set[str]] = {"weights", "priors"}
+    ridge: float | None = settings.number(None, 0)
+    tame: bool = settings.flag(False)
+
+    def fit(self, data: DataView) -> "LogisticRule":
+        indicators = data.space.indicators
+        if self.tame:
+            taming = Taming.of(data.X, plain=indicators)
+        else:
+            taming = Taming(data.centre, np.zeros(len(indicators)), data.centre, data.moments.scale)
+        taming = attrs.evolve(taming, scale=np.where(indicators, np.sign(taming.scale), taming.scale))  # type: ignore[misc]
+        ridge = max(1.0, len(data.features) / 10) if self.ridge is None else max(self.ridge, 1e-8)
+        missing = np.isnan(data.with_missing())
+        incomplete = np.flatnonzero(missing.any(axis=0))
+        missing = missing[:, incomplete]
+        shares = missing.mean(axis=0)
+        Z = np.column_stack([taming.apply(data.X), missing - shares])
+        mass = data.mass * data.cases / len(data)
+        weights, offsets = fit_logistic(Z, data.y, mass, len(data.classes), ridge)
+
+        width = len(indicators)
+        importances = weights.var(axis=0) * Z.var(axis=0)
+        importances[incomplete] += importances[width:]
+        fills = data.X[missing.argmax(axis=0), incomplete]  # X shows what stands in for a missing value.
+        absences = Absences(incomplete, fills, weights[:, width:])
+        offsets = offsets - absences.weights @ shares
+        return LogisticRule(taming, indicators, weights[:, :width], offsets, importances[:width], absences)
+
+
+@record("fourfold_linear.Absences")
+class Absences:
+    """The `columns` that may be missing, what each is then read as, and what that adds to each class's score."""
+
+    columns: Indices
+    fills: Array
+    weights: Array
+
+
+@record("fourfold_linear.LogisticRule")
+class LogisticRule:
+    """ln pᵢ = weights[i]·z + offsets[i], up to a constant, where z is what `taming` makes of a row."""
+
+    taming: Taming
+    indicators: Mask
+    weights: Array
+    offsets: Array
+    importances: Array
+    absences: Absences
+
+    def scores(self, X: Array) -> Array:
+        absences = self.absences
+        missing = np.isnan(X[:, absences.columns])
+        if missing.any():
+            X = X.copy()
+            X[:, absences.columns] = np.where(missing, absences.fills, X[:, absences.columns])
+        return self.taming.apply(X) @ self.weights.T + missing @ absences.weights.T + self.offsets
+
+    def probabilities(self, X: Array) -> Array:
+        return softmax(self.scores(X))
+
+    def odds_ratios(self) -> Array:
+        """Classes x columns: how one more unit of a column multiplies a class's odds against the first class.
+
+        The unit of a tamed column is one standard deviation of its transform.
+        """
+        per_unit = np.where(self.taming.gain > 0, 1, self.taming.scale)
+        with np.errstate(over="ignore"):
+            return np.asarray(np.exp((self.weights - self.weights[0]) * per_unit))
+
+    def formula(self, pen: Pen, inputs: Sequence[str]) -> list[str]:
+        inputs = list(inputs)
+        flags = []
+        for column, fill in zip(self.absences.columns.tolist(), self.absences.fills.tolist(), strict=True):
+            name = inputs[column]
+            flags.append(pen.define(f"no_{name}", pen.if_missing(name, "1", "0")))
+            inputs[column] = pen.define(f"filled_{name}", pen.if_missing(name, pen.number(fill), name))
+        terms = [
+            name if expression == name else pen.define(f"tamed_{name}", expression)
+            for name, expression in zip(inputs, self.taming.expressions(inputs), strict=True)
+        ]
+        weights = self.weights * self.taming.scale
+        offsets = self.offsets - weights @ self.taming.centre
+        return pen.linears(np.hstack([weights, self.absences.weights]), [*terms, *flags], offsets)
+
+    def effects(self, names: Sequence[str], classes: Sequence[str]) -> list[str]:
+        ratios = self.odds_ratios()
+        sentences = []
+        for label in range(1, len(classes)):
+            sentences.append(f'Odds ratios of "{classes[label]}" against "{classes[0]}":')
+            sentences += [f"  {name}: {self._effect(ratios[label], column)}" for column, name in enumerate(names)]
+            absent = np.exp(self.absences.weights[label] - self.absences.weights[0])
+            pairs = zip(self.absences.columns.tolist(), absent.tolist(), strict=True)
+            sentences += [f"  {names[column]} is missing: {ratio:.3g} against its median" for column, ratio in pairs]
+        return sentences if len(sentences) <= _MOST_EFFECTS else [*sentences[:_MOST_EFFECTS], "  ..."]
+
+    def _effect(self, ratios: Array, column: int) -> str:
+        ratio = float(ratios[column])
+        if self.indicators[column]:
+            return f"{ratio:.3g} (divide by another level's ratio to compare the two)"
+        if self.taming.gain[column]:
+            return f"{ratio:.3g} for each standard deviation, on its tamed scale"
+        return f"{ratio:.4g} for each unit"
