@@ -38,7 +38,7 @@ def _newton(point: Array, outputs: Array, targets: Array, mass: Array, free: int
         step /= max(1, 3 * abs(step[0]) / point[0], np.abs(step[1:]).max())
         point = point + step
         point[0] = max(point[0], 1)
-        if np.abs(step).max() < 1e-4:
+        if np.abs(step).max() < 1e-3:
             break
     return point
 

@@ -12,12 +12,14 @@ from fourfold_fisher.calibration import calibrated
 from fourfold_fisher.holding_out import HoldingOut
 from fourfold_fisher.kernel_ridge import Decomposition, Regression, kernel_blocks
 from fourfold_fisher.kernels import GaussianKernel, Kernel, PolynomialKernel
+from fourfold_fisher.laplace import LaplaceRule, fit_laplace
 
 Number = TypeVar("Number", bound=float)
 
 # Ties go to the first of each, which is also what serves when no row can be held out.
 _WIDTHS = 1, 2, 0.5, 0.25
 _DEGREES = 2, 3
+_LAPLACE_RIDGES = 0.003, 0.03, 0.3
 _RIDGES = 10 ** (np.array([0, 1, 2, 3, 4, -1, -2, -3, -4, -5, -6, -7, -8, -9, -10]) / 2)
 
 
@@ -46,25 +48,39 @@ class Kda:
     ones. The probabilities are a softmax of the outputs, fitted to their held-out values. With more rows than
     `landmarks`, the kernels sit on that many of them, drawn at random (Nyström). Time grows as the cube of that number,
     so a small one makes a long search much quicker.
+
+    `kernel=laplace` is exp(−‖w∘(x − c)‖), with a weight w for each feature. It is fitted with equal weights, and then
+    `reweightings` times with weights from how much the outputs change along each feature. Its columns pass through
+    asinh, which tames skew and outliers, and its width is twice the mean distance. Each centre c is the mean of three
+    neighbouring rows of a class, so the rule holds no training row. It learns from at most 8,000 rows.
     """
 
     name: ClassVar[str] = "kda"
     offers: ClassVar[set[str]] = {"probabilities"}
     honours: ClassVar[set[str]] = {"weights", "priors"}
-    kernel: str = settings.one_of("gaussian", "polynomial", "linear")
+    kernel: str = settings.one_of("gaussian", "polynomial", "linear", "laplace")
     sigma: float | tuple[float, ...] | None = _tunable("a number above 0", (int, float), 1e100)
     degree: int | tuple[int, ...] | None = _tunable("a whole number from 1 to 10", (int,), 10)
     ridge: float | tuple[float, ...] | None = _tunable("a number above 0", (int, float), 1e100)
     constant: float = settings.number(1, 0, 1e6)
     landmarks: int = settings.whole(2000, 2, 10_000)
     scale: bool = settings.flag(True)
+    reweightings: int = settings.whole(1, 0, 10)
 
     def __attrs_post_init__(self) -> None:
         for setting, value, kernel in (("sigma", self.sigma, "gaussian"), ("degree", self.degree, "polynomial")):
             if value is not None and self.kernel != kernel:
                 raise FourfoldError(f"In kda, {setting} needs kernel={kernel}. Give that, or leave out {setting}.")
+        if self.kernel == "laplace" and not self.scale:
+            raise FourfoldError("In kda, kernel=laplace learns each column's scale. Leave out scale=False.")
 
-    def fit(self, data: DataView) -> "KernelRule":
+    @property
+    def opaque(self) -> bool:
+        return self.kernel != "linear"
+
+    def fit(self, data: DataView) -> "KernelRule | LaplaceRule":
+        if self.kernel == "laplace":
+            return fit_laplace(data, _listed(self.ridge or _LAPLACE_RIDGES), self.landmarks, self.reweightings)
         origin = np.zeros(len(data.column_names))
         scale = np.ones(len(data.column_names))
         if self.scale:

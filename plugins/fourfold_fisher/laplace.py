@@ -1,0 +1,187 @@
+"""`kda` with the Laplace kernel, which learns a weight for each feature.
+
+The weights follow Radhakrishnan and others (2024): a feature matters as much as the fitted outputs change along it.
+"""
+
+from collections.abc import Sequence
+
+import attrs
+import numpy as np
+
+from fourfold import Array, DataView, Indices, Pen, record
+from fourfold.numerics import Taming, softmax
+from fourfold_fisher.calibration import calibrated
+from fourfold_fisher.centres import local_means
+
+_MOST_ROWS = 8000
+_ROWS_FOR_GRADIENTS = 256
+_BLOCK_ROWS = 2048
+
+
+@record("fourfold_fisher.LaplaceRule")
+class LaplaceRule:
+    """Class i scores offsets[i] + Σⱼ coefficients[j, i]·exp(−‖weights∘z − centres[j]‖), z being the tamed row.
+
+    Each centre is the mean of several training rows, and never one of them.
+    """
+
+    taming: Taming
+    weights: Array
+    centres: Array
+    coefficients: Array
+    offsets: Array
+    importances: Array
+
+    def scores(self, X: Array) -> Array:
+        starts = range(0, len(X) or 1, _BLOCK_ROWS)
+        blocks = (self.taming.apply(X[start : start + _BLOCK_ROWS]) * self.weights for start in starts)
+        outputs = [np.exp(-_distances(block, self.centres)) @ self.coefficients for block in blocks]
+        return np.concatenate(outputs) + self.offsets
+
+    def probabilities(self, X: Array) -> Array:
+        return softmax(self.scores(X))
+
+    def formula(self, pen: Pen, inputs: Sequence[str]) -> list[str]:
+        pen.reserve(self.centres.size + self.coefficients.size)
+        factors = self.weights * self.taming.scale
+        columns = zip(inputs, self.taming.expressions(inputs), factors, self.taming.centre, strict=True)
+        scaled = [pen.define(f"u_{name}", pen.linear([f], [tamed], -f * centre)) for name, tamed, f, centre in columns]
+        kernels = []
+        for number, centre in enumerate(self.centres.tolist(), start=1):
+            squares = [f"({pen.linear([1], [each], -at)})**2" for each, at in zip(scaled, centre, strict=True)]
+            kernels.append(pen.define(f"k{number}", f"exp(-sqrt({pen.linear([1] * len(squares), squares)}))"))
+        return pen.linears(self.coefficients.T, kernels, self.offsets)
+
+
+def fit_laplace(data: DataView, ridges: Sequence[float], landmarks: int, rounds: int) -> LaplaceRule:
+    """Fit with equal weights, and then so many times more with the weights that the last fit suggests."""
+    generator = np.random.default_rng(data.seed)
+    if len(data) > _MOST_ROWS:
+        data = data.take(_sample(data, generator))
+    taming = Taming.of(data.X, plain=data.space.indicators)
+    Z = taming.apply(data.X)
+    # The indicators of a category share one factor, so that any two of its levels are equally far apart.
+    base = np.ones(Z.shape[1])
+    for block in map(list, data.space.categories):
+        spreads = np.where(taming.scale[block] > 0, 1 / np.maximum(taming.scale[block], 1e-300), 0)
+        base[block] = spreads / (np.linalg.norm(spreads) or 1)
+    Z *= base
+    truth = np.eye(len(data.classes))[data.y]
+    weights: Array = np.ones(Z.shape[1])
+    for done in range(rounds + 1):
+        centres = local_means(Z * weights, data.y, landmarks, np.random.default_rng(data.seed))
+        fit = _Regression(Z * weights, centres, truth, data.mass)
+        last = done == rounds
+        coefficients, left_out = fit.tuned(ridges, data) if last else fit.solved(ridges[len(ridges) // 2])
+        importances = fit.sensitivities(coefficients) * (Z * weights).var(axis=0)
+        if not last:
+            weights = _weights_from(importances, data)
+    assert left_out is not None
+    slope, shifts = calibrated(left_out, truth, data.mass)
+    offsets = slope * fit.intercepts(coefficients) + shifts
+    return LaplaceRule(taming, base * weights / fit.length, fit.centres, slope * coefficients, offsets, importances)
+
+
+def _sample(data: DataView, generator: "np.random.Generator") -> Indices:
+    """A random sample of the rows, with some of every class."""
+    drawn = generator.permutation(len(data))
+    firsts = drawn[np.unique(data.y[drawn], return_index=True)[1]]
+    return np.union1d(drawn[:_MOST_ROWS], firsts)
+
+
+def _weights_from(importances: Array, data: DataView) -> Array:
+    """The square of a feature's weight is the root of its importance."""
+    weights = importances.copy()
+    for block in map(list, data.space.categories):
+        weights[block] = importances[block].sum()
+    weights = (weights / (weights.max() or 1)) ** 0.25
+    return np.asarray(np.maximum(weights, 1e-3))
+
+
+@attrs.define(init=False)
+class _Regression:
+    """Ridge regression of the class indicators on kernels at the centres: minimise Σ mass·|y − Kα|² + ridge·α'K₀α.
+
+    The points are scaled so that their mean distance from the centres is a half.
+    """
+
+    length: float
+    centres: Array
+    _points: Array
+    _distances: Array
+    _kernel: Array
+    _mean_kernel: Array
+    _mean_truth: Array
+    _weighed: Array
+    _gram: Array
+    _targets: Array
+    _penalty: Array
+    _mass: Array
+    _truth: Array
+
+    def __init__(self, points: Array, centres: Array, truth: Array, mass: Array) -> None:
+        self._distances = _distances(points, centres)
+        self.length = 2 * float(self._distances.mean()) or 1.0
+        self._distances /= self.length
+        self._points = points / self.length
+        self.centres = centres / self.length
+        self._kernel = np.exp(-self._distances)
+        self._mass = mass
+        self._truth = truth
+        self._mean_kernel = mass @ self._kernel / mass.sum()
+        self._mean_truth = mass @ truth / mass.sum()
+        self._weighed = (self._kernel - self._mean_kernel) * np.sqrt(mass)[:, None]
+        self._gram = self._weighed.T @ self._weighed
+        self._targets = self._weighed.T @ ((truth - self._mean_truth) * np.sqrt(mass)[:, None])
+        self._penalty = np.exp(-_distances(self.centres, self.centres))
+        self._penalty[np.diag_indices(len(centres))] = 1 + 1e-6
+
+    def solved(self, ridge: float) -> tuple[Array, None]:
+        from scipy.linalg import cho_solve
+
+        return cho_solve((self._factor(ridge), True), self._targets, check_finite=False), None
+
+    def tuned(self, ridges: Sequence[float], data: DataView) -> tuple[Array, Array]:
+        """The coefficients of the ridge whose left-out outputs are nearest the truth, and those outputs."""
+        fits = [self._left_out(ridge, data) for ridge in ridges]
+        return min(fits, key=lambda fit: round(float(self._mass @ ((fit[1] - self._truth) ** 2).sum(axis=1)), 7))
+
+    def intercepts(self, coefficients: Array) -> Array:
+        return self._mean_truth - self._mean_kernel @ coefficients
+
+    def sensitivities(self, coefficients: Array) -> Array:
+        """For each column, the mean squared derivative of the outputs along it, up to a factor."""
+        some = slice(None, None, -(-len(self._points) // _ROWS_FOR_GRADIENTS))
+        distances = self._distances[some]
+        slopes = self._kernel[some] / np.where(distances > 1e-6, distances, np.inf)
+        total = np.zeros(self._points.shape[1])
+        for output in coefficients.T[1:] if coefficients.shape[1] == 2 else coefficients.T:
+            gradients = (slopes @ output)[:, None] * self._points[some] - slopes @ (output[:, None] * self.centres)
+            total += self._mass[some] @ gradients**2
+        return total
+
+    def _factor(self, ridge: float) -> Array:
+        return np.asarray(np.linalg.cholesky(self._gram + ridge * self._penalty))
+
+    def _left_out(self, ridge: float, data: DataView) -> tuple[Array, Array]:
+        """The coefficients, and each row's outputs without it or its group."""
+        from scipy.linalg import cho_solve, solve_triangular
+
+        factor = self._factor(ridge)
+        coefficients = cho_solve((factor, True), self._targets, check_finite=False)
+        residuals = self._truth - self._kernel @ coefficients - self.intercepts(coefficients)
+        basis = solve_triangular(factor, self._weighed.T, lower=True, check_finite=False)
+        leverage = np.einsum("ij,ij->j", basis, basis) + self._mass / self._mass.sum()
+        if data.groups is not None:  # A group's rows are alike, so each leans on the fit as much as all of them do.
+            groups = np.unique(data.groups, return_inverse=True)[1]
+            together = np.zeros((groups.max() + 1, len(basis)))
+            np.add.at(together, groups, basis.T)
+            leverage = np.maximum(leverage, np.einsum("ij,ji->i", together[groups], basis))
+        return coefficients, self._truth - residuals / np.maximum(1 - leverage, 0.05)[:, None]
+
+
+def _distances(first: Array, second: Array) -> Array:
+    squares: Array = first @ (-2 * second.T)
+    squares += np.einsum("ij,ij->i", first, first)[:, None]
+    squares += np.einsum("ij,ij->i", second, second)
+    return np.sqrt(np.maximum(squares, 1e-12, out=squares), out=squares)
