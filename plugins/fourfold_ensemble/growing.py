@@ -1,0 +1,315 @@
+"""The compiled loops that grow boosted trees from histograms.
+
+Each input is cut into bins once, and its last bin holds the missing values. A node's histogram holds, for each bin, the
+sums of the gradients and Hessians of its rows, and their count. Only the smaller child's histogram is made from rows:
+the other's is the parent's less that.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from fourfold import Array, Indices, Mask
+from fourfold.numerics.compiling import compiled
+
+GRADIENT, HESSIAN, COUNT = 0, 1, 2
+
+_LEAST_GAIN = 1e-6
+_LEAST_HESSIAN = 1e-3
+_LARGEST_STEP = 4.0
+_LEVEL_SMOOTHING = 2.0
+"""This is added to a level's Hessian when the levels are put in order, so that a rare one lands in the middle."""
+_TIE = 1 + 1e-9
+
+
+class Options(NamedTuple):
+    rounds: int
+    rate: float
+    leaves: int
+    leaf_rows: int
+    tried: int
+    """How many inputs each tree may split on."""
+    ridge: float
+
+
+@compiled
+def binned(cells: Array, order: Indices, levels: Indices, most: int) -> tuple[Indices, Array, Indices]:
+    """Each cell's bin, each input's upper bound of each bin, and its number of bins. `order` sorts each input."""
+    inputs, rows = cells.shape
+    bins = np.empty((inputs, rows), dtype=np.uint8)
+    cuts = np.full((inputs, most), np.inf)
+    widths = np.empty(inputs, dtype=np.intp)
+    most = min(most, max(16, rows // 4))
+    for position in range(inputs):
+        column = cells[position]
+        if levels[position]:
+            for row in range(rows):
+                bins[position, row] = int(column[row])
+            widths[position] = levels[position] + 1
+            continue
+        known = rows
+        while known and np.isnan(column[order[position, known - 1]]):
+            known -= 1
+        distinct = 1
+        for rank in range(1, known):
+            distinct += column[order[position, rank]] != column[order[position, rank - 1]]
+        current = 0
+        begun = 0
+        for rank in range(known):
+            value = column[order[position, rank]]
+            before = column[order[position, max(rank - 1, 0)]]
+            is_full = distinct <= most or (rank - begun) * (most - current) >= known - begun
+            if value != before and is_full and current < most - 1:
+                cuts[position, current] = before + (value - before) / 2
+                current += 1
+                begun = rank
+            bins[position, order[position, rank]] = current
+        for rank in range(known, rows):
+            bins[position, order[position, rank]] = current + 1
+        widths[position] = current + 2
+    return bins, cuts, widths
+
+
+@compiled
+def _fill(histogram: Array, bins: Indices, tried: Indices, starts: Indices, rows: Indices, slopes: Array) -> None:
+    """Make the histogram of some rows. The bins of input `tried[i]` begin at `starts[i]`."""
+    histogram[: starts[-1]] = 0
+    for place in range(len(tried)):
+        column = bins[tried[place]]
+        own = histogram[starts[place] : starts[place + 1]]
+        for row in rows:
+            sums = own[column[row]]
+            sums[GRADIENT] += slopes[row, GRADIENT]
+            sums[HESSIAN] += slopes[row, HESSIAN]
+            sums[COUNT] += 1
+
+
+@compiled
+def _level_order(own: Array) -> Indices:
+    """A category's levels by their Newton steps. The best split in two keeps this order (Fisher, 1958)."""
+    steps = np.empty(len(own))
+    order = np.arange(len(own))
+    for level in range(len(own)):  # An insertion sort, since there are few.
+        step = np.round(own[level, GRADIENT] / (own[level, HESSIAN] + _LEVEL_SMOOTHING), 9)
+        place = level
+        while place and steps[place - 1] > step:
+            steps[place] = steps[place - 1]
+            order[place] = order[place - 1]
+            place -= 1
+        steps[place] = step
+        order[place] = level
+    return order
+
+
+@compiled
+def _best_split(
+    histogram: Array, tried: Indices, starts: Indices, is_category: Mask, totals: Array, options: Options
+) -> tuple[float, int, int, bool]:
+    """The gain of a node's best split, the place of its input in `tried`, its last bin, and where missing values go."""
+    gradient, hessian, count = totals[GRADIENT], totals[HESSIAN], totals[COUNT]
+    unsplit = gradient**2 / (hessian + options.ridge)
+    best, best_place, best_bin, best_missing_left = unsplit + _LEAST_GAIN, -1, 0, False
+    if count < 2 * options.leaf_rows or hessian < 2 * _LEAST_HESSIAN:
+        return 0.0, -1, 0, False
+    for place in range(len(tried)):
+        own = histogram[starts[place] : starts[place + 1]]
+        missing = len(own) - 1
+        has_missing = own[missing, COUNT] > 0
+        if is_category[tried[place]]:
+            own = own[_level_order(own)]
+            has_missing = False
+        for missing_left in range(2 if has_missing else 1):
+            left_gradient = own[missing, GRADIENT] * missing_left
+            left_hessian = own[missing, HESSIAN] * missing_left
+            left_count = own[missing, COUNT] * missing_left
+            for last in range(missing):
+                if own[last, COUNT] == 0:
+                    continue
+                left_gradient += own[last, GRADIENT]
+                left_hessian += own[last, HESSIAN]
+                left_count += own[last, COUNT]
+                if left_count < options.leaf_rows or left_hessian < _LEAST_HESSIAN:
+                    continue
+                if count - left_count < options.leaf_rows or hessian - left_hessian < _LEAST_HESSIAN:
+                    break
+                # The gain is a/b + c/d, which is compared without dividing.
+                b = left_hessian + options.ridge
+                d = hessian - left_hessian + options.ridge
+                above = left_gradient**2 * d + (gradient - left_gradient) ** 2 * b
+                if above > best * _TIE * b * d:
+                    best, best_place, best_bin = above / (b * d), place, last
+                    # Where the node has no missing value, a new one follows most of the rows.
+                    best_missing_left = missing_left == 1 if has_missing else 2 * left_count > count
+    return best - unsplit, best_place, best_bin, best_missing_left
+
+
+@compiled
+def _sides(own: Array, is_category: bool, last: int, missing_left: bool) -> Mask:
+    """Which bins of an input go left under a split."""
+    goes_left = np.zeros(len(own), dtype=np.bool_)
+    if is_category:
+        goes_left[_level_order(own)[: last + 1]] = True
+    else:
+        goes_left[: last + 1] = True
+        goes_left[-1] = missing_left
+    return goes_left
+
+
+@compiled
+def _partition(rows: Indices, column: Indices, goes_left: Mask, spare: Indices) -> int:
+    """Put the rows that go left first, in their order, and return how many they are."""
+    left = right = 0
+    for row in rows:
+        side = goes_left[column[row]]
+        rows[left] = row
+        spare[right] = row
+        left += side
+        right += 1 - side
+    rows[left:] = spare[:right]
+    return left
+
+
+@compiled
+def _chances(scores: Array) -> Array:
+    """Outputs x rows. A single output is the log odds of the second class."""
+    if len(scores) == 1:
+        second: Array = 1 / (1 + np.exp(-scores))
+        return second
+    chances = np.empty_like(scores)
+    for row in range(scores.shape[1]):
+        top = scores[:, row].max()
+        total = 0.0
+        for output in range(len(scores)):
+            chances[output, row] = np.exp(scores[output, row] - top)
+            total += chances[output, row]
+        chances[:, row] /= total
+    return chances
+
+
+@compiled
+def boosted(
+    bins: Indices,
+    widths: Indices,
+    is_category: Mask,
+    y: Indices,
+    mass: Array,
+    start: Array,
+    options: Options,
+    seed: int,
+) -> tuple[Indices, Indices, Indices, Mask, Indices, Array, Mask, Array]:
+    """The arrays of a TreeEnsemble, with each split's last bin in place of its threshold, and each input's gain."""
+    inputs, size = bins.shape
+    outputs = len(start)
+    trees = options.rounds * outputs
+    most_nodes = trees * (2 * options.leaves - 1)
+    roots = np.empty(trees, dtype=np.int32)
+    features = np.full(most_nodes, -1, dtype=np.int32)
+    split_bins = np.zeros(most_nodes, dtype=np.int32)
+    missing_left = np.zeros(most_nodes, dtype=np.bool_)
+    children = np.zeros(most_nodes, dtype=np.int32)
+    values = np.zeros(most_nodes)
+    most_levels = (widths * is_category).max()
+    left_levels = np.zeros((most_nodes // 2 if most_levels else 0, most_levels), dtype=np.bool_)
+    gains = np.zeros(inputs)
+    nodes = category_splits = 0
+
+    # What is known of each leaf of the tree that is growing.
+    histograms = np.empty((options.leaves, np.sort(widths)[-options.tried :].sum(), 3))
+    totals = np.empty((options.leaves, 3))
+    spans = np.empty((options.leaves, 2), dtype=np.intp)
+    leaf_nodes = np.empty(options.leaves, dtype=np.intp)
+    splits = [(0.0, -1, 0, False)] * options.leaves
+
+    scores = np.empty((outputs, size))
+    for output in range(outputs):
+        scores[output] = start[output]
+    slopes = np.empty((size, 2))
+    rows = np.empty(size, dtype=np.int32)
+    spare = np.empty(size, dtype=np.int32)
+    starts = np.zeros(options.tried + 1, dtype=np.intp)
+    shuffled = np.arange(inputs)
+    np.random.seed(seed)
+    chances = _chances(scores)
+    for tree in range(trees):
+        output = tree % outputs
+        if tree and not output:
+            chances = _chances(scores)
+        totals[0] = 0
+        for row in range(size):
+            chance = chances[output, row]
+            slopes[row, GRADIENT] = mass[row] * (chance - (y[row] == (1 if outputs == 1 else output)))
+            slopes[row, HESSIAN] = mass[row] * chance * (1 - chance)
+            totals[0, GRADIENT] += slopes[row, GRADIENT]
+            totals[0, HESSIAN] += slopes[row, HESSIAN]
+            rows[row] = row
+        totals[0, COUNT] = size
+        for place in range(options.tried):
+            other = np.random.randint(place, inputs)
+            shuffled[place], shuffled[other] = shuffled[other], shuffled[place]
+            starts[place + 1] = starts[place] + widths[shuffled[place]]
+        tried = shuffled[: options.tried]
+
+        roots[tree] = leaf_nodes[0] = nodes
+        nodes += 1
+        spans[0, 0], spans[0, 1] = 0, size
+        _fill(histograms[0], bins, tried, starts, rows, slopes)
+        splits[0] = _best_split(histograms[0], tried, starts, is_category, totals[0], options)
+        leaves = 1
+        while leaves < options.leaves:
+            parent = 0
+            for leaf in range(1, leaves):
+                if splits[leaf][0] > splits[parent][0] * _TIE:
+                    parent = leaf
+            gain, place, last, to_left = splits[parent]
+            if place < 0:
+                break
+            feature, node = tried[place], leaf_nodes[parent]
+            own = histograms[parent, starts[place] : starts[place + 1]]
+            goes_left = _sides(own, is_category[feature], last, to_left)
+            features[node], split_bins[node], missing_left[node], children[node] = feature, last, to_left, nodes
+            if is_category[feature]:
+                left_levels[category_splits, : len(goes_left)] = goes_left
+                split_bins[node] = category_splits
+                category_splits += 1
+            gains[feature] += gain
+
+            # The smaller child becomes a new leaf, and the larger takes over its parent's place and histogram.
+            first, stop = spans[parent]
+            middle = first + _partition(rows[first:stop], bins[feature], goes_left, spare)
+            new = leaves
+            left, right = (new, parent) if middle - first <= stop - middle else (parent, new)
+            spans[left, 0], spans[left, 1], leaf_nodes[left] = first, middle, nodes
+            spans[right, 0], spans[right, 1], leaf_nodes[right] = middle, stop, nodes + 1
+            nodes += 2
+            leaves += 1
+            for kind in range(3):
+                totals[new, kind] = 0
+                for each in range(len(own)):
+                    if goes_left[each] == (left == new):
+                        totals[new, kind] += own[each, kind]
+                totals[parent, kind] -= totals[new, kind]
+            if leaves == options.leaves:
+                break
+            _fill(histograms[new], bins, tried, starts, rows[spans[new, 0] : spans[new, 1]], slopes)
+            larger, smaller = histograms[parent].ravel(), histograms[new].ravel()
+            for each in range(3 * starts[-1]):
+                larger[each] -= smaller[each]
+            for leaf in (parent, new):
+                splits[leaf] = _best_split(histograms[leaf], tried, starts, is_category, totals[leaf], options)
+
+        for leaf in range(leaves):
+            step = -totals[leaf, GRADIENT] / (totals[leaf, HESSIAN] + options.ridge + 1e-12)
+            value = options.rate * min(max(step, -_LARGEST_STEP), _LARGEST_STEP)
+            values[leaf_nodes[leaf]] = value
+            for row in rows[spans[leaf, 0] : spans[leaf, 1]]:
+                scores[output, row] += value
+    return (
+        roots,
+        features[:nodes].copy(),
+        split_bins[:nodes].copy(),
+        missing_left[:nodes].copy(),
+        children[:nodes].copy(),
+        values[:nodes].copy(),
+        left_levels[:category_splits].copy(),
+        gains,
+    )

@@ -1,0 +1,53 @@
+"""Boosted trees, and the average of two rules."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.ensemble import HistGradientBoostingClassifier
+
+import fourfold as ff
+from fourfold.numerics import softmax
+from fourfold_ensemble import Average, BoostedTrees
+from fourfold_linear import Logistic
+from tests.tables import blobs
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_on_coarse_columns_the_trees_are_scikit_learns(classes):
+    X, y = blobs(400, 4, classes, apart=0.6)
+    X = X.round()
+    ours = BoostedTrees(rounds=1, leaves=4, columns=1, leaf_rows=20, ridge=1).fit(ff.Dataset(X, y, groups=False))
+    peer = HistGradientBoostingClassifier(learning_rate=0.15, max_iter=1, max_leaf_nodes=4, l2_regularization=1)
+    assert ours.probabilities(X) == pytest.approx(peer.fit(X, y).predict_proba(X), abs=1e-5)
+
+
+def test_one_split_parts_the_levels_of_a_category_into_two_sets():
+    levels = np.random.default_rng(0).integers(8, size=400)
+    frame = pd.DataFrame({"region": [f"r{level}" for level in levels]})
+    stump = ff.System("all", None, "boosted_trees(rounds=1, rate=1, leaves=2)").fit(frame, levels % 2)
+    assert stump.predict(frame).tolist() == (levels % 2).tolist()
+
+
+@pytest.mark.filterwarnings("error::fourfold.FourfoldWarning")
+@pytest.mark.parametrize("u", ["boosted_trees", "logistic(tame=True)", "average(lda, boosted_trees)"])
+def test_a_missing_value_is_not_taken_for_the_median(u, tmp_path):
+    y = np.arange(300) % 2
+    X = np.where(y[:, None] == 1, np.nan, np.arange(300)[:, None] % 3)
+    ff.System("all", None, u).fit(X, y, groups=False).save(tmp_path / "model")
+    recognizer = ff.load(tmp_path / "model")
+    assert recognizer.predict([[np.nan], [1.0]]).tolist() == [1, 0]
+    for cell, expected in (None, 1), (1.0, 0):
+        exec(recognizer.formula(), names := {"row": {"x1": cell}})
+        assert names["predicted"] == expected
+
+
+def test_the_average_is_that_of_the_log_probabilities():
+    X, y = blobs()
+    data = ff.Dataset(X, y)
+    logarithms = [np.log(each.fit(data).probabilities(X)) for each in (Logistic(), BoostedTrees())]
+    assert Average().fit(data).probabilities(X) == pytest.approx(softmax(np.mean(logarithms, axis=0)))
+
+
+def test_a_rule_without_probabilities_cannot_be_averaged():
+    with pytest.raises(ff.FourfoldError, match="perceptron gives none"):
+        Average("lda", "perceptron")
