@@ -8,7 +8,10 @@ from fourfold_search.budget import Budget
 from fourfold_search.exhaustive import Exhaustive
 from fourfold_search.floating import Floating
 from fourfold_search.forward import Forward
+from fourfold_search.if_wide import IfWide
+from fourfold_search.importance import Importance
 from fourfold_search.individual import Individual
+from fourfold_search.recursive import Recursive
 from fourfold_search.single_pass import SinglePass
 from fourfold_search.spa import Spa
 
@@ -20,7 +23,10 @@ __all__ = [
     "Exhaustive",
     "Floating",
     "Forward",
+    "IfWide",
+    "Importance",
     "Individual",
+    "Recursive",
     "SinglePass",
     "Spa",
 ]
@@ -28,4 +34,22 @@ __all__ = [
 
 @hookimpl
 def fourfold_extraction_rules() -> list[type]:
-    return [Individual, Forward, Backward, Floating, AddDel, SinglePass, Spa, Exhaustive, BranchAndBound, Budget]
+    return [
+        Individual,
+        Forward,
+        Backward,
+        Recursive,
+        Floating,
+        AddDel,
+        SinglePass,
+        Spa,
+        Exhaustive,
+        BranchAndBound,
+        Budget,
+        IfWide,
+    ]
+
+
+@hookimpl
+def fourfold_feature_criteria() -> list[type]:
+    return [Importance]

@@ -70,6 +70,19 @@ class SklearnRule:
     spread: Array
     estimator: Any = attrs.field(metadata={"save": packed, "load": unpacked})
 
+    @property
+    def importances(self) -> Array | None:
+        """The classifier's own importances, or else its squared coefficients."""
+        inner = getattr(self.estimator, "best_estimator_", self.estimator)
+        inner = inner.steps[-1][1] if hasattr(inner, "steps") else inner
+        if hasattr(inner, "feature_importances_"):
+            found = np.asarray(inner.feature_importances_, dtype=float)
+        elif hasattr(inner, "coef_"):
+            found = np.square(np.atleast_2d(inner.coef_)).sum(axis=0)
+        else:
+            return None
+        return found if len(found) == self.estimator.n_features_in_ else None
+
     def scores(self, X: Array) -> Array:
         """The classifier's own decision wins. For two classes its margin is kept, to order the cases by."""
         standard = (X - self.centre) / self.spread

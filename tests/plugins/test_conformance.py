@@ -4,7 +4,7 @@ from fourfold.plugin.contracts import SLOTS
 from fourfold.plugin.registry import registry
 from fourfold.testing import parametrize_with_checks
 
-REQUIRED = {"budget": {"limit": 5}}
+REQUIRED = {"budget": {"limit": 5}, "importance": {"model": "logistic"}}
 VARIANTS = [
     "forward(size=2)",
     "forward(target=0.5)",
@@ -16,6 +16,11 @@ VARIANTS = [
     "phi_terms(features=forward(max_size=2), search=single_pass)",
     "phi(adjust=True)",
     "gaussian(0.5, 0.1)",
+    "kda(laplace)",
+    "logistic(tame=True)",
+    "wilks(ridge=3)",
+    "recursive(size=2)",
+    "importance(DecisionTreeClassifier())",
     "lda(0.3)",
     "sklearn(LinearSVC())",
     "sklearn(DecisionTreeClassifier())",

@@ -13,7 +13,12 @@ from fourfold.plugin.registry import registry
 from tests.tables import blobs, mixed
 
 pytestmark = pytest.mark.filterwarnings("ignore::fourfold.FourfoldWarning")
-TEXTS = {"budget": "budget(2)", "spa": "spa(4, 3)", "phi_terms": "phi_terms(search=forward(max_size=3))"}
+TEXTS = {
+    "importance": "importance(logistic)",
+    "budget": "budget(2)",
+    "spa": "spa(4, 3)",
+    "phi_terms": "phi_terms(search=forward(max_size=3))",
+}
 BUNDLED = [(slot, offer.name) for slot in SLOTS for offer in registry().offers[slot] if offer.source == "fourfold"]
 IN_ORDER_BY_DEFINITION = {"single_pass", "sequential", "spa", "network"}
 every_part = pytest.mark.parametrize(("slot", "name"), BUNDLED, ids=[f"{SLOTS[s].letter}-{n}" for s, n in BUNDLED])

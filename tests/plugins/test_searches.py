@@ -21,7 +21,12 @@ from tests.tables import blobs, mixed
 
 LEAPS = "R leaps best subsets and R squared, which is 1 - Wilks' lambda for two classes"
 SEARCHES = [offer.name for offer in registry().offers["extraction"] if offer.source == "fourfold"]
-CRITERIA = [offer.name for offer in registry().offers["feature_criterion"] if offer.source == "fourfold"]
+WITH_SETTINGS = {"importance": "importance(logistic)"}
+CRITERIA = [
+    WITH_SETTINGS.get(offer.name, offer.name)
+    for offer in registry().offers["feature_criterion"]
+    if offer.source == "fourfold"
+]
 MONOTONE = [name for name in CRITERIA if "monotone" in getattr(one_part(name, "feature_criterion"), "offers", ())]
 X, y = blobs(150, 8)
 

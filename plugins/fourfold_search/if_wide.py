@@ -1,0 +1,31 @@
+"""A search that joins a system only on wide tables."""
+
+from collections.abc import Iterable
+from typing import ClassVar
+
+import attrs
+
+from fourfold import DataView, ExtractionRule, FeatureCriterion, Step, Tags, settings
+
+
+@attrs.frozen
+class IfWide:
+    """Run a `search` only on a wide table: one with more features than half its rows.
+
+    On other tables its pipeline sits out, unless the system has no other. Every further candidate is another chance for
+    a poor one to look good by luck, so a union does better without pipelines that do not suit the table.
+    """
+
+    name: ClassVar[str] = "if_wide"
+    honours: ClassVar[set[str]] = {"weights"}
+    search: ExtractionRule = settings.part("extraction", "search.forward")
+
+    @property
+    def uses_criterion(self) -> bool:
+        return Tags.of(self.search).uses_criterion
+
+    def suits(self, data: DataView) -> bool:
+        return 2 * len(data.features) > len(data)
+
+    def propose(self, data: DataView, criterion: FeatureCriterion) -> Iterable[Step]:
+        return self.search.propose(data, criterion)
