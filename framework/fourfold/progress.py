@@ -47,6 +47,7 @@ class _Watch:
     since: _Mark | None = None
     told: float = LONG / 4
     piece: _Piece | None = None
+    warmed_up: bool = False
 
 
 _watch: ContextVar[_Watch | None] = ContextVar("watch", default=None)
@@ -144,13 +145,17 @@ def reach(fraction: float, ahead: float = 1.0) -> None:
         return
     now = time.monotonic()
     done = watch.start + min(fraction, 1) * watch.width
+    went_back = watch.piece is not None and done < watch.piece.done - 1e-9
     watch.piece = _Piece(now, done, ahead * watch.width)
     watch.show(done)
-    if watch.since is None:
+    if watch.since is None or went_back:
         watch.since = _Mark(now, done)
     elif now - watch.since.time > SETTLED and done > watch.since.done:
         left = (now - watch.since.time) / (done - watch.since.done) * (1 - done)
-        if left > 4 * watch.told:
+        if not watch.warmed_up:  # The first stretch includes loading libraries, so the rate is measured again.
+            watch.warmed_up = True
+            watch.since = _Mark(now, done)
+        elif left > 4 * watch.told:
             watch.told = left
             message = f"At this rate the work will take about {duration(left)}. {_ADVICE}"
             warnings.warn(message, FourfoldWarning, stacklevel=2)
