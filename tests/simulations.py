@@ -4,6 +4,7 @@ import attrs
 import numpy as np
 
 import fourfold as ff
+from fourfold.evaluation.comparison.significance import p_value
 
 
 @attrs.frozen
@@ -74,6 +75,6 @@ def called_different(seed, rows, apart, size=1, u="lda"):
     The p-value is the pair's own, before Holm's correction makes it larger.
     """
     X, y, groups = sample(np.random.default_rng(seed), rows, apart, size, columns=2)
-    systems = {f"x{column + 1}": ff.System(Only(column), None, u) for column in (0, 1)}
-    p_values = ff.compare(systems, {"t": (X, y)}, groups=groups, seed=seed, checks=False).standings["t"].raw_p_values
-    return p_values.get(("x1", "x2"), p_values.get(("x2", "x1"))) < 0.05
+    options = {"groups": groups, "seed": seed, "checks": False}
+    first, second = (ff.evaluate(ff.System(Only(column), None, u), X, y, **options) for column in (0, 1))
+    return p_value(first, second, trained=0.8 * rows) < 0.05

@@ -12,8 +12,8 @@ def case(shared):
 
 
 def test_clean_picks_a_and_b(case):
-    assert ff.System().fit(case("clean")).features == ["a", "b"]
-    assert ff.evaluate(ff.System(), case("clean")).error < 0.15
+    assert ff.System.named("quick").fit(case("clean")).features == ["a", "b"]
+    assert ff.evaluate(ff.System.named("quick"), case("clean")).error < 0.15
 
 
 @pytest.mark.parametrize("name", ["copied_column", "odd_units", "almost_constant"])
@@ -53,7 +53,7 @@ def test_a_perfect_separator_is_picked_alone(case, b):
 
 @pytest.mark.parametrize("name", ["noise", "repeated_subjects"])
 def test_noise_is_reported_as_noise(case, name):
-    results = [ff.evaluate(ff.System(), case(name), seed=seed, repeats=1) for seed in range(10)]
+    results = [ff.evaluate(ff.System.named("quick"), case(name), seed=seed, repeats=1) for seed in range(10)]
     assert np.mean([result.error for result in results]) > 0.35
     assert sum(result.beats_baseline for result in results) < 5
 
@@ -68,7 +68,7 @@ def test_a_class_of_one_row_is_named_with_its_line(case):
 
 
 def test_labels_that_look_like_gaps_survive_the_commands(shared, command):
-    command("fit", shared / "cases/labels_like_missing.csv", "--out", "model")
+    command("fit", shared / "cases/labels_like_missing.csv", "--system", "quick", "--out", "model")
     lines = command("predict", "model", shared / "cases/clean_reordered.csv").out.splitlines()
     assert lines[0] == "predicted,p_007,p_NA,p_None"
     assert {line.partition(",")[0] for line in lines[1:]} == {"007", "NA", "None"}

@@ -18,4 +18,4 @@ def test_a_thousand_classes_work_and_more_are_refused():
 def test_a_text_feature_of_over_ten_thousand_levels_is_refused():
     frame = pd.DataFrame({"word": [f"w{row // 2}" for row in range(20_002)]})
     with pytest.raises(ff.FourfoldError, match='"word" has 10,001 levels, and the limit is 10,000'):
-        ff.System().fit(frame, np.arange(20_002) % 2, groups=False)
+        ff.System.named("quick").fit(frame, np.arange(20_002) % 2, groups=False)

@@ -22,7 +22,7 @@ hookimpl = pluggy.HookimplMarker("fourfold")
 
 
 class Recipe(NamedTuple):
-    """A named system, as a plugin offers it. A slot that is None takes the default system's part.
+    """A named system, as a plugin offers it. A slot that is None takes the part that the system `quick` has.
 
     Attributes:
         extraction: The text of the extraction rule.
@@ -31,6 +31,7 @@ class Recipe(NamedTuple):
         discriminant_criterion: The text of the discriminant criterion.
         about: A sentence on what it is and where it comes from.
         robust: Whether gross values are read as missing, as for `System`.
+        others: For a union, the texts of the first three slots of each further pipeline.
 
     Example:
         >>> import fourfold as ff
@@ -45,6 +46,7 @@ class Recipe(NamedTuple):
     discriminant_criterion: str | None = None
     about: str = ""
     robust: bool | None = None
+    others: tuple[tuple[str, str, str], ...] = ()
 
 
 @hookspec

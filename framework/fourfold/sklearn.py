@@ -36,6 +36,7 @@ class _SystemEstimator(BaseEstimator):  # type: ignore[misc]
         discriminant: Filling = None,
         discriminant_criterion: Filling = None,
         *,
+        size: int | None = None,
         robust: bool | None = None,
         cv: Any = None,
         priors: Any = None,
@@ -49,6 +50,7 @@ class _SystemEstimator(BaseEstimator):  # type: ignore[misc]
         self.feature_criterion = feature_criterion
         self.discriminant = discriminant
         self.discriminant_criterion = discriminant_criterion
+        self.size = size
         self.robust = robust
         self.cv = cv
         self.priors = priors
@@ -79,7 +81,7 @@ class _SystemEstimator(BaseEstimator):  # type: ignore[misc]
         check_classification_targets(y)
         facts = {"priors": self.priors, "loss": self.loss, "costs": self.costs, "require": self.require}
         data = partial_dataset(X, y, weights=sample_weight, groups=groups, time=time, **facts)
-        self.recognizer_ = system.fit(data, seed=self.seed, jobs=self.jobs)
+        self.recognizer_ = system.fit(data, size=self.size, seed=self.seed, jobs=self.jobs)
         self.classes_ = self.recognizer_.classes
         return self
 
@@ -118,7 +120,7 @@ class _SystemEstimator(BaseEstimator):  # type: ignore[misc]
                 changed = [_changed(part, name.split("__")[1:], nested[name]) for part in parts]
                 distinct = [part for at, part in enumerate(changed) if part not in changed[:at]]
                 if self.robust is None and all(each is None for each in self._named_parts):
-                    self.robust = True  # The default system with another setting is still robust.
+                    self.robust = True  # With a setting changed, the default becomes `quick`, which is robust too.
                 setattr(self, slot, distinct if len(distinct) > 1 else distinct[0])
         return self
 
@@ -165,6 +167,7 @@ class SystemClassifier(ClassifierMixin, _SystemEstimator):  # type: ignore[misc]
         feature_criterion: What ranks them.
         discriminant: What decides the class.
         discriminant_criterion: What picks the size and the settings.
+        size: The exact number of features. Left out, the system picks it.
         robust: Whether gross values are read as missing, as for `System`.
         cv: Inner folds, in place of those of the discriminant criterion.
         priors: The share of each class among future cases.
@@ -228,6 +231,7 @@ class Selector(SelectorMixin, _SystemEstimator):  # type: ignore[misc]
         feature_criterion: What ranks them.
         discriminant: What decides the class.
         discriminant_criterion: What picks the size and the settings.
+        size: The exact number of features. Left out, the system picks it.
         robust: Whether gross values are read as missing, as for `System`.
         cv: Inner folds, in place of those of the discriminant criterion.
         priors: The share of each class among future cases.

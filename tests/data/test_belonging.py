@@ -201,9 +201,13 @@ def test_a_categorical_column_is_kept():
 
 def test_an_id_that_was_set_aside_brings_the_error_with_it():
     table = draw(np.random.default_rng(0), "fine", 100, 3).assign(n=np.arange(100))
-    (guess,) = ff.evaluate(ff.System(), table, table.n < 50, repeats=1).guesses
+    (guess,) = ff.evaluate(ff.System.named("quick"), table, table.n < 50, repeats=1).guesses
     assert (guess.kind, guess.subjects) == ("id", ("n",))
-    assert guess.result.error == ff.evaluate(ff.System(), table, table.n < 50, repeats=1, keep="n").error < 0.1
+    assert (
+        guess.result.error
+        == ff.evaluate(ff.System.named("quick"), table, table.n < 50, repeats=1, keep="n").error
+        < 0.1
+    )
 
 
 @few

@@ -88,7 +88,7 @@ def test_the_note_names_every_code_and_its_advice_can_be_followed(command):
     X, y = table()
     X[:29, 0] = [-999] * 14 + [-888] * 14 + [-400]
     pd.DataFrame(X, columns=list("abcd")).assign(label=y).to_csv("table.csv", index=False)
-    fit = ("fit", "table.csv", "--json", "--cv", 2, "--repeats", 1)
+    fit = ("fit", "table.csv", "--system", "quick", "--json", "--cv", 2, "--repeats", 1)
     found = json.loads(command(*fit).out)
     (note,) = [note for note in found["notes"] if "-999 in 14 rows, -888 in 14 rows and -400 (line 30), far" in note]
     assert found["error"] < 0.16
@@ -149,7 +149,7 @@ def test_far_measurements_of_one_class_are_kept():
     X, y = table(600)
     y[:20] = 2
     X[:20, 1] += np.linspace(300, 400, 20)
-    recognizer = ff.System().fit(X, y)
+    recognizer = ff.System.named("quick").fit(X, y)
     assert (recognizer.predict(X[:20]) == 2).all()
     assert "They go with the class, so they are taken as they are." in recognizer.notes[0]
 
@@ -159,7 +159,7 @@ def test_a_code_that_goes_with_a_class_counts_and_so_does_the_measurement(column
     X, y = table(4600)
     coded = (y == 1) & (np.random.default_rng(3).random(len(y)) < 0.4)
     X[coded, column] = -999
-    recognizer = ff.System().fit(X[:600], y[:600])
+    recognizer = ff.System.named("quick").fit(X[:600], y[:600])
     wrong = quietly(recognizer, X[600:]) != y[600:]
     assert wrong[coded[600:]].mean() < 0.02
     assert wrong.mean() < BAYES_ERROR + 0.015
@@ -176,9 +176,9 @@ def test_a_fold_learns_no_limits_from_its_test_rows():
 def test_a_saved_model_and_its_formula_read_a_gross_value_as_missing(tmp_path):
     X, y = table()
     X[:9, 0] = -999
-    ff.System().sized(2).fit(X, y).save(tmp_path / "model")
+    ff.System.named("quick").sized(2).fit(X, y).save(tmp_path / "model")
     recognizer = ff.load(tmp_path / "model")
-    assert recognizer.system == ff.System().sized(2)
+    assert recognizer.system == ff.System.named("quick").sized(2)
     new = np.array([[value, 40, 40, 40] for value in (-999, 400, np.median(X[9:, 0]), 38, 45)])
     with pytest.warns(ff.FourfoldWarning, match=r'2 values in "x1".*-999 \(row 0.*read as missing'):
         probabilities = recognizer.predict_proba(new)
@@ -231,7 +231,9 @@ def test_the_note_names_the_cell_and_says_what_the_system_does(command, options,
     ("name", "most", "words"), [("typo", 0.11, "4034 (line 7)"), ("missing_code", 0.12, "--missing -999")]
 )
 def test_one_fault_does_not_cost_the_best_feature(shared, command, name, most, words):
-    found = json.loads(command("fit", shared / f"cases/verdicts/{name}.csv", "--json", "--repeats", 1).out)
+    found = json.loads(
+        command("fit", shared / f"cases/verdicts/{name}.csv", "--system", "quick", "--json", "--repeats", 1).out
+    )
     assert "m1" in found["selected"]
     assert found["error"] < most
     assert words in " ".join(found["notes"])

@@ -104,7 +104,9 @@ def test_predict_and_test_read_the_codes_of_the_training_table(command):
     write(Path("table.csv"))
     coded.assign(label=y).to_csv("new.csv", index=False)
     expected = SYSTEM.fit(BLANK, Y)
-    found = json.loads(command("fit", "table.csv", *OPTIONS, "--test", "new.csv", "--out", "model", "--json").out)
+    found = json.loads(
+        command("fit", "table.csv", "--system", "quick", *OPTIONS, "--test", "new.csv", "--out", "model", "--json").out
+    )
     assert found["error"] == pytest.approx((expected.predict(blank) != y).mean())
     written = pd.read_csv(io.StringIO(command("predict", "model", "new.csv").out))
     assert written["p_1"].to_numpy() == pytest.approx(expected.predict_proba(blank)[:, 1])

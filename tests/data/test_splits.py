@@ -67,4 +67,4 @@ def test_every_split_at_any_depth_tests_only_later_rows():
 def test_a_splitter_that_breaks_a_fact_is_refused_by_name(fact):
     X, y, groups = subjects()
     with pytest.raises(ff.FourfoldError, match=f"the {fact} cannot be honoured"):
-        ff.evaluate(ff.System(), X, y, cv=KFold(3, shuffle=True, random_state=0), **{fact: groups})
+        ff.evaluate(ff.System.named("quick"), X, y, cv=KFold(3, shuffle=True, random_state=0), **{fact: groups})

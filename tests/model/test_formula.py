@@ -74,7 +74,7 @@ def test_thousands_of_terms_can_still_be_run():
 
 
 def test_explain_prints_the_formula_of_a_saved_model(command, tmp_path):
-    recognizer = ff.System().fit(FRAME, LABELS)
+    recognizer = ff.System.named("quick").fit(FRAME, LABELS)
     recognizer.save(tmp_path / "model")
     out = command("explain", "model").out
     assert out.endswith(recognizer.formula() + "\n")

@@ -58,7 +58,7 @@ def test_gaps_and_new_categories_get_a_prediction_and_a_count(recognizer):
 
 def test_the_decision_is_the_most_probable_class_or_that_of_least_expected_loss():
     loss = np.array([[0, 1, 1], [9, 0, 4], [1, 1, 0]])
-    plain, lossy = (ff.System().fit(X, y, **facts) for facts in ({}, {"loss": loss}))
+    plain, lossy = (ff.System.named("quick").fit(X, y, **facts) for facts in ({}, {"loss": loss}))
     assert plain.predict(X).tolist() == plain.predict_proba(X).argmax(axis=1).tolist()
     assert lossy.predict(X).tolist() == (lossy.predict_proba(X) @ loss).argmin(axis=1).tolist()
 
@@ -75,7 +75,7 @@ def test_labels_come_back_as_they_were_given_after_saving_too(classes, tmp_path)
 
 
 def test_no_cases_give_no_predictions():
-    assert ff.System().fit(X, y).predict(X[:0]).shape == (0,)
+    assert ff.System.named("quick").fit(X, y).predict(X[:0]).shape == (0,)
 
 
 def test_a_frames_own_column_numbers_are_names():

@@ -70,15 +70,15 @@ def test_a_faulty_plugin_is_reported_by_its_distribution_and_all_else_works(
 def test_a_name_offered_twice_is_an_error_only_when_used(install, command):
     install(plugin(name="gaussian"))
     assert '"gaussian" is offered by "fourfold" and "acme-tools"' in command("list").err
-    assert ff.System(*ff.System().texts(), robust=True) == ff.System()
+    assert ff.System(*ff.System.named("quick").texts(), robust=True) == ff.System.named("quick")
     with pytest.raises(ff.FourfoldError, match=r"acme-tools. Write bayes\.gaussian or acme\.gaussian"):
         ff.System(discriminant="gaussian")
     assert type(ff.System(discriminant="acme.gaussian").discriminant).__name__ == "Mine"
 
 
 def test_a_plugin_may_name_whole_systems(install):
-    install(plugin(hook="fourfold_systems", value="{'quick': ('all', 'wilks', 'lda', 'error')}"))
-    assert ff.System.named("quick") == ff.System("all", "wilks", "lda", "error")
+    install(plugin(hook="fourfold_systems", value="{'plain': ('all', 'wilks', 'lda', 'error')}"))
+    assert ff.System.named("plain") == ff.System("all", "wilks", "lda", "error")
 
 
 @pytest.mark.parametrize("hooks", [True, False], ids=["with hooks", "with only classes"])

@@ -46,8 +46,8 @@ def test_a_shared_price_is_paid_once():
 def test_a_cheap_stand_in_is_preferred_to_a_dear_feature():
     labels = np.arange(150) % 2
     table = np.column_stack([X[:, 0] + 40 * labels, X[:, 1] + 20 * labels, X[:, 2]])
-    assert ff.System().fit(table, labels).support == [0]
-    assert ff.System().fit(table, labels, costs=[100, 1, 1]).support == [1]
+    assert ff.System.named("quick").fit(table, labels).support == [0]
+    assert ff.System.named("quick").fit(table, labels, costs=[100, 1, 1]).support == [1]
 
 
 @pytest.mark.parametrize("t", ["individual", "forward", "backward", "floating", "add_del", "single_pass"])

@@ -64,7 +64,7 @@ def test_alternatives_of_t_b_and_u_all_meet():
 
 def test_when_every_feature_is_needed_all_are_kept():
     table = np.random.default_rng(0).normal(size=(2000, 5))
-    assert ff.System().fit(table, table.sum(axis=1) > 0).support == [0, 1, 2, 3, 4]
+    assert ff.System.named("quick").fit(table, table.sum(axis=1) > 0).support == [0, 1, 2, 3, 4]
 
 
 def test_whole_weights_give_the_rule_of_repeated_rows():
@@ -74,9 +74,9 @@ def test_whole_weights_give_the_rule_of_repeated_rows():
 
 
 def test_the_answer_does_not_depend_on_jobs():
-    one, two = (ff.System().fit(*mixed(), jobs=jobs, seed=3) for jobs in (1, 2))
+    one, two = (ff.System.named("quick").fit(*mixed(), jobs=jobs, seed=3) for jobs in (1, 2))
     assert [each.estimate for each in one.path] == [each.estimate for each in two.path]
-    one, two = (ff.evaluate(ff.System(), *mixed(), jobs=jobs, repeats=1, seed=3) for jobs in (1, 2))
+    one, two = (ff.evaluate(ff.System.named("quick"), *mixed(), jobs=jobs, repeats=1, seed=3) for jobs in (1, 2))
     assert one.probabilities.tolist() == two.probabilities.tolist()
 
 
@@ -91,5 +91,7 @@ def test_a_class_of_a_few_rows_works_in_nested_folds(small, b):
 
 @pytest.mark.parametrize("light", [0.01, 1e-300])
 def test_one_light_row_does_not_shrink_the_standard_error(light):
-    plain, weighted = (ff.System().fit(X, y, weights=w).path[0] for w in (None, np.r_[light, np.ones(149)]))
+    plain, weighted = (
+        ff.System.named("quick").fit(X, y, weights=w).path[0] for w in (None, np.r_[light, np.ones(149)])
+    )
     assert weighted.standard_error == pytest.approx(plain.standard_error, rel=0.1)

@@ -35,7 +35,8 @@ def test_nan_for_every_subset_is_an_error():
 
 def test_required_features_are_in_every_candidate():
     assert all(
-        {"wind", "soil"} <= set(each.features) for each in ff.System().fit(*mixed(), require=["wind", "soil"]).path
+        {"wind", "soil"} <= set(each.features)
+        for each in ff.System.named("quick").fit(*mixed(), require=["wind", "soil"]).path
     )
 
 
@@ -63,3 +64,14 @@ def test_a_wide_random_text_feature_does_not_win_by_its_width(real):
         frame["random"] = [f"level {each}" for each in np.random.default_rng(seed).integers(20, size=len(frame))]
         kept += "random" in ff.System("forward(size=10)", "wilks", "lda").fit(frame, sonar.labels).features
     assert kept <= 1
+
+
+@pytest.mark.parametrize("b", ["wilks", "wilks(ridge=3)", "mahalanobis", "bhattacharyya"])
+@pytest.mark.parametrize("chosen", [(), (0,), (1, 0)])
+def test_adding_categories_in_a_batch_scores_as_the_plain_path_does(b, chosen):
+    frame, labels = mixed()
+    data = ff.Dataset(frame.assign(twin=frame["colour"].fillna("none") + "ish", half=frame["size"] > 1), labels)
+    criterion = ff.System("forward", b).feature_criterion
+    others = [feature for feature in range(len(data.features)) if feature not in chosen]
+    plain = [ff.Evaluator(data, criterion).score([*chosen, feature]) for feature in others]
+    assert ff.Evaluator(data, criterion).additions(chosen, others) == pytest.approx(plain, rel=1e-5)

@@ -24,17 +24,17 @@ def test_held_out_scores_are_those_of_refitting_by_hand(discriminant, criterion,
     system = ff.System("forward(max_size=3)", "wilks", discriminant, criterion)
     design = system.design(TrainingSet(ff.Dataset(X, y, groups=False)))
 
-    assert [candidate.key for candidate in design.candidates] == [1, 2, 3]
-    for position, candidate in enumerate(design.candidates):
+    assert [candidate.key for candidate in design.field.candidates] == [1, 2, 3]
+    for position, candidate in enumerate(design.field.candidates):
         expected = np.empty((900, 3))
         for train, test in CV.split(X):
             refitted = ff.System(f"forward(size={candidate.key})", "wilks", "lda").fit(X[train], y[train], groups=False)
             expected[test] = refitted.predict_proba(X[test])
-        held_out = design.held_out(position)
+        held_out = design.field.held_out(position)
         assert len(set(held_out.rows)) == len(held_out.rows) == (300 if sampled else 900)
         np.testing.assert_allclose(softmax(held_out.scores, axis=1), expected[held_out.rows], atol=1e-6)
 
 
 def test_a_lone_candidate_has_no_held_out_scores():
     design = ff.System("all", None, "lda").design(TrainingSet(ff.read_table("sample:iris")))
-    assert design.held_out(0) is None
+    assert design.field.held_out(0) is None

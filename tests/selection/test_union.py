@@ -38,7 +38,7 @@ def test_a_union_is_robust_if_a_member_is():
     assert ff.System.any_of(FIRST, "default").robust
 
 
-@pytest.mark.parametrize("union", [UNION, ff.System.any_of(SECOND, "default")])
+@pytest.mark.parametrize("union", [UNION, ff.System.any_of(SECOND, "quick")])
 def test_a_loaded_recognizer_knows_its_union(union, tmp_path):
     recognizer = union.fit(ff.read_table("sample:iris"))
     recognizer.save(tmp_path / "model")

@@ -10,7 +10,7 @@ from sklearn.neighbors import KNeighborsClassifier
 import fourfold as ff
 from fourfold_bayes import Qda
 from fourfold_fisher import Lda, Wilks
-from fourfold_risk import Error
+from fourfold_risk import Brier, Error
 from fourfold_sklearn import Sklearn
 
 FORWARD = ff.System("forward").extraction
@@ -114,7 +114,7 @@ def best_alone(self, evaluator, sizes):
 BROKEN = [
     ("spelling", discriminant(honors={"weights"})),
     ("spelling", discriminant(leave_one_outt=lambda self, data: None)),
-    ("spelling", part(Error, decision_only=True, verdikt=lambda self, loss: None)),
+    ("spelling", part(Brier, decision_only=True, verdikt=lambda self, loss: None)),
     ("spelling", part(bind=misspelled_batches)),
     ("spelling", part(propose=steps(Nameless((0,), np.zeros(1), np.eye(1))))),
     ("spelling", discriminant(lambda data: Mute(**vars(nearest_mean(data))))),

@@ -12,6 +12,7 @@ from fourfold.evaluation.likeness import copies_in
 
 _MOST_ROWS = 20_000
 _MOST_FEATURES = 200
+_TELLING_BLANKS = 1 / 3
 _FEWEST_ROWS = 20
 
 
@@ -70,7 +71,7 @@ def telling_columns(data: Dataset, usage: Mapping[str, float]) -> list[str]:
 
 
 def telling_missing_values(data: Dataset) -> list[str]:
-    """The features whose missing values go closely with the class: Cramér's V is over ½, and far beyond chance."""
+    """The features whose missing values go closely with the class: Cramér's V is over ⅓, and far beyond chance."""
     positions = sorted(data.problem.incomplete.intersection(data.problem.positions))
     if not positions:
         return []
@@ -81,7 +82,7 @@ def telling_missing_values(data: Dataset) -> list[str]:
     missing = np.array([np.bincount(y, np.isnan(table.values[data.rows[rows], position])) for position in positions])
     shares = missing.sum(axis=1) / len(y)
     # V is at most half the range of the classes' shares over √(share·(1 − share)), so most tables need no test.
-    suspect = np.ptp(missing / totals, axis=1) ** 2 > shares * (1 - shares)
+    suspect = np.ptp(missing / totals, axis=1) ** 2 > 4 * _TELLING_BLANKS**2 * shares * (1 - shares)
     if not suspect.any():
         return []
     from scipy import stats
@@ -89,7 +90,7 @@ def telling_missing_values(data: Dataset) -> list[str]:
     observed = np.hstack([missing, totals - missing])[suspect]
     expected = np.hstack([np.outer(shares, totals), np.outer(1 - shares, totals)])[suspect]
     statistics = stats.chisquare(observed, expected, axis=1).statistic
-    limit = max(len(y) / 4, 3 * stats.chi2.isf(0.01, len(data.classes) - 1))
+    limit = max(len(y) * _TELLING_BLANKS**2, 3 * stats.chi2.isf(0.01, len(data.classes) - 1))
     return [table.names[position] for position in np.array(positions)[suspect][statistics > limit]]
 
 

@@ -1,82 +1,130 @@
 """The one algorithm that designs every system.
 
-1. Propose. Each search runs on all the rows. A candidate is one of its steps with one of its discriminants.
-2. Judge. In each inner fold the searches run again, and each candidate is fitted and scored on the held-out rows.
-3. Pick. The cheapest candidate that is about as good as the best wins.
-4. Fit. Its discriminant is fitted to its step, on all the rows.
+1. Probe. A search is left out if it does not suit the table, or is costly and looks unable to win.
+2. Propose. Each search runs on all the rows. A candidate is one of its steps with one of its discriminants.
+3. Judge. In each inner fold the searches run again, and each candidate is fitted and scored on the held-out rows.
+4. Pick. The cheapest candidate that is about as good as the best wins.
+5. Fit. Its discriminant is fitted to its step, on all the rows.
 
 Folds choose different features, so a candidate is known across them by its step's key, such as a size.
 """
 
+from collections.abc import Sequence
+
 import attrs
 
 from fourfold import progress
-from fourfold.data.splits import inner_splits
 from fourfold.data.training import TrainingSet
 from fourfold.data.view import DataView
 from fourfold.model.candidate import Candidate
 from fourfold.plugin.capabilities import GivesVerdict
-from fourfold.plugin.contracts import DecisionRule, Extractor
-from fourfold.plugin.extractors import extracted
-from fourfold.plugin.rules import fitted
+from fourfold.plugin.contracts import DecisionRule, Discriminant, DiscriminantCriterion, Extractor
+from fourfold.plugin.fits import fitted_or_known, with_known_fits
 from fourfold.plugin.tags import Tags
 from fourfold.plugin.text import text_of
-from fourfold.selection.judging import HeldOut, Judgement, judge_fold
-from fourfold.selection.pick import pick
+from fourfold.selection.judging import HeldOut, Judgement, judge
+from fourfold.selection.pick import Contender, pick
 from fourfold.selection.plan import Plan
+from fourfold.selection.probe import has_probes, suited_to, worth_running
 from fourfold.selection.proposals import CandidateKey, Proposals, propose
+from fourfold.selection.sampling import Sample
 from fourfold.selection.search import fixed_size
-from fourfold.workers import one_thread, run_all
+from fourfold.workers import one_thread
+
+
+@attrs.frozen(eq=False)
+class Field:
+    """All the candidates of a design, judged. `keys` has an entry for each."""
+
+    training: TrainingSet
+    proposals: Proposals
+    judgement: Judgement
+    keys: tuple[CandidateKey, ...]
+    candidates: tuple[Candidate, ...]
+
+    def discriminant(self, position: int) -> Discriminant:
+        return self.proposals.discriminant(self.keys[position])
+
+    def extractor(self, position: int) -> Extractor:
+        return self.proposals.step(self.keys[position]).extractor
+
+    def held_out(self, position: int) -> HeldOut | None:
+        """The scores that a candidate gave to rows that it had not seen. None if no folds were run."""
+        return self.judgement.held_out(self.keys[position])
+
+    def pick(self, among: Sequence[int]) -> int:
+        """The position of the one that the criterion picks among some candidates."""
+        searches = self.proposals.plan.searches
+        opaque = [[Tags.of(each).opaque for each in search.discriminants] for search in searches]
+        contenders = [
+            Contender(self.candidates[at], opaque[self.keys[at].search][self.keys[at].discriminant]) for at in among
+        ]
+        return among[pick(contenders, self.proposals.plan.criterion, self.training.view)]
+
+    def fit(self, position: int) -> "Design":
+        """The design that ends in one of the candidates."""
+        with one_thread():
+            view = with_known_fits(self.training.view, self.extractor(position))
+            rule = fitted_or_known(self.discriminant(position), view)
+        return Design(self, position, rule)
 
 
 @attrs.frozen(eq=False)
 class Design:
-    """What the algorithm found: every candidate, and the extractor and the rule of the one that it `picked`."""
+    """What the algorithm found: the `field` of candidates, the position of the one `picked`, and its `rule`."""
 
-    training: TrainingSet
-    candidates: tuple[Candidate, ...]
-    keys: tuple[CandidateKey, ...]
-    judgement: Judgement
+    field: Field
     picked: int
-    extractor: Extractor
     rule: DecisionRule
-    remarks: tuple[str, ...]
 
-    def held_out(self, position: int) -> HeldOut | None:
-        """The scores that one of the `candidates` gave to rows that it had not seen. None if no folds were run."""
-        return self.judgement.held_out(self.keys[position])
+    @property
+    def discriminant(self) -> Discriminant:
+        return self.field.discriminant(self.picked)
+
+    @property
+    def extractor(self) -> Extractor:
+        return self.field.extractor(self.picked)
+
+    @property
+    def remarks(self) -> tuple[str, ...]:
+        """What the search and the criterion have to say of the pick."""
+        field = self.field
+        criterion = field.proposals.plan.criterion
+        remarks = [field.proposals.step(field.keys[self.picked]).remark]
+        if isinstance(criterion, GivesVerdict) and (loss := field.candidates[self.picked].estimate) is not None:
+            remarks.append(criterion.verdict(loss))
+        return tuple(filter(None, remarks))
 
 
 def design(plan: Plan, training: TrainingSet, jobs: int = 1) -> Design:
     data = training.view
-    tasks = progress.Tasks(_expected_searches(plan))
+    plan = suited_to(plan, data)
+    tasks = progress.Tasks(_expected_searches(plan) + has_probes(plan))
     with one_thread():
+        sample = Sample(data, plan.criterion.cv)
+        if has_probes(plan):
+            sample = Sample.enough_of(data, plan.criterion.cv)
+            with tasks.next():
+                plan = worth_running(plan, training, sample.splits, jobs)
+
         with tasks.next():
-            proposals = propose(plan, data)
+            proposals = propose(plan, sample.view)
         keys = proposals.candidate_keys()
 
         judgement = Judgement([])
-        if len(keys) > 1 or isinstance(plan.criterion, GivesVerdict):
-            splits = inner_splits(data, plan.criterion.cv)
-            folds = [(plan, training, train, test, frozenset(keys)) for train, test in splits]
+        if len(keys) > 1 or _gives_verdict(plan.criterion):
             with tasks.rest():
-                judgement = Judgement(list(run_all(judge_fold, folds, jobs)))
+                judgement = judge(plan, training, sample.splits, keys, jobs)
 
         # Where the rows allow no test at all, the first candidate is as good a guess as any.
         keys = [key for key in keys if key in judgement.estimates] or keys[:1]
-        candidates = _described(keys, proposals, judgement, data)
-        picked = pick(candidates, cheapest=Tags.of(plan.criterion).pick == "cheapest")
-
-        step = proposals.step(keys[picked])
+        field = Field(training, proposals, judgement, tuple(keys), _described(keys, proposals, judgement, data))
         with tasks.rest():
-            rule = fitted(proposals.discriminant(keys[picked]), extracted(data, step.extractor))
+            return field.fit(field.pick(range(len(keys))))
 
-    remarks = [step.remark]
-    if isinstance(plan.criterion, GivesVerdict) and (loss := candidates[picked].estimate) is not None:
-        remarks.append(plan.criterion.verdict(loss))
-    return Design(
-        training, candidates, tuple(keys), judgement, picked, step.extractor, rule, tuple(filter(None, remarks))
-    )
+
+def _gives_verdict(criterion: DiscriminantCriterion) -> bool:
+    return isinstance(criterion, GivesVerdict) and Tags.of(criterion).has_target
 
 
 def _described(

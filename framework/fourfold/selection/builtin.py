@@ -1,16 +1,35 @@
-"""The framework's own two parts and its default system, registered like any plugin's."""
+"""The framework's own two parts and its two systems, registered like any plugin's."""
 
 from fourfold.hookspecs import Recipe, hookimpl
 from fourfold.selection.everything import All
 from fourfold.selection.wrapper import Wrapper
 
-DEFAULT = Recipe(
+QUICK = Recipe(
     "search.forward",
     "fisher.wilks",
     "bayes.gaussian(pooling=choose(1, 0.5, 0.1), shrinkage=choose(0, 0.1, 0.4))",
     "risk.error",
     "Forward selection by Wilks' lambda, with a Gaussian rule from linear to quadratic.",
     robust=True,
+)
+
+_LOGISTIC = "linear.logistic(tame=True)"
+_SHRUNKEN = "bayes.gaussian(pooling=1, shrinkage=0.4)"
+_TREES = "ensemble.boosted_trees"
+_KERNEL = "fisher.kda(laplace, ridge=0.03, landmarks=500, reweightings=0)"
+
+DEFAULT = QUICK._replace(
+    about="The best of Gaussian rules, linear rules, boosted trees, and those trees averaged with a kernel rule.",
+    others=(
+        # Skewed columns.
+        ("search.recursive", f"search.importance({_LOGISTIC})", _LOGISTIC),
+        # A few features among thousands, where plain Wilks' lambda fits chance correlations; or many weak ones.
+        ("search.if_wide(search.forward)", "fisher.wilks(ridge=3)", _SHRUNKEN),
+        ("search.if_wide(search.recursive)", f"search.importance({_LOGISTIC})", _SHRUNKEN),
+        # Curved boundaries, and features that act only together.
+        ("search.recursive(probe=True)", f"search.importance({_TREES})", _TREES),
+        ("search.recursive(probe=True)", f"search.importance({_TREES})", f"ensemble.average({_TREES}, {_KERNEL})"),
+    ),
 )
 
 # What `compare` sets beside the default when it is given no system.
@@ -31,4 +50,4 @@ def fourfold_feature_criteria() -> list[type]:
 
 @hookimpl
 def fourfold_systems() -> dict[str, Recipe]:
-    return {"default": DEFAULT}
+    return {"default": DEFAULT, "quick": QUICK}

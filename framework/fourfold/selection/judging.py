@@ -8,12 +8,13 @@ import numpy as np
 
 from fourfold import progress
 from fourfold.arrays import Array, Indices
+from fourfold.data.splits import Split
 from fourfold.data.training import TrainingSet
 from fourfold.selection.folds import Fold
 from fourfold.selection.loss_sums import Estimate, LossSums
 from fourfold.selection.plan import Plan
 from fourfold.selection.proposals import CandidateKey, propose
-from fourfold.workers import one_thread
+from fourfold.workers import one_thread, run_all
 
 _MOST_SCORES = 1 << 22
 """A design keeps about this many held-out scores. Past that, it keeps those of a sample of the rows."""
@@ -38,6 +39,14 @@ class FoldJudgement:
     sums: LossSums
     rows: Indices
     scores: list[Array]
+
+
+def judge(
+    plan: Plan, training: TrainingSet, splits: Sequence[Split], keys: Sequence[CandidateKey], jobs: int
+) -> "Judgement":
+    """Judge some candidates in all the inner folds."""
+    folds = [(plan, training, train, test, frozenset(keys)) for train, test in splits]
+    return Judgement(list(run_all(judge_fold, folds, jobs)))
 
 
 def judge_fold(

@@ -10,7 +10,9 @@ from fourfold.data.training import TrainingSet
 from fourfold.model.decision import Decision
 from fourfold.model.recognizer import Recognizer
 from fourfold.model.schema import InputSchema
+from fourfold.plugin.extractors import Subset
 from fourfold.plugin.pen import EXACT
+from fourfold.plugin.tags import Tags
 from fourfold.selection.algorithm import Design
 from fourfold.workers import one_thread
 
@@ -18,20 +20,23 @@ _MOST_CHECKED = 20_000
 
 
 def recognizer_of(found: Design, texts: tuple[str, ...]) -> Recognizer:
-    training = found.training
+    training = found.field.training
     view = training.view
     features = view.space.features_of(found.extractor.columns)
     places = {column: place for place, column in enumerate(view.space.columns_of(features))}
+    support = tuple(training.data.problem.positions[feature] for feature in features)
+    # A projection has been given filled values, whatever the discriminant could take.
+    unfilled = "missing_values" in Tags.of(found.discriminant).offers and isinstance(found.extractor, Subset)
     return Recognizer(
         texts=texts,
         classes=view.classes,
         label=training.data.label,
-        schema=InputSchema.of(training, tuple(training.data.problem.positions[feature] for feature in features)),
+        schema=InputSchema.of(training, support, unfilled),
         inputs=tuple(places[column] for column in found.extractor.columns),
         extractor=found.extractor,
         rule=found.rule,
         loss=Decision.for_problem(view).loss,
-        path=found.candidates,
+        path=found.field.candidates,
         position=found.picked,
         notes=found.remarks,
         robust=training.robust,

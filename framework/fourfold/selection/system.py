@@ -13,7 +13,9 @@ from fourfold.data.dataset import Dataset, as_dataset
 from fourfold.data.facts import Facts
 from fourfold.data.training import TrainingSet
 from fourfold.errors import FourfoldError, suggestion
+from fourfold.hookspecs import Recipe
 from fourfold.model.recognizer import Recognizer
+from fourfold.options import option
 from fourfold.plugin.capabilities import ChecksTable
 from fourfold.plugin.compatibility import check_facts, check_needs
 from fourfold.plugin.contracts import (
@@ -25,9 +27,10 @@ from fourfold.plugin.contracts import (
     Part,
 )
 from fourfold.plugin.registry import SYSTEMS, registry
-from fourfold.plugin.text import one_part, parts_of, text_of
+from fourfold.plugin.text import one_part, parts_of, settings_of, text_of
 from fourfold.selection.algorithm import Design, design
-from fourfold.selection.builtin import DEFAULT
+from fourfold.selection.builtin import DEFAULT, QUICK
+from fourfold.selection.everything import All
 from fourfold.selection.pipeline import Pipeline, distinct
 from fourfold.selection.plan import Plan
 from fourfold.selection.recognizers import recognizer_of, with_finishing_touches
@@ -46,6 +49,9 @@ class System:
 
     Each slot takes a part or its text form. The first three also take a list of alternatives. The system then has a
     pipeline for every combination, and the discriminant criterion picks among them.
+
+    With none of the first three it is the default system, which picks among Gaussian, linear, tree and kernel rules.
+    Once any of them is given, the others are those of the system `quick`.
 
     Args:
         extraction: What proposes features, such as "forward".
@@ -78,14 +84,10 @@ class System:
         *,
         robust: bool | None = None,
     ) -> None:
-        if robust is None:
-            robust = extraction is None and feature_criterion is None and discriminant is None
-        product = (
-            alternatives_in(extraction, "extraction"),
-            alternatives_in(feature_criterion, "feature_criterion"),
-            alternatives_in(discriminant, "discriminant"),
-        )
-        self._fill(_pipelines([product]), discriminant_criterion, robust)
+        slots = extraction, feature_criterion, discriminant
+        is_default = all(given is None for given in slots)
+        products = _products_of(DEFAULT) if is_default else [_product_of(*slots)]
+        self._fill(_pipelines(products), discriminant_criterion, is_default if robust is None else robust)
 
     def _fill(self, pipelines: Iterable[Pipeline], criterion: Filling, robust: object) -> None:
         if robust not in (True, False):
@@ -117,7 +119,9 @@ class System:
             name: Its name, such as "default".
         """
         recipe = registry().find(SYSTEMS, name).value
-        return cls(*recipe[:4], robust=recipe.robust)
+        if not recipe.others:
+            return cls(*recipe[:4], robust=recipe.robust)
+        return cls._of(_pipelines(_products_of(recipe)), recipe.discriminant_criterion, bool(recipe.robust))
 
     @classmethod
     def any_of(cls, *systems: "System | str") -> "System":
@@ -148,6 +152,8 @@ class System:
     def replace(self, *, robust: bool | None = None, **slots: Filling) -> "System":
         """The same system with other parts in some slots, in every one of its pipelines.
 
+        If one of the first three slots of the default system is replaced, the others are those of `quick`.
+
         Args:
             robust: Left out, the system stays as robust as it was.
             **slots: What to put in each slot, under the slot's name.
@@ -158,9 +164,11 @@ class System:
         def filled(slot: str, parts: Sequence[Part]) -> Sequence[Part]:
             return alternatives_in(slots[slot], slot) if slot in slots else parts
 
+        products = self._products
+        if slots.keys() - {"discriminant_criterion"} and self.pipelines == System().pipelines:
+            products = _products_of(QUICK)
         products = [
-            (filled("extraction", t), filled("feature_criterion", b), filled("discriminant", u))
-            for t, b, u in self._products
+            (filled("extraction", t), filled("feature_criterion", b), filled("discriminant", u)) for t, b, u in products
         ]
         criterion = slots.get("discriminant_criterion", self.discriminant_criterion)
         return self._of(_pipelines(products), criterion, self.robust if robust is None else robust)
@@ -172,6 +180,36 @@ class System:
             size: The number of features.
         """
         pipelines = [attrs.evolve(each, extraction=with_size(each.extraction, size)) for each in self.pipelines]
+        return self._of(pipelines, self.discriminant_criterion, self.robust)
+
+    def asked_for(
+        self, *, size: int | None = None, within: float | None = None, at_most: float | None = None
+    ) -> "System":
+        """The same system, told how many features to take. At most one of the three may be given.
+
+        Args:
+            size: Exactly this many.
+            within: The fewest whose error is within this much of the best.
+            at_most: The fewest whose error is at most this.
+        """
+        wishes = {"size": size, "within": within, "at_most": at_most}
+        given = [name for name, value in wishes.items() if value is not None]
+        if len(given) > 1:
+            raise FourfoldError(f"Give {option(given[0])} or {option(given[1])}, not both.")
+        if size is not None:
+            return self.sized(size)
+        if not given:
+            return self
+        criterion = self.discriminant_criterion
+        if given[0] not in {field.name for field in settings_of(type(criterion))}:
+            raise FourfoldError(
+                f"{option(given[0])} is a limit on the error, but {criterion.name} picks the size. Leave one out."
+            )
+        return self.replace(discriminant_criterion=attrs.evolve(criterion, within=within, at_most=at_most))  # type: ignore[misc]
+
+    def with_all_features(self) -> "System":
+        """The same discriminants, with nothing selected or extracted."""
+        pipelines = [attrs.evolve(each, extraction=All()) for each in self.pipelines]
         return self._of(pipelines, self.discriminant_criterion, self.robust)
 
     @property
@@ -237,22 +275,35 @@ class System:
     # Designing
 
     def fit(
-        self, X: Any, y: Any = None, *, seed: int | None = None, jobs: int | None = 1, **facts: Unpack[Facts]
+        self,
+        X: Any,
+        y: Any = None,
+        *,
+        size: int | None = None,
+        within: float | None = None,
+        at_most: float | None = None,
+        seed: int | None = None,
+        jobs: int | None = 1,
+        **facts: Unpack[Facts],
     ) -> Recognizer:
         """Design a recognizer. `evaluate` says how often it will be wrong.
 
         Args:
             X: A Dataset, or else an array, a list of rows or a data frame.
             y: The class of each row, unless X is a Dataset.
+            size: Take exactly this many features.
+            within: Take the fewest features whose error is within this much of the best.
+            at_most: Take the fewest features whose error is at most this.
             seed: The seed of every random choice. By default it is the Dataset's, which is 0 unless it was `seeded`.
             jobs: The number of cores to use, or -1 for all.
             **facts: The groups, the loss, the costs and so on. `Facts` lists them.
         """
         data = as_dataset(X, y, facts).seeded(seed)
-        self.check(data)
+        system = self.asked_for(size=size, within=within, at_most=at_most)
+        system.check(data)
         with progress.watching():
-            found = self.design(TrainingSet(data), check_jobs(jobs))
-            return with_finishing_touches(self.recognizer(found), found.training)
+            found = system.design(TrainingSet(data), check_jobs(jobs))
+            return with_finishing_touches(system.recognizer(found), found.field.training)
 
     def check(self, data: Dataset) -> None:
         """Refuse a table that some part cannot work on, before any work is done.
@@ -287,8 +338,20 @@ class System:
 def alternatives_in(given: Filling, slot: str) -> tuple[Part, ...]:
     """The parts that a slot holds when it is given this."""
     if given is None:
-        given = DEFAULT[list(SLOTS).index(slot)]  # type: ignore[assignment]
+        given = QUICK[list(SLOTS).index(slot)]  # type: ignore[assignment]
     return (one_part(given, slot),) if slot == "discriminant_criterion" else parts_of(given, slot)
+
+
+def _product_of(extraction: Filling, feature_criterion: Filling, discriminant: Filling) -> _Product:
+    return (
+        alternatives_in(extraction, "extraction"),
+        alternatives_in(feature_criterion, "feature_criterion"),
+        alternatives_in(discriminant, "discriminant"),
+    )
+
+
+def _products_of(recipe: Recipe) -> list[_Product]:
+    return [_product_of(*texts) for texts in (recipe[:3], *recipe.others)]
 
 
 def _pipelines(products: Iterable[_Product]) -> list[Pipeline]:

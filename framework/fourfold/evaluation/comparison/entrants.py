@@ -11,7 +11,6 @@ from fourfold.evaluation.comparison.estimator import Estimator
 from fourfold.plugin.contracts import SLOTS
 from fourfold.plugin.text import text_of
 from fourfold.selection.builtin import USUAL_CRITERIA, USUAL_ON_NARROW_TABLES, USUAL_SYSTEMS
-from fourfold.selection.everything import All
 from fourfold.selection.system import Filling, System, alternatives_in
 
 BASELINE = "baseline"
@@ -49,9 +48,10 @@ def grid(
     systems = {}
     misfits = []
     for parts in itertools.product(*options):
+        slots = parts if any(given[:3]) else (None, None, None, parts[3])
         name = ", ".join(text_of(part) for part, shown in zip(parts, named, strict=True) if shown) or "default"
         try:
-            systems[name] = System(*parts, robust=not any(given[:3]))
+            systems[name] = System(*slots)
         except FourfoldError as error:
             misfits.append((name, error))
     for name, reason in misfits:
@@ -62,7 +62,7 @@ def grid(
 
 
 def entrants(given: Any, sizes: Sequence[int] | None, tables: Iterable[Dataset]) -> dict[str, System | Estimator]:
-    """What `compare` was given, at each size, and then the default discriminant on all the features."""
+    """What `compare` was given, at each size, and then the best of the default discriminants on all the features."""
     if given is None:
         given = grid(feature_criterion=USUAL_CRITERIA) if sizes else _usual(tables)
     if not isinstance(given, Mapping):
@@ -77,7 +77,7 @@ def entrants(given: Any, sizes: Sequence[int] | None, tables: Iterable[Dataset])
             named |= {at_size(name, size): entrant.sized(size) for size in sizes}
         else:
             named[str(name)] = entrant
-    everything = System(All())
+    everything = System().with_all_features()
     if BASELINE in named or named.get(EVERYTHING, everything) != everything:
         raise FourfoldError(f'"{BASELINE}" and "{EVERYTHING}" are in every comparison. Give your system another name.')
     return named | {EVERYTHING: everything}
@@ -121,6 +121,8 @@ def _name_of(given: object) -> str:
         changes = [text for text, usual in zip(given.texts()[:3], unfilled[:3], strict=True) if text != usual]
     if given.texts()[3] != default.texts()[3]:
         changes.append(given.texts()[3])
+    if not changes and not same_pipelines and given.robust:
+        return "quick"
     if given.robust != same_pipelines:
         changes.append("robust" if given.robust else "not robust")
     if changes:
