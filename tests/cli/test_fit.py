@@ -23,13 +23,14 @@ def trees(tmp_path):
 
 
 def test_fit_says_what_it_read_chose_and_found(command, trees):
-    code, out, _ = command("fit", trees)
-    result = ff.evaluate(ff.System(), FRAME, LABELS)
+    code, out, _ = command("fit", trees, "--system", "quick")
+    result = ff.evaluate(ff.System.named("quick"), FRAME, LABELS)
     assert code == 0
     for words in (
         "Read 150 rows with 4 usable features and 3 classes: ash (50), elm (50), oak (50).",
         "Set aside: id (an id).",
-        "Measure 2 of the 4 features\n  size\n  colour\n",
+        "Measure 2 of the 4 features\n  feature  share of folds\n  size     100%",
+        "What more measurements buy",
         f"Expect about {result.error:.1%} of new cases to be wrong",
         "The same with all 4 features",
         "66.7%",
@@ -52,8 +53,8 @@ def test_fit_says_what_it_read_chose_and_found(command, trees):
     ],
 )
 def test_options_do_what_their_keywords_do(command, trees, options, slots, keywords):
-    printed = json.loads(command("fit", trees, "--json", *options.split()).out)
-    finding = ff.study(ff.System(*slots), FRAME, LABELS, **keywords)
+    printed = json.loads(command("fit", trees, "--system", "quick", "--json", *options.split()).out)
+    finding = ff.study(ff.System(*slots) if slots else ff.System.named("quick"), FRAME, LABELS, **keywords)
     assert (printed["rows"], printed["classes"]) == (150, ["ash", "elm", "oak"])
     assert printed["selected"] == finding.recognizer.features
     result = finding.result
@@ -66,13 +67,15 @@ def test_a_test_table_replaces_the_folds(command, trees, tmp_path):
     new, labels = mixed(90, seed=1)
     new.assign(**{"class": labels}).to_csv(tmp_path / "new.csv", index=False)
     with pytest.warns(ff.FourfoldWarning):
-        expected = (ff.System().fit(FRAME, LABELS).predict(new) != labels).mean()
-    assert json.loads(command("fit", trees, "--test", "new.csv", "--json").out)["error"] == pytest.approx(expected)
+        expected = (ff.System.named("quick").fit(FRAME, LABELS).predict(new) != labels).mean()
+    assert json.loads(command("fit", trees, "--system", "quick", "--test", "new.csv", "--json").out)[
+        "error"
+    ] == pytest.approx(expected)
 
 
 def test_noise_and_training_errors_are_called_what_they_are(command, trees):
-    assert "Nothing beats the baseline" in command("fit", trees, "--ignore", "size,colour").out
-    out = command("fit", trees, "--cv", "train").out
+    assert "Nothing beats the baseline" in command("fit", trees, "--system", "quick", "--ignore", "size,colour").out
+    out = command("fit", trees, "--system", "quick", "--cv", "train").out
     assert "optimistic" in out
     assert "Expect" not in out
 
@@ -93,7 +96,7 @@ def test_noise_and_training_errors_are_called_what_they_are(command, trees):
     ],
 )
 def test_bad_input_exits_2_with_one_plain_message(command, trees, options, message):
-    code, out, err = command("fit", trees, *options.split())
+    code, out, err = command("fit", trees, "--system", "quick", *options.split())
     assert (code, out, err.count("Error: ")) == (2, "", 1)
     assert message in err.splitlines()[-1]
 
@@ -101,7 +104,7 @@ def test_bad_input_exits_2_with_one_plain_message(command, trees, options, messa
 def test_names_are_shown_as_text(command, tmp_path):
     table = pd.DataFrame({"[red]size[/]\x1b[2J": FRAME["size"], "class": np.where(LABELS == "elm", ":smile:", "[b]")})
     table.to_csv(tmp_path / "odd.csv", index=False)
-    out = command("fit", "odd.csv").out
+    out = command("fit", "odd.csv", "--system", "quick").out
     assert all(words in out for words in ("[red]size[/]\\x1b[2J", "as :smile:", "as [b]"))
 
 

@@ -11,7 +11,7 @@ FRAME, LABELS = mixed()
 
 
 def test_predict_writes_ids_the_class_and_probabilities(command, tmp_path):
-    recognizer = ff.System().fit(FRAME, LABELS)
+    recognizer = ff.System.named("quick").fit(FRAME, LABELS)
     recognizer.save(tmp_path / "model")
     new = FRAME.dropna()[["colour", "size"]]
     new.assign(tree_id=[f"{row:04}" for row in new.index]).to_csv(tmp_path / "new.csv", index=False)
@@ -23,7 +23,7 @@ def test_predict_writes_ids_the_class_and_probabilities(command, tmp_path):
 
 
 def test_a_missing_measurement_is_named_and_a_gap_is_counted(command, tmp_path):
-    ff.System().fit(FRAME, LABELS).save(tmp_path / "model")
+    ff.System.named("quick").fit(FRAME, LABELS).save(tmp_path / "model")
     (tmp_path / "short.csv").write_text("size,wind\n1,2\n")
     (tmp_path / "gap.csv").write_text("size,colour\n,brown\n")
     code, _, err = command("predict", "model", "short.csv")

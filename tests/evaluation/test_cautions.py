@@ -39,10 +39,10 @@ def test_a_missed_rare_class_brings_the_system_for_the_balanced_loss():
 
 
 def test_drift_brings_the_error_on_unbroken_blocks():
-    result = ff.evaluate(ff.System(), *drifting())
+    result = ff.evaluate(ff.System.named("quick"), *drifting())
     assert (only(result).kind, result.error < 0.05, only(result).result.error > 0.3) == ("drift", True, True)
     assert all(np.ptp(rows) == len(rows) - 1 for rows in only(result).result.tests)
-    in_time = ff.evaluate(ff.System(), *drifting(), time=np.arange(600))
+    in_time = ff.evaluate(ff.System.named("quick"), *drifting(), time=np.arange(600))
     assert (in_time.cautions, in_time.error > 0.3) == ((), True)
 
 
@@ -50,7 +50,7 @@ def test_a_date_is_never_a_feature_and_is_offered_as_the_time():
     frame, labels = drifting()
     data = ff.Dataset(frame.assign(day=pd.date_range("2020-01-01", periods=600).astype(str)), labels)
     assert data.ignored == {"day": "a date"}
-    assert 'time="day"' in only(ff.evaluate(ff.System(), data, repeats=1)).message
+    assert 'time="day"' in only(ff.evaluate(ff.System.named("quick"), data, repeats=1)).message
 
 
 @pytest.mark.parametrize("kind", ["number", "text", "gaps"])
@@ -58,9 +58,9 @@ def test_a_possible_leak_is_named_with_the_error_without_it(kind):
     table, y = blobs(200, 3, classes=2, apart=0.4)
     frame, jitter = pd.DataFrame(table).add_prefix("m"), noise(200, seed=5).m0
     outcome = {"number": 20 * y + jitter, "text": np.where(y, "dead", "home"), "gaps": jitter.where(y == 0)}[kind]
-    caution = only(ff.evaluate(ff.System(), frame.assign(outcome=outcome), y))
+    caution = only(ff.evaluate(ff.System.named("quick"), frame.assign(outcome=outcome), y))
     assert (caution.kind, caution.subjects) == ("leak", ("outcome",))
-    assert caution.result.error == ff.evaluate(ff.System(), frame, y).error
+    assert caution.result.error == ff.evaluate(ff.System.named("quick"), frame, y).error
     assert f"{caution.result.error:.1%}" in caution.message
 
 
@@ -108,7 +108,7 @@ def test_coincidences_among_coarse_values_are_not_copies(real, name):
     "name", ["iris", "wine", "breast_cancer", "pima", "house_votes", "vehicle", "heart_cleveland", "colon"]
 )
 def test_each_check_is_quiet_on_a_table_without_the_trait(real, name):
-    assert ff.evaluate(ff.System(), real(name), repeats=1).cautions == ()
+    assert ff.evaluate(ff.System.named("quick"), real(name), repeats=1).cautions == ()
 
 
 def test_training_rows_in_a_test_table_make_the_figure_optimistic():
@@ -120,11 +120,14 @@ def test_training_rows_in_a_test_table_make_the_figure_optimistic():
 def test_the_commands_and_the_page_show_a_caution(command, tmp_path):
     frame, labels = rare()
     frame.assign(label=labels).to_csv(tmp_path / "rare.csv", index=False)
-    out = command("fit", "rare.csv", "--repeats", 1, "--report", "page.html").out
+    out = command("fit", "rare.csv", "--system", "quick", "--repeats", 1, "--report", "page.html").out
     for text in (out, (tmp_path / "page.html").read_text()):
         assert all(words in text for words in ("a rare class is mostly missed", "for least error", "for balanced loss"))
-    assert json.loads(command("fit", "rare.csv", "--repeats", 1, "--json").out)["cautions"][0]["kind"] == "rare"
-    assert "a rare class is mostly missed" in command("compare", "rare.csv", "--system", "default", "--repeats", 1).out
+    assert (
+        json.loads(command("fit", "rare.csv", "--system", "quick", "--repeats", 1, "--json").out)["cautions"][0]["kind"]
+        == "rare"
+    )
+    assert "a rare class is mostly missed" in command("compare", "rare.csv", "--system", "quick", "--repeats", 1).out
 
 
 @pytest.mark.parametrize("extra", [["u"] * 80 + ["v"] * 80, np.arange(160) * 7.5], ids=["source", "record number"])

@@ -18,8 +18,8 @@ def test_each_row_is_decided_by_a_design_that_never_saw_it():
     expected = np.empty(len(y))
     for train, test in StratifiedKFold(5, shuffle=True, random_state=2).split(X, y):
         with pytest.warns(ff.FourfoldWarning, match="Filled"):
-            expected[test] = ff.System().fit(gapped[train], y[train], seed=2).predict(gapped[test])
-    assert ff.evaluate(ff.System(), gapped, y, seed=2).predictions.tolist() == expected.tolist()
+            expected[test] = ff.System.named("quick").fit(gapped[train], y[train], seed=2).predict(gapped[test])
+    assert ff.evaluate(ff.System.named("quick"), gapped, y, seed=2).predictions.tolist() == expected.tolist()
 
 
 def test_a_number_of_folds_is_repeated_three_times_or_once_past_2000_rows():
@@ -103,16 +103,16 @@ def test_nogueiras_index_of_a_worked_case():
 @pytest.mark.parametrize(
     ("name", "trial"), [("breast_cancer", 4.0), ("wine", 1.8), ("ionosphere", 7.5), ("vehicle", 15.8), ("sonar", 22.8)]
 )
-def test_the_default_system_is_within_two_points_of_its_trial(real, name, trial):
-    errors = [ff.evaluate(ff.System(), real(name), seed=seed, repeats=1).error for seed in range(10)]
+def test_the_quick_system_is_within_two_points_of_its_trial(real, name, trial):
+    errors = [ff.evaluate(ff.System.named("quick"), real(name), seed=seed, repeats=1).error for seed in range(10)]
     assert 100 * np.mean(errors) < trial + 2
 
 
-def test_the_default_system_runs_on_every_clean_table(shared, real):
+def test_the_quick_system_runs_on_every_clean_table(shared, real):
     names = [path.name.partition(".")[0] for path in (shared / "data").glob("*.csv*") if "costs" not in path.name]
     assert len(names) == 13
     for name in names:
-        result = ff.evaluate(ff.System(), real(name), cv=2, repeats=1)
+        result = ff.evaluate(ff.System.named("quick"), real(name), cv=2, repeats=1)
         assert result.error < result.baseline, name
 
 

@@ -139,8 +139,8 @@ def test_the_intraclass_correlation_is_spearmans_of_a_normal_pair(correlation):
 def test_each_groups_error_is_shown_everywhere_also_for_a_second_figure(command, tmp_path):
     frame, y, _ = sites()
     frame.assign(outcome=y * 7, label=y).to_csv(tmp_path / "sites.csv", index=False)
-    arguments = "fit", "sites.csv", "--group", "site", "--repeats", 1
-    result = ff.evaluate(ff.System(), ff.read_table(tmp_path / "sites.csv", groups="site"), repeats=1)
+    arguments = "fit", "sites.csv", "--system", "quick", "--group", "site", "--repeats", 1
+    result = ff.evaluate(ff.System.named("quick"), ff.read_table(tmp_path / "sites.csv", groups="site"), repeats=1)
     terminal = command(*arguments, "--report", "page.html").out
     for text in (terminal, (tmp_path / "page.html").read_text(), result._repr_html_()):
         assert text.count("south") == 2
@@ -160,7 +160,9 @@ def test_up_to_a_dozen_groups_are_printed(count, shown):
 
 
 def test_three_sites_that_agree_beat_the_baseline(command, shared):
-    found = json.loads(command("fit", shared / "cases/verdicts/three_sites.csv", "--group", "site", "--json").out)
+    found = json.loads(
+        command("fit", shared / "cases/verdicts/three_sites.csv", "--system", "quick", "--group", "site", "--json").out
+    )
     assert 0.02 < found["error"] < 0.04
     assert found["interval"][1] < 0.2
     assert set(found["group_errors"]) == {"north", "south", "west"}

@@ -4,7 +4,7 @@ import pytest
 
 import fourfold as ff
 
-SYSTEM = ff.System().replace(
+SYSTEM = ff.System.named("quick").replace(
     extraction="forward(max_size=12)",
     discriminant="gaussian(pooling=choose(1, 0.3))",
     discriminant_criterion="error(cv=3)",

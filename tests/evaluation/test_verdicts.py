@@ -9,7 +9,7 @@ import pytest
 def verdict(shared, command):
     def fit(name, *options):
         table = shared / (name if "/" in name else f"cases/verdicts/{name}.csv")
-        return json.loads(command("fit", table, "--repeats", 1, "--json", *options).out)
+        return json.loads(command("fit", table, "--system", "quick", "--repeats", 1, "--json", *options).out)
 
     return fit
 

@@ -36,13 +36,15 @@ class Page(HTMLParser):
 @pytest.fixture(scope="module")
 def finding():
     frame = FRAME.rename(columns={"size": ODD})
-    return ff.study(ff.System(), frame, np.where(LABELS == "elm", f"_{ODD}", LABELS), repeats=1, costs=[1, 2, 3, 4])
+    return ff.study(
+        ff.System.named("quick"), frame, np.where(LABELS == "elm", f"_{ODD}", LABELS), repeats=1, costs=[1, 2, 3, 4]
+    )
 
 
 def test_the_page_of_a_finding_is_whole_and_keeps_names_as_text(finding, tmp_path):
     ff.write_report(finding, tmp_path / "page.html", title=ODD)
     page = Page(tmp_path / "page.html")
-    assert (len(page.links), "script" in page.tags) == (6, False)
+    assert (len(page.links), "script" in page.tags) == (5, False)
     assert all(link.startswith("data:image/svg+xml") for link in page.links)
     assert sum(ODD in picture for picture in page.pictures) == 4
     order = [

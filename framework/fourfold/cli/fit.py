@@ -26,6 +26,12 @@ def fit(
         str | None, Option("-a", "--discriminant-criterion", metavar="PART", help="What picks the size and settings.")
     ] = None,
     size: Annotated[int | None, Option(metavar="N", help="Choose exactly this many features.")] = None,
+    within: Annotated[
+        float | None, Option(metavar="SHARE", help="Take the fewest features within this much of the best error.")
+    ] = None,
+    at_most: Annotated[
+        float | None, Option(metavar="SHARE", help="Take the fewest features whose error is at most this.")
+    ] = None,
     robust: Annotated[
         bool | None,
         Option(
@@ -60,7 +66,7 @@ def fit(
     choices = zip((*SLOTS, "robust"), (t, b, u, a, robust), strict=True)
     given: dict[str, Any] = {name: choice for name, choice in choices if choice is not None}
     chosen = System(**given) if system is None else one_system(system).replace(**given)
-    chosen = chosen if size is None else chosen.sized(size)
+    chosen = chosen.asked_for(size=size, within=within, at_most=at_most)
     data = read_data(table, problem, layout)
     cases = None if test is None else read_test(test, data, layout)
     with progress_bar("Designing and testing"):

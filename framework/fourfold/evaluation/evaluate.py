@@ -19,6 +19,9 @@ def evaluate(
     X: Any,
     y: Any = None,
     *,
+    size: int | None = None,
+    within: float | None = None,
+    at_most: float | None = None,
     cv: Resampling = 5,
     repeats: int | None = None,
     test: Any = None,
@@ -33,6 +36,9 @@ def evaluate(
         system: The system to test.
         X: A Dataset, or else an array, a list of rows or a data frame.
         y: The class of each row, unless X is a Dataset.
+        size: Take exactly this many features.
+        within: Take the fewest features whose error is within this much of the best.
+        at_most: Take the fewest features whose error is at most this.
         cv: A number of folds, "loo" to leave one out, "train" for the training rows, or a scikit-learn splitter.
         repeats: How often a number of folds is repeated. By default 3 times, or once past 2000 rows.
         test: A Dataset or a pair (X, y). The system is then designed once, and tested on this table only.
@@ -47,7 +53,7 @@ def evaluate(
         >>> result.method, result.beats_baseline
         ('5 folds, repeated 3 times', True)
     """
-    check_system(system)
+    system = check_system(system).asked_for(size=size, within=within, at_most=at_most)
     data = as_dataset(X, y, facts).seeded(seed)
     system.check(data)
     validation = Validation(cv, repeats, test, check_jobs(jobs))

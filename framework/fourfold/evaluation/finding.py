@@ -1,25 +1,35 @@
 """The main job: the measurements needed, a rule, and how often it will be wrong."""
 
+from functools import cached_property
 from typing import Any, Unpack
 
 import attrs
+import numpy as np
 
 import fourfold
 from fourfold import progress
 from fourfold.data.dataset import Dataset, as_dataset
 from fourfold.data.facts import Facts
 from fourfold.data.splits import Resampling
+from fourfold.data.training import TrainingSet
 from fourfold.evaluation.cautions import with_cautions
+from fourfold.evaluation.comparison.closeness import Difference, difference
 from fourfold.evaluation.evaluate import check_system
+from fourfold.evaluation.menu import MenuRow, menu_rows
 from fourfold.evaluation.result import Result
 from fourfold.evaluation.validation import Validation
 from fourfold.model.recognizer import Recognizer
+from fourfold.plugin.contracts import Discriminant
+from fourfold.plugin.extractors import Subset
 from fourfold.selection.everything import All
+from fourfold.selection.menu import Everything, OfSize, menu_of
+from fourfold.selection.recognizers import with_finishing_touches
+from fourfold.selection.stand_ins import find_stand_ins
 from fourfold.selection.system import System
 from fourfold.workers import check_jobs
 
 
-@attrs.frozen(eq=False, repr=False)
+@attrs.frozen(eq=False, repr=False, slots=False)
 class Finding:
     """What `study` returns: what to measure, the rule, and how often it will be wrong.
 
@@ -28,6 +38,9 @@ class Finding:
         recognizer: The recognizer, designed on all the rows.
         result: The held-out result of the system.
         unselected: The result of the same system with every feature. It is None if the system selects nothing anyway.
+        sizes: The menu, from the fewest features to all. Each row has its `size`, `features`, `error`, `interval` and
+            whole `result`, from the same splits. With costs the rows go by `price`.
+        required_only: The result with the required features alone. It is None unless others were chosen too.
 
     Example:
         >>> import fourfold as ff
@@ -40,6 +53,10 @@ class Finding:
     recognizer: Recognizer
     result: Result
     unselected: Result | None
+    sizes: tuple[MenuRow, ...]
+    required_only: Result | None
+    _discriminant: Discriminant
+    _trained: float
 
     def __repr__(self) -> str:
         return f"<Finding: {self.recognizer!r}, {self.result!r}>"
@@ -47,12 +64,46 @@ class Finding:
     def _repr_html_(self) -> str:
         return fourfold.report.notebook.finding_html(self)
 
+    @property
+    def shares(self) -> dict[str, float]:
+        """The share of the folds that chose each of the recognizer's features, the firmest first."""
+        chosen = set(self.recognizer.features)
+        return {name: share for name, share in self.result.frequencies.items() if name in chosen}
+
+    @property
+    def unstable(self) -> list[str]:
+        """The chosen features that most folds did not choose, if they are at least half of those that were free."""
+        shaky = [name for name, share in self.shares.items() if share < 0.5]
+        free = len(self.shares) - len(self.data.required)
+        return shaky if 2 * len(shaky) >= free else []
+
+    @cached_property
+    def stand_ins(self) -> dict[str, list[str]]:
+        """For up to 12 of the chosen features, the others that could replace it at about the same error."""
+        recognizer = self.recognizer
+        if not isinstance(recognizer.extractor, Subset) or not recognizer.features:
+            return {}
+        view = TrainingSet(self.data, robust=recognizer.robust).view
+        rivals = [name for name, share in self.result.frequencies.items() if share]
+        criterion = recognizer.system.discriminant_criterion
+        return find_stand_ins(view, self._discriminant, criterion, list(self.shares), rivals)
+
+    @property
+    def gain_over_required(self) -> Difference | None:
+        """How much lower the error, or the loss, is than with the required features alone, with a paired interval."""
+        if self.required_only is None or self.result.optimistic:
+            return None
+        return difference(self.required_only, self.result, self._trained)
+
 
 def study(
     system: System,
     X: Any,
     y: Any = None,
     *,
+    size: int | None = None,
+    within: float | None = None,
+    at_most: float | None = None,
     cv: Resampling = 5,
     repeats: int | None = None,
     test: Any = None,
@@ -61,12 +112,15 @@ def study(
     checks: bool = True,
     **facts: Unpack[Facts],
 ) -> Finding:
-    """Design a recognizer, measure its error, and measure the error with every feature on the same splits.
+    """Design a recognizer, measure its error, and measure that of other sizes on the same splits.
 
     Args:
         system: The system to test.
         X: A Dataset, or else an array, a list of rows or a data frame.
         y: The class of each row, unless X is a Dataset.
+        size: Take exactly this many features.
+        within: Take the fewest features whose error is within this much of the best.
+        at_most: Take the fewest features whose error is at most this.
         cv: A number of folds, "loo" to leave one out, "train" for the training rows, or a scikit-learn splitter.
         repeats: How often a number of folds is repeated. By default 3 times, or once past 2000 rows.
         test: A Dataset or a pair (X, y). The system is then designed once, and tested on this table only.
@@ -81,23 +135,35 @@ def study(
         >>> finding.recognizer.features
         ['sepal width (cm)', 'petal length (cm)']
     """
-    check_system(system)
+    system = check_system(system).asked_for(size=size, within=within, at_most=at_most)
     data = as_dataset(X, y, facts).seeded(seed)
     system.check(data)
     validation = Validation(cv, repeats, test, check_jobs(jobs))
     if test is not None:
         validation.cases(data)  # Its faults are found before the work.
-    splits = 0 if test is not None else len(validation.splits(data))
+    pairs = [] if test is not None else validation.splits(data)
     with progress.watching():
-        # A design with every feature runs no search, so all of those count as a quarter of the others.
-        tasks = progress.Tasks(1 + splits + 1 + splits // 4)
+        tasks = progress.Tasks(2 + len(pairs))
         with tasks.next():
-            recognizer = system.fit(data, jobs=validation.jobs)
-        with tasks.next(splits):
-            result = validation.run(system, data, recognizer)
-        unselected = None
-        if system.extraction != All() and len(data.features) > 1:
-            with tasks.rest():
-                unselected = validation.run(system.replace(extraction=All()), data)
+            found = system.design(TrainingSet(data), validation.jobs)
+            recognizer = with_finishing_touches(system.recognizer(found), found.field.training)
+        menu = menu_of(found.field)
+        required = OfSize(len(data.required))
+        with tasks.next(len(pairs)):
+            result, results = validation.run_with_menu(system, data, list(dict.fromkeys([*menu, required])), found)
+
+        # A system with a fixed size, or a projection, has not judged these among its candidates.
+        unselected = required_only = None
+        with tasks.rest():
+            if system.extraction != All() and len(data.features) > 1:
+                unselected = results.get(Everything()) or validation.run(system.with_all_features(), data)
+            if 0 < len(data.required) < len(recognizer.features) and _selects(system, recognizer):
+                required_only = results.get(required) or validation.run(system.sized(required.size), data)
         result = with_cautions(result, system, data, validation) if checks else result
-    return Finding(data, recognizer, result, unselected)
+    sizes = tuple(menu_rows(data, found.field, menu, results))
+    trained = float(np.mean([len(train) for train, _ in pairs])) if pairs else len(data)
+    return Finding(data, recognizer, result, unselected, sizes, required_only, found.discriminant, trained)
+
+
+def _selects(system: System, recognizer: Recognizer) -> bool:
+    return isinstance(recognizer.extractor, Subset) and system.takes_a_size

@@ -1,7 +1,9 @@
 """The unit of work of an evaluation: design on some rows, and decide others."""
 
 import time
+from collections.abc import Callable, Sequence
 
+import attrs
 import numpy as np
 
 from fourfold.arrays import Array, Indices
@@ -11,6 +13,8 @@ from fourfold.model.decision import Decision
 from fourfold.model.recognizer import Recognizer
 from fourfold.plugin.outcome import Outcome
 from fourfold.records import record
+from fourfold.selection.algorithm import Design
+from fourfold.selection.menu import Request
 from fourfold.selection.system import System
 from fourfold.workers import one_thread
 
@@ -44,16 +48,44 @@ class Trial:
         return cls(outcome.decisions[0], soft, evidence, features, terms, price, time.perf_counter() - began)
 
 
+@attrs.frozen(eq=False)
+class Trials:
+    """The trial of what a design `picked`, and those of the requests that it could answer."""
+
+    picked: Trial
+    requested: dict[Request, Trial]
+
+    @classmethod
+    def of(cls, found: Design, requests: Sequence[Request], tested: Callable[[Design], Trial]) -> "Trials":
+        trials = {found.picked: tested(found)}
+        requested = {}
+        for request in requests:
+            if (position := request.answer(found.field)) is not None:
+                if position not in trials:
+                    trials[position] = tested(found.field.fit(position))
+                requested[request] = trials[position]
+        return cls(trials[found.picked], requested)
+
+
 def run_trial(system: System, data: Dataset, train: Indices, test: Indices) -> Trial:
+    return run_trials(system, data, train, test, ()).picked
+
+
+def run_trials(system: System, data: Dataset, train: Indices, test: Indices, requests: Sequence[Request]) -> Trials:
     """Nothing is learned from the test rows, not even the fills for missing values."""
     began = time.perf_counter()
     known = np.flatnonzero(np.bincount(data.y[train]))
     if len(known) < 2:
         certain = Decision().on_probabilities(np.ones((1, len(test), 1)))
-        return Trial.of(certain.among(known, len(data.classes)), None, (), 0, 0.0, began)
-    recognizer = system.recognizer(system.design(TrainingSet(data, train)))
-    encoded = recognizer.schema.encoding.apply(data.problem.table, data.rows[test], recognizer.support)[0]
-    return trial_of(recognizer, encoded, known, len(data.classes), began)
+        trial = Trial.of(certain.among(known, len(data.classes)), None, (), 0, 0.0, began)
+        return Trials(trial, dict.fromkeys(requests, trial))
+
+    def tested(found: Design) -> Trial:
+        recognizer = system.recognizer(found)
+        encoded = recognizer.schema.encoding.apply(data.problem.table, data.rows[test], recognizer.support)[0]
+        return trial_of(recognizer, encoded, known, len(data.classes), began)
+
+    return Trials.of(system.design(TrainingSet(data, train)), requests, tested)
 
 
 def trial_of(recognizer: Recognizer, encoded: Array, known: Indices, classes: int, began: float) -> Trial:

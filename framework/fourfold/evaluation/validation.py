@@ -18,8 +18,9 @@ from fourfold.evaluation.cases import Cases, separate_cases, training_rows_among
 from fourfold.evaluation.caution import Caution
 from fourfold.evaluation.result import Result
 from fourfold.evaluation.splitting import Splitting
-from fourfold.evaluation.trial import Trial, run_trial, trial_of
-from fourfold.model.recognizer import Recognizer
+from fourfold.evaluation.trial import Trial, Trials, run_trials, trial_of
+from fourfold.selection.algorithm import Design
+from fourfold.selection.menu import Request
 from fourfold.selection.system import System
 from fourfold.workers import run_all
 
@@ -56,22 +57,41 @@ class Validation:
         _check_priors(data, cases.y)
         return X, cases
 
-    def run(self, system: System, data: Dataset, recognizer: Recognizer | None = None) -> Result:
-        """`recognizer`, if the system has been fitted to all the rows already, saves doing it again."""
-        if self.test is None:
-            pairs = self.splits(data)
-            return self.result(
-                data, pairs, list(run_all(run_trial, [(system, data, *pair) for pair in pairs], self.jobs))
-            )
-        return self.test_result(data, self.test_trial(system, data, recognizer))
+    def run(self, system: System, data: Dataset) -> Result:
+        return self.run_with_menu(system, data, ())[0]
 
-    def test_trial(self, system: System, data: Dataset, recognizer: Recognizer | None = None) -> Trial:
+    def run_with_menu(
+        self, system: System, data: Dataset, requests: Sequence[Request], found: Design | None = None
+    ) -> tuple[Result, dict[Request, Result]]:
+        """The system's result, and that of each request that every design could answer.
+
+        `found`, if the system has been designed on all the rows already, saves doing it again.
+        """
+        if self.test is not None:
+            trials = self.test_trials(system, data, requests, found)
+            results = {request: self.test_result(data, trial) for request, trial in trials.requested.items()}
+            return self.test_result(data, trials.picked), results
+        pairs = self.splits(data)
+        folds = list(run_all(run_trials, [(system, data, *pair, requests) for pair in pairs], self.jobs))
+        result = self.result(data, pairs, [fold.picked for fold in folds])
+        return result, {
+            request: attrs.evolve(result, trials=tuple(fold.requested[request] for fold in folds))
+            for request in requests
+            if all(request in fold.requested for fold in folds)
+        }
+
+    def test_trials(
+        self, system: System, data: Dataset, requests: Sequence[Request] = (), found: Design | None = None
+    ) -> Trials:
         X, cases = self.cases(data)
         began = time.perf_counter()
-        recognizer = recognizer or system.recognizer(system.design(TrainingSet(data), self.jobs))
-        encoded = recognizer.schema.encode(X)[0][cases.rows]
         classes = len(data.classes)
-        return trial_of(recognizer, encoded, np.arange(classes), classes, began)
+
+        def tested(design: Design) -> Trial:
+            recognizer = system.recognizer(design)
+            return trial_of(recognizer, recognizer.schema.encode(X)[0][cases.rows], np.arange(classes), classes, began)
+
+        return Trials.of(found or system.design(TrainingSet(data), self.jobs), requests, tested)
 
     def result(self, data: Dataset, pairs: Sequence[Split], trials: Sequence[Trial]) -> Result:
         tests = tuple(test for _, test in pairs)

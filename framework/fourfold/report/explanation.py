@@ -5,6 +5,7 @@ import textwrap
 from fourfold.errors import FourfoldError, counted, listing, printable, suggestion
 from fourfold.model.recognizer import Recognizer
 from fourfold.options import option
+from fourfold.plugin.capabilities import HasEffects
 from fourfold.plugin.contracts import SLOTS, Part
 from fourfold.plugin.registry import SYSTEMS, Offer, registry
 from fourfold.plugin.text import parts_of
@@ -40,6 +41,8 @@ def explain_model(recognizer: Recognizer) -> str:
         f"They were proposed by {picked.extraction}{ranked}.",
         *how_it_decides(recognizer),
     ]
+    if isinstance(recognizer.rule, HasEffects):
+        lines += recognizer.rule.effects(recognizer.terms, [str(label) for label in recognizer.classes])
     if recognizer.union:
         lines.append(f"It was picked from a union of {len(recognizer.union)} systems:")
         lines += [f"  {', '.join(member)}" for member in recognizer.union]

@@ -4,14 +4,16 @@ import numpy as np
 
 from fourfold.data.dataset import Dataset
 from fourfold.errors import counted
+from fourfold.evaluation.comparison.closeness import risk
 from fourfold.evaluation.finding import Finding
 from fourfold.evaluation.result import Result
-from fourfold.model.recognizer import Recognizer
+from fourfold.plugin.capabilities import GivesVerdict
 from fourfold.plugin.extractors import Subset
 from fourfold.plugin.tags import Tags
-from fourfold.report.document import Block, Grid, Heading, Names
+from fourfold.report.choice import what_to_measure
+from fourfold.report.document import Block, Grid, Heading
 from fourfold.report.figures import count, figure, percent, some, span
-from fourfold.report.recognizer import how_it_decides
+from fourfold.report.menu import the_menu
 
 MOST_CLASSES_SHOWN = 15
 MOST_GROUPS_SHOWN = 12
@@ -20,8 +22,7 @@ MOST_GROUPS_SHOWN = 12
 def whole_finding(finding: Finding) -> list[Block]:
     blocks: list[Block] = [*what_was_read(finding.data), *what_to_measure(finding)]
     blocks += [Heading(conclusion(finding.result, finding.unselected)), *errors(finding.result, finding)]
-    blocks += [*cautions(finding.result), *each_class(finding.result)]
-    return [*blocks, *what_folds_chose(finding), *what_a_price_buys(finding)]
+    return [*blocks, *cautions(finding.result), *the_menu(finding), *each_class(finding.result)]
 
 
 def what_was_read(data: Dataset) -> list[str]:
@@ -46,21 +47,6 @@ def what_was_read(data: Dataset) -> list[str]:
     if data.has("loss"):
         sentences.append("The rule minimises the mean loss: the average cost of its mistakes for each case.")
     return sentences
-
-
-def what_to_measure(finding: Finding) -> list[Block]:
-    recognizer = finding.recognizer
-    total = len(finding.data.features)
-    if not (chosen := len(recognizer.features)):
-        return [Heading("No measurement was worth taking"), *recognizer.notes]
-    if total == 1:
-        which = "the one feature"
-    elif chosen == total:
-        which = f"all {total:,} features"
-    else:
-        which = f"{chosen:,} of the {total:,} features"
-    price = f", at a price of {figure(recognizer.picked.price)}" if finding.data.has("costs") else ""
-    return [Heading(f"Measure {which}{price}"), Names(some(recognizer.features)), *how_it_decides(recognizer)]
 
 
 def conclusion(result: Result, unselected: Result | None = None) -> str:
@@ -112,6 +98,8 @@ def errors(result: Result, finding: Finding | None = None) -> list[Block]:
         )
     else:
         sentences.append(f"Judged on {result.method}.")
+    if finding is not None:
+        sentences += _missed_target(finding)
     return [Grid(list(columns), list(zip(*columns.values(), strict=True))), *sentences, *each_group(result)]
 
 
@@ -188,41 +176,12 @@ def each_class(result: Result, confusion: bool = True) -> list[Block]:
     return [Heading(heading), grid, *area]
 
 
-def what_folds_chose(finding: Finding, most: int = 12) -> list[Block]:
-    result = finding.result
-    chosen = set(finding.recognizer.features)
-    if len(sizes := result.sizes) < 2 or not any(sizes) or min(sizes) == len(result.features):
+def _missed_target(finding: Finding) -> list[str]:
+    """A target is met or missed in the inner folds, and the held-out rows may disagree."""
+    criterion = finding.recognizer.system.discriminant_criterion
+    estimate = finding.recognizer.picked.estimate
+    if not isinstance(criterion, GivesVerdict) or estimate is None:
         return []
-    how_many = f"The {len(sizes):,} folds chose {min(sizes)} to {max(sizes):,} features, typically {np.median(sizes):g}"
-    if min(sizes) == max(sizes):
-        how_many = f"Each of the {len(sizes):,} folds chose {counted(sizes[0], 'feature')}"
-    shown = [(name, share) for name, share in result.frequencies.items() if share]
-    rows = [[name, f"{share:.0%}", "yes" if name in chosen else ""] for name, share in shown[:most]]
-    if len(shown) > most:
-        rows.append([f"and {len(shown) - most:,} more", "", ""])
-    return [Heading(how_many), Grid(["feature", "share of folds", "in the final rule"], rows)]
-
-
-def what_a_price_buys(finding: Finding) -> list[Block]:
-    """The candidates that no cheaper one matches, and the one picked."""
-    recognizer = finding.recognizer
-    rows = []
-    lowest = np.inf
-    if not finding.data.has("costs") or len({each.price for each in recognizer.path}) < 2:
+    if criterion.verdict(estimate) is not None or criterion.verdict(risk(finding.result)) is None:
         return []
-    name, is_share = estimate_name(recognizer)
-    for each in sorted(recognizer.path, key=lambda each: (each.price, each.estimate or 0.0)):
-        if (each.estimate or 0.0) < lowest or each is recognizer.picked:
-            lowest = min(lowest, each.estimate or 0.0)
-            names = ", ".join(some(each.features, 14)) or "nothing"
-            picked = "picked" if each is recognizer.picked else ""
-            rows.append([names, figure(each.price), (percent if is_share else figure)(each.estimate), picked])
-    return [Heading("What a higher price buys"), Grid(["measurements", "price", f"{name} (optimistic)", ""], rows)]
-
-
-def estimate_name(recognizer: Recognizer) -> tuple[str, bool]:
-    """What the criterion's estimates are of, and whether they are shares."""
-    name = recognizer.texts[3].partition("(")[0].rpartition(".")[2]
-    if name != "error":
-        return name, False
-    return ("error", True) if recognizer.loss is None else ("mean loss", False)
+    return ["The target was met while the features were chosen, but the held-out rows miss it. Trust the latter."]

@@ -18,7 +18,9 @@ from fourfold.plugin.contracts import SLOTS
 from fourfold.report import comparison as comparison_wording
 from fourfold.report import finding as wording
 from fourfold.report import plots
+from fourfold.report.choice import sizes_in_folds, what_to_measure
 from fourfold.report.document import Block, Grid, Heading
+from fourfold.report.menu import the_menu, unit_of_size
 from fourfold.selection.system import System
 
 _MOST_EFFECTS = 12
@@ -53,9 +55,9 @@ def finding_sections(finding: Finding) -> list[Section]:
     )
     matrix = _picture(caption, (side + 0.6, side), lambda figure: plots.confusion(result, figure.subplots()))
     sections = [
-        Section(verdict, [*wording.errors(result, finding), *wording.what_to_measure(finding)], "lead"),
+        Section(verdict, [*wording.errors(result, finding), *what_to_measure(finding)], "lead"),
         Section("", wording.cautions(result), "caution"),
-        Section(f"How many {'terms' if recognizer.makes_terms else 'measurements'} are enough", _path(finding)),
+        Section(f"How many {unit_of_size(finding)} are enough", _menu(finding)),
         Section("How often each feature was chosen", _choices(finding)),
         Section("What is taken for what", [matrix, *wording.each_class(result, confusion=False)[1:]]),
         Section("The classes on their best plane", _plane(finding)),
@@ -102,33 +104,20 @@ def _system(system: System) -> list[Block]:
     return [sentence, Grid(titles[:3], members, 3)]
 
 
-def _path(finding: Finding) -> list[Block | Picture]:
-    recognizer = finding.recognizer
-    if len({(len(each.features), each.width) for each in recognizer.path}) < 2:
+def _menu(finding: Finding) -> list[Block | Picture]:
+    if not (blocks := the_menu(finding)):
         return []
-    caption = "These estimates guided the choice, so they are a little optimistic. The error above is the one to quote."
-    items: list[Block | Picture] = [
-        _picture(caption, (7.5, 3.6), lambda figure: plots.error_against_size(recognizer, figure.subplots()))
-    ]
-    if finding.data.has("costs"):
-        draw = lambda figure: plots.error_against_price(recognizer, figure.subplots())  # noqa: E731
-        items += [
-            _picture("The same candidates by price. The line shows the best that each price buys.", (7.5, 3.6), draw),
-            *wording.what_a_price_buys(finding),
-        ]
-    return items
+    caption = "Each point was measured on held-out rows, with its features chosen anew in every fold."
+    return [_picture(caption, (7.5, 3.6), lambda figure: plots.menu(finding, figure.subplots())), *blocks[1:]]
 
 
 def _choices(finding: Finding) -> list[Block | Picture]:
-    if not (blocks := wording.what_folds_chose(finding)) or not isinstance(blocks[0], Heading):
+    if not sizes_in_folds(finding):
         return []
     result = finding.result
     chosen = finding.recognizer.features
     rows = min(25, sum(bool(share) or name in chosen for name, share in result.frequencies.items()))
-    caption = (
-        f"{blocks[0].words}. Dark bars are in the final rule. If few folds chose a feature, others can replace it, "
-        "or it was chosen by luck."
-    )
+    caption = "Dark bars are in the final rule. A feature that few folds chose has stand-ins, or was chosen by luck."
     return [
         _picture(caption, (7.5, 0.9 + 0.24 * rows), lambda figure: plots.frequencies(result, chosen, figure.subplots()))
     ]

@@ -5,10 +5,12 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
+import attrs
 import numpy as np
 
 from fourfold.evaluation.caution import Caution
 from fourfold.evaluation.finding import Finding
+from fourfold.evaluation.menu import MenuRow
 from fourfold.evaluation.result import Result
 from fourfold.plugin.contracts import SLOTS
 from fourfold.report.finding import MOST_GROUPS_SHOWN
@@ -39,6 +41,12 @@ def finding_summary(finding: Finding) -> dict[str, Any]:
         "price": recognizer.picked.price if priced else None,
         **result_summary(result),
         "all_features": finding.unselected and _figures(finding.unselected),
+        "sizes": list(map(_menu_row, finding.sizes)),
+        "stand_ins": finding.stand_ins,
+        "unstable": bool(finding.unstable),
+        "required": [data.features[feature] for feature in data.required],
+        "required_only": finding.required_only and _figures(finding.required_only),
+        "gain_over_required": finding.gain_over_required and attrs.asdict(finding.gain_over_required),
         "notes": notes,
         "optimistic_path": [
             {name: value for name, value in vars(candidate).items() if name != "features"}
@@ -80,6 +88,11 @@ def caution_summary(caution: Caution) -> dict[str, Any]:
 def to_json(value: Any) -> str:
     """Strict JSON, in which a figure that is not a number is null."""
     return json.dumps(_plain(value), indent=2, allow_nan=False)
+
+
+def _menu_row(row: MenuRow) -> dict[str, Any]:
+    about = {"size": row.size, "features": row.features, "discriminant": row.discriminant}
+    return about | {"price": row.price, "budget": row.budget} | _figures(row.result)
 
 
 def _figures(result: Result) -> dict[str, Any]:

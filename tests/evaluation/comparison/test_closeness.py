@@ -113,5 +113,5 @@ def test_on_ionosphere_no_far_worse_system_is_named(shared):
     comparison = ff.compare(systems, {"t": ff.read_table(shared / "data/ionosphere.csv")}, repeats=1, checks=False)
     found = comparison.standings["t"]
     errors = {name: each.error for name, each in found.results.items()}
-    assert max(errors[name] for name in found.tied) > errors[found.best] + 0.05
+    assert errors["size 1"] > errors[found.best] + 0.05
     assert errors[found.cheapest] < errors[found.best] + 0.03

@@ -35,6 +35,14 @@ class Excess:
         return self.estimate + self.reach
 
 
+@attrs.frozen
+class Difference:
+    """How much more one system errs or loses than another on the same splits, with its 95% interval."""
+
+    estimate: float
+    interval: tuple[float, float]
+
+
 def risk(result: Result) -> float:
     """What systems are judged by: the loss if one was given, else the error."""
     return round(result.error if result.loss is None else result.loss, 12)
@@ -62,13 +70,16 @@ def excess_of(other: Result, best: Result, trained: float) -> Excess:
     if best.optimistic:  # Rows that were trained on say nothing of how two systems differ on new ones.
         return Excess(estimate, math.inf)
     if len(best.tests) > 1:
-        differences = other.fold_losses - best.fold_losses
         # The folds' mean and the pooled figure differ if the folds weigh unequally, and the worse is taken.
-        estimate = max(estimate, float(differences.mean()))
-        seen = _reach(corrected_standard_error(differences, size_ratio(best, trained)), len(differences))
-    else:
-        seen = _reach_on_one_test(other, best)
-    return Excess(estimate, math.hypot(seen, _unseen(best)))
+        estimate = max(estimate, float((other.fold_losses - best.fold_losses).mean()))
+    return Excess(estimate, _paired_reach(other, best, trained, LEVEL))
+
+
+def difference(first: Result, second: Result, trained: float) -> Difference:
+    """The first less the second, for two results on the same splits, which trained on so many rows on average."""
+    estimate = risk(first) - risk(second)
+    reach = _paired_reach(first, second, trained, LEVEL / 2)
+    return Difference(estimate, (estimate - reach, estimate + reach))
 
 
 def mean_excess(excesses: Sequence[Excess]) -> Excess:
@@ -79,7 +90,17 @@ def mean_excess(excesses: Sequence[Excess]) -> Excess:
     return Excess(float(estimates.mean()), max(between, within))
 
 
-def _reach_on_one_test(other: Result, best: Result) -> float:
+def _paired_reach(other: Result, best: Result, trained: float, level: float) -> float:
+    """How far to one side the true difference may lie, but for a chance of `level`."""
+    if len(best.tests) > 1:
+        differences = other.fold_losses - best.fold_losses
+        seen = _reach(corrected_standard_error(differences, size_ratio(best, trained)), len(differences), level)
+    else:
+        seen = _reach_on_one_test(other, best, level)
+    return math.hypot(seen, _unseen(best))
+
+
+def _reach_on_one_test(other: Result, best: Result, level: float) -> float:
     """The paired t bound of a weighted mean, whose independent units are the groups or else the cases."""
     rows = best.tests[0]
     weights = best.case_weights
@@ -89,7 +110,7 @@ def _reach_on_one_test(other: Result, best: Result) -> float:
         return math.inf
     differences = other.case_losses - best.case_losses
     residuals = np.bincount(positions, differences - weights * differences.sum() / weights.sum())
-    return _reach(float(residuals.std(ddof=1) * math.sqrt(len(distinct)) / weights.sum()), len(distinct))
+    return _reach(float(residuals.std(ddof=1) * math.sqrt(len(distinct)) / weights.sum()), len(distinct), level)
 
 
 def _unseen(result: Result) -> float:
@@ -102,7 +123,7 @@ def _unseen(result: Result) -> float:
     return stake(result) * (1 - math.pow(LEVEL, 1 / cases))
 
 
-def _reach(standard_error: float, count: int) -> float:
+def _reach(standard_error: float, count: int, level: float = LEVEL) -> float:
     from scipy.special import stdtrit
 
-    return float(stdtrit(count - 1, 1 - LEVEL)) * standard_error
+    return float(stdtrit(count - 1, 1 - level)) * standard_error

@@ -117,7 +117,9 @@ def _attempt(entrant: System | Estimator, data: Dataset, split: Split | Validati
     try:
         if isinstance(entrant, System):
             return (
-                split.test_trial(entrant, data) if isinstance(split, Validation) else run_trial(entrant, data, *split)
+                split.test_trials(entrant, data).picked
+                if isinstance(split, Validation)
+                else run_trial(entrant, data, *split)
             )
         classes = len(data.classes)
         if isinstance(split, Validation):

@@ -1,7 +1,7 @@
 """The plots of the reports. Each draws on the matplotlib axes that it is given, or on new ones, and returns them."""
 
 from fourfold.report.plots.comparison import errors, mean_ranks, pareto_front
-from fourfold.report.plots.finding import confusion, error_against_price, error_against_size, frequencies
+from fourfold.report.plots.finding import confusion, error_against_price, error_against_size, frequencies, menu
 from fourfold.report.plots.rule import best_plane, effect
 
 __all__ = [
@@ -13,5 +13,6 @@ __all__ = [
     "errors",
     "frequencies",
     "mean_ranks",
+    "menu",
     "pareto_front",
 ]

@@ -8,12 +8,58 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, ScalarFormatter
 
 from fourfold.errors import FourfoldError
+from fourfold.evaluation.comparison.closeness import risk
+from fourfold.evaluation.finding import Finding
 from fourfold.evaluation.result import Result
 from fourfold.model.candidate import Candidate
 from fourfold.model.recognizer import Recognizer
 from fourfold.report.figures import count
-from fourfold.report.finding import estimate_name
+from fourfold.report.menu import by_price, unit_of_size
 from fourfold.report.plots.style import FAINT, MARK, STRONG, as_percent, literal, name_rows, prepared
+
+
+def menu(finding: Finding, ax: Axes | None = None) -> Axes:
+    """The held-out error, or the loss if one was given, of each size or price in the menu.
+
+    Args:
+        finding: What `study` returned.
+        ax: The axes to draw on. By default, new ones.
+
+    Example:
+        >>> import fourfold as ff
+        >>> from fourfold.report import plots
+        >>> finding = ff.study(ff.System("forward", "wilks", "lda"), ff.read_table("sample:iris"), repeats=1)
+        >>> ax = plots.menu(finding)
+    """
+    if len(finding.sizes) < 2:
+        raise FourfoldError("The system tried only one size, so there is no menu to plot.")
+    ax = prepared(ax)
+    result = finding.result
+    if by_price(finding):
+        unit = "mean price"
+        x = [row.result.price for row in finding.sizes]
+        own = result.price
+    else:
+        unit = unit_of_size(finding)
+        x = [row.size for row in finding.sizes]
+        own = result.measurements if unit == "measurements" else result.terms
+    low, high = np.transpose([row.result.loss_interval or row.interval for row in finding.sizes])
+    band = ax.fill_between(x, low, high, color=STRONG, alpha=0.13, linewidth=0)
+    (line,) = ax.plot(x, [risk(row.result) for row in finding.sizes], "o-", color=STRONG, markersize=4, linewidth=1.4)
+    (mark,) = ax.plot(own, risk(result), "o", color=MARK, markersize=9, clip_on=False)
+    if min(*x, own) > 0 and max(x) > 12 * min(x):
+        ax.set_xscale("log")
+        ax.minorticks_off()
+        ax.xaxis.set_major_formatter(ScalarFormatter())
+    if not by_price(finding):
+        ax.set_xticks(x)
+    measure = "error" if result.loss is None else "mean loss"
+    ax.set(xlabel=unit, ylabel=f"{'optimistic' if result.optimistic else 'held-out'} {measure}")
+    ax.set_ylim(bottom=0)
+    if result.loss is None:
+        as_percent(ax.yaxis)
+    ax.legend([line, band, mark], ["each row of the menu", "95% interval", "this system, on average"], frameon=False)
+    return ax
 
 
 def error_against_size(recognizer: Recognizer, ax: Axes | None = None) -> Axes:
@@ -142,10 +188,18 @@ def _path(recognizer: Recognizer, cost: Callable[[Candidate], float], ax: Axes, 
     band = ax.fill_between(x, np.maximum(y - error, 0), y + error, color=STRONG, alpha=0.13, linewidth=0, **shape)
     (line,) = ax.plot(x, y, color=STRONG, linewidth=1.4, drawstyle="steps-post" if stairs else "default")
     (mark,) = ax.plot(cost(picked), picked.estimate, "o", color=MARK, markersize=9, clip_on=False)
-    name, is_share = estimate_name(recognizer)
+    name, is_share = _estimate_name(recognizer)
     ax.set_ylabel(f"{name} in the inner folds (optimistic)")
     if is_share:
         ax.set_ylim(bottom=0)
         as_percent(ax.yaxis)
     ax.legend([line, band, mark], ["best candidate", "one standard error", "picked"], frameon=False)
     return ax
+
+
+def _estimate_name(recognizer: Recognizer) -> tuple[str, bool]:
+    """What the criterion's estimates are of, and whether they are shares."""
+    name = recognizer.texts[3].partition("(")[0].rpartition(".")[2]
+    if name != "error":
+        return name, False
+    return ("error", True) if recognizer.loss is None else ("mean loss", False)

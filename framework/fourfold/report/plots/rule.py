@@ -32,6 +32,8 @@ def best_plane(recognizer: Recognizer, data: Dataset, ax: Axes | None = None) ->
     ax = prepared(ax, (7, 4.5))
     (encoded, y) = _sample(recognizer, data, 1500)
     Z = recognizer.extract(encoded)
+    known = ~np.isnan(Z)  # A rule may take missing values as they are. They are drawn at the mean.
+    Z = np.where(known, Z, Z.sum(axis=0, where=known) / np.maximum(known.sum(axis=0), 1))
     names = [literal(name) for name in recognizer.terms]
     if not names:
         raise FourfoldError("The rule measures nothing, so there is no plane to plot.")

@@ -1,0 +1,98 @@
+"""The chosen features in words: which they are, how firm the choice is, and what could replace them."""
+
+import numpy as np
+
+from fourfold.errors import counted
+from fourfold.evaluation.finding import Finding
+from fourfold.report.document import Block, Grid, Heading, Names
+from fourfold.report.figures import figure, percent, some
+from fourfold.report.recognizer import how_it_decides
+from fourfold.selection.stand_ins import MOST_EXAMINED
+
+
+def what_to_measure(finding: Finding) -> list[Block]:
+    recognizer = finding.recognizer
+    total = len(finding.data.features)
+    if not (chosen := len(recognizer.features)):
+        return [Heading("No measurement was worth taking"), *recognizer.notes]
+    if total == 1:
+        which = "the one feature"
+    elif chosen == total:
+        which = f"all {total:,} features"
+    else:
+        which = f"{chosen:,} of the {total:,} features"
+    price = f", at a price of {figure(recognizer.picked.price)}" if finding.data.has("costs") else ""
+    return [
+        Heading(f"Measure {which}{price}"),
+        *_each_feature(finding),
+        *sizes_in_folds(finding),
+        *instability(finding),
+        *_gain_over_required(finding),
+        *how_it_decides(recognizer),
+    ]
+
+
+def sizes_in_folds(finding: Finding) -> list[str]:
+    """How many features the folds chose, if they had a choice."""
+    sizes = finding.result.sizes
+    if len(sizes) < 2 or not any(sizes) or min(sizes) == len(finding.data.features):
+        return []
+    if min(sizes) == max(sizes):
+        return [f"Each of the {len(sizes):,} folds chose {counted(sizes[0], 'feature')}."]
+    return [f"The {len(sizes):,} folds chose {min(sizes)} to {max(sizes):,} features, typically {np.median(sizes):g}."]
+
+
+def instability(finding: Finding) -> list[str]:
+    if not (shaky := finding.unstable):
+        return []
+    unchosen = sum(not finding.shares[name] for name in shaky)
+    free = len(finding.shares) - len(finding.data.required)
+    which = "the feature" if free == 1 else f"{len(shaky):,} of the {free:,} features"
+    never = f", and no fold chose {'it' if free == 1 else f'{unchosen:,} of them'}" if unchosen else ""
+    return [
+        f"This choice is unstable: fewer than half of the folds chose {which}{never}. Other rows would give other "
+        "features. The error allows for that, but the list does not show which features matter."
+    ]
+
+
+def _each_feature(finding: Finding) -> list[Block]:
+    required = {finding.data.features[feature] for feature in finding.data.required}
+    folded = bool(sizes_in_folds(finding))
+    if not (folded or required or any(finding.stand_ins.values())):
+        return [Names(some(finding.recognizer.features))]
+
+    def firmness(name: str) -> str:
+        return "required" if name in required else f"{finding.shares[name]:.0%}" if folded else ""
+
+    names = sorted(finding.shares, key=lambda name: name not in required)
+    first, rest = names[: len(required) + MOST_EXAMINED], names[len(required) + MOST_EXAMINED :]
+    columns = {"feature": first}
+    if folded or required:
+        columns["share of folds" if folded else ""] = list(map(firmness, first))
+    if any(finding.stand_ins.values()):
+        columns["could be replaced by"] = [" or ".join(finding.stand_ins.get(name, ())) for name in first]
+    blocks: list[Block] = [Grid(list(columns), list(zip(*columns.values(), strict=True)), len(columns))]
+    if rest:
+        listed = some((f"{name} ({firmness(name)})" if folded else name for name in rest), 30)
+        blocks.append(f"The others are {', '.join(listed)}.")
+    return blocks
+
+
+def _gain_over_required(finding: Finding) -> list[str]:
+    gain = finding.gain_over_required
+    alone = finding.required_only
+    if gain is None or alone is None:
+        return []
+    low, high = gain.interval
+    if alone.loss is None:
+        measure, level = "error", percent(alone.error)
+        amounts = [f"{100 * each:.1f}" for each in (gain.estimate, low, high)]
+        amounts[0] += " points"
+    else:
+        measure, level = "mean loss", figure(alone.loss)
+        amounts = list(map(figure, (gain.estimate, low, high)))
+    doubt = "" if low > 0 else " So they are not shown to add anything."
+    return [
+        f"With the required features alone, the {measure} is {level}. The others lower it by {amounts[0]} "
+        f"(paired 95% interval {amounts[1]} to {amounts[2]}).{doubt}"
+    ]
