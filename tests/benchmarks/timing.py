@@ -25,10 +25,10 @@ def seconds(work, patience=3.0, most=30):
     return min(times), returned
 
 
-def compiled_seconds(work):
+def compiled_seconds(work, patience=3.0):
     """The same, after one run that compiles."""
     work()
-    return seconds(work)
+    return seconds(work, patience)
 
 
 def table(name):

@@ -1,0 +1,176 @@
+"""The default system beside the strongest peers, on the same splits.
+
+`python -m tests.benchmarks.default [narrow] [wide] [speed] [trees]`
+"""
+
+import sys
+import warnings
+
+import numpy as np
+from joblib import Parallel, delayed
+from lightgbm import LGBMClassifier
+from scipy.stats import gmean
+from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.feature_selection import RFECV
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV, StratifiedKFold, StratifiedShuffleSplit
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC, l1_min_c
+from threadpoolctl import threadpool_limits
+
+import fourfold as ff
+from fourfold.data.training import TrainingSet
+from tests.benchmarks.timing import SHARED, compiled_seconds, heading, row, seconds, shown
+
+NARROW = [
+    *["chess", "german", "letter", "phoneme", "saheart", "spambase", "tic_tac_toe", "wisconsin", "dermatology"],
+    *["spectfheart", "page_blocks", "car", "glass", "ionosphere", "sonar", "vehicle", "satellite", "pima", "madelon"],
+]
+WIDE = ["colon", "prostate_ge", "warpar10p", "lymphoma"]
+PEERS = ("scikit-learn", "lightgbm")
+
+
+def table(name):
+    """A table with its splits. One of over 1300 rows trains on 800 and tests on up to 3000, twice."""
+    warnings.simplefilter("ignore")
+    data = ff.read_table(next((SHARED / "data").rglob(f"{name}.csv*")), groups=False)
+    if len(data) <= 1300:
+        splitter = StratifiedKFold(5, shuffle=True, random_state=0)
+    elif name == "madelon":
+        splitter = StratifiedShuffleSplit(1, train_size=2000, test_size=600, random_state=0)
+    else:
+        splitter = StratifiedShuffleSplit(2, train_size=800, test_size=min(3000, len(data) - 800), random_state=0)
+    return data, [(np.sort(train), np.sort(test)) for train, test in splitter.split(data.y, data.y)]
+
+
+def peers(columns, wide):
+    grid = {"gamma": np.array([0.1, 0.3, 1, 3]) / columns, "C": [1, 10, 100]}
+    trees = {"n_estimators": 150, "num_leaves": 16, "learning_rate": 0.06, "min_child_samples": 5}
+    logistic = GridSearchCV(LogisticRegression(max_iter=500), {"C": np.logspace(-3, 2, 6)}, cv=4)
+    return {
+        "SVM": make_pipeline(StandardScaler(), GridSearchCV(SVC(), grid, cv=4)),
+        "LightGBM": LGBMClassifier(**trees, colsample_bytree=0.05 if wide else 0.7, n_jobs=1, verbose=-1),
+        "logistic": make_pipeline(StandardScaler(), logistic),
+    }
+
+
+class LassoOfTen:
+    """L1 logistic regression, at the weakest penalty of a fine grid that keeps at most ten features."""
+
+    def fit(self, X, y):
+        self.scaler = StandardScaler().fit(X)
+        Z = self.scaler.transform(X)
+        for strength in l1_min_c(Z, y, loss="log") * 1.05 ** np.arange(1, 100):
+            model = LogisticRegression(C=strength, l1_ratio=1, solver="liblinear", random_state=0).fit(Z, y)
+            if np.count_nonzero(model.coef_) > 10:
+                break
+            self.model = model
+        return self
+
+    def predict(self, X):
+        return self.model.predict(self.scaler.transform(X))
+
+
+def error_of_peer(peer, data, splits):
+    with threadpool_limits(1):
+        wrong = [peer.fit(data.X[train], data.y[train]).predict(data.X[test]) != data.y[test] for train, test in splits]
+    return float(np.concatenate(wrong).mean())
+
+
+def rated(name):
+    data, splits = table(name)
+    results = {each: ff.evaluate(ff.System.named(each), data, cv=splits, checks=False) for each in ("default", "quick")}
+    errors = {each: error_of_peer(peer, data, splits) for each, peer in peers(data.X.shape[1], name in WIDE).items()}
+    return len(data.features), results, errors
+
+
+def accuracy(names):
+    heading("table", "features", "default", "`quick`", "SVM", "LightGBM", "logistic", peers=PEERS)
+    figures = []
+    ratings = Parallel(-1, return_as="generator")(map(delayed(rated), names))
+    for name, (features, results, errors) in zip(names, ratings, strict=True):
+        ours = [f"{each.error:.1%} with {each.measurements:,.0f}" for each in results.values()]
+        row(name, features, *ours, *(f"{error:.1%}" for error in errors.values()))
+        pairs = [(each.error, each.measurements / features) for each in results.values()]
+        figures.append([*np.ravel(pairs), *errors.values()])
+    means = np.mean(figures, axis=0)
+    ours = [f"{error:.1%} with {share:.0%}" for error, share in means[:4].reshape(2, 2)]
+    row("mean", "", *ours, *(f"{error:.1%}" for error in means[4:]))
+
+
+def at_ten():
+    heading("ten features of", "default", "lasso")
+    for name in WIDE[:2]:
+        data, splits = table(name)
+        ours = ff.evaluate(ff.System(), data, size=10, cv=splits, checks=False, jobs=-1).error
+        row(name, f"{ours:.1%}", f"{error_of_peer(LassoOfTen(), data, splits):.1%}")
+
+
+def speed():
+    """One design on the training side of the first split."""
+    heading("table", "default", "RFECV of LightGBM", "ratio", peers=PEERS)
+    ff.System("all", None, "average(boosted_trees, kda(laplace))").fit(ff.read_table("sample:iris"))  # It compiles.
+    ratios = []
+    for name in NARROW:
+        data, splits = table(name)
+        train = splits[0][0]
+        ours = seconds(lambda: ff.System().design(TrainingSet(data, train)), patience=1)[0]  # noqa: B023
+        peer = RFECV(LGBMClassifier(n_jobs=1, verbose=-1), step=0.1, cv=5)
+        theirs = seconds(lambda: peer.fit(data.X[train], data.y[train]), patience=1)[0]  # noqa: B023
+        ratios.append(theirs / ours)
+        row(name, shown(ours), shown(theirs), f"{ratios[-1]:.1f}x")
+    row("geometric mean", "", "", f"{gmean(ratios):.1f}x")
+
+
+def trees():
+    """One fit of `boosted_trees`, against two libraries with the same settings."""
+    ours = ff.System(discriminant="boosted_trees").discriminant
+    libraries = {
+        "HistGradientBoosting": HistGradientBoostingClassifier(
+            learning_rate=ours.rate,
+            max_iter=ours.rounds,
+            max_leaf_nodes=ours.leaves,
+            min_samples_leaf=ours.leaf_rows,
+            max_features=ours.columns,
+            l2_regularization=ours.ridge,
+            max_bins=64,
+            early_stopping=False,
+        ),
+        "LightGBM": LGBMClassifier(
+            learning_rate=ours.rate,
+            n_estimators=ours.rounds,
+            num_leaves=ours.leaves,
+            min_child_samples=ours.leaf_rows,
+            colsample_bytree=ours.columns,
+            reg_lambda=ours.ridge,
+            max_bin=64,
+            force_col_wise=True,
+            n_jobs=1,
+            verbose=-1,
+        ),
+    }
+    ratios = []
+    for name in NARROW:
+        data, splits = table(name)
+        view = data.view.training(splits[0][0])
+        own = compiled_seconds(lambda: ours.fit(view), patience=0.1)[0]  # noqa: B023
+        ratios.append([seconds(lambda: each.fit(view.X, view.y), 0.1)[0] / own for each in libraries.values()])  # noqa: B023
+    heading("library", "its time over ours, by geometric mean", "least", "most", peers=PEERS)
+    for library, each in zip(libraries, np.transpose(ratios), strict=True):
+        row(library, f"{gmean(each):.1f}x", f"{each.min():.1f}x", f"{each.max():.1f}x")
+
+
+if __name__ == "__main__":
+    if not SHARED.is_dir():
+        sys.exit("This needs the tables of ../shared/data.")
+    asked = sys.argv[1:] or ["narrow", "wide", "speed", "trees"]
+    if "narrow" in asked:
+        accuracy(NARROW)
+    if "wide" in asked:
+        accuracy(WIDE)
+        at_ten()
+    if "speed" in asked:
+        speed()
+    if "trees" in asked:
+        trees()
