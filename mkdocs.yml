@@ -56,6 +56,7 @@ nav:
       - tasks/choose-a-classifier.md
       - tasks/embedded-selector.md
   - Guide:
+      - default.md
       - four-tuple.md
       - tables.md
       - cautions.md
