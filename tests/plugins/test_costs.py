@@ -132,6 +132,13 @@ def test_the_command_shows_the_price_and_what_a_higher_one_buys(shared, command)
     assert "What a higher price buys" in out
 
 
+def test_a_menu_by_price_says_when_it_holds_only_sets_of_one_size(shared, command):
+    table = shared / "data/heart_cleveland.csv"
+    costs = shared / "data/heart_cleveland_costs.csv"
+    out = command("fit", table, "--costs", costs, "--repeats", 1, "--size", 3, "--system", "quick").out
+    assert "the best set of 3 that it could pay for" in " ".join(out.split())
+
+
 @pytest.mark.parametrize("limit", ["9", "14, size=3", "30, max_size=4"])
 def test_the_knapsack_pays_a_shared_price_once(limit):
     costs = [

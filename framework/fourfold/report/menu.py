@@ -27,7 +27,7 @@ def the_menu(finding: Finding) -> list[Block]:
     if by_price(finding):
         heading = "What a higher price buys"
         columns = {"budget": ["any" if row.budget is None else figure(row.budget) for row in rows]}
-        advice = "Each fold took the best measurements that it could pay for within the budget."
+        advice = f"Each fold took the best {_what_was_bought(finding)} that it could pay for within the budget."
     else:
         heading = f"What more {unit_of_size(finding)} buy"
         columns = {"size": [f"{row.size:,}" for row in rows]}
@@ -47,6 +47,12 @@ def the_menu(finding: Finding) -> list[Block]:
         columns["mean loss"] = [figure(row.result.loss) for row in rows]
     grid = Grid(list(columns), list(zip(*columns.values(), strict=True)), labels)
     return [Heading(heading), grid, f"Every row was tested in the same way as the system. {advice}"]
+
+
+def _what_was_bought(finding: Finding) -> str:
+    """A system of a fixed size has only sets of that size to offer."""
+    sizes = {row.size for row in finding.sizes}
+    return f"set of {sizes.pop():,}" if len(sizes) == 1 else "measurements"
 
 
 def _measurements(row: MenuRow, last: MenuRow | None, total: int) -> str:
