@@ -3,8 +3,11 @@
 from typing import ClassVar
 
 import attrs
+import numpy as np
 
-from fourfold import GaussianFamily, settings
+from fourfold import DataView, GaussianFamily, settings
+
+_FEW_ROWS = 20
 
 
 @attrs.frozen
@@ -13,6 +16,9 @@ class Gaussian(GaussianFamily):
 
     Pooling moves each class's covariance toward the pooled one, A = (1 − pooling)·Sᵢ + pooling·S, and shrinkage
     moves that toward its diagonal, Cᵢ = (1 − shrinkage)·A + shrinkage·diag(S).
+
+    Among alternatives, a pooling under 1 sits out if some class has fewer than three different rows. The mean and the
+    covariance of two rows would give them back.
     """
 
     name: ClassVar[str] = "gaussian"
@@ -22,3 +28,9 @@ class Gaussian(GaussianFamily):
     @property
     def blend(self) -> tuple[float, float]:
         return self.pooling, self.shrinkage
+
+    def suits(self, data: DataView) -> bool:
+        if self.pooling == 1:
+            return True
+        small = np.flatnonzero(np.bincount(data.y) <= _FEW_ROWS).tolist()
+        return all(len(np.unique(data.take(np.flatnonzero(data.y == label)).X, axis=0)) >= 3 for label in small)

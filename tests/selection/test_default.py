@@ -143,3 +143,15 @@ def test_on_many_rows_it_chooses_on_a_sample_and_fits_the_rule_to_all(monkeypatc
     assert design.rule.scores(X[:, design.extractor.columns]) == pytest.approx(
         ff.System("all", None, design.discriminant).fit(X, y).rule.scores(X)
     )
+
+
+def test_a_class_of_two_rows_gets_no_covariance_that_would_give_them_back():
+    X, y = blobs(122, 3, 2)
+    X[y == 0] *= 0.1
+    y[:2] = 2
+    assert not [each for each in ff.System().sized(3).fit(X, y).path if "pooling=0." in each.discriminant]
+
+
+def test_the_trees_are_searched_on_a_tie_and_drop_a_useless_category():
+    cells = np.random.default_rng(0).choice(["p", "q"], (120, 3))
+    assert ff.System().fit(cells, cells[:, 1] == cells[:, 2]).support == [1, 2]

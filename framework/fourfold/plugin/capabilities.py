@@ -50,7 +50,7 @@ class ChecksTable(Protocol):
 
 @runtime_checkable
 class SuitsSomeTables(Protocol):
-    """An extraction rule whose pipeline sits out on tables that do not suit it, if the system has others.
+    """An extraction rule or discriminant whose pipeline sits out on tables that do not suit it, if there are others.
 
     Example:
         >>> import fourfold as ff
