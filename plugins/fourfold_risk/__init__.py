@@ -1,14 +1,15 @@
 """Criteria that judge a discriminant by what its decisions lose."""
 
 from fourfold import hookimpl
+from fourfold_risk.auc import Auc
 from fourfold_risk.brier import Brier
 from fourfold_risk.error import Error
 from fourfold_risk.expenses import Expenses
 from fourfold_risk.log_loss import LogLoss
 
-__all__ = ["Brier", "Error", "Expenses", "LogLoss"]
+__all__ = ["Auc", "Brier", "Error", "Expenses", "LogLoss"]
 
 
 @hookimpl
 def fourfold_discriminant_criteria() -> list[type]:
-    return [Error, LogLoss, Brier, Expenses]
+    return [Error, LogLoss, Brier, Auc, Expenses]

@@ -11,7 +11,8 @@ from fourfold.numerics.minimax import Pencil, largest_separation
 from fourfold.numerics.moments import Moments
 from fourfold.numerics.neighbours import DistanceScorer, distance_scale, nearest, row_blocks, squared_distances
 from fourfold.numerics.pairs import Pairs, contrasts
-from fourfold.numerics.probabilities import chi_square_limit, highest, softmax
+from fourfold.numerics.probabilities import chi_square_limit, highest, log_odds, softmax
+from fourfold.numerics.ranks import auc_terms
 from fourfold.numerics.taming import Taming
 from fourfold.numerics.variables import Variables
 
@@ -32,6 +33,7 @@ __all__ = [
     "QuadraticForm",
     "Taming",
     "Variables",
+    "auc_terms",
     "chi_square_limit",
     "contrasts",
     "distance_scale",
@@ -39,6 +41,7 @@ __all__ = [
     "highest",
     "invert_lower",
     "largest_separation",
+    "log_odds",
     "nearest",
     "oriented",
     "own_covariances",

@@ -119,7 +119,7 @@ class Densities:
             scores = (-within / 2) @ np.square(whitened, out=whitened)
             constants = np.log(np.diagonal(self.whiteners, axis1=1, axis2=2))
         scores += (self.log_priors[:, None] + constants @ within.T)[:, :, None]
-        return np.asarray(np.moveaxis(scores, 0, -1))
+        return np.asarray(scores.transpose(1, 2, 0))
 
     def whitening(self) -> Array:
         """The whiteners as they act on x − centre: matrices x columns x whitened columns."""

@@ -59,3 +59,21 @@ def chi_square_limit(freedom: float) -> float:
     from scipy.special import chdtri
 
     return float(chdtri(freedom, 0.01))
+
+
+def log_odds(probabilities: Array, label: int) -> Array:
+    """The log odds of one class against the rest. Unlike its probability, they still differ among cases near certainty.
+
+    Args:
+        probabilities: The classes are along the last axis.
+        label: The position of the class.
+
+    Example:
+        >>> import numpy as np
+        >>> from fourfold.numerics import log_odds
+        >>> log_odds(np.array([[0.5, 0.5], [1e-30, 1.0]]), 1).round().tolist()
+        [0.0, 69.0]
+    """
+    rest = np.delete(probabilities, label, axis=-1).sum(axis=-1)
+    tiny = np.finfo(float).tiny
+    return np.asarray(np.log(np.maximum(probabilities[..., label], tiny)) - np.log(np.maximum(rest, tiny)))
