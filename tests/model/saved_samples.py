@@ -1,6 +1,6 @@
 """Saves a model that every later version must open: `python -m tests.model.saved_samples NAME TABLE T U`.
 
-TABLE is mixed, numbers, wide or gross, and T and U are parts. A released sample is never rewritten; a new format gets
+TABLE is a key of TABLES, and T and U are parts. A released sample is never rewritten; a new format gets
 new samples beside the old.
 """
 
@@ -17,15 +17,17 @@ FOLDER = Path(__file__).with_name("samples")
 GROSS = blobs(60, 4)
 GROSS[0][:3, 0] = -999
 TABLES = {"gross": GROSS, "mixed": mixed(60), "numbers": blobs(45, 4), "wide": blobs(12, 15)}
+TABLES |= {"threshold": blobs(60, 3, 2), "abstain": blobs(60, 3, 2)}
+FACTS = {"threshold": {"positive": 1, "specificity": 0.9}, "abstain": {"abstain": 0.1}}
 
 
 def write(name, table, t, u):
     X, y = TABLES[table]
     if (path := FOLDER / f"format{FORMAT}_{name}.fourfold").exists():
         sys.exit(f"{path.name} exists.")
-    recognizer = ff.System(t, None, u, robust=table == "gross").fit(
-        X, y, missing=["n.d.", 99] if table == "gross" else None
-    )
+    missing = ["n.d.", 99] if table == "gross" else None
+    system = ff.System(t, None, u, robust=table == "gross")
+    recognizer = ff.study(system, X, y, missing=missing, checks=False, **FACTS.get(table, {})).recognizer
     recognizer.save(path)
     cases = (X.astype(object).where(X.notna(), None).to_numpy() if table == "mixed" else X.round(2))[:8].tolist()
     scores = recognizer.rule.scores(recognizer.transform(cases)).tolist()

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import attrs
 import numpy as np
 
-from fourfold.arrays import Array, Indices
+from fourfold.arrays import Array, Indices, Mask
 from fourfold.data.frames import as_number, spelled
 from fourfold.data.gross import Limits
 from fourfold.data.table import Table
@@ -129,12 +129,21 @@ class Encoding:
                 X[np.arange(len(rows)), starts[feature] + np.where(columns < 0, text.unseen, columns)] = 1
         return X, int(missing.sum()), unseen
 
-    def gross_cells(self, table: Table, rows: Indices, positions: Sequence[int]) -> dict[int, Indices]:
-        """For each feature that has some, the rows whose values are outside its limits."""
-        found = {
-            feature: rows[limits.outside(table.values[rows, positions[feature]])] for feature, limits in self._limited()
-        }
-        return {feature: outside for feature, outside in found.items() if len(outside)}
+    def guessed(self, table: Table, cells: Array, positions: Sequence[int]) -> Mask:
+        """Rows x features: the numbers that are filled in, and the cells of a level that training did not see."""
+        guessed: Mask = np.isnan(cells) & ~np.isnan(self.fills)
+        for feature, text in enumerate(self.categories):
+            if text is not None:
+                levels = table.levels.get(table.names[positions[feature]])
+                guessed[:, feature] = text.columns(cells[:, feature], levels) < 0
+        return guessed
+
+    def gross(self, cells: Array) -> Mask:
+        """Rows x features: the values that are outside their limits."""
+        gross = np.zeros(cells.shape, dtype=bool)
+        for feature, limits in self._limited():
+            gross[:, feature] = limits.outside(cells[:, feature])
+        return gross
 
     def _limited(self) -> list[tuple[int, Limits]]:
         return [(feature, self.limits[name]) for feature, name in enumerate(self.features) if name in self.limits]

@@ -42,6 +42,10 @@ class Facts(TypedDict, total=False):
         keep: Columns that are features although they look like an id or a subject.
         categorical: Columns whose numbers are codes for categories.
         missing: A code that stands for a missing value in the features, or several: a number such as -999, or a word.
+        positive: The class to detect. Results then give its sensitivity and specificity.
+        sensitivity: The share of the positive class to find. A threshold for it is chosen inside the folds.
+        specificity: The share of the other class to clear, likewise.
+        abstain: The highest error to allow among the decided cases. Where the rule is too unsure, it makes no call.
 
     Example:
         >>> import fourfold as ff
@@ -61,6 +65,10 @@ class Facts(TypedDict, total=False):
     keep: Columns
     categorical: Columns
     missing: str | float | Iterable[str | float] | None
+    positive: object
+    sensitivity: float | None
+    specificity: float | None
+    abstain: float | None
 
 
 def check_fact_names(names: Iterable[str]) -> None:

@@ -19,6 +19,7 @@ from fourfold.data.missing import MissingCodes
 from fourfold.data.prices import Price
 from fourfold.data.screening import useless_columns
 from fourfold.data.table import Table
+from fourfold.data.target import Target, read_target
 from fourfold.errors import FourfoldError
 
 
@@ -56,6 +57,7 @@ class Problem:
     costs: Mapping[str, Price] | None
     notes: tuple[str, ...]
     missing: MissingCodes
+    target: Target
 
     @cached_property
     def useless(self) -> dict[int, str]:
@@ -126,6 +128,7 @@ def build_problem(X: object, y: object, facts: Facts, whole: bool = True) -> Pro
         time=_time(facts.get("time"), clean.table, grouping.rows),
         loss=read_loss(facts.get("loss"), labelled.classes),
         costs=read_costs(facts.get("costs"), clean.table, roles.candidates),
+        target=read_target(facts, labelled.classes, labelled.y[grouping.rows]),
         notes=(*labelled.notes, *clean.notes, *grouping.notes),
     )
 

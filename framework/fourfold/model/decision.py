@@ -1,18 +1,21 @@
-"""The decision: from scores to probabilities to a class. It is taken here for `predict`, the folds and the formula."""
+"""The decision: from scores to probabilities to a class, or to no call. `predict` and the folds both take it here."""
 
-from collections.abc import Sequence
+from typing import TypeGuard
 
 import attrs
 import numpy as np
 
-from fourfold.arrays import Array
+from fourfold.arrays import Array, Indices, Mask
 from fourfold.data.view import DataView
 from fourfold.errors import FourfoldError
+from fourfold.model.calibration import Calibration
+from fourfold.model.thresholds import Abstention, OperatingPoint
 from fourfold.numerics.probabilities import highest, softmax
 from fourfold.plugin.capabilities import GivesEstimates, GivesProbabilities
 from fourfold.plugin.contracts import DecisionRule
 from fourfold.plugin.outcome import Outcome
-from fourfold.plugin.pen import EXACT, Pen
+
+_TINY = np.finfo(float).tiny
 
 
 @attrs.frozen(eq=False)
@@ -20,9 +23,13 @@ class Decision:
     """With probabilities, decide for the least expected loss. Without them, the highest score wins.
 
     `loss[true, decided]` is None for the 0/1 loss. A rule with no probabilities has applied the loss itself.
+    The `calibration` comes first. An `operating_point` takes the place of the loss, and an `abstention` comes last.
     """
 
     loss: Array | None = None
+    calibration: Calibration | None = None
+    operating_point: OperatingPoint | None = None
+    abstention: Abstention | None = None
 
     @classmethod
     def for_problem(cls, data: DataView) -> "Decision":
@@ -30,41 +37,69 @@ class Decision:
 
     def on_rule(self, rule: DecisionRule, X: Array) -> Outcome:
         """What one rule decides."""
-        if isinstance(rule, GivesProbabilities):
+        if gives_probabilities(rule):
             return self.on_probabilities(_by_row(rule.probabilities(X), X, rule))
-        scores = _by_row(rule.scores(X), X, rule)
-        estimates = rule.estimates(X)[None] if isinstance(rule, GivesEstimates) else None
-        return Outcome(highest(scores), estimates=estimates, scores=scores)
+        outcome = self.on_scores(_by_row(rule.scores(X), X, rule), soft=False)
+        return attrs.evolve(outcome, estimates=rule.estimates(X)[None]) if isinstance(rule, GivesEstimates) else outcome
+
+    def classes(self, rule: DecisionRule, X: Array) -> Indices:
+        """Just the decisions of `on_rule`. Without a loss or a threshold, no calibration changes them."""
+        if self.loss is None and self.operating_point is None and gives_probabilities(rule):
+            return highest(_by_row(rule.probabilities(X), X, rule)[0])
+        return np.asarray(self.on_rule(rule, X).decisions[0])
 
     def on_scores(self, scores: Array, soft: bool) -> Outcome:
         """Candidates x rows x classes. They are `soft` if they are log probabilities, and those are wanted."""
-        return self.on_probabilities(softmax(scores)) if soft else Outcome(highest(scores), scores=scores)
+        if soft:
+            return self.on_probabilities(softmax(scores))
+        decisions = highest(scores) if self.operating_point is None else _past(self.operating_point, scores)
+        return Outcome(decisions, scores=scores)
 
     def on_probabilities(self, probabilities: Array) -> Outcome:
-        """Candidates x rows x classes."""
+        """Candidates x rows x classes, as a rule gave them."""
+        if self.calibration is not None:
+            probabilities = self.calibration.probabilities(logarithms(probabilities))
+        if self.operating_point is not None:
+            return Outcome(_past(self.operating_point, logarithms(probabilities)), probabilities)
         payoffs = probabilities if self.loss is None else probabilities @ -self.loss
         return Outcome(highest(payoffs), probabilities)
 
-    def formula(self, labels: Sequence[str], soft: bool) -> list[str]:
-        """The same as lines of Python, which set `predicted` from a dict `score`. The labels are Python literals."""
-        if self.loss is None or not soft:
-            return ["predicted = max(score, key=score.get)"]
-        pen = Pen(EXACT, labels)
-        chances = [f"chance[{label}]" for label in labels]
-        losses = [f"    {label}: {pen.linear(each, chances)}," for label, each in zip(labels, self.loss.T, strict=True)]
-        return [
-            "chance = {label: exp(score[label] - max(score.values())) for label in score}",
-            "loss = {",
-            *losses,
-            "}",
-            "predicted = min(loss, key=loss.get)",
-        ]
+    def calls(self, outcome: Outcome) -> Mask | None:
+        """For one candidate, the rows on which it is sure enough to decide. None if it never abstains."""
+        return None if self.abstention is None else confidences(outcome) >= self.abstention.confidence
 
-    def sentences(self, soft: bool) -> list[str]:
-        """The same in words, where it is anything but the highest score."""
-        if self.loss is None or not soft:
-            return []
-        return ["Under the loss, the decision is not the likeliest class but that of least expected loss."]
+
+def gives_probabilities(rule: DecisionRule) -> TypeGuard[GivesProbabilities]:
+    """Testing the class comes first, since testing an object for a protocol takes as long as deciding a case."""
+    return issubclass(type(rule), GivesProbabilities) or isinstance(rule, GivesProbabilities)
+
+
+def logarithms(probabilities: Array) -> Array:
+    """Finite, even where a probability is 0."""
+    return np.log(np.maximum(probabilities, _TINY))
+
+
+def scores_of(outcome: Outcome) -> Array:
+    """An outcome's log probabilities or, if it has none, its scores."""
+    if outcome.probabilities is not None:
+        return logarithms(outcome.probabilities)
+    assert outcome.scores is not None
+    return outcome.scores
+
+
+def confidences(outcome: Outcome) -> Array:
+    """For one candidate, the probability of the class that it decided for each row."""
+    assert outcome.probabilities is not None
+    return np.take_along_axis(outcome.probabilities[0], outcome.decisions[0][:, None], axis=1)[:, 0]
+
+
+def lead(scores: Array, positive: int) -> Array:
+    """For two classes, how far one scores above the other."""
+    return scores[..., positive] - scores[..., 1 - positive]
+
+
+def _past(point: OperatingPoint, scores: Array) -> Indices:
+    return np.where(lead(scores, point.positive) > point.threshold, point.positive, 1 - point.positive)
 
 
 def _by_row(values: Array, X: Array, rule: DecisionRule) -> Array:

@@ -10,6 +10,7 @@ from fourfold.arrays import Array, Labels
 from fourfold.errors import FourfoldError, printable
 from fourfold.model.candidate import Candidate
 from fourfold.model.decision import Decision
+from fourfold.model.formula_decision import decision_lines, decision_sentences
 from fourfold.model.formula_inputs import column_expressions, literal, reader_definitions, reading_sentences
 from fourfold.model.schema import InputSchema
 from fourfold.plugin.capabilities import GivesProbabilities, HasFormula, HasSentences
@@ -66,13 +67,13 @@ class Formula:
             f"    {label}: {wrapped(score, len(label) + 7, '    ')},"
             for label, score in zip(labels, arithmetic.scores, strict=True)
         ]
-        body = "\n".join(["score = {", *scores, "}", *self.decision.formula(labels, self._soft)])
+        body = "\n".join(["score = {", *scores, "}", *decision_lines(self.decision, labels, self._soft)])
         body = _preceded(body, arithmetic.lines)
         cells = zip(arithmetic.columns, column_expressions(self.schema), strict=True)
         body = _preceded(
             body, [f"{name} = {cell}" for name, cell in cells], "# `row` maps each column's name to its cell.\n"
         )
-        functions = [name for name in sorted(FUNCTIONS) if f"{name}(" in body]
+        functions = [name for name in sorted((*FUNCTIONS, "log")) if f"{name}(" in body]
         imports = [f"from math import {', '.join(functions)}"] if functions else []
         choosing = [_WHERE] if "where(" in body else []
         return "\n\n".join([*imports, *choosing, *reader_definitions(self.schema, body), body])
@@ -113,7 +114,7 @@ class Formula:
         sentences = [
             *rule.sentences(terms, [str(label) for label in self.classes]),
             *reading_sentences(self.schema),
-            *self.decision.sentences(self._soft),
+            *decision_sentences(self.decision, [f'"{label}"' for label in self.classes], self._soft),
         ]
         return "\n".join(map(printable, sentences))
 

@@ -3,6 +3,7 @@
 import os
 import warnings
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import attrs
 import numpy as np
@@ -13,10 +14,18 @@ from fourfold.data.dataset import partial_dataset
 from fourfold.data.view import DataView
 from fourfold.errors import FourfoldError, FourfoldWarning, listing
 from fourfold.model import model_file
+from fourfold.model.assessment import Assessment, Doubts
+from fourfold.model.calibration import Calibration
 from fourfold.model.candidate import Candidate
 from fourfold.model.decision import Decision
 from fourfold.model.formula import Formula
+from fourfold.model.one_case import as_mapping
+from fourfold.model.profile import Profile
+from fourfold.model.provenance import Provenance
+from fourfold.model.reasons import Reason, find_reasons
 from fourfold.model.schema import InputSchema
+from fourfold.model.shortcut import Shortcut
+from fourfold.model.thresholds import Abstention, OperatingPoint
 from fourfold.plugin.capabilities import GivesProbabilities, LearnsOnline
 from fourfold.plugin.contracts import DecisionRule, Extractor
 from fourfold.plugin.extractors import output_names
@@ -29,7 +38,8 @@ from fourfold.records import record
 class Recognizer:
     """What `System.fit` returns. It never changes, and it does not hold the training table.
 
-    It takes new cases by column name, as rows of the full table, or as just its `features`.
+    It takes new cases by column name, as rows of the full table, or as just its `features`. One case may also be a dict
+    or a pandas Series, and its answer is then an array of one.
 
     Attributes:
         texts: The text of each slot of the system, with every setting spelled out.
@@ -46,6 +56,11 @@ class Recognizer:
         digits: The digits that its formula needs.
         robust: Whether the system was robust.
         union: For a union of systems, the texts of the first three slots of each.
+        calibration: What turns the rule's probabilities into calibrated ones, if anything does.
+        operating_point: The threshold for a target of sensitivity or specificity, if one was asked for.
+        abstention: The confidence below which it makes no call, if that was asked for.
+        profile: A summary of the chosen features in training. An older model has none.
+        provenance: Its `version`, `seed`, `table_hash` and `measured` error. An older model has none.
 
     Example:
         >>> import fourfold as ff
@@ -70,6 +85,11 @@ class Recognizer:
     digits: int = EXACT
     robust: bool = False
     union: tuple[tuple[str, ...], ...] = ()
+    calibration: Calibration | None = None
+    operating_point: OperatingPoint | None = None
+    abstention: Abstention | None = None
+    profile: Profile | None = None
+    provenance: Provenance | None = None
     _system: "fourfold.System | None" = attrs.field(default=None, metadata={"saved_as": None})
 
     def __repr__(self) -> str:
@@ -123,15 +143,23 @@ class Recognizer:
     @property
     def decision(self) -> Decision:
         """How the rule's scores become a class."""
-        return Decision(self.loss)
+        return Decision(self.loss, self.calibration, self.operating_point, self.abstention)
 
     def predict(self, X: Any) -> Labels:
-        """The class of each case.
+        """The class of each case, or None where a recognizer that may abstain does.
+
+        It warns of cases that are empty or unusual, and still gives its best guess for them. `assess` marks them.
 
         Args:
-            X: A frame, an array or a list of rows. A Dataset's cases are its rows with a label and some weight.
+            X: A frame, an array, a list of rows or one case. Of a Dataset, the rows with a label and some weight.
         """
-        return self.classes[self.decide(self.transform(X))]
+        terms = self.transform(X)
+        if self.abstention is None:
+            return self.classes[self.decide(terms)]
+        outcome = self.outcome(terms)
+        labels = self.classes[outcome.decisions[0]].astype(object)
+        labels[np.logical_not(self.decision.calls(outcome))] = None  # type: ignore[arg-type]
+        return labels
 
     def predict_proba(self, X: Any) -> Array:
         """The probability of each class for each case: cases x `classes`.
@@ -139,13 +167,40 @@ class Recognizer:
         Args:
             X: The cases, as for `predict`.
         """
-        if not self.gives_probabilities:
+        probabilities = self.outcome(self.transform(X)).probabilities
+        if probabilities is None:
             raise FourfoldError(
                 f"{self.picked.discriminant} gives no probabilities. Use predict, or a discriminant that offers them."
             )
-        probabilities = self.outcome(self.transform(X)).probabilities
-        assert probabilities is not None
         return np.asarray(probabilities[0])
+
+    def assess(self, X: Any) -> Assessment:
+        """The class and the probabilities of each case, with a status that says whether to trust them. It never warns.
+
+        Args:
+            X: The cases, as for `predict`.
+        """
+        reading = self.schema.read(X)
+        outcome = self.outcome(self.extract(reading.encoded))
+        doubts = Doubts.of(reading, self.profile, self.decision.calls(outcome))
+        predicted = self.classes[outcome.decisions[0]].astype(object)
+        predicted[doubts.empty | doubts.unsure] = None
+        probabilities = outcome.probabilities
+        if probabilities is not None:
+            probabilities = np.where(doubts.empty[:, None], np.nan, probabilities[0])
+        notes = fourfold.report.doubts.doubt_notes(self, reading, doubts, guesses=False)
+        return Assessment(predicted, probabilities, doubts.status, doubts.unusual, (*reading.notes, *notes))
+
+    def why(self, X: Any) -> list[list[Reason]]:
+        """For each case, up to three of its values that speak most for its class, each with its `feature` and `weight`.
+
+        Args:
+            X: The cases, as for `predict`.
+        """
+        reading = self.schema.read(X)
+        return find_reasons(
+            reading, self.schema.encoding, self.profile, lambda encoded: self.outcome(self.extract(encoded))
+        )
 
     def transform(self, X: Any) -> Array:
         """The cases in the feature space of `terms`.
@@ -153,9 +208,14 @@ class Recognizer:
         Args:
             X: The cases, as for `predict`.
         """
-        encoded, notes = self.schema.encode(X)
-        for note in notes:
-            warnings.warn(note, FourfoldWarning, stacklevel=3)
+        case = as_mapping(X)
+        encoded = None if case is None else _shortcut(self).encoded(case)
+        if encoded is None:
+            reading = self.schema.read(X)
+            encoded = reading.encoded
+            doubts = Doubts.of(reading, self.profile, None)
+            for note in (*reading.notes, *fourfold.report.doubts.doubt_notes(self, reading, doubts, guesses=True)):
+                warnings.warn(note, FourfoldWarning, stacklevel=3)
         return self.extract(encoded)
 
     def extract(self, encoded: Array) -> Array:
@@ -164,11 +224,14 @@ class Recognizer:
 
     def outcome(self, terms: Array) -> Outcome:
         """What it decides, for cases that are in the feature space of `terms` already."""
+        if not len(terms):
+            soft = np.empty((1, 0, len(self.classes))) if self.gives_probabilities else None
+            return Outcome(np.empty((1, 0), dtype=np.intp), soft, scores=np.empty((1, 0, len(self.classes))))
         return self.decision.on_rule(self.rule, terms)
 
     def decide(self, terms: Array) -> Indices:
         """Just the decisions of `outcome`, as positions in `classes`."""
-        return np.asarray(self.outcome(terms).decisions[0] if len(terms) else [], dtype=np.intp)
+        return self.decision.classes(self.rule, terms) if len(terms) else np.empty(0, dtype=np.intp)
 
     def formula(self, digits: int | None = None) -> str:
         """The rule as Python, which sets `predicted` from a dict `row`; or, for a list of conditions, in words.
@@ -201,7 +264,9 @@ class Recognizer:
         terms = self.transform(X)
         batch = partial_dataset(terms, y, weights=weights, groups=False)
         rule = self.rule.update(batch.with_columns(terms[batch.rows]))
-        return attrs.evolve(self, rule=rule, digits=EXACT)  # type: ignore[misc]
+        # The error that was measured is that of the earlier rule.
+        provenance = self.provenance and attrs.evolve(self.provenance, measured=None)  # type: ignore[misc]
+        return attrs.evolve(self, rule=rule, digits=EXACT, provenance=provenance)  # type: ignore[misc]
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model file, whole or not at all.
@@ -214,6 +279,16 @@ class Recognizer:
     @property
     def _formula(self) -> Formula:
         return Formula(self.schema, self.inputs, self.extractor, self.rule, self.decision, self.classes, self.picked)
+
+
+_shortcuts: WeakKeyDictionary[Recognizer, Shortcut] = WeakKeyDictionary()
+
+
+def _shortcut(recognizer: Recognizer) -> Shortcut:
+    """It is kept outside the recognizer, which never changes."""
+    if (known := _shortcuts.get(recognizer)) is None:
+        known = _shortcuts[recognizer] = Shortcut.of(recognizer.schema, recognizer.profile)
+    return known
 
 
 def load(path: str | os.PathLike[str]) -> Recognizer:

@@ -3,7 +3,7 @@
 import attrs
 import numpy as np
 
-from fourfold.arrays import Array, Indices
+from fourfold.arrays import Indices
 from fourfold.data.dataset import Dataset
 from fourfold.data.encoding import Encoding
 from fourfold.data.foreign import is_frame
@@ -15,6 +15,8 @@ from fourfold.data.table import Table, made_up_names
 from fourfold.data.training import TrainingSet
 from fourfold.data.view import DataView
 from fourfold.errors import FourfoldError, counted, listing
+from fourfold.model.one_case import as_mapping, cells_of
+from fourfold.model.reading import Reading
 from fourfold.records import record
 
 
@@ -48,17 +50,22 @@ class InputSchema:
         """The needed columns that hold categories."""
         return [name for name, text in zip(self.encoding.features, self.encoding.categories, strict=True) if text]
 
-    def encode(self, X: object) -> tuple[Array, list[str]]:
-        """The encoded cases, and notes on the cells that had to be guessed."""
+    def read(self, X: object) -> Reading:
+        """Cases in any form."""
         rows: Indices | None = None
-        if isinstance(X, Dataset):
+        if (case := as_mapping(X)) is not None:
+            X = cells_of(case, self.encoding.features, None if self.named else self.support)
+        elif isinstance(X, Dataset):
             rows = X.rows
             X = X.problem.table
         elif isinstance(X, DataView):
             X = X.source.table() if set(self.encoding.features) <= set(X.source.names) else X.X
         table, positions = self._find(X)
         table = self._with_numbers(table, positions)
-        rows = np.arange(len(table)) if rows is None else rows
+        return self.read_rows(table, np.arange(len(table)) if rows is None else rows, positions)
+
+    def read_rows(self, table: Table, rows: Indices, positions: list[int]) -> Reading:
+        """Some rows of a table whose columns at `positions` are the needed ones, and of the right kinds."""
         encoded, filled, unseen = self.encoding.apply(table, rows, positions)
         if (np.abs(encoded) >= 1e150).any():
             incomplete_columns(table, positions)  # It refuses the value that is too large, by name.
@@ -69,13 +76,17 @@ class InputSchema:
                 "that training did not have. Each is read as a rare category of its feature or, if the feature has "
                 "none, as its commonest category."
             )
-        for feature, outside in self.encoding.gross_cells(table, rows, positions).items():
+        cells = table.values[rows[:, None], np.array(positions, dtype=np.intp)]
+        gross = self.encoding.gross(cells)
+        for feature in np.flatnonzero(gross.any(axis=0)).tolist():
+            outside = rows[gross[:, feature]]
             first = table.values[outside[0], positions[feature]]
             notes.append(
                 f'Found {counted(len(outside), "value")} in "{self.encoding.features[feature]}" far from those of '
                 f"training, first {first:.15g} ({table.place(int(outside[0]))}). {self._reading(feature, first)}"
             )
-        return encoded, notes
+        guessed = self.encoding.guessed(table, cells, positions)
+        return Reading(encoded, table, rows, positions, cells, guessed, gross, notes)
 
     def _reading(self, feature: int, gross: float) -> str:
         limits = self.encoding.limits[self.encoding.features[feature]]

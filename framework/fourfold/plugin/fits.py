@@ -40,7 +40,10 @@ def with_known_fits(data: DataView, extractor: Extractor) -> DataView:
     """The rows in a feature space. If that is a subset, the view knows the rules that were fitted to its columns."""
     view = extracted(data, extractor)
     if isinstance(extractor, Subset):
-        known = _fits.get(data, {}).get(extractor.columns, [])
+        fits = _fits.setdefault(data, {})
+        # A probe fits every discriminant to all the columns, and a search that runs afterwards needs those again.
+        keeps = extractor.width == len(data.column_names)
+        known = fits.setdefault(extractor.columns, []) if keeps else fits.get(extractor.columns, [])
         _fits.setdefault(view, {}).setdefault(tuple(range(extractor.width)), known)
     return view
 

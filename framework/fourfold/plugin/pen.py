@@ -41,6 +41,9 @@ _RESERVED = {
     "row",
     "score",
     "chance",
+    "gap",
+    "log",
+    "log_prior",
     "loss",
     "predicted",
 }

@@ -2,6 +2,8 @@
 
 from . import cautions as cautions
 from . import comparison as comparison
+from . import doubts as doubts
 from . import exports as exports
 from . import finding as finding
 from . import notebook as notebook
+from . import predictions as predictions

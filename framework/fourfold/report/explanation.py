@@ -10,7 +10,7 @@ from fourfold.plugin.contracts import SLOTS, Part
 from fourfold.plugin.registry import SYSTEMS, Offer, registry
 from fourfold.plugin.text import parts_of
 from fourfold.report.parts import description, fit_with_others, setting_rows
-from fourfold.report.recognizer import how_it_decides
+from fourfold.report.recognizer import how_it_decides, where_it_came_from
 from fourfold.selection.system import System
 
 
@@ -40,6 +40,7 @@ def explain_model(recognizer: Recognizer) -> str:
         f"Needs {counted(len(recognizer.features), 'measurement')}: {', '.join(recognizer.features)}.",
         f"They were proposed by {picked.extraction}{ranked}.",
         *how_it_decides(recognizer),
+        *where_it_came_from(recognizer),
     ]
     if isinstance(recognizer.rule, HasEffects):
         lines += recognizer.rule.effects(recognizer.terms, [str(label) for label in recognizer.classes])

@@ -7,7 +7,12 @@ from collections.abc import Iterable
 def percent(share: float | None) -> str:
     if share is None or math.isnan(share):
         return "-"
-    return f"{share:.2%}" if 0 < share < 0.001 else f"{share:.1%}"
+    return f"{share:.2%}" if 0 < share < 0.001 or 0.9995 <= share < 0.99995 else f"{share:.1%}"
+
+
+def points(difference: float) -> str:
+    """A difference of shares, in percentage points."""
+    return f"{100 * difference:.1f}"
 
 
 def span(interval: tuple[float, float]) -> str:

@@ -4,7 +4,8 @@
 2. Propose. Each search runs on all the rows. A candidate is one of its steps with one of its discriminants.
 3. Judge. In each inner fold the searches run again, and each candidate is fitted and scored on the held-out rows.
 4. Pick. The cheapest candidate that is about as good as the best wins.
-5. Fit. Its discriminant is fitted to its step, on all the rows.
+5. Fit. Its discriminant is fitted to its step, on all the rows. Its held-out scores set the calibration and any
+   threshold.
 
 Folds choose different features, so a candidate is known across them by its step's key, such as a size.
 """
@@ -17,12 +18,14 @@ from fourfold import progress
 from fourfold.data.training import TrainingSet
 from fourfold.data.view import DataView
 from fourfold.model.candidate import Candidate
+from fourfold.model.decision import Decision
 from fourfold.plugin.capabilities import GivesVerdict
 from fourfold.plugin.contracts import DecisionRule, Discriminant, DiscriminantCriterion, Extractor
 from fourfold.plugin.fits import fitted_or_known, with_known_fits
 from fourfold.plugin.tags import Tags
 from fourfold.plugin.text import text_of
-from fourfold.selection.judging import HeldOut, Judgement, judge
+from fourfold.selection.deciding import learn_decision
+from fourfold.selection.judging import HeldOut, InnerSplit, Judgement, judge
 from fourfold.selection.pick import Contender, pick
 from fourfold.selection.plan import Plan
 from fourfold.selection.probe import has_probes, suited_to, worth_running
@@ -34,13 +37,17 @@ from fourfold.workers import one_thread
 
 @attrs.frozen(eq=False)
 class Field:
-    """All the candidates of a design, judged. `keys` has an entry for each."""
+    """All the candidates of a design, judged. `keys` has an entry for each.
+
+    `calibrates` says whether a candidate's probabilities are to be calibrated on its held-out scores.
+    """
 
     training: TrainingSet
     proposals: Proposals
     judgement: Judgement
     keys: tuple[CandidateKey, ...]
     candidates: tuple[Candidate, ...]
+    calibrates: bool
 
     def discriminant(self, position: int) -> Discriminant:
         return self.proposals.discriminant(self.keys[position])
@@ -66,16 +73,20 @@ class Field:
         with one_thread():
             view = with_known_fits(self.training.view, self.extractor(position))
             rule = fitted_or_known(self.discriminant(position), view)
-        return Design(self, position, rule)
+            target = self.training.data.problem.target
+            soft = "probabilities" in Tags.of(self.discriminant(position)).offers
+            decision = learn_decision(self.training.view, self.held_out(position), target, soft, self.calibrates)
+        return Design(self, position, rule, decision)
 
 
 @attrs.frozen(eq=False)
 class Design:
-    """What the algorithm found: the `field` of candidates, the position of the one `picked`, and its `rule`."""
+    """What was found: the `field` of candidates, the position of the one `picked`, and how it decides."""
 
     field: Field
     picked: int
     rule: DecisionRule
+    decision: Decision
 
     @property
     def discriminant(self) -> Discriminant:
@@ -102,29 +113,38 @@ def design(plan: Plan, training: TrainingSet, jobs: int = 1) -> Design:
     tasks = progress.Tasks(_expected_searches(plan) + has_probes(plan))
     with one_thread():
         sample = Sample(data, plan.criterion.cv)
+        splits: list[InnerSplit] = []
         if has_probes(plan):
             sample = Sample.enough_of(data, plan.criterion.cv)
+            splits = [InnerSplit(training, split, kept=True) for split in sample.splits]
             with tasks.next():
-                plan = worth_running(plan, training, sample.splits, jobs)
+                plan = worth_running(plan, splits, jobs)
 
         with tasks.next():
             proposals = propose(plan, sample.view)
         keys = proposals.candidate_keys()
 
         judgement = Judgement([])
-        if len(keys) > 1 or _gives_verdict(plan.criterion):
+        calibrates = False
+        if len(keys) > 1 or _needs_folds(plan.criterion, training):
+            calibrates = Tags.of(plan.criterion).calibrate is not False and not sample.tests_on_itself
+            splits = splits or [InnerSplit(training, split, kept=False) for split in sample.splits]
             with tasks.rest():
-                judgement = judge(plan, training, sample.splits, keys, jobs)
+                judgement = judge(plan, splits, keys, jobs)
 
         # Where the rows allow no test at all, the first candidate is as good a guess as any.
         keys = [key for key in keys if key in judgement.estimates] or keys[:1]
-        field = Field(training, proposals, judgement, tuple(keys), _described(keys, proposals, judgement, data))
+        candidates = _described(keys, proposals, judgement, data)
+        field = Field(training, proposals, judgement, tuple(keys), candidates, calibrates)
         with tasks.rest():
             return field.fit(field.pick(range(len(keys))))
 
 
-def _gives_verdict(criterion: DiscriminantCriterion) -> bool:
-    return isinstance(criterion, GivesVerdict) and Tags.of(criterion).has_target
+def _needs_folds(criterion: DiscriminantCriterion, training: TrainingSet) -> bool:
+    """Whether even a lone candidate must be judged: for a verdict, a calibration or a threshold."""
+    tags = Tags.of(criterion)
+    gives_verdict = isinstance(criterion, GivesVerdict) and tags.has_target
+    return gives_verdict or bool(tags.calibrate) or training.data.problem.target.shapes_the_decision
 
 
 def _described(

@@ -32,6 +32,9 @@ DEFAULT = QUICK._replace(
     ),
 )
 
+# What picks the features for an operating point, in place of the error at the usual threshold.
+FOR_OPERATING_POINTS = "risk.auc"
+
 # What `compare` sets beside the default when it is given no system.
 USUAL_SYSTEMS = ("fourfold.default", "fisher.stepwise_lda", "bayes.lewis", "matching.whitney")
 USUAL_ON_NARROW_TABLES = ("bayes.marill_green",)

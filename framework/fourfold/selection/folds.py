@@ -9,7 +9,7 @@ import numpy as np
 from fourfold.arrays import Array, Indices
 from fourfold.data.view import DataView
 from fourfold.errors import FourfoldError
-from fourfold.model.decision import Decision
+from fourfold.model.decision import Decision, scores_of
 from fourfold.plugin.contracts import Discriminant, DiscriminantCriterion, Extractor
 from fourfold.plugin.extractors import extracted
 from fourfold.plugin.fits import fitted_or_known, with_known_fits
@@ -43,6 +43,7 @@ class Fold:
         self.mass = data.mass[test]
         self.decision = Decision.for_problem(self.train)
         self.known = np.flatnonzero(np.bincount(data.y[train]))
+        self.judged_whole = Tags.of(criterion).ranks_rows
         self._criterion = criterion
 
     def outcome(self, discriminant: Discriminant, extractor: Extractor) -> Outcome:
@@ -76,7 +77,7 @@ class Fold:
                 for block in space.blocks:
                     outcome = self.in_all_classes(decide(block.extracted)).priced(prices[served])
                     losses.append(judged(self._criterion, outcome, block.test))
-                    scores.append(_scores(outcome, block.among(kept)))
+                    scores.append(scores_of(outcome)[:, block.among(kept)])
                 yield Batch(position, served, np.concatenate(losses, axis=1), np.concatenate(scores, axis=1))
 
     def _fit(
@@ -114,6 +115,7 @@ class _Extracted:
         self.widest = widest
         self.train = with_known_fits(fold.train, extractors[widest])
         self._test = fold.test
+        self._whole = fold.judged_whole
 
     @cached_property
     def leading(self) -> list[int]:
@@ -125,6 +127,8 @@ class _Extracted:
         test = self._test
         extractor = self.extractors[self.widest]
         step = max(256, _BLOCK_CELLS // (max(extractor.width, 1) * len(test.classes)))
+        if self._whole:
+            step = len(test)
         blocks = []
         for start in range(0, len(test), step):
             piece = test if step >= len(test) else test.take(np.arange(start, min(start + step, len(test))))
@@ -146,11 +150,3 @@ def judged(criterion: DiscriminantCriterion, outcome: Outcome, test: DataView) -
             f"{outcome.decisions.shape}."
         )
     return losses
-
-
-def _scores(outcome: Outcome, rows: Indices | slice) -> Array:
-    """The scores of some rows or, where the outcome has probabilities, their logarithms."""
-    if outcome.probabilities is not None:
-        return np.log(np.maximum(outcome.probabilities[:, rows], np.finfo(float).tiny))
-    assert outcome.scores is not None
-    return outcome.scores[:, rows]

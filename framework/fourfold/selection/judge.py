@@ -31,6 +31,8 @@ class Judge:
         cv: The inner folds: a number, "loo", "train" or a scikit-learn splitter.
         pick: With "cheapest", the cheapest candidate within one standard error of the lowest mean loss wins. With
             "best", the lowest wins.
+        calibrate: Whether to calibrate the probabilities on the inner folds. Left out, it is done wherever those are
+            run, so a system with a single candidate keeps its textbook probabilities.
 
     Example:
         >>> import attrs
@@ -54,3 +56,6 @@ class Judge:
         metadata={"takes": "a number of folds, 'loo', 'train' or a scikit-learn splitter"},
     )
     pick: str = settings.one_of("cheapest", "best", kw_only=True)
+    calibrate: bool | None = settings.setting(
+        None, "True or False", lambda given: isinstance(given, bool), kw_only=True
+    )

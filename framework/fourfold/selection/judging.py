@@ -7,9 +7,10 @@ import attrs
 import numpy as np
 
 from fourfold import progress
-from fourfold.arrays import Array, Indices
+from fourfold.arrays import Array, Indices, Mask
 from fourfold.data.splits import Split
 from fourfold.data.training import TrainingSet
+from fourfold.plugin.contracts import DiscriminantCriterion
 from fourfold.selection.folds import Fold
 from fourfold.selection.loss_sums import Estimate, LossSums
 from fourfold.selection.plan import Plan
@@ -18,6 +19,8 @@ from fourfold.workers import one_thread, run_all
 
 _MOST_SCORES = 1 << 22
 """A design keeps about this many held-out scores. Past that, it keeps those of a sample of the rows."""
+_FEWEST_ROWS = 2000
+"""The sample has at least so many rows. For a threshold, it has so many of each class."""
 
 
 @attrs.frozen(eq=False)
@@ -25,39 +28,64 @@ class HeldOut:
     """One candidate's scores (rows x classes) for some `rows`, each from a fit that had not seen that row.
 
     If its discriminant gives probabilities, the scores are their logarithms, up to a constant for each row.
+    `known` marks the rows whose class that fit had learned.
     """
 
     rows: Indices
     scores: Array
+    known: Mask
 
 
 @attrs.frozen(eq=False)
 class FoldJudgement:
-    """What one fold found. `sums` and `scores` have an entry for each of the `keys`. The scores are for `rows`."""
+    """What one fold found. `sums` and `scores` have an entry for each of the `keys`. The scores are for `rows`.
+
+    `known` marks those of them whose class was in the fold's training side.
+    """
 
     keys: list[CandidateKey]
     sums: LossSums
     rows: Indices
     scores: list[Array]
+    known: Mask
 
 
-def judge(
-    plan: Plan, training: TrainingSet, splits: Sequence[Split], keys: Sequence[CandidateKey], jobs: int
-) -> "Judgement":
+class InnerSplit:
+    """One split of a design's rows. If it is `kept`, judging it again in this process finds its earlier fits."""
+
+    def __init__(self, training: TrainingSet, split: Split, kept: bool) -> None:
+        self.training = training
+        self.split = split
+        self._kept = kept
+        self._fold: Fold | None = None
+
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        return InnerSplit, (self.training, self.split, False)
+
+    def fold(self, criterion: DiscriminantCriterion) -> Fold:
+        fold = self._fold or Fold(self.training.view, *self.split, criterion)
+        if self._kept:
+            self._fold = fold
+        return fold
+
+
+def judge(plan: Plan, splits: Sequence[InnerSplit], keys: Sequence[CandidateKey], jobs: int) -> "Judgement":
     """Judge some candidates in all the inner folds."""
-    folds = [(plan, training, train, test, frozenset(keys)) for train, test in splits]
-    return Judgement(list(run_all(judge_fold, folds, jobs)))
+    return Judgement(list(run_all(judge_fold, [(plan, split, frozenset(keys)) for split in splits], jobs)))
 
 
-def judge_fold(
-    plan: Plan, training: TrainingSet, train: Indices, test: Indices, wanted: frozenset[CandidateKey]
-) -> FoldJudgement | None:
+def judge_fold(plan: Plan, inner: InnerSplit, wanted: frozenset[CandidateKey]) -> FoldJudgement | None:
     """Run the searches on one side of a split, and judge the wanted candidates on the other."""
+    training = inner.training
     data = training.view
-    fold = Fold(data, train, test, plan.criterion)
+    test = inner.split[1]
+    fold = inner.fold(plan.criterion)
     if len(fold.train.classes) < 2:  # Every candidate would decide alike.
         return None
-    kept = _rows_to_keep(len(test), _MOST_SCORES / (len(wanted) * len(data.classes) * len(data)), data.seed)
+    share = max(_MOST_SCORES / (len(wanted) * len(data.classes)), _FEWEST_ROWS) / len(data)
+    if training.data.problem.target.shapes_the_decision:
+        share = max(share, _FEWEST_ROWS / np.bincount(data.y).min())
+    kept = _rows_to_keep(len(test), share, data.seed)
     keys: list[CandidateKey] = []
     sums: list[LossSums] = []
     scores: list[Array] = []
@@ -73,7 +101,7 @@ def judge_fold(
                     sums.append(LossSums.of(batch.losses, fold.mass, fold.test.groups))
                     scores += list(batch.scores)
                     progress.reach(len(keys) / len(wanted))
-    return FoldJudgement(keys, LossSums.concatenated(sums), test[kept], scores)
+    return FoldJudgement(keys, LossSums.concatenated(sums), test[kept], scores, np.isin(fold.test.y[kept], fold.known))
 
 
 def _rows_to_keep(rows: int, share: float, seed: int) -> Indices:
@@ -104,4 +132,5 @@ class Judgement:
         if key not in self.estimates:
             return None
         scores = [fold.scores[places[key]] for fold, places in zip(self._folds, self._places, strict=True)]
-        return HeldOut(np.concatenate([fold.rows for fold in self._folds]), np.concatenate(scores, dtype=float))
+        rows = np.concatenate([fold.rows for fold in self._folds])
+        return HeldOut(rows, np.concatenate(scores, dtype=float), np.concatenate([fold.known for fold in self._folds]))

@@ -7,25 +7,29 @@ size that is asked for, so a system with a fixed size skips the same searches as
 import math
 from collections.abc import Sequence
 
-from fourfold.data.splits import Split
-from fourfold.data.training import TrainingSet
+import attrs
+
 from fourfold.data.view import DataView
 from fourfold.plugin.capabilities import SuitsSomeTables
 from fourfold.plugin.tags import Tags
 from fourfold.selection.evaluator import exceeds
 from fourfold.selection.everything import All
-from fourfold.selection.judging import judge
+from fourfold.selection.judging import InnerSplit, judge
 from fourfold.selection.pipeline import distinct
 from fourfold.selection.plan import Plan, Search
 from fourfold.selection.proposals import CandidateKey
 
 
 def suited_to(plan: Plan, data: DataView) -> Plan:
-    """The plan without the searches that do not suit some rows, unless that is all of them."""
+    """The plan without the pipelines that do not suit some rows, unless that is all of them."""
+
+    def suits(part: object) -> bool:
+        return not isinstance(part, SuitsSomeTables) or part.suits(data)
+
     suited = [
-        search
+        attrs.evolve(search, discriminants=discriminants)
         for search in plan.searches
-        if not isinstance(search.extraction, SuitsSomeTables) or search.extraction.suits(data)
+        if suits(search.extraction) and (discriminants := tuple(filter(suits, search.discriminants)))
     ]
     return Plan(tuple(suited), plan.criterion) if suited else plan
 
@@ -35,19 +39,19 @@ def has_probes(plan: Plan) -> bool:
     return len({Tags.of(search.extraction).probe for search in plan.searches}) > 1
 
 
-def worth_running(plan: Plan, training: TrainingSet, splits: Sequence[Split], jobs: int) -> Plan:
-    """The plan without each costly search whose discriminants fail to beat those of the other searches."""
+def worth_running(plan: Plan, splits: Sequence[InnerSplit], jobs: int) -> Plan:
+    """The plan without each costly search whose discriminants do worse than those of the other searches."""
     discriminants = distinct(each for search in plan.searches for each in search.discriminants)
     on_everything = Search(All(), plan.searches[0].feature_criterion, tuple(discriminants))
     keys = [CandidateKey(0, "all", position) for position in range(len(discriminants))]
-    estimates = judge(Plan((on_everything,), plan.criterion), training, splits, keys, jobs).estimates
+    estimates = judge(Plan((on_everything,), plan.criterion), splits, keys, jobs).estimates
     own = [estimates[key].loss if key in estimates else math.inf for key in keys]
     losses = [min(own[discriminants.index(each)] for each in search.discriminants) for search in plan.searches]
     costly = [Tags.of(search.extraction).probe for search in plan.searches]
-    to_beat = min(loss for loss, is_costly in zip(losses, costly, strict=True) if not is_costly)
+    to_match = min(loss for loss, is_costly in zip(losses, costly, strict=True) if not is_costly)
     kept = [
         search
         for search, loss, is_costly in zip(plan.searches, losses, costly, strict=True)
-        if not is_costly or exceeds(to_beat, loss)
+        if not is_costly or not exceeds(loss, to_match)
     ]
     return Plan(tuple(kept), plan.criterion)

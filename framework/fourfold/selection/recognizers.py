@@ -5,15 +5,21 @@ import math
 import attrs
 import numpy as np
 
+from fourfold.arrays import Array
 from fourfold.data.gross_notes import gross_notes
+from fourfold.data.splits import Split, splits
 from fourfold.data.training import TrainingSet
-from fourfold.model.decision import Decision
+from fourfold.data.view import DataView
+from fourfold.errors import FourfoldError
+from fourfold.model.profile import Profile
+from fourfold.model.provenance import Provenance
 from fourfold.model.recognizer import Recognizer
 from fourfold.model.schema import InputSchema
 from fourfold.plugin.extractors import Subset
 from fourfold.plugin.pen import EXACT
 from fourfold.plugin.tags import Tags
 from fourfold.selection.algorithm import Design
+from fourfold.selection.sampling import Sample
 from fourfold.workers import one_thread
 
 _MOST_CHECKED = 20_000
@@ -35,7 +41,10 @@ def recognizer_of(found: Design, texts: tuple[str, ...]) -> Recognizer:
         inputs=tuple(places[column] for column in found.extractor.columns),
         extractor=found.extractor,
         rule=found.rule,
-        loss=Decision.for_problem(view).loss,
+        loss=found.decision.loss,
+        calibration=found.decision.calibration,
+        operating_point=found.decision.operating_point,
+        abstention=found.decision.abstention,
         path=found.field.candidates,
         position=found.picked,
         notes=found.remarks,
@@ -44,16 +53,33 @@ def recognizer_of(found: Design, texts: tuple[str, ...]) -> Recognizer:
 
 
 def with_finishing_touches(recognizer: Recognizer, training: TrainingSet) -> Recognizer:
-    """Add what only a person needs, and a fold does not: the notes on gross values, and the digits of the formula."""
+    """Add what a fold does not need: notes, the digits of the formula, the profile of its rows and its provenance."""
     table = training.data.problem.table
+    view = training.view
     notes = gross_notes(table, training.far_values, training.robust)
-    rows = training.view.rows
-    # In a large table only a sample is tried. Each tenfold of the rows brings one nearer a boundary, and so a digit.
-    spare = max(0, math.ceil(math.log10(len(rows) / _MOST_CHECKED)))
-    if spare:
-        rows = rows[np.random.default_rng(0).choice(len(rows), _MOST_CHECKED, replace=False)]
-        spare += 1
-    encoded = recognizer.schema.encoding.apply(table, rows, recognizer.support)[0]
+    reading = recognizer.schema.read_rows(table, view.rows, recognizer.support)
     with one_thread():
-        digits = min(recognizer.digits_for(encoded) + spare, EXACT)
-    return attrs.evolve(recognizer, notes=(*recognizer.notes, *notes), digits=digits)  # type: ignore[misc]
+        return attrs.evolve(  # type: ignore[misc]
+            recognizer,
+            notes=(*recognizer.notes, *notes),
+            digits=_digits(recognizer, reading.encoded),
+            profile=Profile.of(reading, recognizer.schema.encoding, _splits_for_profile(view)),
+            provenance=Provenance.of(training.data, reading.encoded),
+        )
+
+
+def _digits(recognizer: Recognizer, encoded: Array) -> int:
+    """Of a large table a sample is tried. Each tenfold of the rows brings one nearer a boundary, and so a digit."""
+    spare = max(0, math.ceil(math.log10(len(encoded) / _MOST_CHECKED)))
+    if spare:
+        encoded = encoded[np.random.default_rng(0).choice(len(encoded), _MOST_CHECKED, replace=False)]
+        spare += 1
+    return min(recognizer.digits_for(encoded) + spare, EXACT)
+
+
+def _splits_for_profile(data: DataView) -> list[Split]:
+    """Three folds that keep groups whole, or else the rows themselves."""
+    try:
+        return Sample.enough_of(data, 3).splits
+    except FourfoldError:
+        return splits(data, "train")

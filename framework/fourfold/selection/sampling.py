@@ -40,3 +40,8 @@ class Sample:
         splits = inner_splits(self.view, self.cv)
         rows = self.rows
         return splits if rows is None else [(rows[train], rows[test]) for train, test in splits]
+
+    @property
+    def tests_on_itself(self) -> bool:
+        """Whether the only split judges the rows that it trains on."""
+        return len(self.splits) == 1 and np.array_equal(*self.splits[0])

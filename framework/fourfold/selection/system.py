@@ -27,9 +27,10 @@ from fourfold.plugin.contracts import (
     Part,
 )
 from fourfold.plugin.registry import SYSTEMS, registry
+from fourfold.plugin.tags import Tags
 from fourfold.plugin.text import one_part, parts_of, settings_of, text_of
 from fourfold.selection.algorithm import Design, design
-from fourfold.selection.builtin import DEFAULT, QUICK
+from fourfold.selection.builtin import DEFAULT, FOR_OPERATING_POINTS, QUICK
 from fourfold.selection.everything import All
 from fourfold.selection.pipeline import Pipeline, distinct
 from fourfold.selection.plan import Plan
@@ -183,29 +184,37 @@ class System:
         return self._of(pipelines, self.discriminant_criterion, self.robust)
 
     def asked_for(
-        self, *, size: int | None = None, within: float | None = None, at_most: float | None = None
+        self,
+        *,
+        size: int | None = None,
+        within: float | None = None,
+        at_most: float | None = None,
+        calibrate: bool | None = None,
     ) -> "System":
-        """The same system, told how many features to take. At most one of the three may be given.
+        """The same system, told how many features to take, in one of three ways, and whether to calibrate.
 
         Args:
             size: Exactly this many.
             within: The fewest whose error is within this much of the best.
             at_most: The fewest whose error is at most this.
+            calibrate: Whether to calibrate the probabilities. Left out, it is done unless there is only one candidate.
         """
         wishes = {"size": size, "within": within, "at_most": at_most}
         given = [name for name, value in wishes.items() if value is not None]
         if len(given) > 1:
             raise FourfoldError(f"Give {option(given[0])} or {option(given[1])}, not both.")
-        if size is not None:
-            return self.sized(size)
-        if not given:
-            return self
+        system = self if size is None else self.sized(size)
+        settings = {"within": within, "at_most": at_most, "calibrate": calibrate}
+        changes = {name: value for name, value in settings.items() if value is not None}
+        if not changes:
+            return system
         criterion = self.discriminant_criterion
-        if given[0] not in {field.name for field in settings_of(type(criterion))}:
+        if lacking := sorted(changes.keys() - {field.name for field in settings_of(type(criterion))}):
             raise FourfoldError(
-                f"{option(given[0])} is a limit on the error, but {criterion.name} picks the size. Leave one out."
+                f"{option(lacking[0])} is a setting of the usual criterion, but {criterion.name} picks the size. "
+                "Leave one of them out."
             )
-        return self.replace(discriminant_criterion=attrs.evolve(criterion, within=within, at_most=at_most))  # type: ignore[misc]
+        return system.replace(discriminant_criterion=attrs.evolve(criterion, **changes))  # type: ignore[misc]
 
     def with_all_features(self) -> "System":
         """The same discriminants, with nothing selected or extracted."""
@@ -282,6 +291,7 @@ class System:
         size: int | None = None,
         within: float | None = None,
         at_most: float | None = None,
+        calibrate: bool | None = None,
         seed: int | None = None,
         jobs: int | None = 1,
         **facts: Unpack[Facts],
@@ -294,16 +304,36 @@ class System:
             size: Take exactly this many features.
             within: Take the fewest features whose error is within this much of the best.
             at_most: Take the fewest features whose error is at most this.
+            calibrate: Whether to calibrate the probabilities. Left out, it is done unless there is only one candidate.
             seed: The seed of every random choice. By default it is the Dataset's, which is 0 unless it was `seeded`.
             jobs: The number of cores to use, or -1 for all.
             **facts: The groups, the loss, the costs and so on. `Facts` lists them.
         """
         data = as_dataset(X, y, facts).seeded(seed)
-        system = self.asked_for(size=size, within=within, at_most=at_most)
-        system.check(data)
+        system = self.asked_for(size=size, within=within, at_most=at_most, calibrate=calibrate).ready_for(data)
         with progress.watching():
             found = system.design(TrainingSet(data), check_jobs(jobs))
             return with_finishing_touches(system.recognizer(found), found.field.training)
+
+    def ready_for(self, data: Dataset) -> "System":
+        """The system as it will run on a table, checked.
+
+        For a target of sensitivity or specificity, the usual criterion gives way to the area under the ROC curve.
+        The error at the usual threshold says little of a rule that will use another.
+
+        Args:
+            data: The table, with its facts.
+        """
+        system = self
+        (usual,) = alternatives_in(None, "discriminant_criterion")
+        if data.problem.target.measure and self.discriminant_criterion == usual and self._gives_probabilities:
+            system = self.replace(discriminant_criterion=FOR_OPERATING_POINTS)
+        system.check(data)
+        return system
+
+    @property
+    def _gives_probabilities(self) -> bool:
+        return all("probabilities" in Tags.of(each.discriminant).offers for each in self.pipelines)
 
     def check(self, data: Dataset) -> None:
         """Refuse a table that some part cannot work on, before any work is done.
@@ -311,6 +341,11 @@ class System:
         Args:
             data: The table, with its facts.
         """
+        if data.problem.target.abstain is not None and not self._gives_probabilities:
+            raise FourfoldError(
+                f"{option('abstain')} needs probabilities, and not every discriminant of this system gives them. "
+                "Use one that does."
+            )
         for team in self.plan.teams():
             check_facts(team, data)
         for part in distinct(part for team in self.plan.teams() for part in team.values()):

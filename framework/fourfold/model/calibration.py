@@ -1,0 +1,64 @@
+"""Turning a rule's log probabilities into ones that held-out rows bear out."""
+
+import numpy as np
+
+from fourfold.arrays import Array, Indices
+from fourfold.numerics.probabilities import softmax
+from fourfold.records import record
+
+WIDEST_GAP = 600.0
+"""A probability underflows not far past this, so a class that is further behind counts as this far."""
+
+_KNEES = np.array([1.0, 4.0, 16.0, 100.0])
+_LEAST_SLOPE = 0.01
+_MOST_ROWS = 4000
+
+
+@record("fourfold.Calibration")
+class Calibration:
+    """A class scores centre − power·ln(1 + gap/knee), where gap is how far its log probability lies below the highest.
+
+    Near the boundary that only rescales the gaps. Far from it, the logarithm tames the certainty of a rule whose model
+    is wrong in its tails. The gaps are measured after `centre` has been taken off. If that is 0, the order of the
+    classes never changes. Under a loss it holds the log priors, so that a rule that knows little falls back on them.
+    """
+
+    power: float
+    knee: float
+    centre: Array
+
+    @classmethod
+    def fit(cls, scores: Array, y: Indices, mass: Array, centre: Array) -> "Calibration":
+        """The likeliest one for some held-out scores. One made-up row of each class keeps it short of certainty."""
+        if len(y) > _MOST_ROWS:
+            some = np.random.default_rng(0).choice(len(y), _MOST_ROWS, replace=False)
+            scores, y, mass = scores[some], y[some], mass[some]
+        rows, classes = scores.shape
+        shares = mass / mass.sum()
+        # Classes x rows, since sums over a few classes are quickest along the first axis.
+        targets = (rows * (y == np.arange(classes)[:, None]) + 1) / (rows + classes)
+        shapes = -np.log1p(_gaps(scores - centre).T[:, None, :] / _KNEES[:, None])
+        wanted = (shapes * targets[:, None, :]).sum(axis=0) @ shares
+
+        powers = _KNEES.copy()
+        for _ in range(30):  # Newton's method for each knee. The log loss is convex in the power.
+            odds = np.exp(powers[:, None] * shapes + centre[:, None, None])
+            totals = odds.sum(axis=0)
+            mean = (odds * shapes).sum(axis=0) / totals
+            variance = (odds * shapes**2).sum(axis=0) / totals - mean**2
+            losses = np.log(totals) @ shares - powers * wanted
+            stepped = powers + (wanted - mean @ shares) / np.maximum(variance @ shares, 1e-12)
+            stepped = np.maximum(np.clip(stepped, powers / 2, powers * 2), _LEAST_SLOPE * _KNEES / _KNEES[-1])
+            if np.abs(stepped / powers - 1).max() < 1e-3:
+                break
+            powers = stepped
+        best = int(losses.round(9).argmin())
+        return cls(float(f"{powers[best]:.4g}"), float(_KNEES[best]), centre)
+
+    def probabilities(self, scores: Array) -> Array:
+        """From log probabilities, which need be right only up to a constant. The classes are along the last axis."""
+        return softmax(self.centre - self.power * np.log1p(_gaps(scores - self.centre) / self.knee))
+
+
+def _gaps(scores: Array) -> Array:
+    return np.asarray(np.minimum(scores.max(axis=-1, keepdims=True) - scores, WIDEST_GAP))

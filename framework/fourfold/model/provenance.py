@@ -1,0 +1,83 @@
+"""Where a recognizer came from, and how well it was found to do."""
+
+import functools
+import hashlib
+
+import numpy as np
+
+from fourfold.arrays import Array
+from fourfold.data.dataset import Dataset
+from fourfold.records import record
+
+
+@record("fourfold.MeasuredError")
+class MeasuredError:
+    """The `error` and its 95% `interval`, and in words how it was tested. It is `optimistic` if on training rows."""
+
+    error: float
+    interval: tuple[float, float]
+    tested_by: str
+    optimistic: bool
+    auc: float | None
+
+
+@record("fourfold.Provenance")
+class Provenance:
+    """The `version` of Fourfold and the `seed`, and the number of `rows` and the SHA-256 `table_hash` of its table.
+
+    `cases_hash` is that of the chosen features alone, in any order of the rows. `fact_columns` names the columns that
+    gave the groups and the weights. `positive` is the position of the class to detect. Only `study` has `measured` it.
+    """
+
+    version: str
+    seed: int
+    rows: int
+    table_hash: str
+    cases_hash: str
+    fact_columns: dict[str, str]
+    positive: int | None
+    measured: MeasuredError | None = None
+
+    @classmethod
+    def of(cls, data: Dataset, encoded: Array) -> "Provenance":
+        problem = data.problem
+        return cls(
+            version=installed_version(),
+            seed=data.seed,
+            rows=len(data),
+            table_hash=table_hash(data),
+            cases_hash=cases_hash(encoded),
+            fact_columns=problem.fact_columns,
+            positive=problem.target.positive,
+        )
+
+
+@functools.cache
+def installed_version() -> str:
+    from importlib.metadata import version
+
+    return version("fourfold")
+
+
+def table_hash(data: Dataset) -> str:
+    """Of the names, cells and classes as they were read, so it does not depend on the file's format."""
+    problem = data.problem
+    table = problem.table
+    words = table.names, sorted(table.levels.items()), [str(label) for label in problem.classes]
+    digest = hashlib.sha256(repr(words).encode(errors="backslashreplace"))
+    for start in range(0, len(table), 10_000):
+        digest.update(_canonical(table.values[start : start + 10_000]))
+    digest.update(_canonical(problem.y.astype(float)))
+    return digest.hexdigest()
+
+
+def cases_hash(encoded: Array) -> str:
+    digest = hashlib.sha256()
+    for column in encoded.T:
+        digest.update(_canonical(np.sort(column)))
+    return digest.hexdigest()
+
+
+def _canonical(values: Array) -> bytes:
+    """NaN and zero each have several bit patterns, and machines differ in the order of their bytes."""
+    return np.where(np.isnan(values), np.inf, values + 0.0).astype("<f8").tobytes()
