@@ -24,9 +24,12 @@ from .evaluation.evaluate import evaluate as evaluate
 from .evaluation.finding import Finding as Finding
 from .evaluation.finding import study as study
 from .evaluation.result import Result as Result
+from .evaluation.scoring import Score as Score
+from .evaluation.scoring import score as score
 from .hookspecs import Recipe as Recipe
 from .hookspecs import hookimpl as hookimpl
 from .io.reading import read_table as read_table
+from .model.assessment import Assessment as Assessment
 from .model.candidate import Candidate as Candidate
 from .model.recognizer import Recognizer as Recognizer
 from .model.recognizer import load as load

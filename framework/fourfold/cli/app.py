@@ -10,10 +10,12 @@ from fourfold.cli.fit import fit
 from fourfold.cli.list import list_parts
 from fourfold.cli.new_plugin import new_plugin
 from fourfold.cli.predict import predict
+from fourfold.cli.score import score
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
 app.command()(fit)
 app.command()(predict)
+app.command()(score)
 app.command()(compare)
 app.command("list")(list_parts)
 app.command()(explain)

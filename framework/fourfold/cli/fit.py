@@ -1,12 +1,24 @@
 """fourfold fit"""
 
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
 
 from fourfold.cli.feedback import note, progress_bar
-from fourfold.cli.options import Json, Layout, Plugins, Problem, Report, Testing, with_groups
+from fourfold.cli.options import (
+    Deciding,
+    Json,
+    Layout,
+    Plugins,
+    Predictions,
+    Problem,
+    Questions,
+    Report,
+    Testing,
+    with_groups,
+)
 
 
 @with_groups
@@ -40,10 +52,21 @@ def fit(
             show_default=False,
         ),
     ] = None,
+    calibrate: Annotated[
+        bool | None,
+        Option(
+            "--calibrate/--no-calibrate",
+            help="Calibrate the probabilities. It is done unless there is only one candidate.",
+            show_default=False,
+        ),
+    ] = None,
     test: Annotated[str | None, Option(metavar="TABLE", help="Take the error from this table, not from folds.")] = None,
     out: Annotated[Path | None, Option(metavar="MODEL", help="Save the recognizer, for predict.")] = None,
     report: Report = None,
+    predictions: Predictions = None,
     as_json: Json = False,
+    deciding: Deciding,
+    questions: Questions,
     problem: Problem,
     testing: Testing,
     layout: Layout,
@@ -61,16 +84,16 @@ def fit(
     from fourfold.selection.system import System
 
     system_file = system if system is not None and is_study_file(system) else None
-    check_outputs([out, report], [table, test, system_file, problem.loss, problem.costs, *(plugins or ())])
+    check_outputs([out, report, predictions], [table, test, system_file, problem.loss, problem.costs, *(plugins or ())])
     load_plugins(plugins)
     choices = zip((*SLOTS, "robust"), (t, b, u, a, robust), strict=True)
     given: dict[str, Any] = {name: choice for name, choice in choices if choice is not None}
     chosen = System(**given) if system is None else one_system(system).replace(**given)
-    chosen = chosen.asked_for(size=size, within=within, at_most=at_most)
-    data = read_data(table, problem, layout)
+    chosen = chosen.asked_for(size=size, within=within, at_most=at_most, calibrate=calibrate)
+    data = read_data(table, problem, layout, **asdict(deciding))
     cases = None if test is None else read_test(test, data, layout)
     with progress_bar("Designing and testing"):
-        finding = study(chosen, data, test=cases, **testing.keywords)
+        finding = study(chosen, data, test=cases, **testing.keywords, **asdict(questions))
     try:
         if as_json:
             print(to_json(finding_summary(finding)))
@@ -80,6 +103,9 @@ def fit(
         if out is not None:
             finding.recognizer.save(out)
             note(f'Saved the model as "{out}".')
+        if predictions is not None:
+            finding.result.save_predictions(predictions)
+            note(f'Wrote the held-out predictions to "{predictions}".')
         if report is not None:
             write_report(finding, report, title=Path(table).name)
             note(f'Wrote the report to "{report}".')

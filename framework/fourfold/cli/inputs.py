@@ -7,14 +7,17 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from fourfold.arrays import Labels
 from fourfold.cli import options
 from fourfold.cli.feedback import note
 from fourfold.data.dataset import Dataset, as_dataset
+from fourfold.data.table import Table
 from fourfold.errors import FourfoldError
 from fourfold.io import Layout, read_sheet
 from fourfold.io.fact_files import read_costs_file, read_loss_file
 from fourfold.io.reading import COLUMN_LISTS, read_cases, read_table
 from fourfold.io.samples import is_sample
+from fourfold.model.recognizer import Recognizer
 from fourfold.plugin.registry import load_plugin
 
 
@@ -23,7 +26,7 @@ def load_plugins(files: Iterable[Path] | None) -> None:
         load_plugin(file)
 
 
-def read_data(source: str, problem: options.Problem, layout: options.Layout, prefix: str = "") -> Dataset:
+def read_data(source: str, problem: options.Problem, layout: options.Layout, prefix: str = "", **more: Any) -> Dataset:
     """Read a table with its facts, and pass on its notes."""
     if problem.group and problem.no_group:
         raise FourfoldError("Give --group or --no-group, not both.")
@@ -43,7 +46,7 @@ def read_data(source: str, problem: options.Problem, layout: options.Layout, pre
         facts["priors"] = _priors(problem.priors)
     if problem.costs is not None:
         facts["costs"] = read_costs_file(problem.costs, form)
-    data = read_table(source, problem.label, **asdict(layout), **facts)
+    data = read_table(source, problem.label, **asdict(layout), **facts, **more)
     for sentence in data.notes:
         note(prefix + sentence)
     return as_dataset(data, None, {})
@@ -68,6 +71,37 @@ def read_test(source: str, data: Dataset, layout: options.Layout) -> tuple[Any, 
         missing=data.problem.missing.words,
     )
     return cases, labels
+
+
+def read_for_model(
+    source: str,
+    recognizer: Recognizer,
+    layout: options.Layout,
+    label: str | None = None,
+    group: str | None = None,
+    weights: str | None = None,
+) -> tuple[Table, Labels | None, dict[str, list[str]]]:
+    """New cases with the types that a model learned, their labels, and their ids."""
+    schema = recognizer.schema
+    facts = [name for name in (group, weights) if name is not None and name not in recognizer.features]
+    return read_cases(
+        source,
+        Layout(**asdict(layout)),
+        needed=[*recognizer.features, *facts],
+        text=[*schema.text, *(name for name in facts if name == group)],
+        all_names=schema.names,
+        named=schema.named,
+        label=label,
+        missing=schema.missing.words,
+    )
+
+
+def column_names(source: str, recognizer: Recognizer, layout: options.Layout) -> Sequence[str]:
+    """The names in the header of a file of new cases, if it has one."""
+    if is_sample(source):
+        return ()
+    sheet = read_sheet(source, Layout(**asdict(layout)), expected=recognizer.schema.names)
+    return sheet.names if sheet.named else ()
 
 
 def check_outputs(outputs: Sequence[Path | None], inputs: Iterable[str | Path | None]) -> None:

@@ -72,7 +72,37 @@ class Testing:
 
 Plugins = Annotated[list[Path] | None, _option("FILE.py", "A Python file of your own parts.", "--plugin")]
 Report = Annotated[Path | None, _option("FILE.html", "Also write a page with plots, which needs no network.")]
+Positive = Annotated[str | None, _option("LABEL", "The class to detect. Its sensitivity and specificity are shown.")]
+Prevalence = Annotated[float | None, _option("SHARE", "Give predictive values for this share of the positive class.")]
+Predictions = Annotated[Path | None, _option("FILE.csv", "Write each row's held-out class and probabilities.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
+
+
+@dataclass(frozen=True)
+class Deciding:
+    """What is asked of the decision."""
+
+    positive: Positive = None
+    sensitivity: Annotated[
+        float | None, _option("SHARE", "Set the threshold to find this share of the positive class.")
+    ] = None
+    specificity: Annotated[
+        float | None, _option("SHARE", "Set the threshold to clear this share of the other class.")
+    ] = None
+    abstain: Annotated[
+        float | None, _option("SHARE", "Decide only where the error is expected to stay within this.")
+    ] = None
+
+
+@dataclass(frozen=True)
+class Questions:
+    """Further questions about the result."""
+
+    prevalence: Prevalence = None
+    permutations: Annotated[int | None, _option("N", "Run the design on N shuffles of the labels, for a p-value.")] = (
+        None
+    )
+    learning_curve: Annotated[bool, Option("--learning-curve", help="Say whether more rows would help.")] = False
 
 
 def with_groups(command: Callable[..., None]) -> Callable[..., None]:

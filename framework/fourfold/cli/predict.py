@@ -1,10 +1,8 @@
 """fourfold predict"""
 
-import io
 import sys
-from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Argument, Option
 
@@ -17,38 +15,38 @@ def predict(
     table: Annotated[str, Argument(help="The new cases. Only the chosen measurements are needed.")],
     *,
     out: Annotated[Path | None, Option(metavar="FILE", help="Write here, not to standard output.")] = None,
+    why: Annotated[bool, Option("--why", help="Add each case's main reasons.")] = False,
+    labels_only: Annotated[bool, Option("--labels-only", help="Write only the ids and the class.")] = False,
     layout: Layout,
     plugins: Plugins = None,
 ) -> None:
-    """Decide new cases, as CSV: their ids, the class, and its probabilities."""
-    from fourfold import io as files
-    from fourfold.cli.inputs import check_outputs, load_plugins
-    from fourfold.io.reading import read_cases
-    from fourfold.io.spreadsheet import write_csv
-    from fourfold.io.writing import replacing
+    """Decide new cases, as CSV: their ids, the class, its probabilities, and a status."""
+    from fourfold.cli.feedback import note
+    from fourfold.cli.inputs import check_outputs, load_plugins, read_for_model
+    from fourfold.errors import FourfoldError
+    from fourfold.io.spreadsheet import save_csv, write_csv
     from fourfold.model.recognizer import load
+    from fourfold.report.doubts import reasons_in_words
+    from fourfold.report.predictions import Column, class_columns, probability_columns
 
+    if why and labels_only:
+        raise FourfoldError("Give --why or --labels-only, not both.")
     check_outputs([out], [model, table, *(plugins or ())])
     load_plugins(plugins)
     recognizer = load(model)
-    schema = recognizer.schema
-    form = files.Layout(**asdict(layout))
-    cases, _, ids = read_cases(
-        table,
-        form,
-        needed=recognizer.features,
-        text=schema.text,
-        all_names=schema.names,
-        named=schema.named,
-        missing=schema.missing.words,
-    )
-    columns: list[tuple[str, Any]] = [*ids.items(), ("predicted", list(map(str, recognizer.predict(cases))))]
-    if recognizer.gives_probabilities:
-        probabilities = recognizer.predict_proba(cases).T.tolist()
-        columns += zip((f"p_{label}" for label in recognizer.classes), probabilities, strict=True)
-    header, cells = zip(*columns, strict=True)
+    cases, _, ids = read_for_model(table, recognizer, layout)
+    assessment = recognizer.assess(cases)
+    for sentence in assessment.notes:
+        note(sentence)
+
+    columns: list[Column] = [*ids.items(), *class_columns(assessment)]
+    if not labels_only:
+        columns += probability_columns(recognizer.classes, assessment.probabilities)
+        if why:
+            pairs = zip(assessment.predicted, recognizer.why(cases), strict=True)
+            columns.append(("why", ["" if label is None else reasons_in_words(reasons) for label, reasons in pairs]))
+        columns.append(("status", assessment.status.tolist()))
     if out is None:
-        write_csv(sys.stdout, header, cells)
-        return
-    with replacing(out) as file, io.TextIOWrapper(file, "utf-8", newline="") as text:
-        write_csv(text, header, cells)
+        write_csv(sys.stdout, [name for name, _ in columns], [cells for _, cells in columns])
+    else:
+        save_csv(out, columns)

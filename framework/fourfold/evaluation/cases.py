@@ -31,6 +31,7 @@ class Cases:
     """Each case's position in its `table`, class, weight and group.
 
     The groups are subjects if they have `group_names`. Cases that are copies of one another share a number in `copies`.
+    `ids` are the columns of the table that name its rows.
     """
 
     table: Table
@@ -40,12 +41,16 @@ class Cases:
     groups: Indices | None
     group_names: Mapping[int, str]
     copies: Indices | None
+    ids: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, data: Dataset) -> "Cases":
         weights = np.ones(len(data)) if data.weights is None else data.weights
+        problem = data.problem
+        ids = [name for guess in problem.guesses if guess.kind == "id" for name in guess.columns]
+        ids += [name for fact, name in problem.fact_columns.items() if fact == "groups"]
         return cls(
-            data.problem.table, data.rows, data.y, weights, data.groups, data.problem.group_names, copies_in(data)
+            problem.table, data.rows, data.y, weights, data.groups, problem.group_names, copies_in(data), tuple(ids)
         )
 
     @cached_property
@@ -76,7 +81,7 @@ def separate_cases(data: Dataset, test: Any) -> tuple[Any, Cases]:
     X, labels = test if own is None else (own.table, own.labels)
     if (count := X.shape[0] if hasattr(X, "shape") else len(X)) != len(labels):
         raise FourfoldError(f"The test table has {count:,} rows but {len(labels):,} labels.")
-    y = _classes(data.classes, as_column(labels, count, "The test's y"))
+    y = classes_of(data.classes, as_column(labels, count, "The test's y"))
     for fact in ("priors", "loss") if own else ():
         if getattr(own, fact) is not None and not np.array_equal(getattr(own, fact), getattr(data.problem, fact)):
             raise FourfoldError(f"The test Dataset has its own {fact}. Give the {fact} with the training table.")
@@ -100,10 +105,7 @@ def separate_cases(data: Dataset, test: Any) -> tuple[Any, Cases]:
     if (found := source("time")) and data.time is not None and not read_time(*found).min() > data.time.max():
         raise FourfoldError("The time cannot be honoured: every test row must be later than the training rows.")
     weights = np.ones(len(y)) if weights is None else weights
-    if not len(rows := np.flatnonzero((y >= 0) & (weights > 0))):
-        raise FourfoldError("The test table has no rows with a label.")
-    if unlabelled := int(np.count_nonzero(y < 0)):
-        warnings.warn(f"Left out {counted(unlabelled, 'test row')} with no label.", FourfoldWarning, stacklevel=4)
+    rows = labelled_rows(y, weights)
     table = _measurements(data, X)
     independent = data.problem.facts.get("groups") is False or (own is not None and own.facts.get("groups") is False)
     copies = None if independent else copies_among(table, rows, table.names, y[rows])
@@ -111,6 +113,15 @@ def separate_cases(data: Dataset, test: Any) -> tuple[Any, Cases]:
         return X, Cases(table, rows, y[rows], weights[rows], copies, {}, copies)
     names = name_groups(*subjects, rows, groups[rows])
     return X, Cases(table, rows, y[rows], weights[rows], groups[rows], names, copies)
+
+
+def labelled_rows(y: Indices, weights: Array) -> Indices:
+    """The test rows that have a label and some weight."""
+    if not len(rows := np.flatnonzero((y >= 0) & (weights > 0))):
+        raise FourfoldError("The test table has no rows with a label.")
+    if unlabelled := int(np.count_nonzero(y < 0)):
+        warnings.warn(f"Left out {counted(unlabelled, 'test row')} with no label.", FourfoldWarning, stacklevel=5)
+    return rows
 
 
 def _column_for(name: str, training: Table, X: Any) -> str | None:
@@ -167,7 +178,8 @@ def _schema(data: Dataset) -> InputSchema:
     return InputSchema.of(TrainingSet(data), data.problem.positions)
 
 
-def _classes(classes: Labels, labels: Labels) -> Indices:
+def classes_of(classes: Labels, labels: Labels) -> Indices:
+    """The position of each label among the classes, or −1 where it is missing."""
     seen, codes = encode_labels(labels)
     return np.array([*(class_position(classes, label, "the test table") for label in seen), -1])[codes]
 
@@ -180,8 +192,12 @@ def _groups(data: Dataset, test: Table, given: Any) -> Indices:
             f"The test table shares {listing(sorted(shared), most=3)} with the training table, so the groups cannot "
             f"be honoured. To test on known subjects, use {option('groups', False)}."
         )
-    groups = read_groups(test, given)
-    missing = groups < 0  # A row with no subject is a group of its own.
+    return own_groups_for_missing(read_groups(test, given))
+
+
+def own_groups_for_missing(groups: Indices) -> Indices:
+    """A row with no subject is a group of its own."""
+    missing = groups < 0
     groups[missing] = groups.max() + 1 + np.arange(np.count_nonzero(missing))
     return groups
 

@@ -36,7 +36,9 @@ class _Checks:
 
     def rare_class(self) -> Iterator[Caution]:
         data = self.data
-        if data.has("loss") or not (missed := traits.missed_rare_classes(data, self.result.recall)):
+        if data.has("loss") or data.problem.target.measure:
+            return
+        if not (missed := traits.missed_rare_classes(data, self.result.recall)):
             return
 
         other, refusal = self.validation.second_result(self.system, data, loss="balanced")

@@ -1,5 +1,6 @@
 """The honest error of a system."""
 
+import os
 from typing import Any, Unpack
 
 from fourfold import progress
@@ -7,7 +8,7 @@ from fourfold.data.dataset import as_dataset
 from fourfold.data.facts import Facts
 from fourfold.data.splits import Resampling
 from fourfold.errors import FourfoldError
-from fourfold.evaluation.cautions import with_cautions
+from fourfold.evaluation.extras import Extras
 from fourfold.evaluation.result import Result
 from fourfold.evaluation.validation import Validation
 from fourfold.selection.system import System
@@ -22,12 +23,17 @@ def evaluate(
     size: int | None = None,
     within: float | None = None,
     at_most: float | None = None,
+    calibrate: bool | None = None,
     cv: Resampling = 5,
     repeats: int | None = None,
     test: Any = None,
     seed: int | None = None,
     jobs: int | None = 1,
     checks: bool = True,
+    prevalence: float | None = None,
+    permutations: int | None = None,
+    learning_curve: bool = False,
+    predictions: str | os.PathLike[str] | None = None,
     **facts: Unpack[Facts],
 ) -> Result:
     """How often a system will be wrong on new cases. The whole design is repeated inside every fold.
@@ -39,12 +45,17 @@ def evaluate(
         size: Take exactly this many features.
         within: Take the fewest features whose error is within this much of the best.
         at_most: Take the fewest features whose error is at most this.
+        calibrate: Whether to calibrate the probabilities. Left out, it is done unless there is only one candidate.
         cv: A number of folds, "loo" to leave one out, "train" for the training rows, or a scikit-learn splitter.
         repeats: How often a number of folds is repeated. By default 3 times, or once past 2000 rows.
         test: A Dataset or a pair (X, y). The system is then designed once, and tested on this table only.
         seed: The seed of the splits and of every random choice. By default it is the Dataset's.
         jobs: The number of cores to use, or -1 for all. It does not change the result.
         checks: Whether to look for reasons why the error may mislead, which become `cautions`.
+        prevalence: The share of the `positive` class at which to give `predictive_values`.
+        permutations: How many times to run the whole design on shuffled labels, for a p-value.
+        learning_curve: Whether to measure the error with a quarter and a half of the training rows too.
+        predictions: A CSV file to write each row's held-out class and probabilities to.
         **facts: The groups, the loss, the costs and so on. `Facts` lists them.
 
     Example:
@@ -53,13 +64,15 @@ def evaluate(
         >>> result.method, result.beats_baseline
         ('5 folds, repeated 3 times', True)
     """
-    system = check_system(system).asked_for(size=size, within=within, at_most=at_most)
+    system = check_system(system).asked_for(size=size, within=within, at_most=at_most, calibrate=calibrate)
     data = as_dataset(X, y, facts).seeded(seed)
-    system.check(data)
+    system = system.ready_for(data)
     validation = Validation(cv, repeats, test, check_jobs(jobs))
+    extras = Extras(checks, prevalence, permutations, learning_curve, predictions)
+    extras.check(data, validation)
     with progress.watching():
         result = validation.run(system, data)
-        return with_cautions(result, system, data, validation) if checks else result
+        return extras.added_to(result, system, data, validation)
 
 
 def check_system(system: object) -> System:

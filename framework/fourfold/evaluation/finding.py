@@ -1,5 +1,6 @@
 """The main job: the measurements needed, a rule, and how often it will be wrong."""
 
+import os
 from functools import cached_property
 from typing import Any, Unpack
 
@@ -12,12 +13,14 @@ from fourfold.data.dataset import Dataset, as_dataset
 from fourfold.data.facts import Facts
 from fourfold.data.splits import Resampling
 from fourfold.data.training import TrainingSet
-from fourfold.evaluation.cautions import with_cautions
-from fourfold.evaluation.comparison.closeness import Difference, difference
+from fourfold.evaluation.comparison.closeness import difference
 from fourfold.evaluation.evaluate import check_system
+from fourfold.evaluation.extras import Extras
 from fourfold.evaluation.menu import MenuRow, menu_rows
 from fourfold.evaluation.result import Result
+from fourfold.evaluation.statistics import Figure
 from fourfold.evaluation.validation import Validation
+from fourfold.model.provenance import MeasuredError
 from fourfold.model.recognizer import Recognizer
 from fourfold.plugin.contracts import Discriminant
 from fourfold.plugin.extractors import Subset
@@ -89,7 +92,7 @@ class Finding:
         return find_stand_ins(view, self._discriminant, criterion, list(self.shares), rivals)
 
     @property
-    def gain_over_required(self) -> Difference | None:
+    def gain_over_required(self) -> Figure | None:
         """How much lower the error, or the loss, is than with the required features alone, with a paired interval."""
         if self.required_only is None or self.result.optimistic:
             return None
@@ -104,12 +107,17 @@ def study(
     size: int | None = None,
     within: float | None = None,
     at_most: float | None = None,
+    calibrate: bool | None = None,
     cv: Resampling = 5,
     repeats: int | None = None,
     test: Any = None,
     seed: int | None = None,
     jobs: int | None = 1,
     checks: bool = True,
+    prevalence: float | None = None,
+    permutations: int | None = None,
+    learning_curve: bool = False,
+    predictions: str | os.PathLike[str] | None = None,
     **facts: Unpack[Facts],
 ) -> Finding:
     """Design a recognizer, measure its error, and measure that of other sizes on the same splits.
@@ -121,12 +129,17 @@ def study(
         size: Take exactly this many features.
         within: Take the fewest features whose error is within this much of the best.
         at_most: Take the fewest features whose error is at most this.
+        calibrate: Whether to calibrate the probabilities. Left out, it is done unless there is only one candidate.
         cv: A number of folds, "loo" to leave one out, "train" for the training rows, or a scikit-learn splitter.
         repeats: How often a number of folds is repeated. By default 3 times, or once past 2000 rows.
         test: A Dataset or a pair (X, y). The system is then designed once, and tested on this table only.
         seed: The seed of the splits and of every random choice. By default it is the Dataset's.
         jobs: The number of cores to use, or -1 for all. It does not change the result.
         checks: Whether to look for reasons why the error may mislead, which become `cautions`.
+        prevalence: The share of the `positive` class at which to give `predictive_values`.
+        permutations: How many times to run the whole design on shuffled labels, for a p-value.
+        learning_curve: Whether to measure the error with a quarter and a half of the training rows too.
+        predictions: A CSV file to write each row's held-out class and probabilities to.
         **facts: The groups, the loss, the costs and so on. `Facts` lists them.
 
     Example:
@@ -135,10 +148,12 @@ def study(
         >>> finding.recognizer.features
         ['sepal width (cm)', 'petal length (cm)']
     """
-    system = check_system(system).asked_for(size=size, within=within, at_most=at_most)
+    system = check_system(system).asked_for(size=size, within=within, at_most=at_most, calibrate=calibrate)
     data = as_dataset(X, y, facts).seeded(seed)
-    system.check(data)
+    system = system.ready_for(data)
     validation = Validation(cv, repeats, test, check_jobs(jobs))
+    extras = Extras(checks, prevalence, permutations, learning_curve, predictions)
+    extras.check(data, validation)
     if test is not None:
         validation.cases(data)  # Its faults are found before the work.
     pairs = [] if test is not None else validation.splits(data)
@@ -159,10 +174,18 @@ def study(
                 unselected = results.get(Everything()) or validation.run(system.with_all_features(), data)
             if 0 < len(data.required) < len(recognizer.features) and _selects(system, recognizer):
                 required_only = results.get(required) or validation.run(system.sized(required.size), data)
-        result = with_cautions(result, system, data, validation) if checks else result
+        result = extras.added_to(result, system, data, validation)
     sizes = tuple(menu_rows(data, found.field, menu, results))
     trained = float(np.mean([len(train) for train, _ in pairs])) if pairs else len(data)
-    return Finding(data, recognizer, result, unselected, sizes, required_only, found.discriminant, trained)
+    return Finding(
+        data, _with_error(recognizer, result), result, unselected, sizes, required_only, found.discriminant, trained
+    )
+
+
+def _with_error(recognizer: Recognizer, result: Result) -> Recognizer:
+    assert recognizer.provenance is not None
+    measured = MeasuredError(result.error, result.interval, result.method, result.optimistic, result.auc)
+    return attrs.evolve(recognizer, provenance=attrs.evolve(recognizer.provenance, measured=measured))  # type: ignore[misc]
 
 
 def _selects(system: System, recognizer: Recognizer) -> bool:

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import attrs
 
 from fourfold.data.dataset import Dataset
-from fourfold.evaluation.result import Interval, Result
+from fourfold.evaluation.result import Result
+from fourfold.evaluation.statistics import Interval
 from fourfold.selection.algorithm import Field
 from fourfold.selection.menu import OfSize, Request, WithinBudget
 

@@ -1,6 +1,7 @@
 """The held-out decisions of one system on one table, and the figures that follow from them."""
 
 import math
+import os
 from collections import Counter
 from functools import cached_property
 from typing import Any
@@ -10,14 +11,18 @@ import numpy as np
 
 import fourfold
 from fourfold.arrays import Array, Indices, Labels, Mask
+from fourfold.data.target import check_share
+from fourfold.errors import FourfoldError
 from fourfold.evaluation.cases import Cases
 from fourfold.evaluation.caution import Caution
 from fourfold.evaluation.effective_cases import effective_cases
+from fourfold.evaluation.follow_ups import LearningCurve, PermutationTest
+from fourfold.evaluation.held_out import Decisions
+from fourfold.evaluation.predictive_values import PredictiveValues
 from fourfold.evaluation.splitting import Splitting
-from fourfold.evaluation.statistics import SHARED_TRAINING, area_under_curve, nogueira, wilson
+from fourfold.evaluation.statistics import SHARED_TRAINING, Figure, Interval, nogueira, wilson
 from fourfold.evaluation.trial import Trial
-
-Interval = tuple[float, float]
+from fourfold.options import option
 
 
 @attrs.frozen(eq=False, slots=False, repr=False)
@@ -37,6 +42,10 @@ class Result:
         splitting: How the rows were split. `method` says it in words.
         cautions: Reasons why the error may mislead.
         guesses: For each guess that changed the splits or removed a feature, the result without that guess.
+        positive: The position in `classes` of the class to detect, if one was named.
+        prevalence: The share of that class for `predictive_values`, if one was given.
+        permutations: The permutation test with its `p_value`, if it was asked for.
+        learning_curve: The error with fewer training rows, if it was asked for. It has `points` and `still_falling`.
 
     Example:
         >>> import fourfold as ff
@@ -55,6 +64,10 @@ class Result:
     splitting: Splitting
     cautions: tuple[Caution, ...] = ()
     guesses: tuple[Caution, ...] = ()
+    positive: int | None = None
+    prevalence: float | None = None
+    permutations: PermutationTest | None = None
+    learning_curve: LearningCurve | None = None
 
     def __repr__(self) -> str:
         return fourfold.report.notebook.result_line(self)
@@ -178,16 +191,100 @@ class Result:
         """The interval of each class's `precision`."""
         return self._intervals_by_class(self.precision, self._decisions)
 
+    # The class to detect. These are None, and their intervals are the widest, unless one was named.
+
+    @property
+    def sensitivity(self) -> float | None:
+        """The share of the positive class that is found."""
+        return None if self.positive is None else self._detection[0].value
+
+    @property
+    def sensitivity_interval(self) -> Interval:
+        """Its interval."""
+        return (0.0, 1.0) if self.positive is None else self._detection[0].interval
+
+    @property
+    def specificity(self) -> float | None:
+        """The share of the other classes that is not taken for the positive one."""
+        return None if self.positive is None else self._detection[1].value
+
+    @property
+    def specificity_interval(self) -> Interval:
+        """Its interval."""
+        return (0.0, 1.0) if self.positive is None else self._detection[1].interval
+
+    @property
+    def predictive_values(self) -> PredictiveValues | None:
+        """`at_prevalence`, for the `prevalence` that was given."""
+        return None if self.prevalence is None else self.at_prevalence(self.prevalence)
+
+    def at_prevalence(self, prevalence: float) -> PredictiveValues:
+        """The `positive` and `negative` predictive values, and the likelihood ratios. Nothing is designed again.
+
+        Args:
+            prevalence: The share of the positive class among the cases to be tested.
+        """
+        if self.positive is None:
+            raise FourfoldError(f"A prevalence is that of the class to detect. Name it with {option('positive')}.")
+        return PredictiveValues.of(check_share("prevalence", prevalence), *self._detection)
+
+    # The probabilities
+
     @cached_property
+    def held_out(self) -> Decisions:
+        """Every decision of every repeat. Its `roc(position)` gives the ROC curve of a class."""
+        soft = [trial.probabilities for trial in self.trials if trial.probabilities is not None]
+        evidence = [trial.evidence for trial in self.trials if trial.evidence is not None]
+        return Decisions(
+            truths=self._truths,
+            decided=self._decisions,
+            mass=self._mass[self._tested],
+            units=self._tested if self.cases.groups is None else self.cases.groups[self._tested],
+            probabilities=np.concatenate(soft) if len(soft) == len(self.trials) else None,
+            evidence=np.concatenate(evidence) if len(evidence) == len(self.trials) else None,
+            worth=1.0 if self.kind == "test" else SHARED_TRAINING,
+        )
+
+    @property
     def auc(self) -> float | None:
-        """For two classes, the area under the ROC curve: the mean over folds, whose rules differ in scale."""
-        pairs = [(rows, t.evidence) for rows, t in zip(self.tests, self.trials, strict=True) if t.evidence is not None]
-        y = self.cases.y
-        weights = self.cases.weights
-        if pairs and not any(np.ptp(y[rows]) for rows, _ in pairs):  # No fold has both classes, so they are pooled.
-            pairs = [(np.concatenate([rows for rows, _ in pairs]), np.concatenate([each for _, each in pairs]))]
-        areas = [area_under_curve(each, y[rows] == 1, weights[rows]) for rows, each in pairs if np.ptp(y[rows])]
-        return float(np.mean(areas)) if areas else None
+        """The area under the ROC curve of all the held-out decisions together, if the rule ranks the cases.
+
+        With more than two classes, it is the mean over the classes, each against the rest.
+        """
+        return self.held_out.auc
+
+    @cached_property
+    def auc_interval(self) -> Interval | None:
+        """Its interval."""
+        return self.held_out.auc_interval
+
+    @property
+    def log_loss(self) -> float | None:
+        """The mean of −ln p, for the probability p that was given to the true class."""
+        return self.held_out.log_loss
+
+    @property
+    def baseline_log_loss(self) -> float:
+        """That of giving every case the shares of the classes."""
+        shares = self._joint.sum(axis=1)
+        return float(-shares[shares > 0] @ np.log(shares[shares > 0])) + 0.0
+
+    # No call. These are None, and the interval is the widest, unless the rule may abstain.
+
+    @property
+    def decided(self) -> float | None:
+        """The share of the cases on which it makes a call."""
+        return None if self._calls is None else float(np.average(self._calls, weights=self.case_weights))
+
+    @property
+    def error_when_decided(self) -> float | None:
+        """The error among those."""
+        return None if self._calls is None or not self.decided else self._share(self._calls, self.held_out.wrong).value
+
+    @property
+    def error_when_decided_interval(self) -> Interval:
+        """Its interval."""
+        return (0.0, 1.0) if self._calls is None else self._share(self._calls, self.held_out.wrong).interval
 
     # Each row
 
@@ -204,8 +301,31 @@ class Result:
     @property
     def probabilities(self) -> Array | None:
         """The class probabilities that go with `predictions`, if the rule gives any."""
-        given = [trial.probabilities for trial in self.trials if trial.probabilities is not None]
-        return np.concatenate(given)[self._first] if len(given) == len(self.trials) else None
+        given = self.held_out.probabilities
+        return None if given is None else given[self._first]
+
+    @property
+    def truths(self) -> Labels:
+        """The true class of each of `rows`."""
+        return self.classes[self._truths[self._first]]
+
+    @property
+    def folds(self) -> Indices:
+        """The split that first held out each of `rows`."""
+        return np.repeat(np.arange(len(self.tests)), [len(test) for test in self.tests])[self._first]
+
+    @property
+    def calls(self) -> Mask | None:
+        """If the rule may abstain, which of `predictions` it did decide. The others are its best guesses."""
+        return None if self._calls is None else self._calls[self._first]
+
+    def save_predictions(self, path: str | os.PathLike[str]) -> None:
+        """Write each of `rows` as CSV: its number, ids and fold, its true and held-out class, and the probabilities.
+
+        Args:
+            path: The file to write.
+        """
+        fourfold.report.predictions.save_held_out(self, path)
 
     @property
     def case_losses(self) -> Array:
@@ -315,6 +435,26 @@ class Result:
     def _joint(self) -> Array:
         table = self._table(self._mass[self._tested])
         return np.asarray(table / table.sum())
+
+    @cached_property
+    def _calls(self) -> Mask | None:
+        if all(trial.calls is None for trial in self.trials):
+            return None
+        # A fold that learned a single class has no grounds for any call.
+        return np.concatenate(
+            [np.zeros(len(t.decisions), dtype=bool) if t.calls is None else t.calls for t in self.trials]
+        )
+
+    @cached_property
+    def _detection(self) -> tuple[Figure, Figure]:
+        """The sensitivity and the specificity."""
+        is_positive = self._truths == self.positive
+        called_positive = self._decisions == self.positive
+        return self._share(is_positive, called_positive), self._share(~is_positive, ~called_positive)
+
+    def _share(self, among: Mask, hits: Mask) -> Figure:
+        share = float(np.average(hits[among], weights=self.case_weights[among])) if among.any() else math.nan
+        return Figure(share, self._interval(share, among, hits))
 
     def _table(self, weights: Array) -> Array:
         size = len(self.classes)

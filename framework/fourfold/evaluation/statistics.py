@@ -2,15 +2,26 @@
 
 import math
 
-import numpy as np
+import attrs
 
-from fourfold.arrays import Array, Mask
+from fourfold.arrays import Array
 
 Z = 1.959963984540054
 """The standard normal quantile of a 95% interval."""
 
 SHARED_TRAINING = 2 / 3
 """Folds share training rows, so a cross-validated error is as uncertain as one on this share of the rows."""
+
+
+Interval = tuple[float, float]
+
+
+@attrs.frozen
+class Figure:
+    """A `value` with its 95% `interval`."""
+
+    value: float
+    interval: Interval
 
 
 def wilson(share: float, count: float) -> tuple[float, float]:
@@ -22,20 +33,6 @@ def wilson(share: float, count: float) -> tuple[float, float]:
     half = Z * math.sqrt(share * (1 - share) / count + (Z / (2 * count)) ** 2)
     low, high = ((centre + sign * half) / (1 + Z**2 / count) for sign in (-1, 1))
     return 0.0 if share == 0 else low, 1.0 if share == 1 else high
-
-
-def area_under_curve(evidence: Array, positive: Mask, mass: Array) -> float:
-    """The chance that a positive case has more evidence than a negative one, with ties as a half."""
-    ranks = np.unique(evidence, return_inverse=True)[1]  # The evidence may be infinite, which ranks are not.
-    if np.ptp(mass):
-        from sklearn.metrics import roc_auc_score
-
-        return float(roc_auc_score(positive, ranks, sample_weight=mass))
-    # With equal weights it is Mann and Whitney's U, and SciPy loads sooner than scikit-learn.
-    from scipy.stats import mannwhitneyu
-
-    wins = mannwhitneyu(ranks[positive], ranks[~positive], method="asymptotic").statistic
-    return float(wins / (positive.sum() * (~positive).sum()))
 
 
 def nogueira(shares: Array, folds: int) -> float:

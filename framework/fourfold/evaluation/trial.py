@@ -6,11 +6,12 @@ from collections.abc import Callable, Sequence
 import attrs
 import numpy as np
 
-from fourfold.arrays import Array, Indices
+from fourfold.arrays import Array, Indices, Mask
 from fourfold.data.dataset import Dataset
 from fourfold.data.training import TrainingSet
-from fourfold.model.decision import Decision
+from fourfold.model.decision import Decision, lead
 from fourfold.model.recognizer import Recognizer
+from fourfold.numerics.probabilities import log_odds
 from fourfold.plugin.outcome import Outcome
 from fourfold.records import record
 from fourfold.selection.algorithm import Design
@@ -25,7 +26,8 @@ class Trial:
 
     `evidence`, for two classes, rises with the second. `terms` counts the columns that the rule decided from.
     Unless it is `counted`, an outside estimator did not say which features it needs. Other unknown figures are NaN.
-    `notes` say how such an estimator's table differed from the user's.
+    `notes` say how such an estimator's table differed from the user's. `calls` marks the rows that a rule which may
+    abstain decided. `decisions` has its best guess for the others.
     """
 
     decisions: Indices
@@ -37,6 +39,7 @@ class Trial:
     seconds: float
     counted: bool = True
     notes: tuple[str, ...] = ()
+    calls: Mask | None = None
 
     @classmethod
     def of(
@@ -44,7 +47,7 @@ class Trial:
     ) -> "Trial":
         """`evidence` is for a rule that gives no probabilities."""
         soft = None if outcome.probabilities is None else outcome.probabilities[0]
-        evidence = soft[:, 1] - soft[:, 0] if soft is not None and soft.shape[1] == 2 else evidence
+        evidence = log_odds(soft, 1) if soft is not None and soft.shape[1] == 2 else evidence
         return cls(outcome.decisions[0], soft, evidence, features, terms, price, time.perf_counter() - began)
 
 
@@ -90,9 +93,13 @@ def run_trials(system: System, data: Dataset, train: Indices, test: Indices, req
 
 def trial_of(recognizer: Recognizer, encoded: Array, known: Indices, classes: int, began: float) -> Trial:
     with one_thread():
-        Z = recognizer.extract(encoded)
-        picked = recognizer.picked
-        outcome = recognizer.outcome(Z).among(known, classes)
-        margins = classes == 2 and outcome.probabilities is None
-        evidence = np.diff(recognizer.rule.scores(Z))[:, 0] if margins else None
-    return Trial.of(outcome, evidence, picked.features, picked.width, picked.price, began)
+        outcome = recognizer.outcome(recognizer.extract(encoded))
+    calls = recognizer.decision.calls(outcome)
+    evidence = None
+    if classes == 2 and outcome.scores is not None:
+        # Folds have thresholds of their own, so each case is placed by how far it is past that of its fold.
+        point = recognizer.operating_point
+        evidence = lead(outcome.scores[0], 1) - (0 if point is None else point.threshold * (2 * point.positive - 1))
+    picked = recognizer.picked
+    trial = Trial.of(outcome.among(known, classes), evidence, picked.features, picked.width, picked.price, began)
+    return attrs.evolve(trial, calls=calls)  # type: ignore[misc]

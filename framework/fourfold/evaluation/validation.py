@@ -89,7 +89,9 @@ class Validation:
 
         def tested(design: Design) -> Trial:
             recognizer = system.recognizer(design)
-            return trial_of(recognizer, recognizer.schema.encode(X)[0][cases.rows], np.arange(classes), classes, began)
+            return trial_of(
+                recognizer, recognizer.schema.read(X).encoded[cases.rows], np.arange(classes), classes, began
+            )
 
         return Trials.of(found or system.design(TrainingSet(data), self.jobs), requests, tested)
 
@@ -152,4 +154,14 @@ def _result(
     loss = data.loss if data.has("loss") else None
     if splitting.scheme == "test" and data.problem.facts.get("priors") is None:
         priors = None  # They only stood in for interpolated training rows, and the test table has shares of its own.
-    return Result(data.classes, data.features, cases, tests, trials, priors, loss, splitting)
+    return Result(
+        data.classes,
+        data.features,
+        cases,
+        tests,
+        trials,
+        priors,
+        loss,
+        splitting,
+        positive=data.problem.target.positive,
+    )

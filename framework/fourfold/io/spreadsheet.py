@@ -1,9 +1,13 @@
 """CSV that a spreadsheet shows as it is, and never runs."""
 
 import csv
+import io
+import os
 import re
 from collections.abc import Iterable, Sequence
 from typing import TextIO
+
+from fourfold.io.writing import replacing
 
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 _HARMLESS = re.compile(r"[+-]|[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
@@ -26,3 +30,9 @@ def write_csv(file: TextIO, header: Sequence[str], columns: Iterable[Sequence[ob
     writer = csv.writer(file, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC if splits else csv.QUOTE_MINIMAL)
     writer.writerow(map(inert, header))
     writer.writerows(zip(*safe, strict=True))
+
+
+def save_csv(path: str | os.PathLike[str], columns: Sequence[tuple[str, Sequence[object]]]) -> None:
+    """Write named columns to a file in UTF-8, whole or not at all."""
+    with replacing(path) as file, io.TextIOWrapper(file, "utf-8", newline="") as text:
+        write_csv(text, [name for name, _ in columns], [cells for _, cells in columns])

@@ -4,6 +4,7 @@ import numpy as np
 
 from fourfold.errors import counted
 from fourfold.evaluation.finding import Finding
+from fourfold.report.diagnostics import paired_gain
 from fourfold.report.document import Block, Grid, Heading, Names
 from fourfold.report.figures import figure, percent, some
 from fourfold.report.recognizer import how_it_decides
@@ -47,10 +48,14 @@ def instability(finding: Finding) -> list[str]:
         return []
     unchosen = sum(not finding.shares[name] for name in shaky)
     free = len(finding.shares) - len(finding.data.required)
-    which = "the feature" if free == 1 else f"{len(shaky):,} of the {free:,} features"
-    never = f", and no fold chose {'it' if free == 1 else f'{unchosen:,} of them'}" if unchosen else ""
+    which = (
+        "the feature was"
+        if free == 1
+        else f"{len(shaky):,} of the {free:,} features {'was' if len(shaky) == 1 else 'were'}"
+    )
+    never = f", and {unchosen:,} by none" if unchosen and free > 1 else ""
     return [
-        f"This choice is unstable: fewer than half of the folds chose {which}{never}. Other rows would give other "
+        f"This choice is unstable: {which} chosen by fewer than half of the folds{never}. Other rows would give other "
         "features. The error allows for that, but the list does not show which features matter."
     ]
 
@@ -64,13 +69,17 @@ def _each_feature(finding: Finding) -> list[Block]:
     def firmness(name: str) -> str:
         return "required" if name in required else f"{finding.shares[name]:.0%}" if folded else ""
 
+    def priced(name: str) -> str:
+        data = finding.data
+        return f"{name} (price {figure(data.price([data.features.index(name)]))})" if data.has("costs") else name
+
     names = sorted(finding.shares, key=lambda name: name not in required)
     first, rest = names[: len(required) + MOST_EXAMINED], names[len(required) + MOST_EXAMINED :]
     columns = {"feature": first}
     if folded or required:
         columns["share of folds" if folded else ""] = list(map(firmness, first))
     if any(finding.stand_ins.values()):
-        columns["could be replaced by"] = [" or ".join(finding.stand_ins.get(name, ())) for name in first]
+        columns["could be replaced by"] = [" or ".join(map(priced, finding.stand_ins.get(name, ()))) for name in first]
     blocks: list[Block] = [Grid(list(columns), list(zip(*columns.values(), strict=True)), len(columns))]
     if rest:
         listed = some((f"{name} ({firmness(name)})" if folded else name for name in rest), 30)
@@ -83,16 +92,6 @@ def _gain_over_required(finding: Finding) -> list[str]:
     alone = finding.required_only
     if gain is None or alone is None:
         return []
-    low, high = gain.interval
-    if alone.loss is None:
-        measure, level = "error", percent(alone.error)
-        amounts = [f"{100 * each:.1f}" for each in (gain.estimate, low, high)]
-        amounts[0] += " points"
-    else:
-        measure, level = "mean loss", figure(alone.loss)
-        amounts = list(map(figure, (gain.estimate, low, high)))
-    doubt = "" if low > 0 else " So they are not shown to add anything."
-    return [
-        f"With the required features alone, the {measure} is {level}. The others lower it by {amounts[0]} "
-        f"(paired 95% interval {amounts[1]} to {amounts[2]}).{doubt}"
-    ]
+    level = f"error is {percent(alone.error)}" if alone.loss is None else f"mean loss is {figure(alone.loss)}"
+    doubt = "" if gain.interval[0] > 0 else " So they are not shown to add anything."
+    return [f"With the required features alone, the {level}. The others lower {paired_gain(gain, alone)}.{doubt}"]

@@ -10,6 +10,7 @@ from fourfold.evaluation.result import Result
 from fourfold.plugin.capabilities import GivesVerdict
 from fourfold.plugin.extractors import Subset
 from fourfold.plugin.tags import Tags
+from fourfold.report import diagnostics
 from fourfold.report.choice import what_to_measure
 from fourfold.report.document import Block, Grid, Heading
 from fourfold.report.figures import count, figure, percent, some, span
@@ -22,7 +23,9 @@ MOST_GROUPS_SHOWN = 12
 def whole_finding(finding: Finding) -> list[Block]:
     blocks: list[Block] = [*what_was_read(finding.data), *what_to_measure(finding)]
     blocks += [Heading(conclusion(finding.result, finding.unselected)), *errors(finding.result, finding)]
-    return [*blocks, *cautions(finding.result), *the_menu(finding), *each_class(finding.result)]
+    result = finding.result
+    blocks += [*diagnostics.abstention(result), *diagnostics.detection(result), *cautions(result), *the_menu(finding)]
+    return [*blocks, *each_class(result), *diagnostics.permutations(result), *diagnostics.learning_curve(result)]
 
 
 def what_was_read(data: Dataset) -> list[str]:
@@ -57,6 +60,11 @@ def conclusion(result: Result, unselected: Result | None = None) -> str:
     expected = f"Expect about {percent(result.error)} of new cases to be wrong (95% interval {span(result.interval)})."
     if result.beats_baseline:
         return expected
+    if result.auc_interval is not None and result.auc_interval[0] > 0.5:
+        return (
+            f"The features do tell something: they rank the cases with an AUC of {result.auc:.2f}, where chance gives "
+            f"0.5. But the decisions do not clearly beat the baseline. {expected}"
+        )
     if unselected is not None and unselected.beats_baseline:
         return f"{expected} That is not clearly better than the baseline, though keeping all the features is."
     measure = "error" if result.loss is None else "loss"
@@ -169,11 +177,10 @@ def each_class(result: Result, confusion: bool = True) -> list[Block]:
         mistakes = counts * (1 - np.eye(len(labels)))
         more = [[f"{labels[row.argmax()]} ({count(row.max())})" if row.any() else ""] for row in mistakes]
     grid = Grid(header, [first + second for first, second in zip(rows, more, strict=True)])
-    area = [] if result.auc is None else [f"The area under the ROC curve is {result.auc:.3f}."]
     heading = "Each class: the share found"
     if confusion:
         heading += ", and what its rows were decided as"
-    return [Heading(heading), grid, *area]
+    return [Heading(heading), grid, *diagnostics.ranking(result)]
 
 
 def _missed_target(finding: Finding) -> list[str]:

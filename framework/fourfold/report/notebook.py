@@ -4,11 +4,14 @@ from fourfold.errors import counted, listing
 from fourfold.evaluation.comparison.comparison import Comparison
 from fourfold.evaluation.finding import Finding
 from fourfold.evaluation.result import Result
+from fourfold.evaluation.scoring import Score
 from fourfold.model.recognizer import Recognizer
+from fourfold.report import diagnostics
 from fourfold.report.comparison import whole_comparison
 from fourfold.report.document import Heading, Names, to_html
 from fourfold.report.finding import cautions, conclusion, each_class, errors, whole_finding
 from fourfold.report.recognizer import how_it_decides
+from fourfold.report.score import whole_score
 
 
 def recognizer_html(recognizer: Recognizer) -> str:
@@ -25,7 +28,13 @@ def result_line(result: Result) -> str:
 
 
 def result_html(result: Result) -> str:
-    return to_html([Heading(conclusion(result)), *errors(result), *cautions(result), *each_class(result)])
+    blocks = [Heading(conclusion(result)), *errors(result), *diagnostics.abstention(result)]
+    blocks += [*diagnostics.detection(result), *cautions(result), *each_class(result)]
+    return to_html([*blocks, *diagnostics.permutations(result), *diagnostics.learning_curve(result)])
+
+
+def score_html(scored: Score) -> str:
+    return to_html(whole_score(scored))
 
 
 def finding_html(finding: Finding) -> str:

@@ -14,13 +14,16 @@ from matplotlib.figure import Figure
 from fourfold.errors import FourfoldError
 from fourfold.evaluation.comparison.comparison import Comparison
 from fourfold.evaluation.finding import Finding
+from fourfold.evaluation.result import Result
+from fourfold.options import option
 from fourfold.plugin.contracts import SLOTS
 from fourfold.report import comparison as comparison_wording
+from fourfold.report import diagnostics, plots
 from fourfold.report import finding as wording
-from fourfold.report import plots
 from fourfold.report.choice import sizes_in_folds, what_to_measure
 from fourfold.report.document import Block, Grid, Heading
 from fourfold.report.menu import the_menu, unit_of_size
+from fourfold.report.methods import methods_paragraph
 from fourfold.selection.system import System
 
 _MOST_EFFECTS = 12
@@ -55,14 +58,30 @@ def finding_sections(finding: Finding) -> list[Section]:
     )
     matrix = _picture(caption, (side + 0.6, side), lambda figure: plots.confusion(result, figure.subplots()))
     sections = [
-        Section(verdict, [*wording.errors(result, finding), *what_to_measure(finding)], "lead"),
+        Section(
+            verdict,
+            [
+                *wording.errors(result, finding),
+                *diagnostics.abstention(result),
+                *diagnostics.detection(result),
+                *what_to_measure(finding),
+            ],
+            "lead",
+        ),
         Section("", wording.cautions(result), "caution"),
         Section(f"How many {unit_of_size(finding)} are enough", _menu(finding)),
         Section("How often each feature was chosen", _choices(finding)),
-        Section("What is taken for what", [matrix, *wording.each_class(result, confusion=False)[1:]]),
+        Section("What is taken for what", [matrix, *wording.each_class(result, confusion=False)[1:2]]),
+        Section("How well the cases are ranked, and whether the probabilities hold", _probabilities(result)),
+        Section(
+            "The error if only the surest cases are decided", [] if recognizer.operating_point else _no_call(result)
+        ),
+        Section("", [*diagnostics.permutations(result), *diagnostics.learning_curve(result)]),
+        Section("Each measurement by class", _by_class(finding)),
         Section("The classes on their best plane", _plane(finding)),
         Section("How each measurement moves the decision", _effects(finding)),
         Section("The formula", _formula(finding)),
+        Section("Methods", [methods_paragraph(finding)]),
         Section("The table and the system", [*wording.what_was_read(data), *data.notes, *_system(recognizer.system)]),
     ]
     return [section for section in sections if section.items]
@@ -121,6 +140,56 @@ def _choices(finding: Finding) -> list[Block | Picture]:
     return [
         _picture(caption, (7.5, 0.9 + 0.24 * rows), lambda figure: plots.frequencies(result, chosen, figure.subplots()))
     ]
+
+
+def _probabilities(result: Result) -> list[Block | Picture]:
+    if result.auc is None:
+        return []
+    caption = "The ROC curve of all the held-out decisions together."
+    if result.log_loss is None:
+        return [
+            _picture(caption, (4.6, 4), lambda figure: plots.roc(result, figure.subplots())),
+            *diagnostics.ranking(result),
+        ]
+
+    def draw(figure: Figure) -> None:
+        left, right = figure.subplots(1, 2)
+        plots.roc(result, left)
+        plots.calibration(result, right)
+
+    caption = (
+        "Left: the ROC curve of all the held-out decisions together. Right: the same cases, grouped by the probability "
+        "that they were given. If the probabilities mean what they say, the 95% intervals cross the diagonal."
+    )
+    return [_picture(caption, (9, 3.9), draw), *diagnostics.ranking(result)]
+
+
+def _no_call(result: Result) -> list[Picture]:
+    if result.log_loss is None:
+        return []
+    caption = f"Held-out cases, surest first. To have the rule make no call on the others, give {option('abstain')}."
+    if result.decided is not None:
+        caption = "Held-out cases, surest first. Each fold set its own threshold, so the dot need not lie on the line."
+    return [_picture(caption, (7.5, 3), lambda figure: plots.error_against_decided(result, figure.subplots()))]
+
+
+def _by_class(finding: Finding) -> list[Picture]:
+    if not (names := list(finding.shares)[:_MOST_EFFECTS]):
+        return []
+    across = min(len(names), 3)
+    down = math.ceil(len(names) / across)
+
+    def draw(figure: Figure) -> None:
+        for at, name in enumerate(names):
+            ax = plots.feature_by_class(finding.data, name, figure.add_subplot(down, across, at + 1))
+            ax.tick_params(labelleft=at % across == 0)
+
+    caption = (
+        "All the rows. A box holds the middle half of a class, and its line runs from 5% to 95%. These features were "
+        "chosen for their differences here, so new cases will differ somewhat less."
+    )
+    height = 0.9 + 0.25 * min(len(finding.data.classes), 15)
+    return [_picture(caption, (1.2 + 2.6 * across, height * down), draw)]
 
 
 def _plane(finding: Finding) -> list[Picture]:

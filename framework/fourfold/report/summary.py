@@ -12,8 +12,10 @@ from fourfold.evaluation.caution import Caution
 from fourfold.evaluation.finding import Finding
 from fourfold.evaluation.menu import MenuRow
 from fourfold.evaluation.result import Result
+from fourfold.evaluation.scoring import Score
 from fourfold.plugin.contracts import SLOTS
 from fourfold.report.finding import MOST_GROUPS_SHOWN
+from fourfold.report.methods import methods_paragraph
 from fourfold.report.recognizer import UNPROVEN
 
 
@@ -47,6 +49,8 @@ def finding_summary(finding: Finding) -> dict[str, Any]:
         "required": [data.features[feature] for feature in data.required],
         "required_only": finding.required_only and _figures(finding.required_only),
         "gain_over_required": finding.gain_over_required and attrs.asdict(finding.gain_over_required),
+        "calibrated": recognizer.calibration is not None,
+        "methods": methods_paragraph(finding),
         "notes": notes,
         "optimistic_path": [
             {name: value for name, value in vars(candidate).items() if name != "features"}
@@ -56,7 +60,24 @@ def finding_summary(finding: Finding) -> dict[str, Any]:
     }
 
 
+def score_summary(scored: Score) -> dict[str, Any]:
+    recognizer = scored.recognizer
+    saved = recognizer.provenance and recognizer.provenance.measured
+    return {
+        "rows": len(scored.rows),
+        "classes": scored.classes,
+        "selected": recognizer.features,
+        "discriminant": recognizer.picked.discriminant,
+        **result_summary(scored),
+        "saved": saved and vars(saved),
+        "shifted": scored.shifted and [attrs.asdict(shift) for shift in scored.shifted],
+        "statuses": scored.statuses,
+    }
+
+
 def result_summary(result: Result) -> dict[str, Any]:
+    test = result.permutations
+    curve = result.learning_curve
     return {
         **_figures(result),
         "baseline": result.baseline,
@@ -69,6 +90,14 @@ def result_summary(result: Result) -> dict[str, Any]:
         "precision": result.precision,
         "precision_intervals": result.precision_intervals,
         "auc": result.auc,
+        "auc_interval": result.auc_interval,
+        "log_loss": result.log_loss,
+        **_detection(result),
+        "decided": result.decided,
+        "error_when_decided": result.error_when_decided,
+        "error_when_decided_interval": result.error_when_decided_interval if result.decided else None,
+        "permutations": test and attrs.asdict(test) | {"p_value": test.p_value},
+        "learning_curve": curve and attrs.asdict(curve) | {"still_falling": curve.still_falling},
         "confusion": result.confusion,
         "fold_sizes": result.sizes,
         "frequencies": {name: share for name, share in result.frequencies.items() if share},
@@ -88,6 +117,18 @@ def caution_summary(caution: Caution) -> dict[str, Any]:
 def to_json(value: Any) -> str:
     """Strict JSON, in which a figure that is not a number is null."""
     return json.dumps(_plain(value), indent=2, allow_nan=False)
+
+
+def _detection(result: Result) -> dict[str, Any]:
+    figures = {
+        "positive": result.classes[result.positive or 0],
+        "sensitivity": result.sensitivity,
+        "sensitivity_interval": result.sensitivity_interval,
+        "specificity": result.specificity,
+        "specificity_interval": result.specificity_interval,
+        "predictive_values": result.predictive_values and attrs.asdict(result.predictive_values),
+    }
+    return dict.fromkeys(figures) if result.positive is None else figures
 
 
 def _menu_row(row: MenuRow) -> dict[str, Any]:

@@ -14,6 +14,7 @@ from fourfold.arrays import Array
 from fourfold.evaluation.comparison.significance import LEVEL, corrected_standard_error, size_ratio
 from fourfold.evaluation.effective_cases import distinct_cases
 from fourfold.evaluation.result import Result
+from fourfold.evaluation.statistics import Figure
 
 SHARE_OF_GAIN = 0.1
 """A close system may give up this share of what the best gains over the baseline."""
@@ -33,14 +34,6 @@ class Excess:
     def bound(self) -> float:
         """The one-sided 95% upper bound. It is infinite if the test can bound nothing."""
         return self.estimate + self.reach
-
-
-@attrs.frozen
-class Difference:
-    """How much more one system errs or loses than another on the same splits, with its 95% interval."""
-
-    estimate: float
-    interval: tuple[float, float]
 
 
 def risk(result: Result) -> float:
@@ -75,11 +68,11 @@ def excess_of(other: Result, best: Result, trained: float) -> Excess:
     return Excess(estimate, _paired_reach(other, best, trained, LEVEL))
 
 
-def difference(first: Result, second: Result, trained: float) -> Difference:
+def difference(first: Result, second: Result, trained: float) -> Figure:
     """The first less the second, for two results on the same splits, which trained on so many rows on average."""
     estimate = risk(first) - risk(second)
     reach = _paired_reach(first, second, trained, LEVEL / 2)
-    return Difference(estimate, (estimate - reach, estimate + reach))
+    return Figure(estimate, (estimate - reach, estimate + reach))
 
 
 def mean_excess(excesses: Sequence[Excess]) -> Excess:

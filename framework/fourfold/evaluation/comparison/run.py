@@ -152,6 +152,11 @@ def _datasets(tables: Any, facts: Facts, seed: int | None) -> dict[str, Dataset]
         elif facts:
             given = given.with_facts(**facts)
         datasets[str(name)] = as_dataset(given, None, {}).seeded(seed)
+    if any(data.problem.target.shapes_the_decision for data in datasets.values()):
+        raise FourfoldError(
+            "compare rates systems by their error on every case, so it takes no sensitivity, specificity or abstain. "
+            "Use evaluate on each system, or weigh the mistakes with a loss."
+        )
     if not datasets:
         raise FourfoldError("There is no table to compare the systems on.")
     return datasets

@@ -1,18 +1,24 @@
 """The plots of the reports. Each draws on the matplotlib axes that it is given, or on new ones, and returns them."""
 
 from fourfold.report.plots.comparison import errors, mean_ranks, pareto_front
+from fourfold.report.plots.features import feature_by_class
 from fourfold.report.plots.finding import confusion, error_against_price, error_against_size, frequencies, menu
+from fourfold.report.plots.probabilities import calibration, error_against_decided, roc
 from fourfold.report.plots.rule import best_plane, effect
 
 __all__ = [
     "best_plane",
+    "calibration",
     "confusion",
     "effect",
+    "error_against_decided",
     "error_against_price",
     "error_against_size",
     "errors",
+    "feature_by_class",
     "frequencies",
     "mean_ranks",
     "menu",
     "pareto_front",
+    "roc",
 ]

@@ -1,0 +1,61 @@
+"""fourfold score"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from fourfold.cli.options import Json, Layout, Plugins, Positive, Predictions, Prevalence, with_groups
+
+
+@with_groups
+def score(
+    model: Annotated[Path, Argument(help="A file from fit --out.")],
+    table: Annotated[str, Argument(help="Labelled cases that the model has not seen.")],
+    *,
+    label: Annotated[
+        str | None, Option("--class", metavar="COLUMN", help="The column of classes, if not named as in training.")
+    ] = None,
+    group: Annotated[
+        str | None, Option(metavar="COLUMN", help="The subject of each row, if not named as in training.")
+    ] = None,
+    weights: Annotated[
+        str | None, Option(metavar="COLUMN", help="The weight of each row, if not named as in training.")
+    ] = None,
+    positive: Positive = None,
+    prevalence: Prevalence = None,
+    predictions: Predictions = None,
+    as_json: Json = False,
+    layout: Layout,
+    plugins: Plugins = None,
+) -> None:
+    """Rate a saved model, as it is, on labelled cases."""
+    from fourfold.cli.inputs import check_outputs, column_names, load_plugins, read_for_model
+    from fourfold.errors import FourfoldError
+    from fourfold.evaluation import scoring
+    from fourfold.model.recognizer import load
+    from fourfold.report.score import whole_score
+    from fourfold.report.summary import score_summary, to_json
+    from fourfold.report.terminal import show
+
+    check_outputs([predictions], [model, table, *(plugins or ())])
+    load_plugins(plugins)
+    recognizer = load(model)
+    label = label or recognizer.label
+    if label is None:
+        raise FourfoldError("The model does not know the name of the class column. Give it with --class.")
+    trained_with = {} if recognizer.provenance is None else recognizer.provenance.fact_columns
+    present = column_names(table, recognizer, layout) if trained_with else ()
+    usual = {fact: name for fact, name in trained_with.items() if name in present}
+    group = group or usual.get("groups")
+    weights = weights or usual.get("weights")
+    cases, labels, _ = read_for_model(table, recognizer, layout, label, group, weights)
+    scored = scoring.score(
+        recognizer, cases, labels, groups=group, weights=weights, positive=positive, prevalence=prevalence
+    )
+    if predictions is not None:
+        scored.save_predictions(predictions)
+    if as_json:
+        print(to_json(score_summary(scored)))
+    else:
+        show(whole_score(scored))

@@ -1,0 +1,154 @@
+"""Rating a recognizer, frozen, on labelled cases."""
+
+import time
+from collections import Counter
+from typing import Any
+
+import attrs
+import numpy as np
+
+import fourfold
+from fourfold.arrays import Array, Indices
+from fourfold.data.dataset import Dataset
+from fourfold.data.facts import read_groups, read_weights
+from fourfold.data.frames import as_table
+from fourfold.data.group_names import name_groups
+from fourfold.data.labels import as_column, class_position
+from fourfold.data.table import Table
+from fourfold.errors import FourfoldError
+from fourfold.evaluation.cases import Cases, classes_of, labelled_rows, own_groups_for_missing
+from fourfold.evaluation.caution import Caution
+from fourfold.evaluation.extras import check_prevalence
+from fourfold.evaluation.likeness import copies_among
+from fourfold.evaluation.result import Result
+from fourfold.evaluation.shift import Shift, find_shifts
+from fourfold.evaluation.splitting import Splitting
+from fourfold.evaluation.trial import trial_of
+from fourfold.model.assessment import STATUSES, Doubts
+from fourfold.model.provenance import cases_hash
+from fourfold.model.recognizer import Recognizer
+from fourfold.options import option
+
+
+@attrs.frozen(eq=False, slots=False, repr=False, kw_only=True)
+class Score(Result):
+    """What `score` returns: a Result, and how the cases differ from those that the recognizer learned from.
+
+    Attributes:
+        recognizer: What was rated. Its `provenance.measured` is the error that it was saved with.
+        shifted: The features whose values have shifted, each with its `feature` and `medians`. It is None for a model
+            that was saved without a summary of its training rows.
+        statuses: How many cases have each status of `Recognizer.assess`.
+
+    Example:
+        >>> import fourfold as ff
+        >>> iris = ff.read_table("sample:iris")
+        >>> recognizer = ff.System("all", None, "lda").fit(iris.X[::2], iris.labels[::2])
+        >>> scored = ff.score(recognizer, iris.X[1::2] + [0, 2, 0, 0], iris.labels[1::2])
+        >>> [shift.feature for shift in scored.shifted]
+        ['x2']
+    """
+
+    recognizer: Recognizer
+    shifted: tuple[Shift, ...] | None
+    statuses: dict[str, int]
+
+    def _repr_html_(self) -> str:
+        return fourfold.report.notebook.score_html(self)
+
+
+def score(
+    recognizer: Recognizer,
+    X: Any,
+    y: Any = None,
+    *,
+    groups: Any = None,
+    weights: Any = None,
+    positive: Any = None,
+    prevalence: float | None = None,
+) -> Score:
+    """Rate a recognizer as it is, on labelled cases that it has not seen. Nothing is fitted.
+
+    Args:
+        recognizer: From `fit`, `study` or `load`.
+        X: A Dataset, or else the cases as `predict` takes them. Only the chosen measurements are needed.
+        y: The class of each case, unless X is a Dataset.
+        groups: Each case's subject, or the name of that column. It widens the intervals.
+        weights: Each case's weight, or the name of that column.
+        positive: The class to detect. Left out, it is the one that the recognizer was designed with, if any.
+        prevalence: The share of that class at which to give `predictive_values`.
+
+    Example:
+        >>> import fourfold as ff
+        >>> iris = ff.read_table("sample:iris")
+        >>> recognizer = ff.System("all", None, "lda").fit(iris.X[::2], iris.labels[::2])
+        >>> round(ff.score(recognizer, iris.X[1::2], iris.labels[1::2]).error, 2)
+        0.04
+    """
+    if not isinstance(recognizer, Recognizer):
+        raise FourfoldError(
+            f"The first argument must be a Recognizer, from fit or load, not {type(recognizer).__name__}."
+        )
+    began = time.perf_counter()
+    classes = recognizer.classes
+    provenance = recognizer.provenance
+    label = None if provenance is None else provenance.positive
+    if positive is not None:
+        label = class_position(classes, positive, option("positive"))
+    if prevalence is not None:
+        check_prevalence(prevalence, label)
+
+    cases = _cases(recognizer, X, y, groups, weights)
+    reading = recognizer.schema.read_rows(cases.table, cases.rows, list(range(len(recognizer.features))))
+    trial = trial_of(recognizer, reading.encoded, np.arange(len(classes)), len(classes), began)
+    statuses = Counter(Doubts.of(reading, recognizer.profile, trial.calls).status.tolist())
+    seen = (
+        provenance is not None and len(recognizer.features) > 0 and provenance.cases_hash == cases_hash(reading.encoded)
+    )
+    count = len(cases.y)
+    return Score(
+        classes=classes,
+        features=tuple(recognizer.features),
+        cases=cases,
+        tests=(np.arange(count),),
+        trials=(trial,),
+        priors=None,
+        loss_matrix=recognizer.loss,
+        splitting=Splitting("test"),
+        cautions=(Caution("overlap", figures={"seen": count, "tested": count}),) if seen else (),
+        positive=label,
+        prevalence=prevalence,
+        recognizer=recognizer,
+        shifted=find_shifts(recognizer, reading),
+        statuses={status: statuses[status] for status in STATUSES},
+    )
+
+
+def _cases(recognizer: Recognizer, X: Any, y: Any, groups: Any, weights: Any) -> Cases:
+    used = None
+    if isinstance(X, Dataset):
+        if y is not None:
+            raise FourfoldError("A Dataset has its labels already, so leave out y.")
+        problem = X.problem
+        if groups is None and problem.has_subjects:
+            groups = problem.fact_columns.get("groups", problem.facts.get("groups"))
+        weights = problem.weights if weights is None else weights
+        X, y, used = problem.table, problem.labels, problem.rows
+    elif y is None:
+        raise FourfoldError("The labels are missing: give X and y, or a Dataset.")
+    table = recognizer.schema.table_of(X)
+    truths = classes_of(recognizer.classes, as_column(y, len(table), "y"))
+
+    def holding(given: object) -> Table:
+        return as_table(X, only=[given]) if isinstance(given, str) else table
+
+    mass: Array = np.ones(len(table)) if weights is None else read_weights(holding(weights), weights)
+    rows: Indices = labelled_rows(truths, mass)
+    rows = rows if used is None else np.intersect1d(rows, used)
+    copies = None if groups is False else copies_among(table, rows, table.names, truths[rows])
+    if groups is None or groups is False:
+        return Cases(table, rows, truths[rows], mass[rows], copies, {}, copies)
+    subjects = own_groups_for_missing(read_groups(holding(groups), groups))[rows]
+    return Cases(
+        table, rows, truths[rows], mass[rows], subjects, name_groups(holding(groups), groups, rows, subjects), copies
+    )

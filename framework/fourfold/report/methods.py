@@ -1,0 +1,99 @@
+"""A paragraph on how a finding was made, for the methods section of a paper."""
+
+from fourfold.errors import counted
+from fourfold.evaluation.finding import Finding
+from fourfold.model.provenance import installed_version
+from fourfold.report.figures import percent, span
+
+
+def methods_paragraph(finding: Finding) -> str:
+    return " ".join([*_data(finding), *_design(finding), *_decision(finding), *_test(finding)])
+
+
+def _data(finding: Finding) -> list[str]:
+    data = finding.data
+    sentences = [
+        f"We analysed {counted(len(data), 'case')} of {len(data.classes)} classes, with "
+        f"{counted(len(data.features), 'candidate feature')}, using Fourfold {installed_version()} (seed {data.seed})."
+    ]
+    if data.problem.incomplete.intersection(data.problem.positions):
+        sentences.append(
+            "A missing category was a level of its own. A missing number was replaced by the training median, unless "
+            "the classifier handled it itself."
+        )
+    if finding.recognizer.robust and finding.recognizer.schema.encoding.limits:
+        sentences.append("Gross outliers, as judged from the training cases, were treated as missing or as a code.")
+    if data.has("weights") or data.has("priors"):
+        given = " and ".join(f"the given {fact}" for fact in ("weights", "priors") if data.has(fact))
+        sentences.append(f"The fit and all the figures were weighted by {given}.")
+    return sentences
+
+
+def _design(finding: Finding) -> list[str]:
+    recognizer = finding.recognizer
+    picked = recognizer.picked
+    sentences = []
+    if len(recognizer.path) > 1:
+        criterion = recognizer.system.discriminant_criterion
+        folds = (
+            f"{criterion.cv}-fold inner cross-validation" if isinstance(criterion.cv, int) else "an inner validation"
+        )
+        sentences.append(
+            f"{len(recognizer.path):,} combinations of features and classifier were compared by {folds}, with the "
+            f"features selected anew in each fold, and one was picked by the criterion {recognizer.system.texts()[3]}."
+        )
+    ranked = "" if picked.score is None else f" with {picked.feature_criterion}"
+    sentences.append(
+        f"The final model is {picked.discriminant} on {counted(len(picked.features), 'feature')}, proposed by "
+        f"{picked.extraction}{ranked}, and was fitted to all the cases."
+    )
+    return sentences
+
+
+def _decision(finding: Finding) -> list[str]:
+    recognizer = finding.recognizer
+    sentences = []
+    if recognizer.calibration is not None:
+        sentences.append("Its probabilities were calibrated on the inner folds' held-out predictions.")
+    if (point := recognizer.operating_point) is not None:
+        sentences.append(
+            f'The threshold for "{recognizer.classes[point.positive]}" was set on the inner folds to give a '
+            f"{point.measure} of {100 * point.rate:g}%."
+        )
+    elif recognizer.loss is not None:
+        sentences.append("Decisions minimised the expected loss under the given costs of mistakes.")
+    if recognizer.abstention is not None:
+        sentences.append(
+            "No call was made below a confidence that was set on the inner folds, to keep the error of the other calls "
+            f"within {100 * recognizer.abstention.error:g}%."
+        )
+    return sentences
+
+
+def _test(finding: Finding) -> list[str]:
+    result = finding.result
+    if result.kind == "folds":
+        sentences = [
+            f"Performance was estimated by nested validation ({result.method}), repeating every step above "
+            "on the training side of each split."
+        ]
+    else:
+        sentences = [f"Performance was measured on {result.method}."]
+    if result.optimistic:
+        sentences.append("The figures are optimistic, since the test cases include training cases.")
+    figures = [f"The error was {percent(result.error)} (95% CI {span(result.interval)})"]
+    if result.sensitivity is not None:
+        figures.append(f"the sensitivity {percent(result.sensitivity)} ({span(result.sensitivity_interval)})")
+        figures.append(f"the specificity {percent(result.specificity)} ({span(result.specificity_interval)})")
+    if result.auc_interval is not None:
+        low, high = result.auc_interval
+        figures.append(f"the AUC of the pooled held-out predictions {result.auc:.3f} ({low:.3f} to {high:.3f})")
+    sentences.append(f"{', '.join(figures[:-1])}{' and ' if len(figures) > 1 else ''}{figures[-1]}.")
+    shared = ", reduced by a third for the overlap of the training sets" if result.kind == "folds" else ""
+    sentences.append(f"Intervals are Wilson's, on the effective number of independent cases{shared}.")
+    if result.permutations is not None:
+        test = result.permutations
+        sentences.append(
+            f"Repeating the procedure on {len(test.shuffled):,} permutations of the labels gave p = {test.p_value:.2g}."
+        )
+    return sentences

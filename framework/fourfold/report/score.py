@@ -1,0 +1,68 @@
+"""The rating of a saved model, in words."""
+
+import math
+
+from fourfold.errors import counted
+from fourfold.evaluation.scoring import Score
+from fourfold.evaluation.shift import Shift
+from fourfold.report import diagnostics
+from fourfold.report.document import Block, Grid, Heading
+from fourfold.report.figures import percent, span
+from fourfold.report.finding import cautions, conclusion, each_class, errors
+
+_MEANINGS = {
+    "empty": "with nothing measured",
+    "unusual": "far outside the training rows",
+    "filled": "with a value that had to be guessed",
+}
+_MOST_SHIFTS = 15
+
+
+def whole_score(scored: Score) -> list[Block]:
+    blocks: list[Block] = [Heading(conclusion(scored)), *errors(scored), _beside_saved(scored), *_statuses(scored)]
+    blocks += [*cautions(scored), *diagnostics.abstention(scored), *diagnostics.detection(scored)]
+    return [*blocks, *_shifts(scored), *each_class(scored)]
+
+
+def _beside_saved(scored: Score) -> str:
+    provenance = scored.recognizer.provenance
+    if provenance is None or (saved := provenance.measured) is None:
+        return "The model was saved without a measured error to compare this with."
+    kind = "an optimistic error" if saved.optimistic else "an error"
+    sentence = f"The model was saved with {kind} of {percent(saved.error)} (95% interval {span(saved.interval)})."
+    # The arms of the two intervals add in squares.
+    doubt = math.hypot(scored.error - scored.interval[0], saved.interval[1] - saved.error)
+    if scored.error - saved.error > doubt:
+        return f"{sentence} It does clearly worse on these cases."
+    return sentence if scored.optimistic else f"{sentence} It does not do clearly worse on these cases."
+
+
+def _statuses(scored: Score) -> list[str]:
+    found = [
+        f"{counted(scored.statuses[name], 'case')} {words}"
+        for name, words in _MEANINGS.items()
+        if scored.statuses[name]
+    ]
+    return [f"The figures include the rule's best guess on {', and on '.join(found)}."] if found else []
+
+
+def _shifts(scored: Score) -> list[Block]:
+    if scored.shifted is None:
+        return ["The model holds no summary of its training rows, so shifts cannot be found. Fit it again to get one."]
+    if not scored.shifted:
+        return ["No feature has clearly shifted since training."]
+    rows = [[each.feature, _change(each), f"{each.moved:.0%}"] for each in scored.shifted[:_MOST_SHIFTS]]
+    return [
+        Heading(f"{counted(len(scored.shifted), 'feature has', 'features have')} shifted since training"),
+        Grid(["feature", "change", "share of the values that moved"], rows, 2),
+        "A change of units or instruments does this, and so does a change in the shares of the classes.",
+    ]
+
+
+def _change(shift: Shift) -> str:
+    if shift.medians is None or shift.missing is None:
+        return "its categories have other shares"
+    changes = [] if math.isnan(shift.medians[1]) else [f"median {shift.medians[0]:.4g}, now {shift.medians[1]:.4g}"]
+    if abs(shift.missing[0] - shift.missing[1]) >= 0.05:
+        changes.append(f"missing {shift.missing[0]:.0%}, now {shift.missing[1]:.0%}")
+    return "; ".join(changes)
