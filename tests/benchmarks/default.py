@@ -47,7 +47,9 @@ def table(name):
 def peers(columns, wide):
     grid = {"gamma": np.array([0.1, 0.3, 1, 3]) / columns, "C": [1, 10, 100]}
     trees = {"n_estimators": 150, "num_leaves": 16, "learning_rate": 0.06, "min_child_samples": 5}
-    logistic = GridSearchCV(LogisticRegression(max_iter=500), {"C": np.logspace(-3, 2, 6)}, cv=4)
+    logistic = GridSearchCV(
+        LogisticRegression(max_iter=500), {"C": np.logspace(-3, 2, 6)}, cv=4, scoring="neg_log_loss"
+    )
     return {
         "SVM": make_pipeline(StandardScaler(), GridSearchCV(SVC(), grid, cv=4)),
         "LightGBM": LGBMClassifier(**trees, colsample_bytree=0.05 if wide else 0.7, n_jobs=1, verbose=-1),
@@ -72,31 +74,43 @@ class LassoOfTen:
         return self.model.predict(self.scaler.transform(X))
 
 
-def error_of_peer(peer, data, splits):
+def rating_of_peer(peer, data, splits):
+    """Its error, and its log loss if it gives probabilities."""
+    wrong, surprises = [], []
     with threadpool_limits(1):
-        wrong = [peer.fit(data.X[train], data.y[train]).predict(data.X[test]) != data.y[test] for train, test in splits]
-    return float(np.concatenate(wrong).mean())
+        for train, test in splits:
+            peer.fit(data.X[train], data.y[train])
+            wrong += list(peer.predict(data.X[test]) != data.y[test])
+            if hasattr(peer, "predict_proba"):
+                chances = peer.predict_proba(data.X[test])[np.arange(len(test)), data.y[test]]
+                surprises += list(-np.log(np.maximum(chances, 1e-15)))
+    return np.mean(wrong), np.mean(surprises) if surprises else np.nan
 
 
 def rated(name):
     data, splits = table(name)
     results = {each: ff.evaluate(ff.System.named(each), data, cv=splits, checks=False) for each in ("default", "quick")}
-    errors = {each: error_of_peer(peer, data, splits) for each, peer in peers(data.X.shape[1], name in WIDE).items()}
-    return len(data.features), results, errors
+    ratings = {each: rating_of_peer(peer, data, splits) for each, peer in peers(data.X.shape[1], name in WIDE).items()}
+    return len(data.features), results, ratings
 
 
 def accuracy(names):
     heading("table", "features", "default", "`quick`", "SVM", "LightGBM", "logistic", peers=PEERS)
-    figures = []
-    ratings = Parallel(-1, return_as="generator")(map(delayed(rated), names))
-    for name, (features, results, errors) in zip(names, ratings, strict=True):
+    figures, log_losses, sure = [], [], []
+    every_rating = Parallel(-1, return_as="generator", batch_size=1)(map(delayed(rated), names))
+    for name, (features, results, ratings) in zip(names, every_rating, strict=True):
+        errors = [error for error, _ in ratings.values()]
         ours = [f"{each.error:.1%} with {each.measurements:,.0f}" for each in results.values()]
-        row(name, features, *ours, *(f"{error:.1%}" for error in errors.values()))
-        pairs = [(each.error, each.measurements / features) for each in results.values()]
-        figures.append([*np.ravel(pairs), *errors.values()])
+        row(name, f"{features:,}", *ours, *(f"{error:.1%}" for error in errors))
+        figures.append([*np.ravel([(each.error, each.measurements / features) for each in results.values()]), *errors])
+        log_losses.append([*(each.log_loss for each in results.values()), *(loss for _, loss in ratings.values())])
+        sure.append([each.held_out.wrong[each.held_out.confidences > 0.99] for each in results.values()])
     means = np.mean(figures, axis=0)
     ours = [f"{error:.1%} with {share:.0%}" for error, share in means[:4].reshape(2, 2)]
     row("mean", "", *ours, *(f"{error:.1%}" for error in means[4:]))
+    row("mean log loss", "", *("" if np.isnan(loss) else f"{loss:.3f}" for loss in np.mean(log_losses, axis=0)))
+    pooled = [np.concatenate(each) for each in zip(*sure, strict=True)]
+    row("wrong, of calls over 99% sure", "", *(f"{each.sum():,} of {len(each):,}" for each in pooled), "", "", "")
 
 
 def at_ten():
@@ -104,7 +118,7 @@ def at_ten():
     for name in WIDE[:2]:
         data, splits = table(name)
         ours = ff.evaluate(ff.System(), data, size=10, cv=splits, checks=False, jobs=-1).error
-        row(name, f"{ours:.1%}", f"{error_of_peer(LassoOfTen(), data, splits):.1%}")
+        row(name, f"{ours:.1%}", f"{rating_of_peer(LassoOfTen(), data, splits)[0]:.1%}")
 
 
 def speed():
