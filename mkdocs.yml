@@ -57,6 +57,8 @@ nav:
       - tasks/embedded-selector.md
   - Guide:
       - default.md
+      - decisions.md
+      - using-a-model.md
       - four-tuple.md
       - tables.md
       - cautions.md
