@@ -195,3 +195,27 @@ def test_score_takes_cases_of_one_class_and_widens_its_interval_for_groups():
     assert ff.score(recognizer, X[y == 1], y[y == 1]).auc is None
     grouped, loose = (np.ptp(ff.score(recognizer, X, y, groups=each).interval) for each in (groups, False))
     assert grouped > 2 * loose
+
+
+def test_new_subjects_of_the_same_kind_are_no_shift():
+    alarms = 0
+    for seed in range(10):
+        (X, y, groups), (new, truth, subjects) = table(800, 1, seed, 20), table(400, 1, seed + 50, 20)
+        alarms += bool(ff.score(LDA.fit(X, y, groups=groups), new, truth, groups=subjects).shifted)
+    assert alarms <= 1
+
+
+def test_score_makes_no_call_on_an_empty_row_and_finds_the_weights_by_name():
+    X, y, _ = table(200, 1)
+    frame = pd.DataFrame(X).add_prefix("m").assign(weight=1 + 3 * y)
+    recognizer = LDA.fit(frame, y, weights="weight")
+    frame.iloc[:50, :8] = np.nan
+    scored = ff.score(recognizer, frame, y)
+    assert scored.decided == pytest.approx(0.75)
+    assert scored.error == pytest.approx(np.average(recognizer.predict(frame) != y, weights=frame["weight"]))
+
+
+def test_with_a_threshold_the_headline_gives_both_rates():
+    result = ff.evaluate(LDA, *table(400, 1)[:2], positive=1, sensitivity=0.98, **ONCE)
+    assert conclusion(result).startswith(f'Expect to find about {result.sensitivity:.1%} of "1"')
+    assert "chance" not in conclusion(result)

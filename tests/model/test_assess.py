@@ -57,7 +57,7 @@ def test_raw_values_for_a_model_of_logarithms_are_marked_and_python_warns():
         recognizer.predict(np.exp(X[200:] + 6))
     with pytest.warns(ff.FourfoldWarning) as caught:
         recognizer.predict_proba(np.full((1, 4), np.nan))
-    assert any("Nothing was measured" in str(each.message) for each in caught)
+    assert any("Nothing usable was measured" in str(each.message) for each in caught)
 
 
 def test_any_zeroed_band_of_the_satellite_is_marked(real):

@@ -157,3 +157,30 @@ def test_a_wish_that_cannot_be_met_is_refused_with_the_reason(command, table, op
 def test_compare_refuses_a_threshold():
     with pytest.raises(ff.FourfoldError, match="takes no sensitivity"):
         ff.compare(["quick"], "sample:iris", abstain=0.1)
+
+
+def test_a_coarse_score_errs_on_the_safe_side_of_its_target_or_is_refused():
+    found = []
+    for seed in range(10):
+        generator = np.random.default_rng(seed)
+        X, y, _ = sample(generator, 300, 1.2, columns=3)
+        new, truth, _ = sample(generator, 2000, 1.2, columns=3)
+        recognizer = ff.System("all", None, "knn(k=5)").fit(X, y, positive=1, specificity=0.9)
+        found.append(np.mean(recognizer.predict(new[truth == 0]) == 0))
+    assert 0.9 < np.mean(found) < 0.96
+    with pytest.raises(ff.FourfoldError, match="so coarse here that it would give every case the same class"):
+        ff.System("all", None, "knn(k=1)").fit(X, y, positive=1, sensitivity=0.97)
+
+
+def test_abstaining_allows_for_mistakes_that_come_a_subject_at_a_time():
+    wrong = decided = 0
+    for seed in range(20):
+        generator = np.random.default_rng(seed)
+        X, y, groups = sample(generator, 1600, 1.5, size=20)
+        new, truth, _ = sample(generator, 2000, 1.5)
+        predicted = LDA.fit(X, y, groups=groups, abstain=0.05).predict(new)
+        called = np.not_equal(predicted, None)
+        wrong += np.count_nonzero(predicted[called] != truth[called])
+        decided += called.sum()
+    assert decided > 10_000
+    assert wrong / decided <= 0.05

@@ -43,6 +43,7 @@ class Result:
         cautions: Reasons why the error may mislead.
         guesses: For each guess that changed the splits or removed a feature, the result without that guess.
         positive: The position in `classes` of the class to detect, if one was named.
+        aimed_at: "sensitivity" or "specificity", if a threshold was set for one.
         prevalence: The share of that class for `predictive_values`, if one was given.
         permutations: The permutation test with its `p_value`, if it was asked for.
         learning_curve: The error with fewer training rows, if it was asked for. It has `points` and `still_falling`.
@@ -65,6 +66,7 @@ class Result:
     cautions: tuple[Caution, ...] = ()
     guesses: tuple[Caution, ...] = ()
     positive: int | None = None
+    aimed_at: str | None = None
     prevalence: float | None = None
     permutations: PermutationTest | None = None
     learning_curve: LearningCurve | None = None

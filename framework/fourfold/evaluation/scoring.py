@@ -11,7 +11,7 @@ import fourfold
 from fourfold.arrays import Array, Indices
 from fourfold.data.dataset import Dataset
 from fourfold.data.facts import read_groups, read_weights
-from fourfold.data.frames import as_table
+from fourfold.data.frames import as_table, frame_names
 from fourfold.data.group_names import name_groups
 from fourfold.data.labels import as_column, class_position
 from fourfold.data.table import Table
@@ -73,8 +73,8 @@ def score(
         recognizer: From `fit`, `study` or `load`.
         X: A Dataset, or else the cases as `predict` takes them. Only the chosen measurements are needed.
         y: The class of each case, unless X is a Dataset.
-        groups: Each case's subject, or the name of that column. It widens the intervals.
-        weights: Each case's weight, or the name of that column.
+        groups: Each case's subject, or the name of that column. Left out, it is the column that training used.
+        weights: Each case's weight, or the name of that column, likewise.
         positive: The class to detect. Left out, it is the one that the recognizer was designed with, if any.
         prevalence: The share of that class at which to give `predictive_values`.
 
@@ -101,7 +101,11 @@ def score(
     cases = _cases(recognizer, X, y, groups, weights)
     reading = recognizer.schema.read_rows(cases.table, cases.rows, list(range(len(recognizer.features))))
     trial = trial_of(recognizer, reading.encoded, np.arange(len(classes)), len(classes), began)
-    statuses = Counter(Doubts.of(reading, recognizer.profile, trial.calls).status.tolist())
+    doubts = Doubts.of(reading, recognizer.profile, trial.calls)
+    if doubts.empty.any():
+        trial = attrs.evolve(trial, calls=~(doubts.empty | doubts.unsure))  # type: ignore[misc]
+    statuses = Counter(doubts.status.tolist())
+    point = recognizer.operating_point
     seen = (
         provenance is not None and len(recognizer.features) > 0 and provenance.cases_hash == cases_hash(reading.encoded)
     )
@@ -117,9 +121,10 @@ def score(
         splitting=Splitting("test"),
         cautions=(Caution("overlap", figures={"seen": count, "tested": count}),) if seen else (),
         positive=label,
+        aimed_at=None if point is None or point.positive != label else point.measure,
         prevalence=prevalence,
         recognizer=recognizer,
-        shifted=find_shifts(recognizer, reading),
+        shifted=find_shifts(recognizer, reading, cases.groups),
         statuses={status: statuses[status] for status in STATUSES},
     )
 
@@ -136,6 +141,10 @@ def _cases(recognizer: Recognizer, X: Any, y: Any, groups: Any, weights: Any) ->
         X, y, used = problem.table, problem.labels, problem.rows
     elif y is None:
         raise FourfoldError("The labels are missing: give X and y, or a Dataset.")
+    trained_with = {} if recognizer.provenance is None else recognizer.provenance.fact_columns
+    usual = {fact: name for fact, name in trained_with.items() if name in (frame_names(X) or ())}
+    groups = usual.get("groups") if groups is None else groups
+    weights = usual.get("weights") if weights is None else weights
     table = recognizer.schema.table_of(X)
     truths = classes_of(recognizer.classes, as_column(y, len(table), "y"))
 

@@ -3,7 +3,7 @@
 import attrs
 import numpy as np
 
-from fourfold.arrays import Indices
+from fourfold.arrays import Array, Indices
 from fourfold.model.reading import Reading
 from fourfold.model.recognizer import Recognizer
 
@@ -24,14 +24,17 @@ class Shift:
     missing: tuple[float, float] | None = None
 
 
-def find_shifts(recognizer: Recognizer, reading: Reading) -> tuple[Shift, ...] | None:
+def find_shifts(recognizer: Recognizer, reading: Reading, groups: Indices | None) -> tuple[Shift, ...] | None:
     """The largest first. A shift must be large, and beyond chance. None if the model was saved without a profile."""
     profile = recognizer.profile
     if profile is None:
         return None
     encoding = recognizer.schema.encoding
     shifts = []
-    for feature, (then, now) in enumerate(zip(profile.counts, profile.counts_in(reading, encoding), strict=True)):
+    counts, design_effects = profile.tallies_of(reading, encoding, groups)
+    for feature in range(len(counts)):
+        then = profile.counts[feature] / profile.design_effects[feature]
+        now = counts[feature] / design_effects[feature]
         moved = float(np.abs(then / then.sum() - now / now.sum()).sum() / 2)
         if moved < _LEAST_MOVED or _p_value(then, now) * len(encoding.features) > _LEVEL:
             continue
@@ -45,7 +48,7 @@ def find_shifts(recognizer: Recognizer, reading: Reading) -> tuple[Shift, ...] |
     return tuple(sorted(shifts, key=lambda shift: -shift.moved))
 
 
-def _p_value(then: Indices, now: Indices) -> float:
+def _p_value(then: Array, now: Array) -> float:
     """The likelihood-ratio test, which unlike Pearson's is not swayed by one case in a nearly empty bin."""
     from scipy.stats import chi2_contingency
 

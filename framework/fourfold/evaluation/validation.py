@@ -154,14 +154,6 @@ def _result(
     loss = data.loss if data.has("loss") else None
     if splitting.scheme == "test" and data.problem.facts.get("priors") is None:
         priors = None  # They only stood in for interpolated training rows, and the test table has shares of its own.
-    return Result(
-        data.classes,
-        data.features,
-        cases,
-        tests,
-        trials,
-        priors,
-        loss,
-        splitting,
-        positive=data.problem.target.positive,
-    )
+    target = data.problem.target
+    result = Result(data.classes, data.features, cases, tests, trials, priors, loss, splitting)
+    return attrs.evolve(result, positive=target.positive, aimed_at=target.measure)

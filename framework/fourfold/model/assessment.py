@@ -16,9 +16,9 @@ class Assessment:
     """What `Recognizer.assess` returns. Each array has an entry for each case.
 
     Attributes:
-        predicted: The class, or None where the status is "empty" or "unsure".
+        predicted: The class, or None where the case is empty or the recognizer abstains.
         probabilities: Cases x classes, with NaN where the status is "empty". None if the rule gives none.
-        status: The first that applies of "empty" (nothing was measured), "unusual" (it lies far outside the training
+        status: The first that applies of "empty" (no value is usable), "unusual" (it lies far outside the training
             rows), "unsure" (the recognizer abstains), "filled" (some value had to be guessed) and "ok".
         unusual: Cases x features: the values that make a case unusual.
         notes: Sentences on all the cases that are not "ok".
@@ -51,7 +51,7 @@ class Doubts:
     def of(cls, reading: Reading, profile: Profile | None, calls: Mask | None) -> "Doubts":
         """A model that was saved without a profile can find no case unusual."""
         rows, features = reading.cells.shape
-        empty = np.isnan(reading.cells).sum(axis=1) == features
+        empty = (np.isnan(reading.cells) | reading.guessed).sum(axis=1) == features
         if not features or (profile is not None and profile.blank_is_a_case):
             empty = np.zeros(rows, dtype=bool)
         return cls(

@@ -102,7 +102,7 @@ def _past(point: OperatingPoint, scores: Array) -> Indices:
     return np.where(lead(scores, point.positive) > point.threshold, point.positive, 1 - point.positive)
 
 
-def _by_row(values: Array, X: Array, rule: DecisionRule) -> Array:
+def _by_row(values: Array, X: Array, rule: object) -> Array:
     """A rule's scores or probabilities, checked, as those of a single candidate."""
     values = np.asarray(values)
     if values.ndim != 2 or len(values) != len(X):

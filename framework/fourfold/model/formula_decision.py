@@ -30,7 +30,7 @@ def decision_lines(decision: Decision, labels: Sequence[str], soft: bool) -> lis
         lines.append("predicted = min(loss, key=loss.get)")
     else:
         lines.append("predicted = max(score, key=score.get)")
-    if decision.abstention is not None:
+    if decision.abstention is not None and decision.abstention.confidence > 0:
         confidence = min(decision.abstention.confidence, 2.0)
         lines += [f"if chance[predicted] < {confidence!r}:", "    predicted = None"]
     return lines

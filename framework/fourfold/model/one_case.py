@@ -10,6 +10,8 @@ from fourfold.arrays import Array, Labels
 from fourfold.data.foreign import is_pandas
 from fourfold.errors import FourfoldError, listing
 
+_NUMBERS = float, int, np.floating, np.integer
+
 
 def as_mapping(X: object) -> Mapping[object, object] | None:
     """The values of one case by their names, or None if X is not one case."""
@@ -64,8 +66,10 @@ class OrdinaryCases:
                 if not isinstance(value, str) or value not in slot.levels:
                     return None
                 row += slot.levels[value]
-            elif isinstance(value, float | int) and slot.low <= value <= slot.high and value not in self.codes:
-                row.append(value)
+            elif (
+                isinstance(value, _NUMBERS) and slot.low <= float(value) <= slot.high and float(value) not in self.codes
+            ):
+                row.append(float(value))
             else:
                 return None
         return np.array([row], dtype=float)

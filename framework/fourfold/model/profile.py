@@ -1,5 +1,7 @@
 """A summary of the chosen features in training, against which new cases are checked. It holds no row."""
 
+from typing import TypeAlias
+
 import numpy as np
 
 from fourfold.arrays import Array, Indices, Mask
@@ -7,10 +9,13 @@ from fourfold.data.encoding import Encoding
 from fourfold.data.splits import Split
 from fourfold.model.envelope import Envelope
 from fourfold.model.reading import Reading
+from fourfold.numerics.clusters import design_effect
 from fourfold.records import record
 
 _QUANTILES = 0.1, 0.3, 0.5, 0.7, 0.9
 _COMMON = 0.05
+
+_Tallies: TypeAlias = tuple[tuple[Indices, ...], Array]
 
 
 @record("fourfold.Profile")
@@ -19,6 +24,7 @@ class Profile:
 
     `codes` has, for each of them, the gross values that training repeated. `edges` cut each into bins. `counts` has,
     for every feature, the training rows in each bin or category; for a number, the last are those that lack it.
+    `design_effects` says for each how many of those rows were worth one independent case.
     `blank_is_a_case` says that rows with nothing measured were common in training, and that the rule learned from them.
     """
 
@@ -27,10 +33,11 @@ class Profile:
     codes: tuple[tuple[float, ...], ...]
     edges: Array
     counts: tuple[Indices, ...]
+    design_effects: Array
     blank_is_a_case: bool
 
     @classmethod
-    def of(cls, reading: Reading, encoding: Encoding, splits: list[Split]) -> "Profile":
+    def of(cls, reading: Reading, encoding: Encoding, splits: list[Split], groups: Indices | None) -> "Profile":
         numeric = np.flatnonzero([text is None for text in encoding.categories])
         codes = []
         for feature in numeric.tolist():
@@ -47,7 +54,9 @@ class Profile:
         ).T
         blank = np.isnan(reading.cells).all(axis=1)
         learned = blank.mean() >= _COMMON and not reading.guessed[blank].any()
-        return cls(numeric, envelope, tuple(codes), edges, _counts(reading, encoding, numeric, edges), bool(learned))
+        return cls(
+            numeric, envelope, tuple(codes), edges, *_tallies(reading, encoding, numeric, edges, groups), bool(learned)
+        )
 
     def unusual(self, reading: Reading) -> Mask:
         """Rows x features: the cells that put a case far outside the training rows."""
@@ -60,9 +69,9 @@ class Profile:
             blamed[:, self.numeric] = self.envelope.unusual(numbers)
         return blamed
 
-    def counts_in(self, reading: Reading, encoding: Encoding) -> tuple[Indices, ...]:
-        """`counts`, for other cases."""
-        return _counts(reading, encoding, self.numeric, self.edges)
+    def tallies_of(self, reading: Reading, encoding: Encoding, groups: Indices | None) -> _Tallies:
+        """`counts` and `design_effects`, for other cases."""
+        return _tallies(reading, encoding, self.numeric, self.edges, groups)
 
     def median(self, feature: int) -> float:
         """Of a feature that is a number."""
@@ -70,15 +79,17 @@ class Profile:
         return float(self.envelope.median[self.numeric.tolist().index(feature)])
 
 
-def _counts(reading: Reading, encoding: Encoding, numeric: Indices, edges: Array) -> tuple[Indices, ...]:
+def _tallies(reading: Reading, encoding: Encoding, numeric: Indices, edges: Array, groups: Indices | None) -> _Tallies:
     starts = np.cumsum([0, *encoding.widths])
     cuts = dict(zip(numeric.tolist(), edges, strict=True))
     counts = []
-    for feature in range(len(encoding.features)):
+    effects = []
+    for feature, width in enumerate(encoding.widths):
         if feature in cuts:
             cells = reading.cells[:, feature]
             bins = np.where(np.isnan(cells), len(_QUANTILES) + 1, np.searchsorted(cuts[feature], cells))
-            counts.append(np.bincount(bins, minlength=len(_QUANTILES) + 2))
         else:
-            counts.append(reading.encoded[:, starts[feature] : starts[feature + 1]].sum(axis=0).astype(np.intp))
-    return tuple(counts)
+            bins = reading.encoded[:, starts[feature] : starts[feature + 1]].argmax(axis=1)
+        counts.append(np.bincount(bins, minlength=len(_QUANTILES) + 2 if feature in cuts else width))
+        effects.append(design_effect(bins, groups))
+    return tuple(counts), np.array(effects)

@@ -157,7 +157,7 @@ class Recognizer:
         if self.abstention is None:
             return self.classes[self.decide(terms)]
         outcome = self.outcome(terms)
-        labels = self.classes[outcome.decisions[0]].astype(object)
+        labels: Labels = self.classes[outcome.decisions[0]].astype(object)
         labels[np.logical_not(self.decision.calls(outcome))] = None  # type: ignore[arg-type]
         return labels
 

@@ -62,6 +62,8 @@ def abstention(result: Result) -> list[Block]:
         return []
     if not result.decided:
         return [Heading("No case is decided"), "The rule is never sure enough. Allow a higher error, or measure more."]
+    if result.decided == 1:
+        return [Heading("The rule decides every case")]
     return [
         Heading(f"The rule decides {percent(result.decided)} of the cases, and makes no call on the rest"),
         f"Of those that it decides, {percent(result.error_when_decided)} are wrong "
@@ -79,7 +81,7 @@ def permutations(result: Result) -> list[Block]:
     return [
         Heading(f"Against shuffled labels, p = {test.p_value:.2g}"),
         f"The whole design was run again on each of {count:,} shuffles, and {test.as_good:,} did as well as the real "
-        f"labels. Those gave {name} of {shown(test.observed)} in one round of folds, and the best shuffle "
+        f"labels. The real ones gave {name} of {shown(test.observed)} in one round of folds, and the best shuffle "
         f"{shown(best)}.{floor}",
     ]
 
@@ -93,7 +95,7 @@ def learning_curve(result: Result) -> list[Block]:
         header.append("mean loss")
         rows = [[*row, figure(each.loss)] for row, each in zip(rows, curve.points, strict=True)]
     heading = "More rows would probably help" if curve.still_falling else "More rows are not shown to help"
-    sentence = f"Doubling the rows to their present number lowered {paired_gain(curve.gain, result)}."
+    sentence = f"The last doubling of the training rows lowered {paired_gain(curve.gain, result)}."
     return [Heading(heading), Grid(header, rows, 0), f"{sentence} Each further doubling usually gains less."]
 
 

@@ -17,7 +17,7 @@ def doubt_notes(recognizer: Recognizer, reading: Reading, doubts: Doubts, guesse
     advice = " Use assess to see which." if guesses else ""
     if len(empty := np.flatnonzero(doubts.empty)):
         fate = "Any class for such a case is a blind guess." if guesses else "Such a case gets no class."
-        notes.append(f"Nothing was measured for {_cases(reading, empty)}. {fate}{advice}")
+        notes.append(f"Nothing usable was measured for {_cases(reading, empty)}. {fate}{advice}")
     if len(unusual := np.flatnonzero(doubts.unusual.any(axis=1))):
         times = doubts.unusual.sum(axis=0)
         names = [recognizer.features[at] for at in np.argsort(-times, kind="stable").tolist() if times[at]]
@@ -27,6 +27,8 @@ def doubt_notes(recognizer: Recognizer, reading: Reading, doubts: Doubts, guesse
         )
     if len(unsure := np.flatnonzero(doubts.unsure & ~doubts.empty)):
         notes.append(f"The rule is too unsure to decide {_cases(reading, unsure)}.")
+    if recognizer.profile is None and not guesses:
+        notes.append("This model holds no summary of its training rows, so no case can be marked unusual.")
     return notes
 
 

@@ -58,6 +58,16 @@ def conclusion(result: Result, unselected: Result | None = None) -> str:
     if result.optimistic:
         return f"{percent(result.error)} of the test rows are wrong. This is optimistic: some are training rows."
     expected = f"Expect about {percent(result.error)} of new cases to be wrong (95% interval {span(result.interval)})."
+    if np.count_nonzero(result.confusion.sum(axis=1)) < 2:
+        return f"{percent(result.error)} of the test rows are wrong. All are of one class, so this is no overall error."
+    if result.aimed_at is not None and result.positive is not None:
+        blind = result.sensitivity_interval[0] + result.specificity_interval[0] <= 1
+        doubt = " That is not clearly better than chance." if blind else ""
+        return (
+            f'Expect to find about {percent(result.sensitivity)} of "{result.classes[result.positive]}" '
+            f"(95% interval {span(result.sensitivity_interval)}), at a specificity of {percent(result.specificity)} "
+            f"({span(result.specificity_interval)}).{doubt}"
+        )
     if result.beats_baseline:
         return expected
     if result.auc_interval is not None and result.auc_interval[0] > 0.5:

@@ -11,7 +11,7 @@ from fourfold.report.figures import percent, span
 from fourfold.report.finding import cautions, conclusion, each_class, errors
 
 _MEANINGS = {
-    "empty": "with nothing measured",
+    "empty": "with no usable value",
     "unusual": "far outside the training rows",
     "filled": "with a value that had to be guessed",
 }
@@ -48,9 +48,9 @@ def _statuses(scored: Score) -> list[str]:
 
 def _shifts(scored: Score) -> list[Block]:
     if scored.shifted is None:
-        return ["The model holds no summary of its training rows, so shifts cannot be found. Fit it again to get one."]
+        return [Heading("Shifts cannot be found"), "The model holds no summary of its training rows. Fit it again."]
     if not scored.shifted:
-        return ["No feature has clearly shifted since training."]
+        return [Heading("No feature has clearly shifted since training")]
     rows = [[each.feature, _change(each), f"{each.moved:.0%}"] for each in scored.shifted[:_MOST_SHIFTS]]
     return [
         Heading(f"{counted(len(scored.shifted), 'feature has', 'features have')} shifted since training"),

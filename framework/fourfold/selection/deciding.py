@@ -31,7 +31,8 @@ def learn_decision(data: DataView, held_out: HeldOut | None, target: Target, sof
 
     outcome = decision.on_scores(held_out.scores[None], soft)
     if target.abstain is not None:
-        abstention = Abstention.fit(target.abstain, confidences(outcome), outcome.decisions[0] != y, mass)
+        groups = None if data.groups is None else data.groups[held_out.rows]
+        abstention = Abstention.fit(target.abstain, confidences(outcome), outcome.decisions[0] != y, mass, groups)
         return attrs.evolve(decision, abstention=abstention)
     assert target.positive is not None
     leads = lead(scores_of(outcome)[0], target.positive)

@@ -15,6 +15,7 @@ from fourfold.model.profile import Profile
 from fourfold.model.provenance import Provenance
 from fourfold.model.recognizer import Recognizer
 from fourfold.model.schema import InputSchema
+from fourfold.options import option
 from fourfold.plugin.extractors import Subset
 from fourfold.plugin.pen import EXACT
 from fourfold.plugin.tags import Tags
@@ -54,6 +55,11 @@ def recognizer_of(found: Design, texts: tuple[str, ...]) -> Recognizer:
 
 def with_finishing_touches(recognizer: Recognizer, training: TrainingSet) -> Recognizer:
     """Add what a fold does not need: notes, the digits of the formula, the profile of its rows and its provenance."""
+    if (point := recognizer.operating_point) is not None and math.isinf(point.threshold):
+        raise FourfoldError(
+            f"{option(point.measure, point.rate)} cannot be reached: the scores of {recognizer.picked.discriminant} "
+            "are so coarse here that it would give every case the same class. Ask for less, or use a smoother rule."
+        )
     table = training.data.problem.table
     view = training.view
     notes = gross_notes(table, training.far_values, training.robust)
@@ -63,7 +69,7 @@ def with_finishing_touches(recognizer: Recognizer, training: TrainingSet) -> Rec
             recognizer,
             notes=(*recognizer.notes, *notes),
             digits=_digits(recognizer, reading.encoded),
-            profile=Profile.of(reading, recognizer.schema.encoding, _splits_for_profile(view)),
+            profile=Profile.of(reading, recognizer.schema.encoding, _splits_for_profile(view), view.groups),
             provenance=Provenance.of(training.data, reading.encoded),
         )
 
