@@ -38,6 +38,7 @@ class BoostedTrees:
     def fit(self, data: DataView) -> TreeEnsemble:
         from fourfold_ensemble import growing
 
+        data = data.unrolled()
         space = data.space
         inputs = tree_inputs(space)
         levels = np.array([len(columns) if is_category else 0 for columns, is_category in inputs], dtype=np.intp)

@@ -80,7 +80,9 @@ class Kda:
 
     def fit(self, data: DataView) -> "KernelRule | LaplaceRule":
         if self.kernel == "laplace":
-            return fit_laplace(data, _listed(self.ridge or _LAPLACE_RIDGES), self.landmarks, self.reweightings)
+            return fit_laplace(
+                data.unrolled(), _listed(self.ridge or _LAPLACE_RIDGES), self.landmarks, self.reweightings
+            )
         origin = np.zeros(len(data.column_names))
         scale = np.ones(len(data.column_names))
         if self.scale:

@@ -34,6 +34,7 @@ class Logistic:
     def fit(self, data: DataView) -> "LogisticRule":
         indicators = data.space.indicators
         if self.tame:
+            data = data.unrolled()
             taming = Taming.of(data.X, plain=indicators)
         else:
             taming = Taming(data.centre, np.zeros(len(indicators)), data.centre, data.moments.scale)

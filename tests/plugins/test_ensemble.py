@@ -51,3 +51,13 @@ def test_the_average_is_that_of_the_log_probabilities():
 def test_a_rule_without_probabilities_cannot_be_averaged():
     with pytest.raises(ff.FourfoldError, match="perceptron gives none"):
         Average("lda", "perceptron")
+
+
+@pytest.mark.parametrize("u", ["boosted_trees", "logistic(tame=True)", "average(boosted_trees, kda(laplace))"])
+def test_a_whole_weight_is_so_many_copies_of_the_row(u):
+    X, y = blobs(60, 3)
+    weights = 1 + np.arange(60) % 3
+    system = ff.System("all", None, u)
+    weighted = system.fit(X, y, weights=weights)
+    repeated = system.fit(X.repeat(weights, axis=0), y.repeat(weights), groups=False)
+    assert weighted.predict_proba(X) == pytest.approx(repeated.predict_proba(X))

@@ -13,6 +13,8 @@ from fourfold.data.table import Table
 from fourfold.errors import counted
 from fourfold.numerics.moments import Moments
 
+_MOST_UNROLLED = 20_000
+
 
 @attrs.frozen(eq=False)
 class Source:
@@ -85,6 +87,19 @@ class DataView:
     def X(self) -> Array:
         """Rows x columns, read-only."""
         return self.space.matrix()
+
+    def unrolled(self) -> "DataView":
+        """Where whole weights stand for repeated rows, the rows so repeated, for a method that counts rows.
+
+        Otherwise, or if that would make over 20,000 rows, it is this view itself.
+        """
+        facts = self.row_facts
+        if self.weights is None or not facts.repeats_rows or self.counts.sum() > _MOST_UNROLLED:
+            return self
+        times = (self.weights * facts.weight_unit).round().astype(np.intp)
+        repeated = self.take(np.repeat(np.arange(len(self)), times))
+        unweighted = attrs.evolve(repeated.row_facts, weights=None, weight_unit=1.0, given=facts.given - {"weights"})
+        return DataView(repeated.space, unweighted, repeated.source, self.seed)
 
     def with_missing(self) -> Array:
         """`X` with NaN where a number was missing, for a discriminant that offers "missing_values"."""

@@ -29,14 +29,18 @@ class Calibration:
 
     @classmethod
     def fit(cls, scores: Array, y: Indices, mass: Array, centre: Array) -> "Calibration":
-        """The likeliest one for some held-out scores. One made-up row of each class keeps it short of certainty."""
+        """The likeliest one for some held-out scores. `mass` says how many cases each row stands for.
+
+        One made-up case of each class keeps it short of certainty.
+        """
+        cases = mass.sum()
         if len(y) > _MOST_ROWS:
             some = np.random.default_rng(0).choice(len(y), _MOST_ROWS, replace=False)
             scores, y, mass = scores[some], y[some], mass[some]
-        rows, classes = scores.shape
+        classes = scores.shape[1]
         shares = mass / mass.sum()
         # Classes x rows, since sums over a few classes are quickest along the first axis.
-        targets = (rows * (y == np.arange(classes)[:, None]) + 1) / (rows + classes)
+        targets = (cases * (y == np.arange(classes)[:, None]) + 1) / (cases + classes)
         shapes = -np.log1p(_gaps(scores - centre).T[:, None, :] / _KNEES[:, None])
         wanted = (shapes * targets[:, None, :]).sum(axis=0) @ shares
 
