@@ -8,6 +8,7 @@ tests on 1001 to 1500, and writes digits_accuracy.png and digits_sheet.png to th
 import gzip
 import re
 import sys
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -35,6 +36,10 @@ else:
     X, digits = load_digits(return_X_y=True)
 third = min(len(X) // 3, 500)
 train, test = slice(third), slice(2 * third, 3 * third)
+
+
+# The test digits are by other writers, and predict would warn of each stroke in a place that training left blank.
+warnings.simplefilter("ignore", ff.FourfoldWarning)
 
 
 def accuracy(**settings):

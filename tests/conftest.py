@@ -11,6 +11,7 @@ import pytest
 from hypothesis import settings
 
 import fourfold as ff
+from fourfold.evaluation.comparison import entrants
 from fourfold.plugin.registry import registry
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
@@ -68,3 +69,10 @@ def own_registry():
     registry.cache_clear()
     yield
     registry.cache_clear()
+
+
+@pytest.fixture(autouse=True)
+def quick_on_all_features(request, monkeypatch):
+    """Every comparison rates the default's rules on all the features. Tests that are not about that use quick's."""
+    if "default_on_all_features" not in request.keywords:
+        monkeypatch.setattr(entrants, "on_all_features", lambda: ff.System.named("quick").with_all_features())

@@ -1,5 +1,7 @@
 """Seeded simulations of what the harness's statistics promise. The benchmark runs many, and the tests a few."""
 
+import warnings
+
 import attrs
 import numpy as np
 
@@ -27,12 +29,13 @@ def sample(generator, rows, apart, size=1, columns=8):
     return noise + apart * y[:, None] * (np.arange(columns) < 3), y, groups if size > 1 else None
 
 
-def covers(seed, rows, apart, size=1, system=None):
+def covers(seed, rows, apart, size, system, repeats=None):
     """Whether the interval holds the error, on 20,000 new cases, of the recognizer that all the rows give."""
-    generator, system = np.random.default_rng(seed), system or ff.System()
+    generator = np.random.default_rng(seed)
     X, y, groups = sample(generator, rows, apart, size)
+    warnings.simplefilter("ignore", ff.FourfoldWarning)
     new, truth, _ = sample(generator, 20_000, apart)
-    low, high = ff.evaluate(system, X, y, groups=groups, seed=seed, checks=False).interval
+    low, high = ff.evaluate(system, X, y, groups=groups, repeats=repeats, seed=seed, checks=False).interval
     return low <= (system.fit(X, y, groups=groups, seed=seed).predict(new) != truth).mean() <= high
 
 

@@ -70,6 +70,6 @@ def test_a_class_of_one_row_is_named_with_its_line(case):
 def test_labels_that_look_like_gaps_survive_the_commands(shared, command):
     command("fit", shared / "cases/labels_like_missing.csv", "--system", "quick", "--out", "model")
     lines = command("predict", "model", shared / "cases/clean_reordered.csv").out.splitlines()
-    assert lines[0] == "predicted,p_007,p_NA,p_None"
+    assert lines[0] == "predicted,p_007,p_NA,p_None,status"
     assert {line.partition(",")[0] for line in lines[1:]} == {"007", "NA", "None"}
     assert command("predict", "model", shared / "cases/clean.csv").out.splitlines() == lines

@@ -1,10 +1,13 @@
-"""Coverage and false alarms, by simulation: `python -m tests.benchmarks.calibration [rows | groups]`."""
+"""Coverage and false alarms, by simulation: `python -m tests.benchmarks.calibration [rows | default | groups]`."""
 
 import numpy as np
 from joblib import Parallel, delayed
 
+import fourfold as ff
 from tests.benchmarks.timing import heading, row, wanted
 from tests.simulations import called_different, covers, group_intervals
+
+QUICK = ff.System.named("quick")
 
 
 def share(simulate, runs, *problem):
@@ -12,10 +15,17 @@ def share(simulate, runs, *problem):
 
 
 def by_rows():
-    heading("rows", "in groups of", "means apart", "interval covers (300 runs)", "false alarms (500 runs)", peers=())
+    heading("rows", "in groups of", "means apart", "interval covers (200 runs)", "false alarms (300 runs)", peers=())
     for rows, apart, size in [(50, 0.0, 1), (50, 1.0, 1), (200, 0.5, 1), (200, 1.5, 1), (200, 1.0, 5)]:
-        rates = share(covers, 300, rows, apart, size), share(called_different, 500, rows, apart, size)
+        rates = share(covers, 200, rows, apart, size, QUICK), share(called_different, 300, rows, apart, size)
         row(rows, size, apart, *(f"{rate:.1%}" for rate in rates))
+
+
+def of_the_default():
+    """The default takes longer, so there are fewer runs, and its folds are not repeated."""
+    heading("rows", "in groups of", "means apart", "interval covers (100 runs)", peers=())
+    for rows, apart, size in [(50, 0.0, 1), (50, 1.0, 1), (200, 1.0, 5)]:
+        row(rows, size, apart, f"{share(covers, 100, rows, apart, size, ff.System(), 1):.0%}")
 
 
 def by_groups():
@@ -32,5 +42,7 @@ def by_groups():
 if __name__ == "__main__":
     if wanted("rows"):
         by_rows()
+    if wanted("default"):
+        of_the_default()
     if wanted("groups"):
         by_groups()

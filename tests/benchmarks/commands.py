@@ -73,6 +73,7 @@ if __name__ == "__main__":
     heading("command", "time", "peer", "its time", "ratio")
     for arguments, peer, program in [
         ("fit sample:breast_cancer", "a script with one scikit-learn selection", ONE_SELECTION),
+        ("fit sample:breast_cancer --system quick", "the same script", ONE_SELECTION),
         ("--help", "`import numpy`", "import numpy"),
         ("list", "`import numpy`", "import numpy"),
     ]:

@@ -57,13 +57,16 @@ def million():
 
 
 def growth():
-    heading("the default system's fit", "time", "growth", "extra memory", "growth", peers=())
+    heading("the fit of `quick`", "time", "growth", "extra memory", "growth", peers=())
     for shapes in [[(2000, 50), (20_000, 50), (200_000, 50)], [(200, 2000), (200, 20_000)]]:
         before = None
         for shape in shapes:
             table = synthetic(*shape)
             now = np.array(
-                [seconds(lambda t=table: ff.System().fit(*t))[0], extra_bytes(lambda t=table: ff.System().fit(*t))]
+                [
+                    seconds(lambda t=table: ff.System.named("quick").fit(*t))[0],
+                    extra_bytes(lambda t=table: ff.System.named("quick").fit(*t)),
+                ]
             )
             grown = ["", ""] if before is None else [f"{each:.1f}x" for each in now / before]
             row("{:,} x {:,}".format(*shape), shown(now[0]), grown[0], f"{now[1] / 1e6:.0f} MB", grown[1])
@@ -81,14 +84,16 @@ def parquet():
             "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
         )
         began = time.perf_counter()
-        peak = 1024 * int(subprocess.check_output([sys.executable, "-c", report, FOURFOLD, "fit", file]))
+        peak = 1024 * int(
+            subprocess.check_output([sys.executable, "-c", report, FOURFOLD, "fit", file, "--system", "quick"])
+        )
     sizes = f"{peak / 1e6:,.0f} MB", f"{X.nbytes / 1e6:.0f} MB", f"{peak / X.nbytes:.2f}"
-    row("the default system, with the outer error", shown(time.perf_counter() - began), *sizes)
+    row("`quick`, with the outer error", shown(time.perf_counter() - began), *sizes)
 
 
 def cores():
     heading("command", "one core", "two", "ratio", peers=("joblib",))
-    arguments = ["compare", "sample:breast_cancer", "sample:wine", "sample:digits"]
+    arguments = ["compare", "sample:breast_cancer", "sample:wine", "sample:digits", "--repeats", "1"]
     one, two = (run(FOURFOLD, *arguments, "--jobs", jobs) for jobs in "12")
     row(f"`fourfold {' '.join(arguments)}`", shown(one), shown(two), f"{one / two:.2f}")
 

@@ -52,14 +52,14 @@ if __name__ == "__main__":
         "system",
         "tables",
         "mean error",
-        "the default's, on the same tables",
+        "that of `quick`, on the same tables",
         "median measurements",
         "mean share of the features",
         "median time",
     )
     for name in names:
         done = [each for each in results.values() if name in each]
-        errors = [f"{np.mean([each[which].error for each in done]):.1%}" for which in (name, "default")]
+        errors = [f"{np.mean([each[which].error for each in done]):.1%}" for which in (name, "quick")]
         sizes = [each[name].measurements for each in done]
         share = np.mean([size / len(each[name].features) for size, each in zip(sizes, done, strict=True)])
         row(
@@ -70,11 +70,11 @@ if __name__ == "__main__":
             f"{share:.0%}",
             shown(np.median([each[name].seconds for each in done])),
         )
-    shown_names = ["default", "whitney", *PEERS]
+    shown_names = ["quick", "whitney", *PEERS]
     heading("table", "features", *shown_names)
     for table, each in results.items():
         cells = [
             f"{each[name].error:.1%} with {each[name].measurements:.0f}" if name in each else "-"
             for name in shown_names
         ]
-        row(table, len(each["default"].features), *cells)
+        row(table, len(each["quick"].features), *cells)

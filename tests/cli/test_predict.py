@@ -17,9 +17,9 @@ def test_predict_writes_ids_the_class_and_probabilities(command, tmp_path):
     new.assign(tree_id=[f"{row:04}" for row in new.index]).to_csv(tmp_path / "new.csv", index=False)
     assert command("predict", "model", "new.csv", "--out", "out.csv")[:2] == (0, "")
     written = pd.read_csv(tmp_path / "out.csv", dtype={"tree_id": str})
-    assert list(written) == ["tree_id", "predicted", "p_ash", "p_elm", "p_oak"]
+    assert list(written) == ["tree_id", "predicted", "p_ash", "p_elm", "p_oak", "status"]
     assert (written["tree_id"][0], written["predicted"].tolist()) == ("0001", recognizer.predict(new).tolist())
-    assert written.iloc[:, 2:].to_numpy() == pytest.approx(recognizer.predict_proba(new))
+    assert written.iloc[:, 2:-1].to_numpy() == pytest.approx(recognizer.predict_proba(new))
 
 
 def test_a_missing_measurement_is_named_and_a_gap_is_counted(command, tmp_path):

@@ -214,7 +214,7 @@ def test_the_scikit_learn_classifier_is_as_robust_as_its_system():
         (["--size", 1], True),
         (["-u", "lda"], False),
         (["-u", "lda", "--robust"], True),
-        (["--no-robust"], False),
+        (["--system", "quick", "--no-robust"], False),
     ],
 )
 def test_the_note_names_the_cell_and_says_what_the_system_does(command, options, robust):

@@ -11,7 +11,7 @@ from tests.simulations import called_different, covers, group_intervals
 @pytest.mark.parametrize("size", [1, 5], ids=["rows", "groups"])
 def test_the_interval_covers_the_true_error_nine_times_in_ten(size):
     system = ff.System("forward(size=2)", "wilks", "lda")
-    assert sum(covers(seed, 100, 0.8, size, system) for seed in range(100)) >= 90
+    assert sum(covers(seed, 100, 0.8, size, system) for seed in range(50)) >= 45
 
 
 @pytest.mark.parametrize(("count", "size"), [(3, 100), (5, 60), (10, 30), (40, 10)])

@@ -91,7 +91,9 @@ def test_a_file_of_parts_serves_the_commands_and_their_workers(own_registry, com
     registry.cache_clear()
     del declared["script.MineRule"]
     assert "give its file with --plugin" in command("predict", "model", "sample:iris").err
-    assert command("predict", "model", "sample:iris", "--plugin", "mine.py").out.startswith("predicted\nsetosa\n")
+    assert command("predict", "model", "sample:iris", "--plugin", "mine.py").out.startswith(
+        "predicted,status\nsetosa,ok\n"
+    )
 
 
 @pytest.mark.parametrize(("source", "message"), [("x = (", "SyntaxError"), ("x = 1", "no hook and no class of parts")])

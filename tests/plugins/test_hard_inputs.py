@@ -20,7 +20,7 @@ TEXTS = {
     "phi_terms": "phi_terms(search=forward(max_size=3))",
 }
 BUNDLED = [(slot, offer.name) for slot in SLOTS for offer in registry().offers[slot] if offer.source == "fourfold"]
-IN_ORDER_BY_DEFINITION = {"single_pass", "sequential", "spa", "network"}
+IN_ORDER_BY_DEFINITION = {"single_pass", "sequential", "spa", "network", "boosted_trees", "average"}
 every_part = pytest.mark.parametrize(("slot", "name"), BUNDLED, ids=[f"{SLOTS[s].letter}-{n}" for s, n in BUNDLED])
 
 

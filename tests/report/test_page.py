@@ -44,9 +44,9 @@ def finding():
 def test_the_page_of_a_finding_is_whole_and_keeps_names_as_text(finding, tmp_path):
     ff.write_report(finding, tmp_path / "page.html", title=ODD)
     page = Page(tmp_path / "page.html")
-    assert (len(page.links), "script" in page.tags) == (5, False)
+    assert (len(page.links), "script" in page.tags) == (8, False)
     assert all(link.startswith("data:image/svg+xml") for link in page.links)
-    assert sum(ODD in picture for picture in page.pictures) == 4
+    assert sum(ODD in picture for picture in page.pictures) == 6
     order = [
         f"Expect about {finding.result.error:.1%}",
         "How many measurements",

@@ -155,3 +155,9 @@ def test_a_class_of_two_rows_gets_no_covariance_that_would_give_them_back():
 def test_the_trees_are_searched_on_a_tie_and_drop_a_useless_category():
     cells = np.random.default_rng(0).choice(["p", "q"], (120, 3))
     assert ff.System().fit(cells, cells[:, 1] == cells[:, 2]).support == [1, 2]
+
+
+@pytest.mark.default_on_all_features
+def test_in_a_comparison_all_features_is_the_best_family():
+    results = ff.compare({"lda": ff.System("all", None, "lda")}, {"t": rings()}, repeats=1, checks=False).results["t"]
+    assert results["all features"].error < 0.25 < 0.4 < results["lda"].error

@@ -21,6 +21,7 @@ def test_held_out_scores_are_those_of_refitting_by_hand(discriminant, criterion,
     monkeypatch.setattr(folds, "_BLOCK_CELLS", 1)  # Each fold's test rows then come in two blocks.
     if sampled:
         monkeypatch.setattr(judging, "_MOST_SCORES", 2700)
+        monkeypatch.setattr(judging, "_FEWEST_ROWS", 1)
     system = ff.System("forward(max_size=3)", "wilks", discriminant, criterion)
     design = system.design(TrainingSet(ff.Dataset(X, y, groups=False)))
 

@@ -77,10 +77,15 @@ def entrants(given: Any, sizes: Sequence[int] | None, tables: Iterable[Dataset])
             named |= {at_size(name, size): entrant.sized(size) for size in sizes}
         else:
             named[str(name)] = entrant
-    everything = System().with_all_features()
+    everything = on_all_features()
     if BASELINE in named or named.get(EVERYTHING, everything) != everything:
         raise FourfoldError(f'"{BASELINE}" and "{EVERYTHING}" are in every comparison. Give your system another name.')
     return named | {EVERYTHING: everything}
+
+
+def on_all_features() -> System:
+    """The entrant that is in every comparison."""
+    return System().with_all_features()
 
 
 def at_size(name: object, size: int) -> str:
