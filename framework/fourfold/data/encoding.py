@@ -103,6 +103,11 @@ class Encoding:
         return [1 if categories is None else len(categories.levels) for categories in self.categories]
 
     @property
+    def starts(self) -> Indices:
+        """The first column of each feature, and last the number of columns."""
+        return np.cumsum([0, *self.widths])
+
+    @property
     def column_names(self) -> list[str]:
         pairs = zip(self.features, self.categories, strict=True)
         return [column for name, text in pairs for column in (text.column_names(name) if text else [name])]
@@ -117,7 +122,7 @@ class Encoding:
             cells[:, feature] = np.nan_to_num(limits.read(cells[:, feature]), nan=self.fills[feature])
         if numeric.all():
             return cells, int(missing.sum()), {}
-        starts = np.cumsum([0, *self.widths])
+        starts = self.starts
         X = np.zeros((len(rows), starts[-1]))
         unseen = {}
         X[:, starts[:-1][numeric]] = cells[:, numeric]

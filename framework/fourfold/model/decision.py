@@ -10,12 +10,10 @@ from fourfold.data.view import DataView
 from fourfold.errors import FourfoldError
 from fourfold.model.calibration import Calibration
 from fourfold.model.thresholds import Abstention, OperatingPoint
-from fourfold.numerics.probabilities import highest, softmax
+from fourfold.numerics.probabilities import highest, logarithms, softmax
 from fourfold.plugin.capabilities import GivesEstimates, GivesProbabilities
 from fourfold.plugin.contracts import DecisionRule
 from fourfold.plugin.outcome import Outcome
-
-_TINY = np.finfo(float).tiny
 
 
 @attrs.frozen(eq=False)
@@ -72,11 +70,6 @@ class Decision:
 def gives_probabilities(rule: DecisionRule) -> TypeGuard[GivesProbabilities]:
     """Testing the class comes first, since testing an object for a protocol takes as long as deciding a case."""
     return issubclass(type(rule), GivesProbabilities) or isinstance(rule, GivesProbabilities)
-
-
-def logarithms(probabilities: Array) -> Array:
-    """Finite, even where a probability is 0."""
-    return np.log(np.maximum(probabilities, _TINY))
 
 
 def scores_of(outcome: Outcome) -> Array:

@@ -9,11 +9,11 @@ import numpy as np
 from fourfold.arrays import Array, Labels
 from fourfold.errors import FourfoldError, printable
 from fourfold.model.candidate import Candidate
-from fourfold.model.decision import Decision
+from fourfold.model.decision import Decision, gives_probabilities
 from fourfold.model.formula_decision import decision_lines, decision_sentences
 from fourfold.model.formula_inputs import column_expressions, literal, reader_definitions, reading_sentences
 from fourfold.model.schema import InputSchema
-from fourfold.plugin.capabilities import GivesProbabilities, HasFormula, HasSentences
+from fourfold.plugin.capabilities import HasFormula, HasSentences
 from fourfold.plugin.contracts import DecisionRule, Extractor
 from fourfold.plugin.extractors import output_names
 from fourfold.plugin.outcome import Outcome
@@ -95,7 +95,7 @@ class Formula:
 
     @property
     def _soft(self) -> bool:
-        return isinstance(self.rule, GivesProbabilities)
+        return gives_probabilities(self.rule)
 
     def _arithmetic(self, digits: int) -> _Arithmetic:
         if not isinstance(self.rule, HasFormula):

@@ -80,7 +80,7 @@ class Profile:
 
 
 def _tallies(reading: Reading, encoding: Encoding, numeric: Indices, edges: Array, groups: Indices | None) -> _Tallies:
-    starts = np.cumsum([0, *encoding.widths])
+    starts = encoding.starts
     cuts = dict(zip(numeric.tolist(), edges, strict=True))
     counts = []
     effects = []

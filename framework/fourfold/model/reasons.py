@@ -44,7 +44,7 @@ def find_reasons(
     rival = others.argmax(axis=1)
     lead = _lead(outcome, decided, rival)
 
-    starts = np.cumsum([0, *encoding.widths])
+    starts = encoding.starts
     weights = np.empty(reading.cells.shape)
     typical_texts = []
     for feature in range(len(encoding.features)):

@@ -17,7 +17,7 @@ from fourfold.model import model_file
 from fourfold.model.assessment import Assessment, Doubts
 from fourfold.model.calibration import Calibration
 from fourfold.model.candidate import Candidate
-from fourfold.model.decision import Decision
+from fourfold.model.decision import Decision, gives_probabilities
 from fourfold.model.formula import Formula
 from fourfold.model.one_case import as_mapping
 from fourfold.model.profile import Profile
@@ -26,7 +26,7 @@ from fourfold.model.reasons import Reason, find_reasons
 from fourfold.model.schema import InputSchema
 from fourfold.model.shortcut import Shortcut
 from fourfold.model.thresholds import Abstention, OperatingPoint
-from fourfold.plugin.capabilities import GivesProbabilities, LearnsOnline
+from fourfold.plugin.capabilities import LearnsOnline
 from fourfold.plugin.contracts import DecisionRule, Extractor
 from fourfold.plugin.extractors import output_names
 from fourfold.plugin.outcome import Outcome
@@ -138,7 +138,7 @@ class Recognizer:
     @property
     def gives_probabilities(self) -> bool:
         """Whether `predict_proba` works."""
-        return isinstance(self.rule, GivesProbabilities)
+        return gives_probabilities(self.rule)
 
     @property
     def decision(self) -> Decision:

@@ -28,11 +28,11 @@ class Shortcut:
         envelope = None if profile is None else profile.envelope
         low = np.full(len(encoding.features), -_LARGEST)
         high = -low
-        combined = np.empty(0, dtype=np.intp)
+        combined: Indices = np.empty(0, dtype=np.intp)
         if profile is not None and envelope is not None:
             low[profile.numeric] = np.maximum(envelope.median - envelope.most_reach * envelope.below, -_LARGEST)
             high[profile.numeric] = np.minimum(envelope.median + envelope.most_reach * envelope.above, _LARGEST)
-            combined = np.cumsum([0, *encoding.widths])[profile.numeric[: len(envelope.precision)]]
+            combined = encoding.starts[profile.numeric[: len(envelope.precision)]]
         slots = []
         for name, text, least, most in zip(
             encoding.features, encoding.categories, low.tolist(), high.tolist(), strict=True

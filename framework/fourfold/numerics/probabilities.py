@@ -4,6 +4,8 @@ import numpy as np
 
 from fourfold.arrays import Array, Indices
 
+_TINY = np.finfo(float).tiny
+
 
 def softmax(scores: Array) -> Array:
     """Probabilities from their logarithms, which need be right only up to a constant for each row.
@@ -75,5 +77,9 @@ def log_odds(probabilities: Array, label: int) -> Array:
         [0.0, 69.0]
     """
     rest = np.delete(probabilities, label, axis=-1).sum(axis=-1)
-    tiny = np.finfo(float).tiny
-    return np.asarray(np.log(np.maximum(probabilities[..., label], tiny)) - np.log(np.maximum(rest, tiny)))
+    return logarithms(probabilities[..., label]) - logarithms(rest)
+
+
+def logarithms(probabilities: Array) -> Array:
+    """Finite, even where a probability is 0."""
+    return np.log(np.maximum(probabilities, _TINY))

@@ -1,12 +1,12 @@
 """A finding or a comparison as one HTML page that needs no network."""
 
 import os
-from importlib.metadata import version
 
 from fourfold.errors import FourfoldError, printable
 from fourfold.evaluation.comparison.comparison import Comparison
 from fourfold.evaluation.finding import Finding
 from fourfold.io.writing import replacing
+from fourfold.model.provenance import installed_version
 from fourfold.report.document import to_html
 
 
@@ -40,7 +40,7 @@ def write_report(subject: Finding | Comparison, path: str | os.PathLike[str], ti
     templates = jinja2.Environment(loader=jinja2.PackageLoader("fourfold.report"), autoescape=True)
     templates.filters["html"] = lambda block: to_html([block])
     page = templates.get_template("page.html").render(
-        kind=kind, title=printable(title or ""), sections=sections, version=version("fourfold")
+        kind=kind, title=printable(title or ""), sections=sections, version=installed_version()
     )
     with replacing(path) as file:
         file.write(page.encode(errors="backslashreplace"))

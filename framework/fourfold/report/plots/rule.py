@@ -89,7 +89,7 @@ def effect(recognizer: Recognizer, data: Dataset, feature: str, ax: Axes | None 
     encoding = recognizer.schema.encoding
     encoded = _sample(recognizer, data, 150)[0]
     position = recognizer.features.index(feature)
-    start = sum(encoding.widths[:position])
+    start = encoding.starts[position]
     text = encoding.categories[position]
     if text is None:
         cells = data.problem.table.values[data.rows, recognizer.support[position]]
