@@ -64,6 +64,7 @@ nav:
       - cautions.md
       - searches.md
       - costs.md
+      - sensors.md
       - comparing.md
       - reports.md
       - formulas.md

@@ -43,6 +43,7 @@ class _SystemEstimator(BaseEstimator):  # type: ignore[misc]
         loss: Any = None,
         costs: Any = None,
         require: Any = None,
+        sensors: Any = None,
         seed: int = 0,
         jobs: int = 1,
     ) -> None:
@@ -57,6 +58,7 @@ class _SystemEstimator(BaseEstimator):  # type: ignore[misc]
         self.loss = loss
         self.costs = costs
         self.require = require
+        self.sensors = sensors
         self.seed = seed
         self.jobs = jobs
 
@@ -79,7 +81,13 @@ class _SystemEstimator(BaseEstimator):  # type: ignore[misc]
         y = column_or_1d(y, warn=True)
         assert_all_finite(y, input_name="y")
         check_classification_targets(y)
-        facts = {"priors": self.priors, "loss": self.loss, "costs": self.costs, "require": self.require}
+        facts = {
+            "priors": self.priors,
+            "loss": self.loss,
+            "costs": self.costs,
+            "require": self.require,
+            "sensors": self.sensors,
+        }
         data = partial_dataset(X, y, weights=sample_weight, groups=groups, time=time, **facts)
         self.recognizer_ = system.fit(data, size=self.size, seed=self.seed, jobs=self.jobs)
         self.classes_ = self.recognizer_.classes
@@ -174,6 +182,7 @@ class SystemClassifier(ClassifierMixin, _SystemEstimator):  # type: ignore[misc]
         loss: `loss[true, decided]`, or "balanced".
         costs: What each feature costs to measure.
         require: The features that must be kept.
+        sensors: The columns of each sensor, under its name.
         seed: The seed of every random choice.
         jobs: The number of cores to use, or -1 for all.
 
@@ -238,6 +247,7 @@ class Selector(SelectorMixin, _SystemEstimator):  # type: ignore[misc]
         loss: `loss[true, decided]`, or "balanced".
         costs: What each feature costs to measure.
         require: The features that must be kept.
+        sensors: The columns of each sensor, under its name.
         seed: The seed of every random choice.
         jobs: The number of cores to use, or -1 for all.
 

@@ -41,7 +41,9 @@ class Sequential:
         # With as many columns as rows, the densities would work in the span of the rows, which mixes the columns.
         width = min(len(data.column_names), len(data) - 1)
         moments = data.moments if width == len(data.column_names) else data.moments.select(range(width))
-        stops = np.unique(np.minimum([max(block) + 1 for block in data.blocks], width))
+        # A derived column is known as soon as its sensors are, so it belongs to the measurement before it.
+        starts = [min(block) for block in data.blocks]
+        stops = np.unique(np.minimum([*starts[1:], width], width))
         return SequentialRule(Densities.fit(moments, data.priors, self.pooling, self.shrinkage), stops, self.confidence)
 
 

@@ -31,7 +31,7 @@ class PatrickFischer:
 
     def bind(self, data: DataView) -> "ParzenScorer":
         scale = distance_scale(data.moments, data.space.categories) if self.scale else 1.0
-        variables = Variables.of(data.blocks, data.space.indicators)
+        variables = Variables.of(data.space.by_variable.blocks, data.space.indicators)
         shares = np.eye(len(data.classes))[data.y] * data.mass[:, None] / len(data)
         pairs = Pairs.of(data.priors, self.pairs)
         return ParzenScorer((data.X - data.centre) * scale, variables, pairs, shares, self.width)

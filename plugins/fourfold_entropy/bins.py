@@ -32,7 +32,7 @@ class Bins:
         count = count or max(round(len(data) ** 0.25), 2)
         most = max(count, len(data.classes))
         shares = data.mass / len(data)
-        variables = Variables.of(data.blocks, data.space.indicators)
+        variables = Variables.of(data.space.by_variable.blocks, data.space.indicators)
         codes = np.empty((len(variables.blocks), len(data)), dtype=np.int32)
         for variable, block in enumerate(variables.blocks):
             if variables.categorical[variable]:

@@ -43,7 +43,7 @@ class DichotomyScorer:
     def __init__(self, data: DataView) -> None:
         from fourfold_entropy import cuts
 
-        variables = Variables.of(data.blocks, data.space.indicators)
+        variables = Variables.of(data.space.by_variable.blocks, data.space.indicators)
         self._cuts = cuts
         self._data = data
         self._owners = variables.owners

@@ -28,7 +28,7 @@ class Entropy:
 
     def bind(self, data: DataView) -> "EntropyScorer":
         scale = distance_scale(data.moments, data.space.categories) if self.scale else 1.0
-        variables = Variables.of(data.blocks, data.space.indicators)
+        variables = Variables.of(data.space.by_variable.blocks, data.space.indicators)
         members = np.eye(len(data.classes))[data.y] * data.mass[:, None]
         k = self.k or round(len(data) ** 0.5)
         return EntropyScorer((data.X - data.centre) * scale, variables, data, members, k)

@@ -16,9 +16,9 @@ class Stepwise(Sized):
     """Enter and remove features by significance: F = (n − s − p)/(s − 1)·(Λₚ/Λₚ₊₁ − 1), with p columns already in.
 
     The feature of least p-value enters if that is below `enter`, and one whose p-value has risen above `remove` leaves.
-    A text feature is tested as a block, by Rao's F. It uses Wilks' Λ whatever the feature criterion is, and proposes
-    one set, which may be empty. With a `size`, it goes on entering until it has that many. The p-values guide the
-    search and are not valid as tests, since the best of many is taken.
+    A text feature or a sensor is tested as a block, by Rao's F. It uses Wilks' Λ whatever the feature criterion is, and
+    proposes one set, which may be empty. With a `size`, it goes on entering until it has that many. The p-values guide
+    the search and are not valid as tests, since the best of many is taken.
     """
 
     name: ClassVar[str] = "stepwise"
@@ -62,10 +62,7 @@ class Stepwise(Sized):
 
 
 def _freedom(data: DataView, features: Sequence[int]) -> Array:
-    """The independent columns of each feature. A category has one fewer, since its indicators add up to 1."""
-    widths = np.array([len(data.blocks[each]) for each in features], dtype=float)
-    categorical = np.array([data.space.kinds[each] == "category" for each in features], dtype=bool)
-    return np.asarray(np.maximum(widths - categorical, 1))
+    return data.space.dimensions[list(features)].astype(float)
 
 
 def _p_values(data: DataView, gains: Array, q: Array, p: Array | float) -> Array:

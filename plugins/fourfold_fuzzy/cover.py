@@ -54,7 +54,7 @@ class Cover:
 
     @classmethod
     def of(cls, data: DataView, sets: int, masking: float) -> "Cover":
-        blocks = Variables.of(data.blocks, data.space.indicators).blocks
+        blocks = Variables.of(data.space.by_variable.blocks, data.space.indicators).blocks
         firsts = [block[0] for block in blocks]
         widths = np.array([len(block) for block in blocks])
         lows = data.X.min(axis=0)[firsts]

@@ -54,7 +54,7 @@ class Fuzzy:
 
     def prefixes(self, data: DataView) -> Callable[[Array, Sequence[int]], Array] | None:
         """A feature's own relation is the same among any others, so those are learned once."""
-        if len(data) > _FEWEST_SAMPLED or (np.diff(data.space.owners) < 0).any():
+        if len(data) > _FEWEST_SAMPLED or (np.diff(data.space.by_variable.owners) < 0).any():
             return None
         whole = self.fit(data)
 

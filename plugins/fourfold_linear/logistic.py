@@ -39,7 +39,7 @@ class Logistic:
         else:
             taming = Taming(data.centre, np.zeros(len(indicators)), data.centre, data.moments.scale)
         taming = attrs.evolve(taming, scale=np.where(indicators, np.sign(taming.scale), taming.scale))  # type: ignore[misc]
-        ridge = max(1.0, len(data.features) / 10) if self.ridge is None else max(self.ridge, 1e-8)
+        ridge = max(1.0, len(data.variables) / 10) if self.ridge is None else max(self.ridge, 1e-8)
         missing = np.isnan(data.with_missing())
         incomplete = np.flatnonzero(missing.any(axis=0))
         missing = missing[:, incomplete]

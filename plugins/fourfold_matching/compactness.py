@@ -29,7 +29,7 @@ class Compactness:
 
     def bind(self, data: DataView) -> "CompactnessScorer":
         scale = distance_scale(data.moments, data.space.categories) if self.scale else 1.0
-        variables = Variables.of(data.blocks, data.space.indicators)
+        variables = Variables.of(data.space.by_variable.blocks, data.space.indicators)
         members = np.eye(len(data.classes))[data.y] * data.mass[:, None]
         pairs = Pairs.of(data.priors, self.pairs)
         return CompactnessScorer((data.X - data.centre) * scale, variables, data, pairs, members)

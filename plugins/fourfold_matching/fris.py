@@ -27,7 +27,7 @@ class Fris:
 
     def bind(self, data: DataView) -> "FrisScorer":
         scale = distance_scale(data.moments, data.space.categories) if self.scale else 1.0
-        variables = Variables.of(data.blocks, data.space.indicators)
+        variables = Variables.of(data.space.by_variable.blocks, data.space.indicators)
         order = np.argsort(data.y, kind="stable")
         data_by_class = data.take(order)
         return FrisScorer((data.X[order] - data.centre) * scale, variables, data_by_class)

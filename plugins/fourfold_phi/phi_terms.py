@@ -119,7 +119,7 @@ class PhiTerms:
         terms = every_term(width, self.degree, self.basis)
         # Any function of a column with two values is linear in it, and two indicators of one feature are never both 1.
         binary = ((low == data.X) | (high == data.X)).all(axis=0) & (self.scale | (low == 0))
-        owners = data.space.owners.tolist()
+        owners = data.space.by_variable.owners.tolist()
         unwanted = self._unwanted(data)
         if binary.any() or unwanted:
             terms = [
@@ -143,12 +143,12 @@ class PhiTerms:
         for term in self.without:
             names = [columns[each] if isinstance(each, int) and 0 <= each < len(columns) else each for each in term]
             for name in names:
-                if name not in columns and name not in data.features:
+                if name not in columns and name not in data.variables:
                     raise FourfoldError(
                         f"In phi_terms, `without` names no column: {name!r}. {suggestion(str(name), columns)}"
                     )
-            if set(names) <= set(data.features):
-                unwanted.add(tuple(sorted(data.features.index(name) for name in names)))
+            if set(names) <= set(data.variables):
+                unwanted.add(tuple(sorted(data.variables.index(name) for name in names)))
         return unwanted
 
 

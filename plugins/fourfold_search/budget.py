@@ -18,7 +18,8 @@ class Budget(SubsetSearch):
     """The set that scores best among those whose price is within `limit`.
 
     It is exact for up to 15 affordable features, and for any number if the criterion's scores add up, which makes
-    it a knapsack. Otherwise it buys by gain per unit of price and then tries swaps. After Nelson and Levy.
+    it a knapsack. Otherwise it buys by gain per unit of price and then tries swaps. Where features share a price, it
+    also searches among their groups as if each were one sensor. After Nelson and Levy.
     """
 
     name: ClassVar[str] = "budget"
@@ -30,15 +31,7 @@ class Budget(SubsetSearch):
         search = _BudgetSearch(evaluator, self.limit, self.size or 1, most)
         if (price := evaluator.data.price(evaluator.required)) > self.limit:
             raise FourfoldError(f"The required features cost {price:g}, which is over the budget of {self.limit:g}.")
-        affordable = search.affordable(evaluator.required, evaluator.free)
-        additive = "additive" in evaluator.offers
-        exact = additive or len(affordable) <= _MOST_FOR_EXACT
-        if additive:
-            search.best = knapsack(evaluator, self.limit, search.fewest, search.most)
-        else:
-            search.search_greedily()
-            if exact:
-                search.search_exactly([feature for feature in evaluator.by_price().ranking() if feature in affordable])
+        exact = search.run()
         if search.best is None:
             what = f"No set of {self.size} features" if self.size else "No feature"
             raise FourfoldError(f"{what} was found within the budget of {self.limit:g}. Raise the limit.")
@@ -54,6 +47,21 @@ class _BudgetSearch:
     fewest: int
     most: int
     best: Features | None = None
+
+    def run(self) -> bool:
+        """Search, and say whether the best set is certain."""
+        evaluator = self.evaluator
+        if "additive" in evaluator.offers:
+            self.best = knapsack(evaluator, self.limit, self.fewest, self.most)
+            return True
+        affordable = self.affordable(evaluator.required, evaluator.free)
+        exact = len(affordable) <= _MOST_FOR_EXACT
+        if not exact and evaluator.data.space.bundles:
+            self.search_bundles()
+        self.search_greedily()
+        if exact:
+            self.search_exactly([feature for feature in evaluator.by_price().ranking() if feature in affordable])
+        return exact
 
     def affordable(self, features: Features, candidates: Sequence[int]) -> list[int]:
         """The candidates that could be added."""
@@ -83,6 +91,20 @@ class _BudgetSearch:
                 for view in (evaluator, evaluator.by_price()):
                     self._fill(view, rest, [each for each in evaluator.free if each != dropped])
 
+    def search_bundles(self) -> None:
+        """Start from each group that shares a price, and from the best whole groups that the limit allows."""
+        evaluator = self.evaluator
+        data = evaluator.data
+        bundled = data.bundled()
+        starts = list(data.space.bundles)
+        if bundled.price(bundled.required) <= self.limit:
+            whole = _BudgetSearch(Evaluator(bundled, evaluator.criterion), self.limit, 1, len(bundled.features))
+            whole.run()
+            starts.append(data.space.features_of(bundled.space.columns_of(whole.best or ())))
+        for start in starts:
+            features = self._fill(evaluator, evaluator.required, start)
+            self._fill(evaluator.by_price(), features, evaluator.free)
+
     def search_exactly(self, order: list[int]) -> None:
         """Depth first: each set is extended only by the features that come after its last in `order`."""
         evaluator = self.evaluator
@@ -103,7 +125,8 @@ class _BudgetSearch:
     def _merit(self) -> float:
         return -math.inf if self.best is None else self.evaluator.merit(self.best)
 
-    def _fill(self, view: Evaluator, features: Features, candidates: Sequence[int]) -> None:
+    def _fill(self, view: Evaluator, features: Features, candidates: Sequence[int]) -> Features:
         while candidates := self.affordable(features, candidates):
             features = view.grown(features, among=candidates)
             self.offer(features)
+        return features

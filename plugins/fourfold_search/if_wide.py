@@ -25,7 +25,7 @@ class IfWide:
         return Tags.of(self.search).uses_criterion
 
     def suits(self, data: DataView) -> bool:
-        return 2 * len(data.features) > len(data)
+        return 2 * len(data.variables) > len(data)
 
     def propose(self, data: DataView, criterion: FeatureCriterion) -> Iterable[Step]:
         return self.search.propose(data, criterion)

@@ -17,11 +17,6 @@ _WORK = 1 << 21
 """The matrix entries visited in one piece of work, which takes about a millisecond."""
 
 
-def _is_one_dimension(kind: str, columns: tuple[int, ...]) -> bool:
-    """Whether a feature's first column says it all, as either indicator of a category with two levels does."""
-    return len(columns) <= (2 if kind == "category" else 1)
-
-
 @attrs.frozen
 class QuadraticSearch:
     evaluator: Evaluator
@@ -30,7 +25,8 @@ class QuadraticSearch:
     @classmethod
     def of(cls, evaluator: Evaluator) -> "QuadraticSearch | None":
         space = evaluator.data.space
-        if evaluator.allowances.any() or not all(map(_is_one_dimension, space.kinds, space.blocks)):
+        # Each feature's first column must say it all, as either indicator of a category with two levels does.
+        if evaluator.allowances.any() or "sensor" in space.kinds or (space.dimensions > 1).any():
             return None
         if (form := evaluator.quadratic()) is None:
             return None

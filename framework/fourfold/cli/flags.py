@@ -2,7 +2,7 @@
 
 import shlex
 
-_FLAGS = {"label": "class", "groups": "group"}
+_FLAGS = {"label": "class", "groups": "group", "sensors": "sensor"}
 
 
 def as_flag(keyword: str, value: object) -> str:

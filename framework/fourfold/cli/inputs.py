@@ -32,10 +32,12 @@ def read_data(source: str, problem: options.Problem, layout: options.Layout, pre
         raise FourfoldError("Give --group or --no-group, not both.")
     form = Layout(**asdict(layout))
     lists = {fact: getattr(problem, fact) or [] for fact in COLUMN_LISTS}
-    commas = any("," in value for values in lists.values() for value in values)
+    commas = any("," in value for values in (*lists.values(), problem.sensor or []) for value in values)
     names = read_sheet(source, form).names if commas and not is_sample(source) else ()
     facts: dict[str, Any] = {fact: _columns(values, names) for fact, values in lists.items() if values}
     facts |= {"groups": False if problem.no_group else problem.group, "time": problem.time, "weights": problem.weights}
+    if problem.sensor:
+        facts["sensors"] = _sensors(problem.sensor, names)
     if problem.missing:
         facts["missing"] = problem.missing
     if problem.loss is not None:
@@ -57,9 +59,9 @@ def read_test(source: str, data: Dataset, layout: options.Layout) -> tuple[Any, 
     table = data.problem.table
     facts = data.problem.fact_columns
     form = Layout(**asdict(layout))
-    needed = list(dict.fromkeys([*data.features, *facts.values()]))
+    needed = list(dict.fromkeys([*data.variables, *facts.values()]))
     if facts and not is_sample(source) and (sheet := read_sheet(source, form, expected=table.names)).named:
-        needed = [name for name in needed if name in data.features or name in sheet.names]
+        needed = [name for name in needed if name in data.variables or name in sheet.names]
     cases, labels, _ = read_cases(
         source,
         form,
@@ -121,6 +123,16 @@ def check_outputs(outputs: Sequence[Path | None], inputs: Iterable[str | Path | 
 def _columns(values: Sequence[str], names: Sequence[str]) -> list[str]:
     """Each value is a column's name, or else several names with commas between."""
     return [name for value in values for name in ([value] if value in names else _split(value))]
+
+
+def _sensors(values: Sequence[str], names: Sequence[str]) -> dict[str, list[str]]:
+    sensors: dict[str, list[str]] = {}
+    for value in values:
+        name, _, columns = (piece.strip() for piece in value.partition("="))
+        if not (name and columns):
+            raise FourfoldError(f"Cannot read --sensor \"{value}\". Write it as NAME=COLUMNS, such as gyro='gyro_*'.")
+        sensors.setdefault(name, []).extend(_columns([columns], names))
+    return sensors
 
 
 def _split(value: str) -> list[str]:

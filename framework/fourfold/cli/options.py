@@ -38,11 +38,14 @@ class Problem:
     no_group: Annotated[bool, Option("--no-group", help="The rows are independent: guess no subject.")] = False
     time: Annotated[str | None, _option("COLUMN", "The time of each row. Only later rows are tested.")] = None
     weights: Annotated[str | None, _option("COLUMN", "The weight of each row.")] = None
-    ignore: Annotated[list[str] | None, _option("COLUMNS", "Columns that are not features, with commas between.")] = (
-        None
-    )
+    sensor: Annotated[
+        list[str] | None, _option("NAME=COLUMNS", "Columns that are measured as one, such as gyro='gyro_*'. Repeat it.")
+    ] = None
+    ignore: Annotated[
+        list[str] | None, _option("COLUMNS", "Columns that are not features: names or patterns, with commas between.")
+    ] = None
     keep: Annotated[list[str] | None, _option("COLUMNS", "Features that look like an id or a subject.")] = None
-    require: Annotated[list[str] | None, _option("COLUMNS", "Features that must be chosen.")] = None
+    require: Annotated[list[str] | None, _option("COLUMNS", "Features or sensors that must be chosen.")] = None
     categorical: Annotated[list[str] | None, _option("COLUMNS", "Columns whose numbers are codes.")] = None
     missing: Annotated[
         list[str] | None, _option("CODE", "A number or word that stands for a missing value. Repeat it for more.")

@@ -96,13 +96,14 @@ def _value(key: str, value: Any, folder: Path, table: str) -> Any:
     """A table's option as the command line would give it. Paths are from the file's folder."""
     if key == "missing":
         return list(MissingCodes.of(value).all)
-    values = value if key in COLUMN_LISTS and isinstance(value, list) else [value]
+    is_list = key in (*COLUMN_LISTS, "sensor")
+    values = value if is_list and isinstance(value, list) else [value]
     if not all(isinstance(each, bool if key in _SWITCHES else str) for each in values):
         wanted = "true or false" if key in _SWITCHES else "quoted text, as on the command line"
         raise FourfoldError(f"In [tables.{table}], {key} must be {wanted}.")
     if key in ("path", "test", "costs", "loss") and not is_sample(value) and value != "balanced":
         return str(folder / Path(value).expanduser())
-    return values if key in COLUMN_LISTS else value
+    return values if is_list else value
 
 
 def is_study_file(given: str) -> bool:

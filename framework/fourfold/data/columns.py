@@ -6,8 +6,9 @@ import attrs
 import numpy as np
 
 from fourfold.data.facts import column_list
-from fourfold.data.frames import as_table, categories
+from fourfold.data.frames import as_table, categories, frame_names
 from fourfold.data.missing import MissingCodes
+from fourfold.data.patterns import expanded
 from fourfold.data.screening import flag_columns, incomplete_columns, spelling_notes
 from fourfold.data.table import Table
 
@@ -28,7 +29,8 @@ def describe_columns(X: object, categorical: object, missing: MissingCodes) -> T
         named = [categorical]
     elif np.iterable(categorical):
         named = list(categorical)
-    table = as_table(X, text=[name for name in named if isinstance(name, str)], missing=missing.words)
+    texts = [name for name in named if isinstance(name, str)]
+    table = as_table(X, text=expanded(texts, frame_names(X) or ()), missing=missing.words)
     return _as_categories(table, column_list(table, categorical, "to read as categories"))
 
 

@@ -1,7 +1,7 @@
 """The user's Dataset: a table, the roles of its columns, and the facts of its problem."""
 
 import copy
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache, cached_property
 from numbers import Integral
 from typing import Unpack
@@ -14,7 +14,7 @@ from fourfold.data.encoding import Encoding
 from fourfold.data.facts import Facts
 from fourfold.data.gross import Limits
 from fourfold.data.missing import MissingCodes
-from fourfold.data.prices import total_price
+from fourfold.data.prices import Price, bundles_of, total_price
 from fourfold.data.problem import Problem, build_problem
 from fourfold.data.row_facts import RowFacts
 from fourfold.data.space import Space, cells_of
@@ -99,6 +99,11 @@ class Dataset(DataView):
         return self.classes[self.y]
 
     @property
+    def sensors(self) -> dict[str, tuple[str, ...]]:
+        """The usable columns of each sensor that was declared."""
+        return dict(self.problem.sensors.columns)
+
+    @property
     def ignored(self) -> dict[str, str]:
         """The columns of the table that are not usable features, each with the reason."""
         names = self.problem.table.names
@@ -140,15 +145,35 @@ def partial_dataset(X: object, y: object, **facts: Unpack[Facts]) -> Dataset:
 
 def encoded_space(problem: Problem, rows: Indices, limits: Mapping[str, Limits]) -> Space:
     """The usable features on some rows of the table, with the medians and the levels learned from those rows alone."""
+    space = _encoded_variables(problem, rows, limits)
+    if sensors := problem.sensors:
+        space = space.regrouped([sensors.needed_for([name]) for name in space.features])
+        space = attrs.evolve(space, noun="sensor")
+    return space if problem.costs is None else _priced(space, problem.costs)
+
+
+def _priced(space: Space, costs: Mapping[str, Price]) -> Space:
+    """A feature costs its own price, if it has one, and those of the table's columns that it gives."""
+    variables = space.by_variable
+
+    def items(features: Sequence[int]) -> list[str]:
+        names = [space.features[feature] for feature in features]
+        if variables is not space:
+            names += [variables.features[each] for each in variables.features_of(space.columns_of(features))]
+        return [name for name in dict.fromkeys(names) if name in costs]
+
+    bundles = bundles_of(costs, [items([feature]) for feature in range(len(space.features))])
+    return attrs.evolve(space, pricing=lambda features: total_price(costs, items(features)), bundles=bundles)
+
+
+def _encoded_variables(problem: Problem, rows: Indices, limits: Mapping[str, Limits]) -> Space:
     table = problem.table
     positions = problem.positions
-    costs = problem.costs
     names = tuple(table.names[position] for position in positions)
     required = tuple(positions.index(position) for position in problem.required)
-    pricing = None if costs is None else lambda features: total_price(costs, (names[each] for each in features))
     if not limits and problem.incomplete.isdisjoint(positions) and table.levels.keys().isdisjoint(names):
         return attrs.evolve(
-            Space.of_numbers(table.values, names, required, pricing),
+            Space.of_numbers(table.values, names, required),
             rows=None if len(rows) == len(table) else rows,
             columns=None if len(positions) == len(table.names) else np.array(positions, dtype=np.intp),
         )
@@ -159,7 +184,6 @@ def encoded_space(problem: Problem, rows: Indices, limits: Mapping[str, Limits])
         column_names=tuple(encoding.column_names),
         owners=np.repeat(range(len(names)), encoding.widths),
         required=required,
-        pricing=pricing,
         cells=cells_of(encoding.apply(table, rows, positions)[0]),
         unfilled=cache(
             lambda: cells_of(encoding.keeping_missing(table, rows, positions).apply(table, rows, positions)[0])

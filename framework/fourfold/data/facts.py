@@ -13,12 +13,13 @@ from fourfold.data.dates import read_dates
 from fourfold.data.foreign import Foreign, entries_of, is_pandas
 from fourfold.data.frames import as_table, by_level
 from fourfold.data.labels import as_column, class_position, encode_labels
+from fourfold.data.patterns import is_pattern, matching, no_match
 from fourfold.data.prices import Price, checked_price
 from fourfold.data.table import Table
 from fourfold.errors import FourfoldError, listing, suggestion
 
 Columns: TypeAlias = str | int | Iterable[str | int] | None
-"""One column or several: by name, by position in X, or as a mask."""
+"""One column or several: by name, by a pattern such as "gyro_*", by position in X, or as a mask."""
 
 ByClass: TypeAlias = Mapping[Foreign, float] | ArrayLike
 """A number for each class: by label, or in the order of the sorted classes."""
@@ -27,7 +28,7 @@ ByClass: TypeAlias = Mapping[Foreign, float] | ArrayLike
 class Facts(TypedDict, total=False):
     """What is known about a problem besides its table. Each fact is a keyword of `Dataset`, `read_table` and `fit`.
 
-    Columns are given by name, by position in X, or as a mask.
+    Columns are given by name, by a pattern with * or ?, by position in X, or as a mask.
 
     Attributes:
         groups: Each row's subject, or the name of that column. The rows of one subject always land in the same fold.
@@ -36,9 +37,11 @@ class Facts(TypedDict, total=False):
         weights: Each row's weight, or the name of that column. They apply to the fit and to the error.
         priors: How common each class is among new cases: by label, in the order of the classes, or "equal".
         loss: The cost of each decision, `loss[true][decided]`: by label, in the order of the classes, or "balanced".
-        costs: A number or a `Price` for every feature: by name, or in the order of the columns.
-        require: Features that are always kept.
-        ignore: Columns that are not features.
+        sensors: The columns of each sensor, under its name. A sensor is chosen, counted and priced as one feature. A
+            column of two sensors needs both.
+        costs: A number or a `Price` for every column or sensor: by name, or in the order of the columns.
+        require: Columns or sensors that are always kept.
+        ignore: Columns or sensors that are not features.
         keep: Columns that are features although they look like an id or a subject.
         categorical: Columns whose numbers are codes for categories.
         missing: A code that stands for a missing value in the features, or several: a number such as -999, or a word.
@@ -59,6 +62,7 @@ class Facts(TypedDict, total=False):
     weights: str | ArrayLike | None
     priors: Literal["equal"] | ByClass | None
     loss: Literal["balanced"] | Mapping[Foreign, ByClass] | ArrayLike | None
+    sensors: Mapping[str, Columns] | None
     costs: Mapping[Foreign, float | Price] | Sequence[float | Price] | ArrayLike | None
     require: Columns
     ignore: Columns
@@ -84,7 +88,7 @@ def refuse_missing(table: Table, rows: Indices, fact: str) -> None:
 
 
 def column_list(table: Table, given: object, purpose: str) -> list[int]:
-    """The positions of one column or several, given by name, by position or as a mask."""
+    """The positions of one column or several, given by name, by pattern, by position or as a mask."""
     if given is None:
         return []
     columns = list(given) if np.iterable(given) and not isinstance(given, str) else [given]
@@ -92,15 +96,19 @@ def column_list(table: Table, given: object, purpose: str) -> list[int]:
         if len(columns) != len(table.names):
             raise FourfoldError(f"A mask of the columns {purpose} must have {len(table.names)} entries.")
         return [position for position, chosen in enumerate(columns) if chosen]
-    return list(dict.fromkeys(_position(table, column, purpose) for column in columns))
+    return list(dict.fromkeys(position for column in columns for position in _positions(table, column, purpose)))
 
 
-def _position(table: Table, column: object, purpose: str) -> int:
+def _positions(table: Table, column: object, purpose: str) -> list[int]:
+    if isinstance(column, str) and is_pattern(column, table.names):
+        if not (matches := set(matching(column, table.names))):
+            raise no_match(column, table.names, purpose)
+        return [position for position, name in enumerate(table.names) if name in matches]
     if not isinstance(column, Integral):
-        return table.position(str(column), purpose)
+        return [table.position(str(column), purpose)]
     if not 0 <= int(column) < len(table.names):
         raise FourfoldError(f"There is no column {column} {purpose}: they run from 0 to {len(table.names) - 1}.")
-    return int(column)
+    return [int(column)]
 
 
 def read_groups(table: Table, given: object) -> Indices:
@@ -189,7 +197,10 @@ def read_loss(given: object, classes: Labels) -> Array | str | None:
     return loss
 
 
-def read_costs(given: object, table: Table, features: Sequence[int]) -> dict[str, Price] | None:
+def read_costs(
+    given: object, table: Table, features: Sequence[int], sensors: Mapping[str, Sequence[str]]
+) -> dict[str, Price] | None:
+    """The price of each column or sensor that has one. A column needs none if all its `sensors` have theirs."""
     if given is None:
         return None
     entries = entries_of(given)
@@ -200,9 +211,21 @@ def read_costs(given: object, table: Table, features: Sequence[int]) -> dict[str
         entries = zip(table.names, prices, strict=True)
     costs = {}
     for column, price in entries:
-        name = table.names[column_list(table, column, "to put a cost on")[0]]
-        costs[name] = checked_price(name, price)
-    if missing := [table.names[position] for position in features if table.names[position] not in costs]:
+        if isinstance(column, str) and column in sensors:
+            costs[column] = checked_price(column, price)
+            continue
+        if sensors and isinstance(column, str) and column not in table.names and not is_pattern(column, table.names):
+            known = [*sensors, *table.names]
+            raise FourfoldError(
+                f'There is no sensor or column "{column}" to put a cost on. {suggestion(column, known)}'
+            )
+        for position in column_list(table, column, "to put a cost on"):
+            costs[table.names[position]] = checked_price(table.names[position], price)
+    unpriced = {table.names[position] for position in features} - costs.keys()
+    held = {column for columns in sensors.values() for column in columns}
+    missing = [name for name, columns in sensors.items() if name not in costs and unpriced.intersection(columns)]
+    missing += [name for name in table.names if name in unpriced and name not in held]
+    if missing:
         raise FourfoldError(f"No cost is given for {listing(missing)}. Give one, 0 if it is free, or ignore it.")
     return costs
 

@@ -1,6 +1,6 @@
 """What measurements cost."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import cast
 
 import attrs
@@ -58,3 +58,17 @@ def total_price(prices: Mapping[str, Price], features: Iterable[str]) -> float:
         if price.group is not None:
             shared[price.group] = max(shared.get(price.group, 0), price.cost - own)
     return round(total + sum(shared.values()), 10)
+
+
+def bundles_of(prices: Mapping[str, Price], items: Sequence[Iterable[str]]) -> tuple[tuple[int, ...], ...]:
+    """The sets of features that share part of a price. `items` has what is paid for with each feature."""
+    members: dict[str, set[int]] = {}
+    for feature, own in enumerate(items):
+        for price in (prices[item] for item in own):
+            if price.group is not None and price.discounted != price.cost:
+                members.setdefault(price.group, set()).add(feature)
+    bundles: list[set[int]] = []
+    for group in members.values():
+        joined = group.union(*(bundle for bundle in bundles if bundle & group))
+        bundles = [bundle for bundle in bundles if not bundle & group] + [joined]
+    return tuple(sorted(tuple(sorted(bundle)) for bundle in bundles if len(bundle) > 1))

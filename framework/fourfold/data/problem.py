@@ -18,6 +18,7 @@ from fourfold.data.labelled_rows import LabelledRows, label_rows
 from fourfold.data.missing import MissingCodes
 from fourfold.data.prices import Price
 from fourfold.data.screening import useless_columns
+from fourfold.data.sensors import Sensors, read_sensors, with_sensors_spelled_out
 from fourfold.data.table import Table
 from fourfold.data.target import Target, read_target
 from fourfold.errors import FourfoldError
@@ -54,6 +55,7 @@ class Problem:
     repeats_rows: bool
     priors: Array | None
     loss: Array | str | None
+    declared_sensors: Sensors
     costs: Mapping[str, Price] | None
     notes: tuple[str, ...]
     missing: MissingCodes
@@ -62,16 +64,35 @@ class Problem:
     @cached_property
     def useless(self) -> dict[int, str]:
         """Why each candidate that can tell nothing cannot: it is empty, constant or a copy."""
-        order = sorted(self.candidates, key=lambda position: position not in self.required)
-        if (costs := self.costs) is not None:  # Of two copies, the cheaper stays.
-            order.sort(key=lambda position: (position not in self.required, costs[self.table.names[position]].cost))
-        reasons = useless_columns(self.table, self.rows, order)
+        names = self.table.names
+        costs = self.costs or {}
+
+        def preference(position: int) -> tuple[bool, float]:
+            """Of two copies, a required one stays, or else the cheaper."""
+            return position not in self.required, costs[names[position]].cost if names[position] in costs else 0
+
+        # A copy in another sensor is another way to get the same value, so only those within one are dropped.
+        alike: dict[tuple[str, ...], list[int]] = {}
+        for position in sorted(self.candidates, key=preference):
+            alike.setdefault(self.declared_sensors.of_column(names[position]), []).append(position)
+        reasons: dict[int, str] = {}
+        for positions in alike.values():
+            reasons |= useless_columns(self.table, self.rows, positions)
         return {position: why for position, why in reasons.items() if position not in self.required}
 
     @cached_property
     def positions(self) -> tuple[int, ...]:
         """Where each usable feature is in the table."""
         return tuple(position for position in self.candidates if position not in self.useless)
+
+    @cached_property
+    def sensors(self) -> Sensors:
+        """The sensors, with just their usable columns."""
+        if not self.declared_sensors:
+            return self.declared_sensors
+        sensors = self.declared_sensors.among(self.table.names[position] for position in self.positions)
+        sensors.check()
+        return sensors
 
     @cached_property
     def group_names(self) -> dict[int, str]:
@@ -100,6 +121,8 @@ def build_problem(X: object, y: object, facts: Facts, whole: bool = True) -> Pro
     missing = MissingCodes.of(facts.get("missing"))
 
     table = describe_columns(X, facts.get("categorical"), missing)
+    sensors = read_sensors(facts.get("sensors"), table)
+    facts = with_sensors_spelled_out(facts, sensors, table)
     labelled = label_rows(table, y, facts.get("weights"), whole)
     roles = decide_roles(table, labelled, facts)
     clean = clean_features(table, roles.candidates, missing)
@@ -127,7 +150,8 @@ def build_problem(X: object, y: object, facts: Facts, whole: bool = True) -> Pro
         priors=_priors(facts.get("priors"), labelled, grouping),
         time=_time(facts.get("time"), clean.table, grouping.rows),
         loss=read_loss(facts.get("loss"), labelled.classes),
-        costs=read_costs(facts.get("costs"), clean.table, roles.candidates),
+        declared_sensors=sensors,
+        costs=read_costs(facts.get("costs"), clean.table, roles.candidates, sensors.columns),
         target=read_target(facts, labelled.classes, labelled.y[grouping.rows]),
         notes=(*labelled.notes, *clean.notes, *grouping.notes),
     )

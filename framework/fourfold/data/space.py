@@ -1,6 +1,6 @@
 """A feature space: encoded columns, and the features that they belong to."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Literal, TypeAlias
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from fourfold.arrays import Array, Indices, Mask
 
-Kind: TypeAlias = Literal["number", "category"]
+Kind: TypeAlias = Literal["number", "category", "sensor"]
 Pricing: TypeAlias = Callable[[Sequence[int]], float]
 _Cells: TypeAlias = Callable[[Indices | None, Indices | None], Array]
 
@@ -20,8 +20,9 @@ class Feature:
 
     Attributes:
         name: Its name in the table.
-        kind: A "number" has one column. A "category" has an indicator column for each level.
-        columns: The positions of its columns in `X`.
+        kind: A "number" has one column. A "category" has an indicator column for each level. A "sensor" has
+            several numbers or categories.
+        columns: The positions in `X` of the columns that need it alone.
 
     Example:
         >>> import fourfold as ff
@@ -42,7 +43,9 @@ class Space:
         features: The names of the features.
         kinds: The kind of each feature.
         column_names: The names of the columns.
-        owners: The feature of each column.
+        owners: The feature of each column. For a derived column, it is the first of those that it needs.
+        derived: The features of each column that needs more than one. Such a column is in no feature's block.
+        bundles: The sets of features that share part of a price.
         required: The features that are always kept.
         noun: What messages call a feature of this space.
 
@@ -57,8 +60,11 @@ class Space:
     kinds: tuple[Kind, ...]
     column_names: tuple[str, ...]
     owners: Indices
+    derived: Mapping[int, tuple[int, ...]] = attrs.field(factory=dict)
+    bundles: tuple[tuple[int, ...], ...] = ()
     required: tuple[int, ...] = ()
     noun: str = "usable feature"
+    _ungrouped: "Space | None" = None
     _pricing: Pricing | None = None
     _cells: _Cells
     _unfilled: Callable[[], _Cells] | None = None
@@ -85,33 +91,57 @@ class Space:
         """The name, kind and columns of one feature."""
         return Feature(self.features[position], self.kinds[position], self.blocks[position])
 
+    @property
+    def by_variable(self) -> "Space":
+        """The same columns with the sensors taken apart, so that each number or category is a feature."""
+        return self._ungrouped or self
+
     @cached_property
     def blocks(self) -> tuple[tuple[int, ...], ...]:
         """The columns of each feature."""
         blocks: list[list[int]] = [[] for _ in self.features]
         for column, owner in enumerate(self.owners.tolist()):
-            blocks[owner].append(column)
+            if column not in self.derived:
+                blocks[owner].append(column)
         return tuple(map(tuple, blocks))
 
     @cached_property
     def categories(self) -> tuple[tuple[int, ...], ...]:
-        """The indicator columns of each category."""
-        return tuple(self.blocks[feature] for feature, kind in enumerate(self.kinds) if kind == "category")
+        """The indicator columns of each category, those inside sensors too."""
+        variables = self.by_variable
+        return tuple(variables.blocks[each] for each, kind in enumerate(variables.kinds) if kind == "category")
 
     @cached_property
     def indicators(self) -> Mask:
         """Which columns are the indicators of a category."""
-        return np.array([kind == "category" for kind in self.kinds], dtype=bool)[self.owners]
+        variables = self.by_variable
+        return np.array([kind == "category" for kind in variables.kinds], dtype=bool)[variables.owners]
+
+    @cached_property
+    def dimensions(self) -> Indices:
+        """The independent columns of each feature. A category has one fewer, since its indicators add up to 1."""
+        counts = np.array([len(block) for block in self.blocks], dtype=np.intp)
+        firsts = [block[0] for block in self.categories if block[0] not in self.derived]
+        return np.asarray(np.maximum(counts - np.bincount(self.owners[firsts], minlength=len(counts)), 1))
 
     def columns_of(self, features: Iterable[int]) -> tuple[int, ...]:
-        """The columns of some features, in their order."""
-        if len(self.features) == len(self.column_names):
+        """The columns of some features, in their order. A derived column follows the last feature that it needs."""
+        if self._ungrouped is None and len(self.features) == len(self.column_names):
             return tuple(features)
-        return tuple(column for feature in features for column in self.blocks[feature])
+        columns: list[int] = []
+        measured = set()
+        for feature in features:
+            columns += self.blocks[feature]
+            measured.add(feature)
+            columns += [each for each, needs in self.derived.items() if feature in needs and measured >= set(needs)]
+        return tuple(columns)
 
     def features_of(self, columns: Sequence[int]) -> tuple[int, ...]:
-        """The features that own some columns, ascending."""
-        return tuple(sorted(set(self.owners.take(np.asarray(columns, dtype=np.intp)).tolist())))
+        """The features that some columns need, ascending."""
+        features = set(self.owners.take(np.asarray(columns, dtype=np.intp)).tolist())
+        if self.derived:
+            features.update(feature for column in columns for feature in self.derived.get(column, ()))
+        return tuple(sorted(features))
 
     def price(self, features: Sequence[int]) -> float:
         """What measuring some features costs; 0 without costs."""
@@ -137,7 +167,8 @@ class Space:
 
     def take(self, rows: Indices) -> "Space":
         """The same features on some of its rows."""
-        return attrs.evolve(self, rows=rows if self._rows is None else self._rows[rows])
+        ungrouped = self._ungrouped and self._ungrouped.take(rows)
+        return attrs.evolve(self, ungrouped=ungrouped, rows=rows if self._rows is None else self._rows[rows])
 
     def select(self, columns: Indices) -> "Space":
         """Some of its columns, with the features that own them."""
@@ -145,16 +176,61 @@ class Space:
         kept = list(dict.fromkeys(owners))
         renumbered = {feature: position for position, feature in enumerate(kept)}
         pricing = self._pricing
+
+        def among(features: Iterable[int]) -> tuple[int, ...]:
+            return tuple(renumbered[feature] for feature in features if feature in renumbered)
+
+        derived = {}
+        if self.derived:  # A column stays derived only beside columns of its own features, or one would have none.
+            present = {
+                owner for column, owner in zip(columns.tolist(), owners, strict=True) if column not in self.derived
+            }
+            needs = {place: self.derived.get(column, ()) for place, column in enumerate(columns.tolist())}
+            derived = {place: among(each) for place, each in needs.items() if each and present.issuperset(each)}
         return attrs.evolve(
             self,
             features=tuple(self.features[feature] for feature in kept),
             kinds=tuple(self.kinds[feature] for feature in kept),
             column_names=tuple(self.column_names[column] for column in columns.tolist()),
             owners=np.array([renumbered[feature] for feature in owners], dtype=np.intp),
-            required=tuple(renumbered[feature] for feature in self.required if feature in renumbered),
+            derived=derived,
+            bundles=tuple(bundle for bundle in map(among, self.bundles) if len(bundle) > 1),
+            required=among(self.required),
+            ungrouped=self._ungrouped and self._ungrouped.select(columns),
             pricing=pricing and (lambda features: pricing([kept[feature] for feature in features])),
             columns=columns if self._columns is None else self._columns[columns],
         )
+
+    def regrouped(self, needs: Sequence[Sequence[str]]) -> "Space":
+        """The same columns under new features, which have no prices. `needs` names those that each old one needs."""
+        names = tuple(dict.fromkeys(name for each in needs for name in each))
+        places = {name: place for place, name in enumerate(names)}
+
+        def replaced(features: Iterable[int]) -> tuple[int, ...]:
+            return tuple(sorted({places[name] for feature in features for name in needs[feature]}))
+
+        by_column = [replaced(self.derived.get(column, (owner,))) for column, owner in enumerate(self.owners.tolist())]
+        members: list[list[Kind]] = [[] for _ in names]
+        for kind, own in zip(self.kinds, needs, strict=True):
+            for name in own:
+                members[places[name]].append(kind)
+        return attrs.evolve(
+            self,
+            features=names,
+            kinds=tuple(kinds[0] if len(kinds) == 1 else "sensor" for kinds in members),
+            owners=np.array([each[0] for each in by_column], dtype=np.intp),
+            derived={column: each for column, each in enumerate(by_column) if len(each) > 1},
+            bundles=(),
+            required=replaced(self.required),
+            ungrouped=self.by_variable,
+            pricing=None,
+        )
+
+    def bundled(self) -> "Space":
+        """The same columns, with each of the `bundles` as one sensor that is named for its first member."""
+        leaders = {feature: bundle[0] for bundle in self.bundles for feature in bundle}
+        space = self.regrouped([[self.features[leaders.get(each, each)]] for each in range(len(self.features))])
+        return attrs.evolve(space, pricing=lambda features: self.price_of(space.columns_of(features)))
 
 
 def cells_of(values: Array) -> _Cells:

@@ -44,6 +44,7 @@ class DataView:
     """Labelled rows as a part sees them: float64, with no missing value.
 
     A *feature* is one measurement. It owns one *column* of `X` or, if it is a category, an indicator for each level.
+    A sensor is a feature that owns several numbers or categories, which are its *variables*.
     A view never changes. It holds the labels of its own rows only, so a part cannot learn from held-out rows.
 
     Args:
@@ -125,6 +126,11 @@ class DataView:
     def features(self) -> tuple[str, ...]:
         """The names of the usable features."""
         return self.space.features
+
+    @property
+    def variables(self) -> tuple[str, ...]:
+        """The names of the usable columns of the table. Without sensors, they are the features."""
+        return self.space.by_variable.features
 
     @property
     def column_names(self) -> tuple[str, ...]:
@@ -256,6 +262,10 @@ class DataView:
         chosen = np.asarray(columns, dtype=np.intp)
         space = self.space.select(chosen)
         return DataView(space, self.row_facts, self.source, self.seed, lambda: self.moments.select(chosen))
+
+    def bundled(self) -> "DataView":
+        """The same columns, with the features that share a price joined into one sensor."""
+        return DataView(self.space.bundled(), self.row_facts, self.source, self.seed, lambda: self.moments)
 
     def with_columns(
         self, X: Array, names: Sequence[str] | None = None, required: Sequence[int] = (), price: Pricing | None = None

@@ -171,7 +171,7 @@ def _measurements(data: Dataset, X: Any) -> Table:
         return table_of(data, X)
     except FourfoldError:
         given = frame_names(X)
-        return as_table(X, only=None if given is None else [name for name in given if name in data.features])
+        return as_table(X, only=None if given is None else [name for name in given if name in data.variables])
 
 
 def _schema(data: Dataset) -> InputSchema:

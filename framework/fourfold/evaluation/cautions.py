@@ -51,7 +51,7 @@ class _Checks:
         validation = self.validation
         if data.has("time") or validation.test is not None or not isinstance(validation.cv, int | str):
             return
-        if (correlation := traits.resemblance(data, self.result.frequencies)) is None:
+        if (correlation := traits.resemblance(data, self.result.column_frequencies)) is None:
             return
         in_blocks = Validation(traits.blocks(data), jobs=validation.jobs)
         other, refusal = in_blocks.second_result(self.system, data)
@@ -61,11 +61,11 @@ class _Checks:
     def leak(self) -> Iterator[Caution]:
         data = self.data
         missing = traits.telling_missing_values(data)
-        alone = [name for name in traits.telling_columns(data, self.result.frequencies) if name not in missing]
+        alone = [name for name in traits.telling_columns(data, self.result.column_frequencies) if name not in missing]
         if not (alone or missing or self._telling_combinations([])):
             return
         # A suspect that stands in for another is not in use until that one has gone.
-        unused = traits.telling_columns(data, dict.fromkeys(data.features, 1))
+        unused = traits.telling_columns(data, dict.fromkeys(data.variables, 1))
         alone += [name for name in unused if name not in alone + missing]
         leaks = [Leak("alone", (name,)) for name in alone]
         leaks += [Leak("missing", (name,)) for name in missing]
@@ -76,7 +76,7 @@ class _Checks:
 
     def _without(self, names: tuple[str, ...]) -> tuple[Result | None, str | None]:
         """The second result, without some features. If they are all that there is, it has no refusal either."""
-        if len(names) >= len(self.data.features):
+        if len(names) >= len(self.data.variables):
             return None, None
         table = self.data.problem.table
         dropped = {table.names.index(name) for name in names}
@@ -95,7 +95,7 @@ class _Checks:
     def _telling_combinations(self, suspects: list[str]) -> list[list[str]]:
         """The sets of other features that give the class together. Behind a suspect, they need not be in use."""
         found: list[list[str]] = []
-        usage = self.result.frequencies
+        usage = self.result.column_frequencies
         while len(found) < 5:
             if suspects:
                 usage = {name: 1.0 for name in usage if name not in suspects}

@@ -70,7 +70,7 @@ class Finding:
     @property
     def shares(self) -> dict[str, float]:
         """The share of the folds that chose each of the recognizer's features, the firmest first."""
-        chosen = set(self.recognizer.features)
+        chosen = set(self.recognizer.sensors)
         return {name: share for name, share in self.result.frequencies.items() if name in chosen}
 
     @property
@@ -172,7 +172,7 @@ def study(
         with tasks.rest():
             if system.extraction != All() and len(data.features) > 1:
                 unselected = results.get(Everything()) or validation.run(system.with_all_features(), data)
-            if 0 < len(data.required) < len(recognizer.features) and _selects(system, recognizer):
+            if 0 < len(data.required) < len(recognizer.sensors) and _selects(system, recognizer):
                 required_only = results.get(required) or validation.run(system.sized(required.size), data)
         result = extras.added_to(result, system, data, validation)
     sizes = tuple(menu_rows(data, found.field, menu, results))

@@ -43,7 +43,7 @@ def telling_combination(data: Dataset, usage: Mapping[str, float], error: float)
                 errors[together] = _telling_error(counts, excuse_lone_rows)
         if errors and min(errors.values()) < math.inf:
             best = min(errors, key=lambda together: errors[together])
-            return [name for name in data.features if name in best]
+            return [name for name in data.variables if name in best]
     return []
 
 

@@ -11,6 +11,7 @@ import numpy as np
 
 import fourfold
 from fourfold.arrays import Array, Indices, Labels, Mask
+from fourfold.data.sensors import Sensors
 from fourfold.data.target import check_share
 from fourfold.errors import FourfoldError
 from fourfold.evaluation.cases import Cases
@@ -46,6 +47,7 @@ class Result:
         aimed_at: "sensitivity" or "specificity", if a threshold was set for one.
         prevalence: The share of that class for `predictive_values`, if one was given.
         permutations: The permutation test with its `p_value`, if it was asked for.
+        sensors: The sensors that were declared, with their `columns`.
         learning_curve: The error with fewer training rows, if it was asked for. It has `points` and `still_falling`.
 
     Example:
@@ -70,6 +72,7 @@ class Result:
     prevalence: float | None = None
     permutations: PermutationTest | None = None
     learning_curve: LearningCurve | None = None
+    sensors: Sensors = attrs.field(factory=Sensors)
 
     def __repr__(self) -> str:
         return fourfold.report.notebook.result_line(self)
@@ -387,6 +390,11 @@ class Result:
         counts = Counter(name for trial in self.trials for name in trial.features)
         return {name: counts[name] / len(self.trials) for name in sorted(self.features, key=lambda name: -counts[name])}
 
+    @cached_property
+    def column_frequencies(self) -> dict[str, float]:
+        """The same for each column of the table. Without sensors, it is `frequencies`."""
+        return self.sensors.by_column(self.frequencies)
+
     @property
     def stability(self) -> float | None:
         """Nogueira's index: 1 if every fold chose the same features, and 0 if they agree only by chance."""
@@ -409,7 +417,7 @@ class Result:
 
     @cached_property
     def _likeness(self) -> float:
-        return self.cases.likeness(self.frequencies) if self.cases.group_names else 0.0
+        return self.cases.likeness(self.column_frequencies) if self.cases.group_names else 0.0
 
     @cached_property
     def _decisions(self) -> Indices:

@@ -14,6 +14,7 @@ from fourfold.data.facts import read_groups, read_weights
 from fourfold.data.frames import as_table, frame_names
 from fourfold.data.group_names import name_groups
 from fourfold.data.labels import as_column, class_position
+from fourfold.data.sensors import Sensors
 from fourfold.data.table import Table
 from fourfold.errors import FourfoldError
 from fourfold.evaluation.cases import Cases, classes_of, labelled_rows, own_groups_for_missing
@@ -112,7 +113,8 @@ def score(
     count = len(cases.y)
     return Score(
         classes=classes,
-        features=tuple(recognizer.features),
+        features=tuple(recognizer.sensors),
+        sensors=Sensors(recognizer.sensor_columns),
         cases=cases,
         tests=(np.arange(count),),
         trials=(trial,),

@@ -62,9 +62,8 @@ def telling_columns(data: Dataset, usage: Mapping[str, float]) -> list[str]:
     limit = leak_limit(np.bincount(y))
     if len(used) > _MOST_FEATURES:  # Only those whose class means lie farthest apart are tried.
         apart = np.abs(data.moments.deviations * data.moments.scale).max(axis=0)
-        best = {
-            data.features[feature] for feature in data.space.features_of(np.argsort(-apart)[:_MOST_FEATURES].tolist())
-        }
+        variables = data.space.by_variable.features_of(np.argsort(-apart)[:_MOST_FEATURES].tolist())
+        best = {data.variables[variable] for variable in variables}
         used = [name for name in used if name in best]
     cells = ((name, table.values[data.rows[rows], table.names.index(name)]) for name in used)
     return [name for name, values in cells if _error_alone(values, y, name in table.levels) <= limit]

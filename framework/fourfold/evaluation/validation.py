@@ -156,4 +156,4 @@ def _result(
         priors = None  # They only stood in for interpolated training rows, and the test table has shares of its own.
     target = data.problem.target
     result = Result(data.classes, data.features, cases, tests, trials, priors, loss, splitting)
-    return attrs.evolve(result, positive=target.positive, aimed_at=target.measure)
+    return attrs.evolve(result, positive=target.positive, aimed_at=target.measure, sensors=data.problem.sensors)

@@ -15,6 +15,7 @@ from fourfold.data.dataset import Dataset, Origin, dataset_of
 from fourfold.data.facts import Facts
 from fourfold.data.frames import categories
 from fourfold.data.missing import MissingCodes
+from fourfold.data.patterns import expanded
 from fourfold.data.problem import build_problem
 from fourfold.data.roles import names_a_subject, names_an_id
 from fourfold.data.table import ROW_NAMES, Table
@@ -160,13 +161,15 @@ def _columns(fact: str, value: object) -> object:
     if fact in COLUMN_LISTS and value is not None:
         columns = value if isinstance(value, Iterable) and not isinstance(value, str) else [value]
         return [_as_in_header(column) if isinstance(column, str) else column for column in columns]
+    if fact == "sensors" and isinstance(value, Mapping):
+        return {name: _columns("keep", columns) for name, columns in value.items()}
     if fact in _ONE_COLUMN and isinstance(value, list | tuple) and len(value) == 1:
         value = value[0]
     return _as_in_header(value) if fact in _ONE_COLUMN and isinstance(value, str) else value
 
 
 def _named(given: Mapping[str, object], *facts: str, among: Sequence[str] = ()) -> set[str]:
-    """The columns that some facts name. Positions count only once the columns that they are `among` are known."""
+    """The columns that some facts name. Positions and patterns count once the columns they are `among` are known."""
     columns: list[object] = []
     for fact in facts:
         value = given.get(fact)
@@ -177,7 +180,7 @@ def _named(given: Mapping[str, object], *facts: str, among: Sequence[str] = ()) 
     names = set()
     for column in columns:
         if isinstance(column, str):
-            names.add(column)
+            names.update(expanded([column], among))
         elif isinstance(column, Integral) and 0 <= int(column) < len(among):
             names.add(among[int(column)])
     return names

@@ -60,6 +60,7 @@ class Recognizer:
         operating_point: The threshold for a target of sensitivity or specificity, if one was asked for.
         abstention: The confidence below which it makes no call, if that was asked for.
         profile: A summary of the chosen features in training. An older model has none.
+        sensor_columns: The columns that it needs of each sensor that was declared.
         provenance: Its `version`, `seed`, `table_hash` and `measured` error. An older model has none.
 
     Example:
@@ -90,10 +91,11 @@ class Recognizer:
     abstention: Abstention | None = None
     profile: Profile | None = None
     provenance: Provenance | None = None
+    sensor_columns: dict[str, tuple[str, ...]] = attrs.field(factory=dict)
     _system: "fourfold.System | None" = attrs.field(default=None, metadata={"saved_as": None})
 
     def __repr__(self) -> str:
-        return f"<Recognizer: {self.picked.discriminant} on {listing(self.features) or 'no feature'}>"
+        return f"<Recognizer: {self.picked.discriminant} on {listing(self.sensors) or 'no feature'}>"
 
     def _repr_html_(self) -> str:
         return fourfold.report.notebook.recognizer_html(self)
@@ -111,12 +113,17 @@ class Recognizer:
 
     @property
     def features(self) -> list[str]:
-        """The names of the measurements needed, in table order."""
+        """The names of the columns needed, in table order."""
         return list(self.schema.encoding.features)
 
     @property
+    def sensors(self) -> list[str]:
+        """The names of the sensors needed. A column that belongs to no sensor counts as one."""
+        return list(self.picked.features)
+
+    @property
     def support(self) -> list[int]:
-        """Their positions in X, ascending."""
+        """The positions of `features` in X, ascending."""
         return list(self.schema.support)
 
     @property

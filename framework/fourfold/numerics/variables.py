@@ -21,7 +21,7 @@ class Variables:
         >>> import fourfold as ff
         >>> from fourfold.numerics import Variables
         >>> data = ff.Dataset([[1.5, "red"], [2.5, "blue"], [0.5, "red"], [3.5, "red"]], [0, 1, 0, 1]).view
-        >>> variables = Variables.of(data.blocks, data.space.indicators)
+        >>> variables = Variables.of(data.space.by_variable.blocks, data.space.indicators)
         >>> variables.blocks, variables.categorical.tolist()
         (((0,), (1, 2)), [False, True])
     """
@@ -35,7 +35,7 @@ class Variables:
         """Keep each category whole, and split every other feature into its columns.
 
         Args:
-            features: The columns of each feature: `data.blocks`.
+            features: The columns of each number or category: `data.space.by_variable.blocks`.
             indicators: Which columns are the indicators of a category: `data.space.indicators`.
         """
         is_indicator = indicators.tolist()

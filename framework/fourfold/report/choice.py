@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from fourfold.data.dataset import Dataset
 from fourfold.errors import counted
 from fourfold.evaluation.finding import Finding
 from fourfold.report.diagnostics import paired_gain
@@ -11,17 +12,23 @@ from fourfold.report.recognizer import how_it_decides
 from fourfold.selection.stand_ins import MOST_EXAMINED
 
 
+def noun_for(data: Dataset) -> str:
+    """What one measurement is called."""
+    return "sensor" if data.problem.sensors else "feature"
+
+
 def what_to_measure(finding: Finding) -> list[Block]:
     recognizer = finding.recognizer
     total = len(finding.data.features)
-    if not (chosen := len(recognizer.features)):
+    noun = noun_for(finding.data)
+    if not (chosen := len(recognizer.sensors)):
         return [Heading("No measurement was worth taking"), *recognizer.notes]
     if total == 1:
-        which = "the one feature"
+        which = f"the one {noun}"
     elif chosen == total:
-        which = f"all {total:,} features"
+        which = f"all {total:,} {noun}s"
     else:
-        which = f"{chosen:,} of the {total:,} features"
+        which = f"{chosen:,} of the {total:,} {noun}s"
     price = f", at a price of {figure(recognizer.picked.price)}" if finding.data.has("costs") else ""
     return [
         Heading(f"Measure {which}{price}"),
@@ -36,11 +43,12 @@ def what_to_measure(finding: Finding) -> list[Block]:
 def sizes_in_folds(finding: Finding) -> list[str]:
     """How many features the folds chose, if they had a choice."""
     sizes = finding.result.sizes
+    noun = noun_for(finding.data)
     if len(sizes) < 2 or not any(sizes) or min(sizes) == len(finding.data.features):
         return []
     if min(sizes) == max(sizes):
-        return [f"Each of the {len(sizes):,} folds chose {counted(sizes[0], 'feature')}."]
-    return [f"The {len(sizes):,} folds chose {min(sizes)} to {max(sizes):,} features, typically {np.median(sizes):g}."]
+        return [f"Each of the {len(sizes):,} folds chose {counted(sizes[0], noun)}."]
+    return [f"The {len(sizes):,} folds chose {min(sizes)} to {max(sizes):,} {noun}s, typically {np.median(sizes):g}."]
 
 
 def instability(finding: Finding) -> list[str]:
@@ -48,15 +56,13 @@ def instability(finding: Finding) -> list[str]:
         return []
     unchosen = sum(not finding.shares[name] for name in shaky)
     free = len(finding.shares) - len(finding.data.required)
-    which = (
-        "the feature was"
-        if free == 1
-        else f"{len(shaky):,} of the {free:,} features {'was' if len(shaky) == 1 else 'were'}"
-    )
+    noun = noun_for(finding.data)
+    verb = "was" if len(shaky) == 1 else "were"
+    which = f"the {noun} was" if free == 1 else f"{len(shaky):,} of the {free:,} {noun}s {verb}"
     never = f", and {unchosen:,} by none" if unchosen and free > 1 else ""
     return [
         f"This choice is unstable: {which} chosen by fewer than half of the folds{never}. Other rows would give other "
-        "features. The error allows for that, but the list does not show which features matter."
+        f"{noun}s. The error allows for that, but the list does not show which {noun}s matter."
     ]
 
 
@@ -64,7 +70,7 @@ def _each_feature(finding: Finding) -> list[Block]:
     required = {finding.data.features[feature] for feature in finding.data.required}
     folded = bool(sizes_in_folds(finding))
     if not (folded or required or any(finding.stand_ins.values())):
-        return [Names(some(finding.recognizer.features))]
+        return [Names(some(finding.recognizer.sensors))]
 
     def firmness(name: str) -> str:
         return "required" if name in required else f"{finding.shares[name]:.0%}" if folded else ""
@@ -75,7 +81,7 @@ def _each_feature(finding: Finding) -> list[Block]:
 
     names = sorted(finding.shares, key=lambda name: name not in required)
     first, rest = names[: len(required) + MOST_EXAMINED], names[len(required) + MOST_EXAMINED :]
-    columns = {"feature": first}
+    columns = {noun_for(finding.data): first}
     if folded or required:
         columns["share of folds" if folded else ""] = list(map(firmness, first))
     if any(finding.stand_ins.values()):
@@ -94,4 +100,5 @@ def _gain_over_required(finding: Finding) -> list[str]:
         return []
     level = f"error is {percent(alone.error)}" if alone.loss is None else f"mean loss is {figure(alone.loss)}"
     doubt = "" if gain.interval[0] > 0 else " So they are not shown to add anything."
-    return [f"With the required features alone, the {level}. The others lower {paired_gain(gain, alone)}.{doubt}"]
+    required = f"the required {noun_for(finding.data)}s"
+    return [f"With {required} alone, the {level}. The others lower {paired_gain(gain, alone)}.{doubt}"]

@@ -14,6 +14,7 @@ from fourfold.evaluation.comparison.comparison import Comparison
 from fourfold.evaluation.comparison.entrants import BASELINE
 from fourfold.evaluation.comparison.leaderboard import Leaderboard, Ranking
 from fourfold.evaluation.result import Result
+from fourfold.report.choice import noun_for
 from fourfold.report.document import Block, Grid, Heading
 from fourfold.report.figures import count, figure, percent, span
 
@@ -40,7 +41,7 @@ def whole_comparison(comparison: Comparison) -> list[Block]:
 def title(comparison: Comparison, table: str) -> str:
     data = comparison.tables[table]
     board = comparison.standings[table]
-    sizes = f"{counted(len(data), 'row')}, {counted(len(data.features), 'feature')}, {len(data.classes)} classes"
+    sizes = f"{counted(len(data), 'row')}, {counted(len(data.features), noun_for(data))}, {len(data.classes)} classes"
     return f"{table}: {sizes}; tested by {board.results[board.best].method}"
 
 

@@ -37,7 +37,8 @@ def explain_model(recognizer: Recognizer) -> str:
     ranked = "" if picked.score is None else f", with {picked.feature_criterion}"
     lines = [
         f"Decides among {listing(recognizer.classes)}.",
-        f"Needs {counted(len(recognizer.features), 'measurement')}: {', '.join(recognizer.features)}.",
+        f"Needs {counted(len(recognizer.sensors), 'measurement')}: {', '.join(recognizer.sensors)}.",
+        *(f"Of {name}, it reads {', '.join(columns)}." for name, columns in recognizer.sensor_columns.items()),
         f"They were proposed by {picked.extraction}{ranked}.",
         *how_it_decides(recognizer),
         *where_it_came_from(recognizer),

@@ -11,7 +11,7 @@ from fourfold.plugin.capabilities import GivesVerdict
 from fourfold.plugin.extractors import Subset
 from fourfold.plugin.tags import Tags
 from fourfold.report import diagnostics
-from fourfold.report.choice import what_to_measure
+from fourfold.report.choice import noun_for, what_to_measure
 from fourfold.report.document import Block, Grid, Heading
 from fourfold.report.figures import count, figure, percent, some, span
 from fourfold.report.menu import the_menu
@@ -30,10 +30,12 @@ def whole_finding(finding: Finding) -> list[Block]:
 
 def what_was_read(data: Dataset) -> list[str]:
     counts = (f"{label} ({rows:,})" for label, rows in zip(data.classes, np.bincount(data.y).tolist(), strict=True))
+    usable = counted(len(data.variables), "usable column" if data.sensors else "usable feature")
     sentences = [
-        f"Read {counted(len(data), 'row')} with {counted(len(data.features), 'usable feature')} and "
+        f"Read {counted(len(data), 'row')} with {usable} and "
         f"{len(data.classes)} classes: {', '.join(some(counts, MOST_CLASSES_SHOWN))}."
     ]
+    sentences += _sensors(data)
     if ignored := data.ignored:
         sentences.append(f"Set aside: {', '.join(some((f'{name} ({why})' for name, why in ignored.items()), 12))}.")
     if data.groups is not None and data.problem.has_subjects:
@@ -49,6 +51,20 @@ def what_was_read(data: Dataset) -> list[str]:
         sentences.append("Each row counts by its weight, in the fit and in the errors.")
     if data.has("loss"):
         sentences.append("The rule minimises the mean loss: the average cost of its mistakes for each case.")
+    return sentences
+
+
+def _sensors(data: Dataset) -> list[str]:
+    sensors = data.problem.sensors
+    if not sensors:
+        return []
+    widths = (f"{name} ({counted(len(columns), 'column')})" for name, columns in sensors.columns.items())
+    sentences = [f"The sensors are {', '.join(some(widths, 12))}."]
+    if alone := [name for name in data.features if name not in sensors.columns]:
+        sentences.append(f"Each other column counts as a sensor: {', '.join(some(alone, 12))}.")
+    needs = {name: sensors.of_column(name) for name in data.variables}
+    if derived := [f"{name} ({' and '.join(each)})" for name, each in needs.items() if len(each) > 1]:
+        sentences.append(f"Some columns need several sensors: {', '.join(some(derived, 6))}.")
     return sentences
 
 
@@ -85,7 +101,7 @@ def errors(result: Result, finding: Finding | None = None) -> list[Block]:
     compared = {"This system": result}
     if finding is not None and finding.unselected is not None:
         same = "The same with" if isinstance(finding.recognizer.extractor, Subset) else "Its discriminant alone, on"
-        compared[f"{same} all {len(result.features):,} features"] = finding.unselected
+        compared[f"{same} all {len(result.features):,} {noun_for(finding.data)}s"] = finding.unselected
     each = compared.values()
     lossy = result.loss is not None
     # Under a loss, the class to guess for least error need not be the one to guess for least loss.
@@ -162,7 +178,7 @@ def cautions(result: Result) -> list[Block]:
             rows.append(["features, typically", *(count(float(np.median(each.sizes))) for each in (result, other))])
             blocks.append(Grid(["", "for least error", "for balanced loss"], rows))
             if caution.recognizer is not None:
-                blocks.append(f"For balanced loss, measure: {', '.join(some(caution.recognizer.features))}.")
+                blocks.append(f"For balanced loss, measure: {', '.join(some(caution.recognizer.sensors))}.")
         if caution.result is not None:
             blocks += each_group(caution.result, "error for balanced loss" if caution.kind == "rare" else "error")
     return blocks

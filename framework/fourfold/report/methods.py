@@ -3,6 +3,7 @@
 from fourfold.errors import counted
 from fourfold.evaluation.finding import Finding
 from fourfold.model.provenance import installed_version
+from fourfold.report.choice import noun_for
 from fourfold.report.figures import percent, span
 
 
@@ -14,7 +15,8 @@ def _data(finding: Finding) -> list[str]:
     data = finding.data
     sentences = [
         f"We analysed {counted(len(data), 'case')} of {len(data.classes)} classes, with "
-        f"{counted(len(data.features), 'candidate feature')}, using Fourfold {installed_version()} (seed {data.seed})."
+        f"{counted(len(data.features), f'candidate {noun_for(data)}')}, "
+        f"using Fourfold {installed_version()} (seed {data.seed})."
     ]
     if data.problem.incomplete.intersection(data.problem.positions):
         sentences.append(
@@ -44,8 +46,8 @@ def _design(finding: Finding) -> list[str]:
         )
     ranked = "" if picked.score is None else f" with {picked.feature_criterion}"
     sentences.append(
-        f"The final model is {picked.discriminant} on {counted(len(picked.features), 'feature')}, proposed by "
-        f"{picked.extraction}{ranked}, and was fitted to all the cases."
+        f"The final model is {picked.discriminant} on {counted(len(picked.features), noun_for(finding.data))}, "
+        f"proposed by {picked.extraction}{ranked}, and was fitted to all the cases."
     )
     return sentences
 

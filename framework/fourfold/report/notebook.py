@@ -15,9 +15,9 @@ from fourfold.report.score import whole_score
 
 
 def recognizer_html(recognizer: Recognizer) -> str:
-    needs = Heading(f"A recognizer that needs {counted(len(recognizer.features), 'measurement')}")
+    needs = Heading(f"A recognizer that needs {counted(len(recognizer.sensors), 'measurement')}")
     classes = f"It decides among {listing(recognizer.classes)}."
-    return to_html([needs, Names(recognizer.features[:100]), classes, *how_it_decides(recognizer)])
+    return to_html([needs, Names(recognizer.sensors[:100]), classes, *how_it_decides(recognizer)])
 
 
 def result_line(result: Result) -> str:

@@ -20,7 +20,7 @@ from fourfold.plugin.contracts import SLOTS
 from fourfold.report import comparison as comparison_wording
 from fourfold.report import diagnostics, plots
 from fourfold.report import finding as wording
-from fourfold.report.choice import sizes_in_folds, what_to_measure
+from fourfold.report.choice import noun_for, sizes_in_folds, what_to_measure
 from fourfold.report.document import Block, Grid, Heading
 from fourfold.report.menu import the_menu, unit_of_size
 from fourfold.report.methods import methods_paragraph
@@ -70,7 +70,7 @@ def finding_sections(finding: Finding) -> list[Section]:
         ),
         Section("", wording.cautions(result), "caution"),
         Section(f"How many {unit_of_size(finding)} are enough", _menu(finding)),
-        Section("How often each feature was chosen", _choices(finding)),
+        Section(f"How often each {noun_for(data)} was chosen", _choices(finding)),
         Section("What is taken for what", [matrix, *wording.each_class(result, confusion=False)[1:2]]),
         Section("How well the cases are ranked, and whether the probabilities hold", _probabilities(result)),
         Section(
@@ -134,7 +134,7 @@ def _choices(finding: Finding) -> list[Block | Picture]:
     if not sizes_in_folds(finding):
         return []
     result = finding.result
-    chosen = finding.recognizer.features
+    chosen = finding.recognizer.sensors
     rows = min(25, sum(bool(share) or name in chosen for name, share in result.frequencies.items()))
     caption = "Dark bars are in the final rule. A feature that few folds chose has stand-ins, or was chosen by luck."
     return [
@@ -173,8 +173,13 @@ def _no_call(result: Result) -> list[Picture]:
     return [_picture(caption, (7.5, 3), lambda figure: plots.error_against_decided(result, figure.subplots()))]
 
 
+def _firmest_columns(finding: Finding) -> list[str]:
+    chosen = set(finding.recognizer.features)
+    return [name for name in finding.result.column_frequencies if name in chosen][:_MOST_EFFECTS]
+
+
 def _by_class(finding: Finding) -> list[Picture]:
-    if not (names := list(finding.shares)[:_MOST_EFFECTS]):
+    if not (names := _firmest_columns(finding)):
         return []
     across = min(len(names), 3)
     down = math.ceil(len(names) / across)
@@ -202,7 +207,7 @@ def _plane(finding: Finding) -> list[Picture]:
 
 def _effects(finding: Finding) -> list[Picture]:
     recognizer = finding.recognizer
-    if not (names := [name for name in finding.result.frequencies if name in recognizer.features][:_MOST_EFFECTS]):
+    if not (names := _firmest_columns(finding)):
         return []
     across = min(len(names), 3)
     down = math.ceil(len(names) / across)

@@ -38,6 +38,7 @@ def finding_summary(finding: Finding) -> dict[str, Any]:
         "members": [dict(zip(list(SLOTS)[:3], member, strict=True)) for member in recognizer.system.members()],
         "robust": recognizer.robust,
         "selected": recognizer.features,
+        "sensors": recognizer.sensors if data.sensors else None,
         "terms": recognizer.terms,
         "discriminant": recognizer.picked.discriminant,
         "price": recognizer.picked.price if priced else None,

@@ -1,4 +1,4 @@
-"""What a categorical feature may gain by its width alone, so that features of unequal width meet on significance."""
+"""What a category or a sensor may gain by its width alone, so that features of unequal width meet on significance."""
 
 import numpy as np
 
@@ -16,19 +16,19 @@ def allowances(data: DataView, criterion: FeatureCriterion, paths: ScorerPaths) 
     A scorer may know this in closed form. Otherwise the feature is scored after its rows are shuffled.
     """
     allowed = np.zeros(len(data.features))
-    if not data.space.categories:
+    if len(data.features) == len(data.column_names):
         return allowed
     chance = paths.chance
     for feature, block in enumerate(data.blocks):
-        # The indicators add up to 1, so two of them are one measurement.
-        if data.space.kinds[feature] != "category" or len(block) <= 2:
+        dimensions = int(data.space.dimensions[feature])
+        if dimensions == 1:
             continue
         if chance is not None:
-            allowed[feature] = chance(len(block) - 1) - chance(1)
+            allowed[feature] = chance(dimensions) - chance(1)
             continue
         alone = data.select(block)
         generator = np.random.default_rng([data.seed, feature])
-        commonest = int(alone.centre.argmax())
+        commonest = int((alone.centre * alone.space.indicators).argmax())
         shuffled = [criterion.bind(alone.shuffled(generator)) for _ in range(_SHUFFLES)]
         scores = np.array([[each.score(tuple(range(len(block)))), each.score((commonest,))] for each in shuffled])
         if np.isfinite(scores).all():

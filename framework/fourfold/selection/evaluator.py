@@ -42,8 +42,8 @@ class _Count:
 class Evaluator:
     """What a search scores and compares sets of features with.
 
-    Sets are compared by *merit*: the criterion's score, less what their categorical features could gain by their
-    number of levels alone. NaN counts as −inf.
+    Sets are compared by *merit*: the criterion's score, less what their categories and sensors could gain by their
+    number of columns alone. NaN counts as −inf.
 
     Args:
         data: The rows to learn from.
@@ -68,14 +68,19 @@ class Evaluator:
 
     def __init__(self, data: DataView, criterion: FeatureCriterion) -> None:
         self.data = data
+        self.criterion = criterion
         self.scorer = criterion.bind(data)
         self.offers = Tags.of(criterion).offers
+        if data.space.derived:  # Two sensors then give more together than their sum.
+            self.offers -= {"additive"}
         self._paths = ScorerPaths.of(self.scorer)
         self.required: Features = data.required
         self.free: Features = tuple(sorted(set(range(len(data.features))) - set(data.required)))
         self.allowances = allowances(data, criterion, self._paths)
         self._has_allowances = bool(self.allowances.any())
         self._one_column_each = len(data.features) == len(data.column_names)
+        self._only_columns = np.argsort(data.space.owners)
+        self._entangled = sorted({feature for needs in data.space.derived.values() for feature in needs})
         self._scores: dict[frozenset[int], float] = {}
         self._count = _Count()
         self.weighs_price = False
@@ -259,7 +264,11 @@ class Evaluator:
         """
         if (importances := self._paths.importances) is not None:
             columns = self.data.space.columns_of(features)
-            by_feature = np.bincount(self.data.space.owners[list(columns)], importances(columns), len(self.allowances))
+            shares = importances(columns)
+            by_feature = np.bincount(self.data.space.owners[list(columns)], shares, len(self.allowances))
+            for column, needs in self.data.space.derived.items():
+                if column in columns:  # It is lost with any of its sensors, and not only with the first.
+                    by_feature[list(needs[1:])] += shares[columns.index(column)]
             losses: Array = by_feature[list(features)].astype(float)
             self.count(1)
         else:
@@ -306,10 +315,10 @@ class Evaluator:
         if batch is not None and len(candidates) and (adding or len(features) > 1):
             if self._one_column_each:
                 single = slow
-                columns = candidates
+                columns = self._only_columns[candidates]
             else:
                 blocks = [self.data.blocks[feature] for feature in candidates.tolist()]
-                single = np.array([len(block) == 1 for block in blocks])
+                single = np.array([len(block) == 1 for block in blocks]) & ~np.isin(candidates, self._entangled)
                 columns = np.array([block[0] for block in blocks], dtype=np.intp)[single]
             if len(columns) and (found := batch(self.data.space.columns_of(features), columns)) is not None:
                 self.count(len(columns))
@@ -327,9 +336,10 @@ class Evaluator:
             return unscored
         blocks = [self.data.blocks[feature] for feature in candidates.tolist()]
         widths = np.array([len(block) for block in blocks])
+        widths[np.isin(candidates, self._entangled)] = 0  # What these bring depends on what is there already.
         columns = self.data.space.columns_of(features)
         unscored = unscored.copy()
-        for width in np.unique(widths[unscored]).tolist():
+        for width in np.unique(widths[unscored & (widths > 0)]).tolist():
             alike = np.flatnonzero(unscored & (widths == width))
             found = self._paths.block_additions(columns, np.array([blocks[each] for each in alike.tolist()]))
             if found is not None:

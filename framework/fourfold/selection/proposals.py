@@ -13,6 +13,7 @@ from fourfold.plugin.contracts import Discriminant, Step
 from fourfold.plugin.extractors import Subset
 from fourfold.plugin.tags import Tags
 from fourfold.selection.plan import Plan, Search
+from fourfold.selection.search import fixed_size
 
 
 class CandidateKey(NamedTuple):
@@ -59,6 +60,7 @@ def _steps_of(search: Search, data: DataView) -> dict[Hashable, Step]:
     extraction = search.extraction
     criterion = search.feature_criterion
     steps = list(extraction.propose(data, criterion))
+    steps += _by_shared_price(search, data, steps)
     if not steps:
         raise FourfoldError(f"{extraction.name} proposed no feature space.")
     if len({step.key for step in steps}) < len(steps):
@@ -74,3 +76,21 @@ def _steps_of(search: Search, data: DataView) -> dict[Hashable, Step]:
                 names = listing(data.features[feature] for feature in sorted(lost))
                 raise FourfoldError(f"{extraction.name} cannot honour require: it left out {names}.")
     return {step.key: step for step in steps if step.score is None or not math.isnan(step.score)}
+
+
+def _by_shared_price(search: Search, data: DataView, steps: list[Step]) -> list[Step]:
+    """Where features share a price, the steps of the same search when it takes those features together.
+
+    A search that adds one feature at a time prefers a group with one strong feature to a group of many modest ones,
+    although both cost the same.
+    """
+    if not data.space.bundles or not all(isinstance(step.extractor, Subset) for step in steps):
+        return []
+    sizes = [len(data.space.features_of(step.extractor.columns)) for step in steps]
+    if fixed_size(search.extraction) or len(set(sizes)) < 2:  # A size that is asked for counts single features.
+        return []
+    return [
+        attrs.evolve(step, key=f"{step.key}, by shared price", proven=None)
+        for step in search.extraction.propose(data.bundled(), search.feature_criterion)
+        if len(data.space.features_of(step.extractor.columns)) <= max(sizes)
+    ]

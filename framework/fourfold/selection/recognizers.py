@@ -29,9 +29,11 @@ _MOST_CHECKED = 20_000
 def recognizer_of(found: Design, texts: tuple[str, ...]) -> Recognizer:
     training = found.field.training
     view = training.view
-    features = view.space.features_of(found.extractor.columns)
-    places = {column: place for place, column in enumerate(view.space.columns_of(features))}
-    support = tuple(training.data.problem.positions[feature] for feature in features)
+    problem = training.data.problem
+    space = view.space.by_variable
+    variables = space.features_of(found.extractor.columns)
+    places = {column: place for place, column in enumerate(space.columns_of(variables))}
+    support = tuple(problem.positions[variable] for variable in variables)
     # A projection has been given filled values, whatever the discriminant could take.
     unfilled = "missing_values" in Tags.of(found.discriminant).offers and isinstance(found.extractor, Subset)
     return Recognizer(
@@ -50,6 +52,7 @@ def recognizer_of(found: Design, texts: tuple[str, ...]) -> Recognizer:
         position=found.picked,
         notes=found.remarks,
         robust=training.robust,
+        sensor_columns=dict(problem.sensors.among(space.features[each] for each in variables).columns),
     )
 
 

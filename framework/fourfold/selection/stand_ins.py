@@ -84,8 +84,9 @@ class _Swaps:
         own = Z[:, list(self._data.blocks[feature])]
         lengths = np.outer(np.linalg.norm(own, axis=0), np.linalg.norm(Z, axis=0))
         correlations = np.abs(own.T @ Z) / np.where(lengths > 0, lengths, np.inf)
-        starts = [block[0] for block in self._data.blocks]
-        closeness = np.maximum.reduceat(correlations, starts, axis=1).mean(axis=0).round(9)
+        nearest = np.zeros((len(self._data.features), len(correlations)))
+        np.maximum.at(nearest, self._data.space.owners, correlations.T)
+        closeness = nearest.mean(axis=1).round(9)
         closeness[self._chosen] = 0
         closest = np.argsort(-closeness, kind="stable")[:_MOST_TRIED]
         return [other for other in closest.tolist() if closeness[other] >= _CLOSE_CORRELATION]

@@ -96,7 +96,7 @@ def formula(subject: Subject) -> None:
     if isinstance(recognizer.rule, HasFormula) and isinstance(recognizer.extractor, HasFormula):
         program = compile(recognizer.formula(digits=EXACT), "formula", "exec")
         for cells, expected in zip(data.X.tolist(), recognizer.predict(data), strict=True):
-            exec(program, values := {"row": dict(zip(data.features, cells, strict=True))})
+            exec(program, values := {"row": dict(zip(data.variables, cells, strict=True))})
             expect(values["predicted"] == expected, "The printed formula decides a training row differently.")
 
 

@@ -85,7 +85,7 @@ class Estimator:
             evidence = fitted.decision_function(view.test) if margin else None
         columns, terms = needs(fitted, len(view.owners))
         owners = (view.owners[column] for column in sorted(columns or ()))
-        names = tuple(dict.fromkeys(name for name in owners if name is not None))
+        names = rows.data.problem.declared_sensors.needed_for(name for name in owners if name is not None)
         price = _price(rows.data, None if columns is None else names)
         trial = Trial.of(outcome.among(known, classes), evidence, names, 0, price, began)
         return attrs.evolve(  # type: ignore[misc]
@@ -110,6 +110,8 @@ def _price(data: Dataset, names: tuple[str, ...] | None) -> float:
     costs = data.problem.costs
     if costs is None:
         return 0.0
-    if names is None or not set(names) <= costs.keys():
+    if names is None:
         return math.nan
-    return total_price(costs, names)
+    if set(names) <= set(data.features):
+        return data.price([data.features.index(name) for name in names])
+    return total_price(costs, names) if set(names) <= costs.keys() else math.nan

@@ -88,7 +88,7 @@ class Views:
             test = encoding.apply(
                 table_of(self.training.data, self.test), self.rows, range(len(self.training.data.problem.positions))
             )[0]
-        owners = tuple(name for name, block in zip(data.features, data.blocks, strict=True) for _ in block)
+        owners = tuple(data.variables[owner] for owner in data.space.by_variable.owners.tolist())
         note = "got the usable features as numbers, with text as indicators and medians for missing values"
         return View(data.X.copy(), test, owners, owners == table.names, (note,))
 
@@ -133,5 +133,5 @@ class Views:
         declared = problem.facts.get("categorical")
         if declared is not None and np.asarray(declared).size:
             return True
-        levels = [problem.table.levels[name] for name in self.training.view.features if name in problem.table.levels]
+        levels = [problem.table.levels[name] for name in self.training.view.variables if name in problem.table.levels]
         return problem.table.source is None and any(all(level.isdecimal() for level in each) for each in levels)

@@ -19,7 +19,7 @@ def feature_by_class(data: Dataset, feature: str, ax: Axes | None = None) -> Axe
 
     Args:
         data: The table.
-        feature: The name of one of its features.
+        feature: The name of one of its usable columns.
         ax: The axes to draw on. By default, new ones.
 
     Example:
@@ -27,8 +27,8 @@ def feature_by_class(data: Dataset, feature: str, ax: Axes | None = None) -> Axe
         >>> from fourfold.report import plots
         >>> ax = plots.feature_by_class(ff.read_table("sample:iris"), "petal width (cm)")
     """
-    if feature not in data.features:
-        raise FourfoldError(f'There is no feature "{feature}". {suggestion(feature, data.features)}')
+    if feature not in data.variables:
+        raise FourfoldError(f'There is no feature "{feature}". {suggestion(feature, data.variables)}')
     ax = prepared(ax, (5, 2.5))
     table = data.problem.table
     cells = table.values[data.rows, table.names.index(feature)]
