@@ -3,6 +3,9 @@
 Each input is cut into bins once, and its last bin holds the missing values. A node's histogram holds, for each bin, the
 sums of the gradients and Hessians of its rows, and their count. Only the smaller child's histogram is made from rows:
 the other's is the parent's less that.
+
+Copies, sums and maxima are written as loops. Whole-array operations take numba seconds to compile, and every new user
+waits for that.
 """
 
 from typing import NamedTuple
@@ -30,6 +33,34 @@ class Options(NamedTuple):
     tried: int
     """How many inputs each tree may split on."""
     ridge: float
+
+
+class _Grown(NamedTuple):
+    """The arrays that `boosted` returns, with room for the most nodes that the trees can have."""
+
+    roots: Indices
+    features: Indices
+    split_bins: Indices
+    missing_left: Mask
+    children: Indices
+    values: Array
+    left_levels: Mask
+    gains: Array
+
+
+class _Room(NamedTuple):
+    """Working arrays. The last four hold what is known of each leaf of the tree that is growing."""
+
+    scores: Array
+    slopes: Array
+    rows: Indices
+    spare: Indices
+    shuffled: Indices
+    starts: Indices
+    histograms: Array
+    totals: Array
+    spans: Indices
+    leaf_nodes: Indices
 
 
 @compiled
@@ -88,7 +119,7 @@ def _fill(histogram: Array, bins: Indices, tried: Indices, starts: Indices, rows
 def _level_order(own: Array) -> Indices:
     """A category's levels by their Newton steps. The best split in two keeps this order (Fisher, 1958)."""
     steps = np.empty(len(own))
-    order = np.arange(len(own))
+    order = np.empty(len(own), dtype=np.intp)
     for level in range(len(own)):  # An insertion sort, since there are few.
         step = np.round(own[level, GRADIENT] / (own[level, HESSIAN] + _LEVEL_SMOOTHING), 9)
         place = level
@@ -99,6 +130,17 @@ def _level_order(own: Array) -> Indices:
         steps[place] = step
         order[place] = level
     return order
+
+
+@compiled
+def _in_level_order(own: Array) -> Array:
+    """A copy of a category's histogram, with its levels in the order of `_level_order`."""
+    order = _level_order(own)
+    ordered = np.empty((len(own), 3))
+    for place in range(len(own)):
+        for kind in range(3):
+            ordered[place, kind] = own[order[place], kind]
+    return ordered
 
 
 @compiled
@@ -116,7 +158,7 @@ def _best_split(
         missing = len(own) - 1
         has_missing = own[missing, COUNT] > 0
         if is_category[tried[place]]:
-            own = own[_level_order(own)]
+            own = _in_level_order(own)
             has_missing = False
         for missing_left in range(2 if has_missing else 1):
             left_gradient = own[missing, GRADIENT] * missing_left
@@ -148,7 +190,8 @@ def _sides(own: Array, is_category: bool, last: int, missing_left: bool) -> Mask
     """Which bins of an input go left under a split."""
     goes_left = np.zeros(len(own), dtype=np.bool_)
     if is_category:
-        goes_left[_level_order(own)[: last + 1]] = True
+        for level in _level_order(own)[: last + 1]:
+            goes_left[level] = True
     else:
         goes_left[: last + 1] = True
         goes_left[-1] = missing_left
@@ -165,28 +208,32 @@ def _partition(rows: Indices, column: Indices, goes_left: Mask, spare: Indices) 
         spare[right] = row
         left += side
         right += 1 - side
-    rows[left:] = spare[:right]
+    for place in range(right):
+        rows[left + place] = spare[place]
     return left
 
 
 @compiled
 def _chances(scores: Array) -> Array:
     """Outputs x rows. A single output is the log odds of the second class."""
+    chances = np.empty(scores.shape)
     if len(scores) == 1:
-        second: Array = 1 / (1 + np.exp(-scores))
-        return second
-    chances = np.empty_like(scores)
+        for row in range(scores.shape[1]):
+            chances[0, row] = 1 / (1 + np.exp(-scores[0, row]))
+        return chances
     for row in range(scores.shape[1]):
-        top = scores[:, row].max()
+        top = scores[0, row]
+        for output in range(1, len(scores)):
+            top = max(top, scores[output, row])
         total = 0.0
         for output in range(len(scores)):
             chances[output, row] = np.exp(scores[output, row] - top)
             total += chances[output, row]
-        chances[:, row] /= total
+        for output in range(len(scores)):
+            chances[output, row] /= total
     return chances
 
 
-@compiled
 def boosted(
     bins: Indices,
     widths: Indices,
@@ -199,35 +246,64 @@ def boosted(
 ) -> tuple[Indices, Indices, Indices, Mask, Indices, Array, Mask, Array]:
     """The arrays of a TreeEnsemble, with each split's last bin in place of its threshold, and each input's gain."""
     inputs, size = bins.shape
-    outputs = len(start)
-    trees = options.rounds * outputs
+    trees = options.rounds * len(start)
     most_nodes = trees * (2 * options.leaves - 1)
-    roots = np.empty(trees, dtype=np.int32)
-    features = np.full(most_nodes, -1, dtype=np.int32)
-    split_bins = np.zeros(most_nodes, dtype=np.int32)
-    missing_left = np.zeros(most_nodes, dtype=np.bool_)
-    children = np.zeros(most_nodes, dtype=np.int32)
-    values = np.zeros(most_nodes)
     most_levels = (widths * is_category).max()
-    left_levels = np.zeros((most_nodes // 2 if most_levels else 0, most_levels), dtype=np.bool_)
-    gains = np.zeros(inputs)
+    grown = _Grown(
+        roots=np.empty(trees, dtype=np.int32),
+        features=np.full(most_nodes, -1, dtype=np.int32),
+        split_bins=np.zeros(most_nodes, dtype=np.int32),
+        missing_left=np.zeros(most_nodes, dtype=np.bool_),
+        children=np.zeros(most_nodes, dtype=np.int32),
+        values=np.zeros(most_nodes),
+        left_levels=np.zeros((most_nodes // 2 if most_levels else 0, most_levels), dtype=np.bool_),
+        gains=np.zeros(inputs),
+    )
+    room = _Room(
+        scores=np.repeat(start[:, None], size, axis=1),
+        slopes=np.empty((size, 2)),
+        rows=np.empty(size, dtype=np.int32),
+        spare=np.empty(size, dtype=np.int32),
+        shuffled=np.arange(inputs),
+        starts=np.zeros(options.tried + 1, dtype=np.intp),
+        histograms=np.empty((options.leaves, np.sort(widths)[-options.tried :].sum(), 3)),
+        totals=np.empty((options.leaves, 3)),
+        spans=np.empty((options.leaves, 2), dtype=np.intp),
+        leaf_nodes=np.empty(options.leaves, dtype=np.intp),
+    )
+    nodes, category_splits = _grow(bins, widths, is_category, y, mass, options, seed, grown, room)
+    return (
+        grown.roots,
+        grown.features[:nodes].copy(),
+        grown.split_bins[:nodes].copy(),
+        grown.missing_left[:nodes].copy(),
+        grown.children[:nodes].copy(),
+        grown.values[:nodes].copy(),
+        grown.left_levels[:category_splits].copy(),
+        grown.gains,
+    )
+
+
+@compiled
+def _grow(
+    bins: Indices,
+    widths: Indices,
+    is_category: Mask,
+    y: Indices,
+    mass: Array,
+    options: Options,
+    seed: int,
+    grown: _Grown,
+    room: _Room,
+) -> tuple[int, int]:
+    """Fill `grown` with the trees, and return the numbers of nodes and of splits on a category."""
+    roots, features, split_bins, missing_left, children, values, left_levels, gains = grown
+    scores, slopes, rows, spare, shuffled, starts, histograms, totals, spans, leaf_nodes = room
+    inputs, size = bins.shape
+    outputs = len(scores)
+    trees = len(roots)
     nodes = category_splits = 0
-
-    # What is known of each leaf of the tree that is growing.
-    histograms = np.empty((options.leaves, np.sort(widths)[-options.tried :].sum(), 3))
-    totals = np.empty((options.leaves, 3))
-    spans = np.empty((options.leaves, 2), dtype=np.intp)
-    leaf_nodes = np.empty(options.leaves, dtype=np.intp)
     splits = [(0.0, -1, 0, False)] * options.leaves
-
-    scores = np.empty((outputs, size))
-    for output in range(outputs):
-        scores[output] = start[output]
-    slopes = np.empty((size, 2))
-    rows = np.empty(size, dtype=np.int32)
-    spare = np.empty(size, dtype=np.int32)
-    starts = np.zeros(options.tried + 1, dtype=np.intp)
-    shuffled = np.arange(inputs)
     np.random.seed(seed)
     chances = _chances(scores)
     for tree in range(trees):
@@ -268,7 +344,8 @@ def boosted(
             goes_left = _sides(own, is_category[feature], last, to_left)
             features[node], split_bins[node], missing_left[node], children[node] = feature, last, to_left, nodes
             if is_category[feature]:
-                left_levels[category_splits, : len(goes_left)] = goes_left
+                for level in range(len(goes_left)):
+                    left_levels[category_splits, level] = goes_left[level]
                 split_bins[node] = category_splits
                 category_splits += 1
             gains[feature] += gain
@@ -303,13 +380,4 @@ def boosted(
             values[leaf_nodes[leaf]] = value
             for row in rows[spans[leaf, 0] : spans[leaf, 1]]:
                 scores[output, row] += value
-    return (
-        roots,
-        features[:nodes].copy(),
-        split_bins[:nodes].copy(),
-        missing_left[:nodes].copy(),
-        children[:nodes].copy(),
-        values[:nodes].copy(),
-        left_levels[:category_splits].copy(),
-        gains,
-    )
+    return nodes, category_splits
