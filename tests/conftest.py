@@ -1,3 +1,4 @@
+import compileall
 import functools
 import json
 import os
@@ -11,14 +12,28 @@ import pytest
 from hypothesis import settings
 
 import fourfold as ff
-from fourfold.evaluation.comparison import entrants
+from fourfold.evaluation.comparison import entrants, provenance
 from fourfold.plugin.registry import registry
 
-SHARED = Path(__file__).resolve().parents[2] / "shared"
+ROOT = Path(__file__).resolve().parents[1]
+SHARED = ROOT.parent / "shared"
+THREAD_LIMITS = ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"]
 Ran = namedtuple("Ran", "code out err")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
+
+
+def pytest_configure(config):
+    """Prepare for the processes that a parallel run starts: its workers, and the commands that tests run."""
+    if not config.getoption("numprocesses", None):
+        return
+    # The workers already fill the cores, and idle threads of BLAS and OpenMP would spin on them.
+    for name in THREAD_LIMITS:
+        os.environ.setdefault(name, "1")
+    # Where Python is told to write no bytecode, each process would otherwise compile the sources afresh.
+    for folder in ("framework", "plugins"):
+        compileall.compile_dir(ROOT / folder, quiet=2)
 
 
 @pytest.fixture(scope="session")
@@ -69,6 +84,16 @@ def own_registry():
     registry.cache_clear()
     yield
     registry.cache_clear()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def installed_packages_listed_once():
+    """Every cached comparison lists the installed packages, which is slow. The list changes only with `sys.path`."""
+    list_them = provenance.packages_distributions
+    listed = functools.cache(lambda path: list_them())
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(provenance, "packages_distributions", lambda: listed(tuple(sys.path)))
+        yield
 
 
 @pytest.fixture(autouse=True)

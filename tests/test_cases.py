@@ -53,7 +53,8 @@ def test_a_perfect_separator_is_picked_alone(case, b):
 
 @pytest.mark.parametrize("name", ["noise", "repeated_subjects"])
 def test_noise_is_reported_as_noise(case, name):
-    results = [ff.evaluate(ff.System.named("quick"), case(name), seed=seed, repeats=1) for seed in range(10)]
+    data = case(name)
+    results = [ff.evaluate(ff.System.named("quick"), data, seed=seed, repeats=1, checks=False) for seed in range(10)]
     assert np.mean([result.error for result in results]) > 0.35
     assert sum(result.beats_baseline for result in results) < 5
 

@@ -104,7 +104,8 @@ def test_nogueiras_index_of_a_worked_case():
     ("name", "trial"), [("breast_cancer", 4.0), ("wine", 1.8), ("ionosphere", 7.5), ("vehicle", 15.8), ("sonar", 22.8)]
 )
 def test_the_quick_system_is_within_two_points_of_its_trial(real, name, trial):
-    errors = [ff.evaluate(ff.System.named("quick"), real(name), seed=seed, repeats=1).error for seed in range(5)]
+    quick = ff.System.named("quick")
+    errors = [ff.evaluate(quick, real(name), seed=seed, repeats=1, checks=False).error for seed in range(5)]
     assert 100 * np.mean(errors) < trial + 2
 
 

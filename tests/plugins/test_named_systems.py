@@ -36,7 +36,7 @@ def test_whitney_finds_the_features_of_madelon_that_act_only_together(real):
     madelon = real("madelon")
     X, y = madelon.X, madelon.labels
     relevant = np.flatnonzero((np.abs(np.corrcoef(X.T)) > 0.5).sum(axis=1) > 1)
-    recognizer = ff.System.named("whitney").fit(X[:2000], y[:2000], jobs=2)
+    recognizer = ff.System.named("whitney").fit(X[:2000], y[:2000])
     assert len(relevant) == 20
     assert (recognizer.predict(X[2000:]) != y[2000:]).mean() <= 0.12
     assert len(recognizer.support) <= 10

@@ -120,9 +120,11 @@ def test_a_part_with_no_source_file_is_never_cached(tmp_path, attempts):
 def test_a_script_gets_no_stale_result_after_its_source_or_its_argument_changed(tmp_path, runner, kept):
     script = """
 import sys, attrs, fourfold as ff
+from fourfold.evaluation.comparison import entrants
 from fourfold_fisher import Lda
 
 SIGN = int(sys.argv[1])
+entrants.on_all_features = ff.System("all", None, "lda").with_all_features
 
 @attrs.frozen
 class Signed:
