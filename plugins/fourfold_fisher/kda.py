@@ -193,7 +193,7 @@ class KernelRule:
             for each, origin, scale in zip(inputs, self.origin, self.scale, strict=True)
         ]
         kernels = [
-            pen.define(f"k{number}", self.kernel.formula(pen, scaled, landmark))
-            for number, landmark in enumerate(self.landmarks.tolist(), 1)
+            pen.define(f"k{number}", kernel)
+            for number, kernel in enumerate(self.kernel.expressions(pen, scaled, self.landmarks), 1)
         ]
         return pen.linears(coefficients, kernels, offsets)

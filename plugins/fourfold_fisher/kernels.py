@@ -32,9 +32,9 @@ class GaussianKernel:
         exponents: Array = base * (-0.5 / self.sigma**2)
         return np.exp(np.maximum(exponents, -100, out=exponents), out=exponents)
 
-    def formula(self, pen: Pen, inputs: Sequence[str], landmark: Sequence[float]) -> str:
-        squares = [f"({pen.linear([1], [each], -at)})**2" for each, at in zip(inputs, landmark, strict=True)]
-        return f"exp(-({pen.linear([1] * len(squares), squares)}) / {pen.number(2 * self.sigma * self.sigma)})"
+    def expressions(self, pen: Pen, inputs: Sequence[str], landmarks: Array) -> list[str]:
+        distances = pen.squared_distances(landmarks, inputs)
+        return [f"exp(-({distance}) / {pen.number(2 * self.sigma * self.sigma)})" for distance in distances]
 
 
 @record("fourfold_fisher.PolynomialKernel")
@@ -54,8 +54,9 @@ class PolynomialKernel:
     def of(self, base: Array) -> Array:
         return (base + self.constant) ** self.degree
 
-    def formula(self, pen: Pen, inputs: Sequence[str], landmark: Sequence[float]) -> str:
-        return f"({pen.linear(landmark, inputs, self.constant)})**{self.degree}"
+    def expressions(self, pen: Pen, inputs: Sequence[str], landmarks: Array) -> list[str]:
+        products = pen.linears(landmarks, inputs, np.full(len(landmarks), self.constant))
+        return [f"({product})**{self.degree}" for product in products]
 
 
 Kernel = GaussianKernel | PolynomialKernel

@@ -46,10 +46,8 @@ class LaplaceRule:
         factors = self.weights * self.taming.scale
         columns = zip(inputs, self.taming.expressions(inputs), factors, self.taming.centre, strict=True)
         scaled = [pen.define(f"u_{name}", pen.linear([f], [tamed], -f * centre)) for name, tamed, f, centre in columns]
-        kernels = []
-        for number, centre in enumerate(self.centres.tolist(), start=1):
-            squares = [f"({pen.linear([1], [each], -at)})**2" for each, at in zip(scaled, centre, strict=True)]
-            kernels.append(pen.define(f"k{number}", f"exp(-sqrt({pen.linear([1] * len(squares), squares)}))"))
+        distances = enumerate(pen.squared_distances(self.centres, scaled), start=1)
+        kernels = [pen.define(f"k{number}", f"exp(-sqrt({distance}))") for number, distance in distances]
         return pen.linears(self.coefficients.T, kernels, self.offsets)
 
 

@@ -73,13 +73,15 @@ class Formula:
         body = _preceded(
             body, [f"{name} = {cell}" for name, cell in cells], "# `row` maps each column's name to its cell.\n"
         )
-        functions = [name for name in sorted((*FUNCTIONS, "log")) if f"{name}(" in body]
+        functions = [name for name in sorted(FUNCTIONS) if f"{name}(" in body]
         imports = [f"from math import {', '.join(functions)}"] if functions else []
         choosing = [_WHERE] if "where(" in body else []
         return "\n\n".join([*imports, *choosing, *reader_definitions(self.schema, body), body])
 
     def fewest_digits(self, encoded: Array) -> int:
         """The digits at which it decides these rows as the rule does, with probabilities within 0.001."""
+        if isinstance(self.rule, HasSentences):
+            return EXACT
         if not (isinstance(self.rule, HasFormula) and isinstance(self.extractor, HasFormula)):
             return EXACT
         expected: Outcome | None = None

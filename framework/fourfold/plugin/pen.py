@@ -13,7 +13,7 @@ from fourfold.errors import FourfoldError
 
 Number: TypeAlias = float | np.floating
 
-FUNCTIONS = ("exp", "sin", "cos", "tanh", "sqrt", "asinh")
+FUNCTIONS = ("exp", "sin", "cos", "tanh", "sqrt", "asinh", "log")
 """A formula may call these, and abs, min, max and where."""
 EXACT = 17
 """So many digits give back any float."""
@@ -42,7 +42,6 @@ _RESERVED = {
     "score",
     "chance",
     "gap",
-    "log",
     "log_prior",
     "loss",
     "predicted",
@@ -79,6 +78,11 @@ class Pen:
         self.lines: list[str] = []
         self._names = set(_RESERVED)
         self._room = MOST_NUMBERS
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether it keeps every digit, as for an export. A formula should then leave out nothing, however rare."""
+        return self.digits >= EXACT
 
     def reserve(self, numbers: int) -> None:
         """Refuse now, before they are worked out, if this many more numbers would make the formula too long.
@@ -160,6 +164,20 @@ class Pen:
         self.reserve(weights.size)
         return [self.linear(row, inputs, constant) for row, constant in zip(weights.tolist(), constants, strict=True)]
 
+    def squared_distances(self, centres: Array, inputs: Sequence[str]) -> list[str]:
+        """Σ (input − centre)² for each row of the centres. An export keeps many of them as a table.
+
+        Args:
+            centres: Distances x inputs.
+            inputs: The expressions for the coordinates of a case.
+        """
+        self.reserve(centres.size)
+        distances = []
+        for centre in centres.tolist():
+            squares = [f"({self.linear([1], [each], -at)})**2" for each, at in zip(inputs, centre, strict=True)]
+            distances.append(self.linear([1] * len(squares), squares))
+        return distances
+
     def where(self, value: str, relation: Literal["<=", ">"], threshold: float, then: str, otherwise: str) -> str:
         """One of two expressions, by a comparison. It is false for a missing value. The threshold keeps all its digits.
 
@@ -206,11 +224,13 @@ class Pen:
             constant: What is added.
         """
         upper = np.triu(matrix + matrix.T) - np.diag(np.diagonal(matrix))
-        rows = [
-            (name, self.linear(row, inputs, weight)) for name, row, weight in zip(inputs, upper, weights, strict=True)
-        ]
+        rows = zip(inputs, self._triangle(upper, inputs, weights), strict=True)
         products = [f"{name} * ({inner})" for name, inner in rows if inner != "0"]
         return self.linear([1] * len(products), products, constant)
+
+    def _triangle(self, upper: Array, inputs: Sequence[str], constants: Array) -> list[str]:
+        """As `linears`, but half the weights are zero and take no room."""
+        return [self.linear(row, inputs, constant) for row, constant in zip(upper, constants, strict=True)]
 
 
 def wrapped(expression: str, used: int, indent: str) -> str:
