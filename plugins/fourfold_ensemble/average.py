@@ -96,7 +96,8 @@ class AverageRule:
                 raise FourfoldError("One of the averaged rules has no formula.")
             scores = rule.formula(pen, inputs if takes_missing else self._filled(pen, inputs))
             pairs = zip(pen.classes, scores, strict=True)
-            by_rule.append([pen.define(f"rule{number}_{label}", score) for label, score in pairs])
+            names = [pen.define(f"rule{number}_{label}", score) for label, score in pairs]
+            by_rule.append(_floored(pen, names) if pen.is_exact else names)
         return [pen.linear([1 / len(scores)] * len(scores), scores) for scores in zip(*by_rule, strict=True)]
 
     def _filled(self, pen: Pen, inputs: Sequence[str]) -> Sequence[str]:
@@ -107,3 +108,11 @@ class AverageRule:
             name = inputs[column]
             filled[column] = pen.define(f"filled_{name}", pen.if_missing(name, pen.number(self.fills[column]), name))
         return filled
+
+
+def _floored(pen: Pen, scores: list[str]) -> list[str]:
+    """Log probabilities, with none below the least. That matters only where a rule is all but certain."""
+    top = pen.define("top", f"max({', '.join(scores)})")
+    total = pen.linear([1] * len(scores), [f"exp({score} - {top})" for score in scores])
+    excess = pen.define("excess", f"log({total})")
+    return [f"max({score} - {top} - {excess}, {pen.number(np.log(_LEAST_PROBABILITY))})" for score in scores]
