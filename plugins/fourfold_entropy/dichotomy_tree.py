@@ -7,7 +7,11 @@ from typing import ClassVar
 import attrs
 import numpy as np
 
-from fourfold import Array, DataView, Indices, Mask, record, settings
+from fourfold import Array, DataView, Indices, Mask, Pen, record, settings
+
+_PAST_MIDPOINT = 0.5 + 1e-6
+"""A value on the midpoint goes left, however that rounds."""
+_DEEPEST_EXPRESSION = 40
 
 
 @attrs.frozen
@@ -102,14 +106,35 @@ class TreeRule:
         rows = rows[self.columns[nodes] >= 0]
         while len(rows):
             at = nodes[rows]
-            # A value on the midpoint goes left, however that rounds.
-            right = X[rows, self.columns[at]] - self.lows[at] > (0.5 + 1e-6) * (self.highs[at] - self.lows[at])
+            right = X[rows, self.columns[at]] - self.lows[at] > _PAST_MIDPOINT * (self.highs[at] - self.lows[at])
             nodes[rows] = self.lefts[at] + right
             rows = rows[self.columns[nodes[rows]] >= 0]
         return self.shares[nodes]
 
     def probabilities(self, X: Array) -> Array:
         return self.scores(X)
+
+    def formula(self, pen: Pen, inputs: Sequence[str]) -> list[str]:
+        """For exports: the tree finds the number of a leaf, and each class looks up its log probability there."""
+        nodes = [0]
+        for node in nodes:  # The list grows as it is read. It leaves out the nodes under a cut that was undone.
+            if self.columns[node] >= 0:
+                nodes += [int(self.lefts[node]), int(self.lefts[node]) + 1]
+        leaves = [node for node in nodes if self.columns[node] < 0]
+        texts = {node: str(number) for number, node in enumerate(leaves)}
+        depths = dict.fromkeys(leaves, 0)
+        for node in reversed([node for node in nodes if node not in texts]):
+            left = int(self.lefts[node])
+            low = self.lows[node]
+            high = self.highs[node]
+            cut = min(low + _PAST_MIDPOINT * (high - low), np.nextafter(high, low))
+            texts[node] = pen.where(inputs[self.columns[node]], ">", cut, texts.pop(left + 1), texts.pop(left))
+            depths[node] = (1 + max(depths[left], depths[left + 1])) % _DEEPEST_EXPRESSION
+            if not depths[node]:
+                texts[node] = pen.define(f"branch{node}", texts[node])
+        leaf = pen.define("leaf", texts[0])
+        logarithms = np.log(np.maximum(self.shares[leaves], np.finfo(float).tiny))
+        return [_looked_up(pen, leaf, each, 0) for each in logarithms.T]
 
     def sentences(self, names: Sequence[str], classes: Sequence[str]) -> list[str]:
         """One rule for each leaf, with the likeliest class and its probability."""
@@ -136,6 +161,15 @@ class TreeRule:
         rounded = (float(f"{low + span / 2:.{digits}g}") for digits in range(1, 18))
         near = (each for each in rounded if abs(each - low - span / 2) < span / 100)
         return repr(next(near, low)).removesuffix(".0")
+
+
+def _looked_up(pen: Pen, position: str, values: Array, first: int) -> str:
+    """values[position − first], by bisection."""
+    if len(values) == 1:
+        return pen.number(values[0])
+    half = len(values) // 2
+    lower = _looked_up(pen, position, values[:half], first)
+    return pen.where(position, "<=", first + half - 1, lower, _looked_up(pen, position, values[half:], first + half))
 
 
 def _condition(name: str, text: bool, low: str, high: str) -> str:
