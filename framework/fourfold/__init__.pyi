@@ -1,5 +1,6 @@
 """The public names. This file is both what type checkers read and the table from which they are imported lazily."""
 
+from . import export as export
 from . import report as report
 from . import settings as settings
 from .arrays import Array as Array

@@ -12,10 +12,12 @@ A plugin is a module that implements some of these hooks with `@fourfold.hookimp
 entry-point group `fourfold`. The hooks return classes; `fourfold.plugin.contracts` says what the instances do.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
 import pluggy
+
+import fourfold
 
 hookspec = pluggy.HookspecMarker("fourfold")
 hookimpl = pluggy.HookimplMarker("fourfold")
@@ -87,3 +89,11 @@ def fourfold_discriminant_criteria() -> Iterable[type]:  # type: ignore[empty-bo
 @hookspec
 def fourfold_systems() -> Mapping[str, Recipe]:  # type: ignore[empty-body]
     """Whole systems by name, for `System.named`. A plain tuple (t, b, u, a) serves as a Recipe."""
+
+
+@hookspec
+def fourfold_writers() -> Mapping[str, Callable[["fourfold.export.Form"], str | bytes]]:  # type: ignore[empty-body]
+    """Languages for `Recognizer.export`, by name. A writer takes a Form, and returns the content of a file.
+
+    The form holds the whole recognizer as plain arithmetic, so a writer needs to know nothing of any rule.
+    """

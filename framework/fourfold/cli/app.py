@@ -6,6 +6,7 @@ import typer
 
 from fourfold.cli.compare import compare
 from fourfold.cli.explain import explain
+from fourfold.cli.export import export
 from fourfold.cli.fit import fit
 from fourfold.cli.list import list_parts
 from fourfold.cli.new_plugin import new_plugin
@@ -16,6 +17,7 @@ app = typer.Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=N
 app.command()(fit)
 app.command()(predict)
 app.command()(score)
+app.command()(export)
 app.command()(compare)
 app.command("list")(list_parts)
 app.command()(explain)

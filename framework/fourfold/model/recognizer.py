@@ -251,6 +251,14 @@ class Recognizer:
             raise FourfoldError(f"digits is {digits!r}, and must be a whole number from 1 to {EXACT}.")
         return self._formula.text(digits or self.digits)
 
+    def export(self, to: str) -> str | bytes:
+        """The whole recognizer as a program that decides as `predict` does, and needs nothing from Fourfold.
+
+        Args:
+            to: "c", "sql" or "python" for text, "onnx" for bytes, or a language that a plugin adds.
+        """
+        return fourfold.export.languages.exported(self, to)
+
     def digits_for(self, encoded: Array) -> int:
         """The fewest digits at which the formula decides some encoded cases as `predict` does."""
         return self._formula.fewest_digits(encoded)

@@ -3,7 +3,7 @@
 import importlib.util
 import sys
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
 from importlib.metadata import entry_points
@@ -21,11 +21,12 @@ from fourfold.records import SCRIPT
 
 SYSTEMS = "system"
 """Named systems are looked up like the parts of a fifth slot."""
+_WRITERS = "writer"
 
 
 @attrs.frozen
 class Offer:
-    """A class of parts or a Recipe, with the plugin that offers it and the distribution that the plugin is from."""
+    """A class of parts, a Recipe or a writer, with the plugin that offers it and the distribution that it is from."""
 
     name: str
     value: Any
@@ -38,10 +39,11 @@ class Offer:
 
 
 class Registry:
-    """The `offers` for each slot, and a sentence in `faults` for everything that is wrong with a plugin."""
+    """The `offers` for each slot, the `writers` of languages, and a sentence in `faults` for each fault of a plugin."""
 
     def __init__(self) -> None:
         self.offers: dict[str, list[Offer]] = {slot: [] for slot in (*SLOTS, SYSTEMS)}
+        self.writers: list[Offer] = []
         self.faults: list[str] = []
         self._manager = pluggy.PluginManager("fourfold")
         self._manager.add_hookspecs(hookspecs)
@@ -60,7 +62,8 @@ class Registry:
         except (Exception, SystemExit) as error:
             self._report(f"{origin} failed to load. {type(error).__name__}: {error}")
             return
-        slots = {slot.hook: slot.name for slot in SLOTS.values()} | {"fourfold_systems": SYSTEMS}
+        slots = {slot.hook: slot.name for slot in SLOTS.values()}
+        slots |= {"fourfold_systems": SYSTEMS, "fourfold_writers": _WRITERS}
         if not (hooks := self._manager.get_hookcallers(module)):
             self._report(f"{origin} offers nothing. Mark its hooks with @fourfold.hookimpl.")
         for hook in hooks or ():
@@ -70,7 +73,9 @@ class Registry:
             others = [other for other in self._manager.get_plugins() if other is not module]
             try:
                 returned = self._manager.subset_hook_caller(hook.name, others)()
-                if not returned or isinstance(returned[0], type):
+                if slots[hook.name] == _WRITERS:
+                    self._take_writers(returned[0] if returned else None, plugin, source, origin)
+                elif not returned or isinstance(returned[0], type):
                     self._report(f"{origin} must return a list of classes, or a dict of systems, from {hook.name}.")
                 else:
                     self._take(slots[hook.name], returned[0], plugin, source, origin)
@@ -145,6 +150,12 @@ class Registry:
             elif all(offer.value is not value for offer in rivals):
                 self.offers[slot].append(Offer(name, value, plugin, source))
 
+    def _take_writers(self, returned: object, plugin: str, source: str, origin: str) -> None:
+        if isinstance(returned, Mapping) and all(map(callable, returned.values())):
+            self.writers += [Offer(str(name), write, plugin, source) for name, write in returned.items()]
+        else:
+            self._report(f"{origin} must return a dict of functions, by language, from fourfold_writers.")
+
     def shared_names(self) -> list[str]:
         """A sentence for each name that several plugins offer in one slot."""
         sentences = []
@@ -170,6 +181,7 @@ def registry() -> Registry:
     """The framework's own parts, and those of every installed plugin."""
     made = Registry()
     made.add(lambda: importlib.import_module("fourfold.selection.builtin"), "fourfold", "fourfold")
+    made.add(lambda: importlib.import_module("fourfold.export.builtin"), "export", "fourfold")
     found = entry_points(group="fourfold")
     names = {dist: dist.name for dist in {point.dist for point in found} if dist}  # Each reads a file.
     points = [(names[point.dist] if point.dist else point.value, point) for point in found]

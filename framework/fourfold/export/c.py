@@ -1,0 +1,119 @@
+"""A form as one file of C99, which allocates nothing and includes only math.h."""
+
+import math
+import textwrap
+from collections.abc import Iterable
+
+from fourfold.export.expressions import Assignment, Choice, Expression, Operation, Variable
+from fourfold.export.form import Form, Step, quoted
+from fourfold.export.tables import Distances, Sums
+
+_FILE = """\
+/* A recognizer that was exported by Fourfold. Its rule is {rule}.
+ *
+ * predict(x) returns the position of the class, or -1 for no call:
+{classes}
+ *
+ * x holds these features, with NAN for a missing value. Give text as the position of its level,
+ * and a level that is not listed as -1. Names are quoted as in JSON.
+{features}
+ */
+#include <math.h>
+
+#if defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__
+#error "A missing value is NAN, so do not compile this file with fast or finite-only math."
+#endif
+
+int predict(const double *x);
+
+int predict(const double *x)
+{{
+    double v[{size}];
+    int i;
+
+    for (i = 0; i < {width}; i++) v[i] = x[i];
+{steps}
+    return (int) v[{result}];
+}}
+"""
+_SUMS = """\
+    double sum = 0;
+    for (int j = 0; j < {width}; j++) sum += weights[i * {width}L + j] * in[j];
+    v[{index} + i] = sum + constants[i];"""
+_DISTANCES = """\
+    const double *centre = centres + i * {width}L;
+    double sum = 0;
+    for (int j = 0; j < {width}; j++) sum += (in[j] - centre[j]) * (in[j] - centre[j]);
+    v[{index} + i] = sum;"""
+_FOREST = """\
+    long node = i;
+    while (tested[node] >= 0) node = children[node] + (in[tested[node]] <= numbers[node] ? 0 : 1);
+    v[{index} + i] = numbers[node];"""
+
+
+def write_c(form: Form) -> str:
+    features = []
+    for position, feature in enumerate(form.inputs):
+        features.append(f" *   x[{position}]  {quoted(feature.name)}")
+        features += [f" *           {at}  {quoted(level)}" for at, level in enumerate(feature.levels or ())]
+    return _FILE.format(
+        rule=quoted(form.rule),
+        classes="\n".join(f" *   {position}  {quoted(label)}" for position, label in enumerate(form.classes)),
+        features="\n".join(features) or " *   (none)",
+        size=form.size,
+        width=len(form.inputs),
+        steps=textwrap.indent("\n".join(map(_step, form.steps)), "    "),
+        result=form.result.index,
+    )
+
+
+def _step(step: Step) -> str:
+    if isinstance(step, Assignment):
+        comment = f" /* {quoted(step.name)[1:-1]} */" if step.name else ""
+        return f"v[{step.index}] = {_expression(step.expression)};{comment}"
+    if isinstance(step, Sums):
+        arrays = [_doubles("weights", step.weights.ravel().tolist()), _doubles("constants", step.constants.tolist())]
+        count = len(step.weights)
+        body = _SUMS
+    elif isinstance(step, Distances):
+        arrays = [_doubles("centres", step.centres.ravel().tolist())]
+        count = len(step.centres)
+        body = _DISTANCES
+    else:
+        arrays = [_whole("tested", step.tested), _whole("children", step.children), _doubles("numbers", step.numbers)]
+        count = len(step.trees)
+        body = _FOREST
+    inputs = _array("const double in", [_expression(each) for each in step.inputs])
+    loop = [f"for (i = 0; i < {count}; i++) {{", body.format(index=step.index, width=len(step.inputs)), "}"]
+    return "{\n" + textwrap.indent("\n".join([*arrays, inputs, *loop]), "    ") + "\n}"
+
+
+def _doubles(name: str, numbers: Iterable[float]) -> str:
+    return _array(f"static const double {name}", [_expression(float(number)) for number in numbers])
+
+
+def _whole(name: str, numbers: list[int]) -> str:
+    kind = "short" if max(numbers) < 2**15 else "long"
+    return _array(f"static const {kind} {name}", list(map(str, numbers)), per_line=16)
+
+
+def _array(declaration: str, entries: list[str], per_line: int = 4) -> str:
+    lines = (", ".join(entries[at : at + per_line]) for at in range(0, len(entries), per_line))
+    return f"{declaration}[] = {{\n    " + ",\n    ".join(lines) + "\n};"
+
+
+def _expression(expression: Expression) -> str:
+    match expression:
+        case Variable(index):
+            return f"v[{index}]"
+        case Choice(left, relation, right, then, otherwise):
+            test = f"{_expression(left)} {relation} {_expression(right)}"
+            return f"({test} ? {_expression(then)} : {_expression(otherwise)})"
+        case Operation("+" | "*" | "/" as operator, operands):
+            return f"({f' {operator} '.join(map(_expression, operands))})"
+        case Operation("neg", (operand,)):
+            return f"(-{_expression(operand)})"
+        case Operation(function, operands):
+            return f"{'fabs' if function == 'abs' else function}({', '.join(map(_expression, operands))})"
+    assert isinstance(expression, float)
+    return "NAN" if math.isnan(expression) else repr(expression)

@@ -1,0 +1,75 @@
+"""The one form of a recognizer that every language is written from."""
+
+import json
+from typing import TypeAlias
+
+import attrs
+
+from fourfold.export.expressions import Assignment, Variable
+from fourfold.export.tables import Distances, Forest, Sums
+
+Step: TypeAlias = Assignment | Sums | Distances | Forest
+Label: TypeAlias = str | int | float | bool
+
+
+@attrs.frozen(eq=False)
+class Input:
+    """A feature, as a form takes it: one number, which is NaN if it is missing.
+
+    Attributes:
+        name: Its name in the table.
+        levels: For a text feature, the levels that training saw; otherwise None. The number is then a position among
+            them, and any other number stands for a level that training did not see.
+        spellings: The number that each of some texts stands for. They are the levels, other ways to write those that
+            are numbers, and the texts for a missing value.
+
+    Example:
+        >>> import fourfold as ff
+        >>> recognizer = ff.System("all", None, "naive_bayes").fit([["red"], ["blue"]] * 5, [0, 1] * 5)
+        >>> colour = ff.export.languages.form_of(recognizer).inputs[0]
+        >>> colour.levels, colour.spellings["red"]
+        (('blue', 'red'), 1.0)
+    """
+
+    name: str
+    levels: tuple[str, ...] | None
+    spellings: dict[str, float]
+
+
+@attrs.frozen(eq=False)
+class Form:
+    """A whole recognizer as a program with no loop: from the cells of a case to the position of its class.
+
+    Attributes:
+        inputs: The chosen features, in order. They are the first variables.
+        steps: Each works out the next variable or, if it is a table, the next several.
+        size: The number of variables.
+        result: The variable that ends as the position of the class, or as −1 for no call.
+        classes: The labels.
+        rule: The text of the discriminant.
+
+    Example:
+        >>> import fourfold as ff
+        >>> recognizer = ff.System("forward(size=2)", "wilks", "lda").fit(ff.read_table("sample:iris"))
+        >>> form = ff.export.languages.form_of(recognizer)
+        >>> [feature.name for feature in form.inputs]
+        ['sepal width (cm)', 'petal length (cm)']
+    """
+
+    inputs: tuple[Input, ...]
+    steps: tuple[Step, ...]
+    size: int
+    result: Variable
+    classes: tuple[Label, ...]
+    rule: str
+
+    def assignments(self) -> list[Assignment]:
+        """The steps with every table written out. They are all that a writer needs to handle."""
+        return [
+            each for step in self.steps for each in ([step] if isinstance(step, Assignment) else step.assignments())
+        ]
+
+
+def quoted(name: Label) -> str:
+    """A name for a comment: as JSON, on one line of ASCII, with nothing that opens or ends a comment in C."""
+    return json.dumps(name).replace("*", "\\u002a").replace("??", "?\\u003f")

@@ -1,0 +1,117 @@
+"""A form as a Python module that needs only the standard library."""
+
+import textwrap
+
+from fourfold.export.expressions import Assignment, Choice, Expression, Operation, Variable
+from fourfold.export.form import Form, Step, quoted
+from fourfold.export.tables import Distances, Sums
+
+_MODULE = '''\
+"""A recognizer that was exported by Fourfold. Call predict(row)."""
+
+# Its rule is {rule}.
+
+from math import asinh, cos, exp, log, nan, pow, sin, sqrt, tanh
+
+CLASSES = {classes!a}
+
+# Each feature, with whether it is text, and the numbers that some texts stand for.
+FEATURES = {{
+{features}
+}}
+
+
+def predict(row):
+    """The class of a case, or None for no call. `row` maps each feature to its cell, None or NaN if it is missing."""
+    v = [_number(row[name], is_text, spellings) for name, (is_text, spellings) in FEATURES.items()]
+    v += [nan] * {results}
+{steps}
+    return None if v[{result}] < 0 else CLASSES[int(v[{result}])]
+
+
+def _number(cell, is_text, spellings):
+    if cell is None or type(cell).__name__ == "NAType" or cell != cell:
+        return nan
+    text = str(cell).strip()
+    if text in spellings:
+        return spellings[text]
+    if not is_text:
+        return float(cell)
+    try:
+        return spellings.get(repr(float(text)), -1.0)
+    except ValueError:
+        return -1.0
+
+
+def _sums(inputs, weights, constants):
+    return [sum(w * x for w, x in zip(row, inputs)) + constant for row, constant in zip(weights, constants)]
+
+
+def _distances(inputs, centres):
+    return [sum((x - at) * (x - at) for x, at in zip(inputs, centre)) for centre in centres]
+
+
+def _forest(inputs, trees, tested, children, numbers):
+    leaves = []
+    for node in range(trees):
+        while tested[node] >= 0:
+            node = children[node] + (0 if inputs[tested[node]] <= numbers[node] else 1)
+        leaves.append(numbers[node])
+    return leaves
+{tables}'''
+
+
+def write_python(form: Form) -> str:
+    tables: list[str] = []
+    steps = [_step(step, tables) for step in form.steps]
+    features = (f"    {each.name!a}: ({each.levels is not None}, {each.spellings!a})," for each in form.inputs)
+    return _MODULE.format(
+        rule=quoted(form.rule),
+        classes=list(form.classes),
+        features="\n".join(features),
+        results=form.size - len(form.inputs),
+        steps=textwrap.indent("\n".join(steps), "    "),
+        result=form.result.index,
+        tables="".join(tables),
+    )
+
+
+def _step(step: Step, tables: list[str]) -> str:
+    """A line of `predict`. The numbers of a table are added to `tables`, so that they are built only once."""
+    if isinstance(step, Assignment):
+        comment = f"  # {quoted(step.name)[1:-1]}" if step.name else ""
+        return f"v[{step.index}] = {_expression(step.expression)}{comment}"
+    arguments: tuple[object, ...]
+    if isinstance(step, Sums):
+        function = "_sums"
+        count = len(step.weights)
+        arguments = (step.weights.tolist(), step.constants.tolist())
+    elif isinstance(step, Distances):
+        function = "_distances"
+        count = len(step.centres)
+        arguments = (step.centres.tolist(),)
+    else:
+        function = "_forest"
+        count = len(step.trees)
+        arguments = (count, step.tested, step.children, step.numbers)
+    tables.append(f"\n\n_TABLE_{step.index} = {arguments}\n")
+    inputs = ", ".join(map(_expression, step.inputs))
+    return f"v[{step.index}:{step.index + count}] = {function}([{inputs}], *_TABLE_{step.index})"
+
+
+def _expression(expression: Expression) -> str:
+    match expression:
+        case Variable(index):
+            return f"v[{index}]"
+        case Choice(left, relation, right, then, otherwise):
+            test = f"{_expression(left)} {relation} {_expression(right)}"
+            return f"({_expression(then)} if {test} else {_expression(otherwise)})"
+        case Operation("+" | "*" | "/" as operator, operands):
+            return f"({f' {operator} '.join(map(_expression, operands))})"
+        case Operation("neg", (operand,)):
+            return f"(-{_expression(operand)})"
+        case Operation("exp", (operand,)):  # Python's raises an error where it would overflow.
+            return f"exp(min({_expression(operand)}, 709.0))"
+        case Operation(function, operands):
+            return f"{function}({', '.join(map(_expression, operands))})"
+    return repr(expression)

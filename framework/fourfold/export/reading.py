@@ -1,0 +1,77 @@
+"""The start of a form: from a case's cells to the encoded columns, as the model's InputSchema goes."""
+
+import math
+from collections.abc import Mapping
+
+from fourfold.data.encoding import MISSING_LEVEL, Categories
+from fourfold.data.frames import as_number, spelled
+from fourfold.data.gross import Limits
+from fourfold.data.missing import MissingCodes
+from fourfold.export.form import Input
+from fourfold.model.schema import InputSchema
+from fourfold.plugin.pen import Pen
+
+_TRUTHS = {1.0: ("true", "True", "TRUE"), 0.0: ("false", "False", "FALSE")}
+
+
+def inputs_of(schema: InputSchema) -> tuple[Input, ...]:
+    encoding = schema.encoding
+    pairs = zip(encoding.features, encoding.categories, strict=True)
+    return tuple(_input(name, categories, schema.missing) for name, categories in pairs)
+
+
+def encoded_columns(pen: Pen, schema: InputSchema, cells: Mapping[str, tuple[Input, str]]) -> list[str]:
+    """The name of each encoded column. `cells` has each feature's Input, and the name that the pen knows it by."""
+    encoding = schema.encoding
+    expressions = []
+    for name, fill, categories in zip(encoding.features, encoding.fills.tolist(), encoding.categories, strict=True):
+        feature, cell = cells[name]
+        if categories is None:
+            expressions.append(_number(pen, cell, fill, encoding.limits.get(name), schema.missing))
+        else:
+            expressions += _indicators(pen, cell, feature, categories)
+    return [pen.define(name, each) for name, each in zip(encoding.column_names, expressions, strict=True)]
+
+
+def _input(name: str, categories: Categories | None, codes: MissingCodes) -> Input:
+    spellings = dict.fromkeys([MISSING_LEVEL, *codes.words], math.nan)
+    if categories is None:
+        return Input(name, None, spellings)
+    levels = tuple(sorted({level for entry in categories.levels for level in entry} - {MISSING_LEVEL}))
+    for code in codes.stored_numbers:
+        spellings |= dict.fromkeys((spelled(code), repr(code)), math.nan)
+    spellings |= {level: float(position) for position, level in enumerate(levels)}
+    # A database writes a number that is missing as one of these.
+    spellings = {"NaN": math.nan, "nan": math.nan} | spellings
+    # Another program may have written 01 as 1, or True as 1. That is allowed unless two levels spell one number.
+    numbers = [(number, level) for level in levels if (number := as_number(level)) is not None]
+    if len(dict(numbers)) == len(numbers):
+        for number, level in numbers:
+            for text in (spelled(number), repr(number), *_TRUTHS.get(number, ())):
+                spellings.setdefault(text, spellings[level])
+    return Input(name, levels, spellings)
+
+
+def _number(pen: Pen, cell: str, fill: float, limits: Limits | None, codes: MissingCodes) -> str:
+    def or_fill(value: float) -> str:
+        return pen.number(fill if math.isnan(value) else value)
+
+    value = cell
+    if limits is not None and math.isfinite(limits.high):
+        value = pen.where(cell, ">", limits.high, or_fill(limits.above), value)
+    if limits is not None and math.isfinite(limits.low):
+        value = f"where({cell} < {pen.number(limits.low)}, {or_fill(limits.below)}, {value})"
+    for code in codes.stored_numbers:
+        value = f"where({cell} == {pen.number(code)}, {pen.number(fill)}, {value})"
+    return pen.if_missing(cell, pen.number(fill), value)
+
+
+def _indicators(pen: Pen, cell: str, feature: Input, categories: Categories) -> list[str]:
+    """The indicator that takes unseen levels is 1 wherever no other is."""
+
+    def test(level: str) -> str:
+        return f"({cell} != {cell})" if level == MISSING_LEVEL else f"({cell} == {feature.spellings[level]})"
+
+    others = [" + ".join(map(test, entry)) for at, entry in enumerate(categories.levels) if at != categories.unseen]
+    unseen = pen.linear([-1] * len(others), [f"({each})" for each in others], 1)
+    return [*others[: categories.unseen], unseen, *others[categories.unseen :]]

@@ -1,0 +1,131 @@
+"""A form as one query over a table `cases`, in the SQL that SQLite, DuckDB and PostgreSQL share."""
+
+import itertools
+import math
+
+from fourfold.errors import FourfoldError
+from fourfold.export.expressions import Choice, Expression, Operation, Variable
+from fourfold.export.form import Form, Input, Label, quoted
+from fourfold.export.layers import layers, nesting
+
+_MOST_COLUMNS = 1600
+"""PostgreSQL allows 1,664 in a result, and SQLite 2,000."""
+_FUNCTIONS = {"log": "ln", "pow": "power"}
+
+# Without MATERIALIZED, an engine would paste each step into the next, and the query would grow exponentially.
+_QUERY = """\
+-- A recognizer that was exported by Fourfold. Its rule is {rule}.
+-- It gives each row of the table "cases" with its class, "predicted", which is NULL for no call.
+{notes}WITH numbered AS MATERIALIZED (SELECT row_number() OVER () AS fourfold_row, cases.* FROM cases),
+{steps}
+SELECT CASE decided.v{result} {labels} END AS predicted, numbered.*
+FROM numbered JOIN step{last} AS decided ON decided.fourfold_row = numbered.fourfold_row
+ORDER BY numbered.fourfold_row
+"""
+
+
+def write_sql(form: Form) -> str:
+    names = _column_names(form)
+    cells = [_cell(feature, "numbered." + _text(names[feature.name], mark='"')) for feature in form.inputs]
+    steps = [_step(0, "numbered", [], dict(enumerate(cells)))]
+    for number, layer in enumerate(layers(form), start=1):
+        new = {index: _expression(expression) for index, expression in layer.new.items()}
+        steps.append(_step(number, f"step{number - 1}", layer.kept, new))
+    renamed = [(name, column) for name, column in names.items() if name != column]
+    return _QUERY.format(
+        rule=quoted(form.rule),
+        notes="".join(f"-- It reads {quoted(name)} from the column {quoted(column)}.\n" for name, column in renamed),
+        steps=",\n".join(steps),
+        result=form.result.index,
+        labels=" ".join(f"WHEN {position} THEN {_label(label)}" for position, label in enumerate(form.classes)),
+        last=len(steps) - 1,
+    )
+
+
+def _step(number: int, source: str, kept: list[int], new: dict[int, str]) -> str:
+    if (width := len(kept) + len(new)) > _MOST_COLUMNS:
+        raise FourfoldError(
+            f"In SQL this rule would need {width:,} columns at once, and the limit is {_MOST_COLUMNS:,}. "
+            "Fit it with fewer features or classes, or export it to another language."
+        )
+    columns = [", ".join(["fourfold_row", *(f"v{index}" for index in kept)])]
+    columns += [f"CAST({text} AS DOUBLE PRECISION) AS v{index}" for index, text in new.items()]
+    return f"step{number} AS MATERIALIZED (SELECT " + ",\n  ".join(columns) + f"\n  FROM {source})"
+
+
+def _column_names(form: Form) -> dict[str, str]:
+    """SQLite and DuckDB take "Age" and "age" for one column, so the second is read from "age_1", as DuckDB calls it."""
+    own = {feature.name.encode().lower() for feature in form.inputs}  # They fold only the letters of ASCII.
+    taken: set[bytes] = set()
+    names = {}
+    for feature in form.inputs:
+        name = feature.name
+        if name.encode().lower() in taken:
+            others = (f"{feature.name}_{count}" for count in itertools.count(1))
+            name = next(other for other in others if other.encode().lower() not in taken | own)
+        taken.add(name.encode().lower())
+        names[feature.name] = name
+    return names
+
+
+def _cell(feature: Input, column: str) -> str:
+    text = f"trim(CAST({column} AS TEXT))"
+    if feature.levels is not None:
+        cases = " ".join(f"WHEN {_text(each)} THEN {_number(number)}" for each, number in feature.spellings.items())
+        return f"CASE coalesce({text}, '') {cases} ELSE -1 END"
+    # Only what is spelled as a number is one. SQLite would cast a word to 0, and the others rank NaN above all numbers.
+    is_number = f"ltrim({text}, '0123456789+-.eE') = '' AND ltrim({text}, '+-.eE') <> ''"
+    if codes := [_text(word) for word in feature.spellings if word]:
+        is_number += f" AND {text} NOT IN ({', '.join(codes)})"
+    return f"CASE WHEN {is_number} THEN CAST({column} AS DOUBLE PRECISION) END"
+
+
+def _expression(expression: Expression) -> str:
+    match expression:
+        case Variable(index):
+            return f"v{index}"
+        case Choice():
+            return _case(expression)
+        case Operation("+" | "*" | "/" as operator, operands):
+            return f"({f' {operator} '.join(map(_expression, operands))})"
+        case Operation("neg", (operand,)):
+            return f"(- {_expression(operand)})"
+        case Operation("exp", (operand,)):  # To PostgreSQL an underflow is an error, here or in a later product.
+            power = _expression(operand)
+            return f"CASE WHEN {power} < -500 THEN 0e0 WHEN {power} > 709 THEN exp(709e0) ELSE exp({power}) END"
+        case Operation(function, operands):
+            return f"{_FUNCTIONS.get(function, function)}({', '.join(map(_expression, operands))})"
+    assert isinstance(expression, float)
+    return _number(expression)
+
+
+def _case(expression: Expression) -> str:
+    """The deeper side of each choice goes on in the same CASE, so even a very deep tree is hardly nested."""
+    clauses = []
+    while isinstance(expression, Choice):
+        relation = expression.relation.replace("==", "=")
+        test = f"{_expression(expression.left)} {relation} {_expression(expression.right)}"
+        if nesting(expression.then) > nesting(expression.otherwise):
+            clauses.append(f"WHEN ({test}) IS NOT TRUE THEN {_expression(expression.otherwise)}")
+            expression = expression.then
+        else:
+            clauses.append(f"WHEN {test} THEN {_expression(expression.then)}")
+            expression = expression.otherwise
+    return f"CASE {' '.join(clauses)} ELSE {_expression(expression)} END"
+
+
+def _number(number: float) -> str:
+    """With an exponent, no engine takes it for an integer, and DuckDB does not take it for a short decimal."""
+    if math.isnan(number):
+        return "CAST(NULL AS DOUBLE PRECISION)"
+    return repr(number) if "e" in repr(number) else f"{number!r}".removesuffix(".0") + "e0"
+
+
+def _label(label: Label) -> str:
+    return _text(label) if isinstance(label, str) else repr(label).upper()
+
+
+def _text(text: str, mark: str = "'") -> str:
+    if "\0" in text:
+        raise FourfoldError(f"SQL cannot spell the null character in {quoted(text)}.")
+    return mark + text.replace(mark, mark * 2) + mark
