@@ -2,6 +2,7 @@
 
 import copy
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 import attrs
@@ -9,7 +10,7 @@ import numpy as np
 
 from fourfold.data.view import DataView
 from fourfold.model.recognizer import load
-from fourfold.plugin.capabilities import GivesProbabilities, HasFormula
+from fourfold.plugin.capabilities import GivesProbabilities, HasFormula, HasSentences
 from fourfold.plugin.extractors import extracted
 from fourfold.plugin.pen import EXACT
 from fourfold.plugin.registry import registry
@@ -93,10 +94,17 @@ def formula(subject: Subject) -> None:
     probabilities, their logarithms."""
     data = subject.dataset(*tables.ordinary())
     recognizer = subject.system.fit(data)
-    if isinstance(recognizer.rule, HasFormula) and isinstance(recognizer.extractor, HasFormula):
+    if not (isinstance(recognizer.rule, HasFormula) and isinstance(recognizer.extractor, HasFormula)):
+        return
+    rows = [dict(zip(data.variables, cells, strict=True)) for cells in data.X.tolist()]
+    decisions = recognizer.predict(data).tolist()
+    module: dict[str, Callable[[object], object]] = {}
+    exec(recognizer.export("python"), module)
+    expect(list(map(module["predict"], rows)) == decisions, "The exported formula decides a training row differently.")
+    if not isinstance(recognizer.rule, HasSentences):
         program = compile(recognizer.formula(digits=EXACT), "formula", "exec")
-        for cells, expected in zip(data.X.tolist(), recognizer.predict(data), strict=True):
-            exec(program, values := {"row": dict(zip(data.variables, cells, strict=True))})
+        for row, expected in zip(rows, decisions, strict=True):
+            exec(program, values := {"row": row})
             expect(values["predicted"] == expected, "The printed formula decides a training row differently.")
 
 
