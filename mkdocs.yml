@@ -68,6 +68,7 @@ nav:
       - comparing.md
       - reports.md
       - formulas.md
+      - export.md
       - phi-systems.md
       - scikit-learn.md
       - plugins.md
