@@ -1,14 +1,18 @@
 """From a recognizer to its form, and from that to a language that some plugin writes."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Sequence
 
 from fourfold.errors import FourfoldError, listing
 from fourfold.export.deciding import NO_CALL, Verdict, verdict
-from fourfold.export.form import Form, Input
+from fourfold.export.form import Form
 from fourfold.export.parsing import FormPen
 from fourfold.export.reading import encoded_columns, inputs_of
+from fourfold.model.candidate import Candidate
+from fourfold.model.decision import Decision, gives_probabilities
 from fourfold.model.recognizer import Recognizer
 from fourfold.plugin.capabilities import HasFormula
+from fourfold.plugin.contracts import DecisionRule, Extractor
+from fourfold.plugin.pen import Pen
 from fourfold.plugin.registry import registry
 
 
@@ -21,28 +25,34 @@ def form_of(recognizer: Recognizer) -> Form:
     pen = FormPen(recognizer.classes.tolist())
     inputs = inputs_of(recognizer.schema)
     cells = {feature.name: (feature, pen.declare("cell")) for feature in inputs}
+    encoded = encoded_columns(pen, recognizer.schema, cells)
+    columns = [encoded[column] for column in recognizer.inputs]
+    found = rule_verdict(pen, columns, recognizer.picked, recognizer.extractor, recognizer.rule, recognizer.decision)
     abstention = recognizer.abstention
-    found = _verdict(pen, recognizer, cells, needs_chances=abstention is not None)
     decision = found.position if abstention is None else found.if_sure(pen, abstention.confidence, NO_CALL)
     result = pen.variable(decision)
     labels = [label if isinstance(label, str | int | float) else str(label) for label in recognizer.classes.tolist()]
     return Form(inputs, pen.steps(), pen.size, result, tuple(labels), str(recognizer.picked.discriminant))
 
 
-def _verdict(
-    pen: FormPen, recognizer: Recognizer, cells: Mapping[str, tuple[Input, str]], needs_chances: bool
+def rule_verdict(
+    pen: Pen,
+    columns: Sequence[str],
+    candidate: Candidate,
+    extractor: Extractor,
+    rule: DecisionRule,
+    decision: Decision,
 ) -> Verdict:
-    if not isinstance(recognizer.extractor, HasFormula):
-        raise FourfoldError(f"{recognizer.picked.extraction} has no formula, so it cannot be exported.")
-    if not isinstance(recognizer.rule, HasFormula):
-        raise FourfoldError(f"{recognizer.picked.discriminant} has no formula, so it cannot be exported.")
-    columns = encoded_columns(pen, recognizer.schema, cells)
+    """What one rule decides from the encoded `columns` that its extractor reads. A refusal names the candidate."""
+    if not isinstance(extractor, HasFormula):
+        raise FourfoldError(f"{candidate.extraction} has no formula, so it cannot be exported.")
+    if not isinstance(rule, HasFormula):
+        raise FourfoldError(f"{candidate.discriminant} has no formula, so it cannot be exported.")
     try:
-        terms = recognizer.extractor.formula(pen, [columns[column] for column in recognizer.inputs])
-        scores = recognizer.rule.formula(pen, terms)
-        return verdict(pen, recognizer.decision, scores, recognizer.gives_probabilities, needs_chances)
+        scores = rule.formula(pen, extractor.formula(pen, columns))
+        return verdict(pen, decision, scores, gives_probabilities(rule), needs_chances=decision.abstention is not None)
     except FourfoldError as error:
-        raise FourfoldError(f"{recognizer.picked.discriminant} cannot be exported. {error}") from error
+        raise FourfoldError(f"{candidate.discriminant} cannot be exported. {error}") from error
 
 
 def _writer(language: str) -> Callable[[Form], str | bytes]:
