@@ -140,3 +140,26 @@ def test_a_kernel_rule_may_have_more_landmarks_than_a_database_has_columns(run):
     rule = attrs.evolve(small.rule, landmarks=landmarks, coefficients=np.tile(small.rule.coefficients, (35, 1)) / 35)
     assert len(landmarks) > 2000
     assert_agrees(run, attrs.evolve(small, rule=rule), frame)
+
+
+@functools.cache
+def fitted_with_many_trees():
+    X, y = blobs(200, 4, classes=4, apart=0.5)
+    frame = pd.DataFrame(X).add_prefix("c")
+    return ff.System("all", None, "boosted_trees(rounds=520, leaves=3)").fit(frame, y), frame
+
+
+def test_a_rule_may_have_more_trees_than_a_database_has_columns(run):
+    recognizer, frame = fitted_with_many_trees()
+    steps = ff.export.languages.form_of(recognizer).steps
+    assert sum(len(step.trees) for step in steps if isinstance(step, ff.export.Forest)) > 2000
+    assert_agrees(run, recognizer, frame)
+
+
+def test_a_model_of_sensors_takes_the_columns_of_those_chosen(run):
+    X, y = blobs(90, 4)
+    frame = pd.DataFrame(X, columns=["acc_x", "gyro_x", "acc_y", "gyro_y"])
+    sensors = {"acc": "acc_*", "gyro": "gyro_*"}
+    recognizer = ff.System("forward(size=1)", "wilks", "lda").fit(frame, y, sensors=sensors)
+    assert len(recognizer.features) == 2
+    assert_agrees(run, recognizer, frame[recognizer.features])
