@@ -6,6 +6,8 @@ Each level of the tree has fixed one more feature, and describes its open ones t
     H, h    G⁻¹ and G⁻¹g. Removing j from the whole set costs Σ hⱼ²/Hⱼⱼ.
 
 Fixing a feature is a rank-one update of G, and dropping it is the same update of H. Only lower triangles are kept.
+
+No compiled function is passed a plain Python constant, since numba would compile it once more for that value.
 """
 
 from typing import NamedTuple
@@ -78,10 +80,7 @@ def _search(stack: _Stack, best: _Best, level: int, work: int) -> tuple[int, int
             for j in range(count):
                 best.chosen[level + j] = stack.features[level, j]
             _record(best, whole, level + count)
-        dearest = 0
-        for j in range(count):
-            costs[j] = _squares(stack.h, level, j) / stack.H[level, j, j]
-            dearest = j if costs[j] > costs[dearest] else dearest
+        dearest = _fill_costs(stack.H, stack.h, level, count, costs)
         more = min(deepest - level, count - 1)
         while more > 0 and not _could_win(costs, count, more, whole - best.to_beat[level + more]):
             more -= 1
@@ -93,8 +92,18 @@ def _search(stack: _Stack, best: _Best, level: int, work: int) -> tuple[int, int
         if more > 3:
             level += 1
         else:
-            scored += _add_one_or_two(stack, best, level + 1, 2, costs, row, cross)
+            scored += _add_one_or_two(stack, best, level + 1, more - 1, costs, row, cross)
     return level, scored
+
+
+@compiled
+def _fill_costs(H: Array, h: Array, level: int, count: int, costs: Array) -> int:
+    """Work out what the removal of each open feature costs, and return the place of the dearest."""
+    dearest = 0
+    for j in range(count):
+        costs[j] = _squares(h, level, j) / H[level, j, j]
+        dearest = j if costs[j] > costs[dearest] else dearest
+    return dearest
 
 
 @compiled
@@ -114,7 +123,7 @@ def _branch(stack: _Stack, best: _Best, level: int, place: int, bounded: bool, p
     best.chosen[level] = stack.features[level, place]
     stack.features[level, place] = stack.features[level, count]
     stack.counts[level] = stack.counts[below] = count
-    stack.fixed[below] = stack.fixed[level] + _eliminate(stack.G, stack.g, level, place, count, below, False, pivot)
+    stack.fixed[below] = stack.fixed[level] + _eliminate(stack.G, stack.g, level, place, count, below, np.False_, pivot)
     stack.whole[below] = stack.whole[level]
     stack.whole[level] -= _eliminate(stack.H, stack.h, level, place, count, level, bounded, pivot)
     for j in range(count):
@@ -124,7 +133,9 @@ def _branch(stack: _Stack, best: _Best, level: int, place: int, bounded: bool, p
 
 
 @compiled
-def _eliminate(A: Array, v: Array, level: int, place: int, last: int, target: int, keep: bool, pivot: Array) -> float:
+def _eliminate(
+    A: Array, v: Array, level: int, place: int, last: int, target: int, keep: bool | np.bool_, pivot: Array
+) -> float:
     """Put the last feature in another's place, and regress that other out into the level `target`.
 
     With `keep`, the next level first gets a copy of what is not yet regressed. Returns Σ vⱼ²/Aⱼⱼ of that feature.
