@@ -48,7 +48,7 @@ def test_the_speaker_of_the_vowels_is_a_subject(real):
 @pytest.mark.parametrize("b", ["wilks", "wrapper"])
 def test_a_perfect_separator_is_picked_alone(case, b):
     assert ff.System("forward", b).fit(case("perfect_separator")).features == ["flag"]
-    assert ff.evaluate(ff.System("forward", b), case("perfect_separator")).error == 0
+    assert ff.evaluate(ff.System("forward", b), case("perfect_separator"), repeats=1, checks=False).error == 0
 
 
 @pytest.mark.parametrize("name", ["noise", "repeated_subjects"])

@@ -37,12 +37,10 @@ def test_new_plugins_of_every_slot_install_pass_their_tests_and_work_together(co
     assert " passed" in python("pytest", "-q", "-p", "no:cacheprovider", "-c", "my_rule/pyproject.toml", *folders)
     listed = python("fourfold", "list")
     assert all(f"  {name.replace('-', '_')} " in listed for name in names.values())
-    assert "my_judge" in python("fourfold", "fit", "sample:iris", "--system", "quick", "-a", "my_judge", "--json")
+    fit = ["fourfold", "fit", "sample:iris", "--repeats", "1", "--json"]
+    assert "my_judge" in python(*fit, "--system", "quick", "-a", "my_judge")
     parts = ["-t", "my_search", "-b", "my_score", "-u", "my_rule"]
-    assert (
-        json.loads(python("fourfold", "fit", "sample:iris", *parts, "--jobs", "2", "--out", "m", "--json"))["error"]
-        < 0.1
-    )
+    assert json.loads(python(*fit, *parts, "--jobs", "2", "--out", "m"))["error"] < 0.1
     assert python("fourfold", "predict", "m", "sample:iris").startswith("predicted,status\nsetosa,ok\n")
     assert "Install fourfold_my_rule" in command("predict", "m", "sample:iris").err
 

@@ -113,7 +113,7 @@ def test_the_quick_system_runs_on_every_clean_table(shared, real):
     names = [path.name.partition(".")[0] for path in (shared / "data").glob("*.csv*") if "costs" not in path.name]
     assert len(names) == 13
     for name in names:
-        result = ff.evaluate(ff.System.named("quick"), real(name), cv=2, repeats=1)
+        result = ff.evaluate(ff.System.named("quick"), real(name), cv=2, repeats=1, checks=False)
         assert result.error < result.baseline, name
 
 

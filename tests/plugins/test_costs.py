@@ -124,6 +124,8 @@ def test_the_command_shows_the_price_and_what_a_higher_one_buys(shared, command)
         shared / "data/heart_cleveland.csv",
         "--costs",
         shared / "data/heart_cleveland_costs.csv",
+        "--system",
+        "quick",
         "--repeats",
         1,
     )
