@@ -43,8 +43,8 @@ warnings.simplefilter("ignore", ff.FourfoldWarning)
 
 
 def accuracy(**settings):
-    recognizer = ff.System("all", None, Kda(**settings)).fit(X[train], digits[train])
-    return np.mean(recognizer.predict(X[test]) == digits[test])
+    system = ff.System("all", None, Kda(**settings))
+    return 1 - ff.evaluate(system, X[train], digits[train], test=(X[test], digits[test]), checks=False).error
 
 
 tuned = ff.System.named("kernel_digits").fit(X[train], digits[train])
