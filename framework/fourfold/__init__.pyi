@@ -31,9 +31,11 @@ from .hookspecs import Recipe as Recipe
 from .hookspecs import hookimpl as hookimpl
 from .io.reading import read_table as read_table
 from .model.assessment import Assessment as Assessment
+from .model.assessment import NextStep as NextStep
 from .model.candidate import Candidate as Candidate
 from .model.recognizer import Recognizer as Recognizer
 from .model.recognizer import load as load
+from .model.stages import Stage as Stage
 from .options import option as option
 from .plugin import capabilities as capabilities
 from .plugin.contracts import DecisionRule as DecisionRule

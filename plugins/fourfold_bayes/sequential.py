@@ -16,13 +16,13 @@ class Sequential:
 
     The measurements are taken in the order in which the search chose them, or else in the table's. A case that is
     never sure takes them all, but on a wide table no more columns than there were training rows, less one. The rule's
-    `used(X)` says how many each case took. After Fu.
+    `used(X)` says how many each case took, and with costs a case is priced by those. After Fu.
 
     `confidence` is the probability at which it stops; at 1 it is `gaussian`. `pooling` and `shrinkage` are as there.
     """
 
     name: ClassVar[str] = "sequential"
-    offers: ClassVar[set[str]] = {"probabilities"}
+    offers: ClassVar[set[str]] = {"probabilities", "early_stops"}
     honours: ClassVar[set[str]] = {"weights", "priors"}
     confidence: float = settings.number(0.99, 0, 1, above=True)
     pooling: float = settings.number(0.5, 0, 1)

@@ -17,8 +17,8 @@ FOLDER = Path(__file__).with_name("samples")
 GROSS = blobs(60, 4)
 GROSS[0][:3, 0] = -999
 TABLES = {"gross": GROSS, "mixed": mixed(60), "numbers": blobs(45, 4), "wide": blobs(12, 15)}
-TABLES |= {"threshold": blobs(60, 3, 2), "abstain": blobs(60, 3, 2)}
-FACTS = {"threshold": {"positive": 1, "specificity": 0.9}, "abstain": {"abstain": 0.1}}
+TABLES |= {"threshold": blobs(60, 3, 2), "abstain": blobs(60, 3, 2), "staged": blobs(60, 4)}
+FACTS = {"threshold": {"positive": 1, "specificity": 0.9}, "abstain": {"abstain": 0.1}, "staged": {"staged": True}}
 
 
 def write(name, table, t, u):

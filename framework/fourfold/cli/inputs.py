@@ -86,11 +86,15 @@ def read_for_model(
     """New cases with the types that a model learned, their labels, and their ids."""
     schema = recognizer.schema
     facts = [name for name in (group, weights) if name is not None and name not in recognizer.features]
+    needed = recognizer.features
+    if recognizer.staged and label is None:  # A column that nobody has measured yet may be left out.
+        present = column_names(source, recognizer, layout)
+        needed = [name for name in needed if name in present] or needed
     return read_cases(
         source,
         Layout(**asdict(layout)),
-        needed=[*recognizer.features, *facts],
-        text=[*schema.text, *(name for name in facts if name == group)],
+        needed=[*needed, *facts],
+        text=[*(name for name in schema.text if name in needed), *(name for name in facts if name == group)],
         all_names=schema.names,
         named=schema.named,
         label=label,

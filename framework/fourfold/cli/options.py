@@ -95,6 +95,7 @@ class Deciding:
     abstain: Annotated[
         float | None, _option("SHARE", "Decide only where the error is expected to stay within this.")
     ] = None
+    staged: Annotated[bool, Option("--staged", help="Measure in stages, and stop once a case is clear.")] = False
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,9 @@ def predict(
     out: Annotated[Path | None, Option(metavar="FILE", help="Write here, not to standard output.")] = None,
     why: Annotated[bool, Option("--why", help="Add each case's main reasons.")] = False,
     labels_only: Annotated[bool, Option("--labels-only", help="Write only the ids and the class.")] = False,
+    final: Annotated[
+        bool, Option("--final", help="For a model in stages: decide every case now, with its empty cells filled.")
+    ] = False,
     layout: Layout,
     plugins: Plugins = None,
 ) -> None:
@@ -35,12 +38,14 @@ def predict(
     load_plugins(plugins)
     recognizer = load(model)
     cases, _, ids = read_for_model(table, recognizer, layout)
-    assessment = recognizer.assess(cases)
+    assessment = recognizer.assess(cases, final)
     for sentence in assessment.notes:
         note(sentence)
 
     columns: list[Column] = [*ids.items(), *class_columns(assessment)]
     if not labels_only:
+        if assessment.measure is not None and not final:
+            columns.append(("measure", ["; ".join(names) for names in assessment.measure]))
         columns += probability_columns(recognizer.classes, assessment.probabilities)
         if why:
             pairs = zip(assessment.predicted, recognizer.why(cases), strict=True)

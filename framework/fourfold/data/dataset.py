@@ -184,9 +184,9 @@ def _encoded_variables(problem: Problem, rows: Indices, limits: Mapping[str, Lim
         column_names=tuple(encoding.column_names),
         owners=np.repeat(range(len(names)), encoding.widths),
         required=required,
-        cells=cells_of(encoding.apply(table, rows, positions)[0]),
+        cells=cells_of(encoding.apply(table, rows, positions)),
         unfilled=cache(
-            lambda: cells_of(encoding.keeping_missing(table, rows, positions).apply(table, rows, positions)[0])
+            lambda: cells_of(encoding.keeping_missing(table, rows, positions).apply(table, rows, positions))
         ),
     )
 

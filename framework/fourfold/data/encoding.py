@@ -112,27 +112,23 @@ class Encoding:
         pairs = zip(self.features, self.categories, strict=True)
         return [column for name, text in pairs for column in (text.column_names(name) if text else [name])]
 
-    def apply(self, table: Table, rows: Indices, positions: Sequence[int]) -> tuple[Array, int, dict[str, int]]:
-        """The encoded rows, the number of missing values filled, and by feature the cells with a level not seen."""
+    def apply(self, table: Table, rows: Indices, positions: Sequence[int]) -> Array:
+        """The encoded rows."""
         cells = table.values[rows[:, None], np.asarray(positions, dtype=np.intp)]
         numeric = np.array([text is None for text in self.categories], dtype=bool)
-        missing = np.isnan(cells) & numeric & ~np.isnan(self.fills)
-        np.copyto(cells, self.fills, where=missing)
+        np.copyto(cells, self.fills, where=np.isnan(cells) & numeric)
         for feature, limits in self._limited():
             cells[:, feature] = np.nan_to_num(limits.read(cells[:, feature]), nan=self.fills[feature])
         if numeric.all():
-            return cells, int(missing.sum()), {}
+            return cells
         starts = self.starts
         X = np.zeros((len(rows), starts[-1]))
-        unseen = {}
         X[:, starts[:-1][numeric]] = cells[:, numeric]
         for feature, text in enumerate(self.categories):
             if text is not None:
                 columns = text.columns(cells[:, feature], table.levels.get(table.names[positions[feature]]))
-                if (columns < 0).any():
-                    unseen[self.features[feature]] = int((columns < 0).sum())
                 X[np.arange(len(rows)), starts[feature] + np.where(columns < 0, text.unseen, columns)] = 1
-        return X, int(missing.sum()), unseen
+        return X
 
     def guessed(self, table: Table, cells: Array, positions: Sequence[int]) -> Mask:
         """Rows x features: the numbers that are filled in, and the cells of a level that training did not see."""

@@ -49,6 +49,7 @@ class Facts(TypedDict, total=False):
         sensitivity: The share of the positive class to find. A threshold for it is chosen inside the folds.
         specificity: The share of the other class to clear, likewise.
         abstain: The highest error to allow among the decided cases. Where the rule is too unsure, it makes no call.
+        staged: Whether to measure in stages, so that a case stops as soon as its class is clear.
 
     Example:
         >>> import fourfold as ff
@@ -73,6 +74,7 @@ class Facts(TypedDict, total=False):
     sensitivity: float | None
     specificity: float | None
     abstain: float | None
+    staged: bool | None
 
 
 def check_fact_names(names: Iterable[str]) -> None:

@@ -1,4 +1,4 @@
-"""What the user asks of the decision: a positive class, an operating point, or a limit on the error of its calls."""
+"""What the user asks of the decision: a positive class, an operating point, a limit on its error, or stages."""
 
 from numbers import Real
 from typing import Literal, TypeAlias
@@ -19,13 +19,15 @@ Measure: TypeAlias = Literal["sensitivity", "specificity"]
 class Target:
     """`positive` is the position of a class. If there is a `measure`, a threshold must make it reach `rate`.
 
-    `abstain` is the highest error that is allowed among the cases that are decided.
+    `abstain` is the highest error that is allowed among the cases that are decided. If it is `staged`, a case is
+    measured only until its class is clear.
     """
 
     positive: int | None = None
     measure: Measure | None = None
     rate: float = 0.0
     abstain: float | None = None
+    staged: bool = False
 
     @property
     def shapes_the_decision(self) -> bool:
@@ -34,6 +36,13 @@ class Target:
 
 def read_target(facts: Facts, classes: Labels, y: Indices) -> Target:
     """`y` holds the classes of the rows in use."""
+    staged = facts.get("staged")
+    if staged is not None and not isinstance(staged, bool | np.bool_):
+        raise FourfoldError(f"{option('staged')} is {staged!r}, and must be true or false.")
+    return attrs.evolve(_with_threshold(facts, classes, y), staged=bool(staged))
+
+
+def _with_threshold(facts: Facts, classes: Labels, y: Indices) -> Target:
     given = facts.get("positive")
     positive = None if given is None else class_position(classes, given, option("positive"))
     wishes = {name: facts.get(name) for name in ("sensitivity", "specificity", "abstain")}

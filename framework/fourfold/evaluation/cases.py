@@ -142,7 +142,7 @@ def training_rows_among(data: Dataset, X: Any, cases: Cases) -> Mask | None:
         table = schema.table_of(X)
     except FourfoldError:  # It holds only the measurements that were chosen, which are too few to judge by.
         return None
-    test = schema.encoding.apply(table, cases.rows, range(len(table.names)))[0]
+    test = schema.encoding.apply(table, cases.rows, range(len(table.names)))
     seen = _matched(data, test, 1)
     chance = float(_matched(data, data.X[:: max(1, len(data) // 20_000)], 2).mean())
     margin = 0.02 + 3 * np.sqrt(chance * (1 - chance) / min(len(seen), len(data)))

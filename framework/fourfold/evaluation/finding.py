@@ -171,15 +171,20 @@ def study(
         unselected = required_only = None
         with tasks.rest():
             if system.extraction != All() and len(data.features) > 1:
-                unselected = results.get(Everything()) or validation.run(system.with_all_features(), data)
+                unselected = results.get(Everything()) or validation.run(system.with_all_features(), _whole(data))
             if 0 < len(data.required) < len(recognizer.sensors) and _selects(system, recognizer):
-                required_only = results.get(required) or validation.run(system.sized(required.size), data)
+                required_only = results.get(required) or validation.run(system.sized(required.size), _whole(data))
         result = extras.added_to(result, system, data, validation)
     sizes = tuple(menu_rows(data, found.field, menu, results))
     trained = float(np.mean([len(train) for train, _ in pairs])) if pairs else len(data)
     return Finding(
         data, _with_error(recognizer, result), result, unselected, sizes, required_only, found.discriminant, trained
     )
+
+
+def _whole(data: Dataset) -> Dataset:
+    """The systems that a finding is set beside measure everything that they choose."""
+    return data.with_facts(staged=False) if data.problem.target.staged else data
 
 
 def _with_error(recognizer: Recognizer, result: Result) -> Recognizer:

@@ -3,6 +3,7 @@
 import math
 import os
 from collections import Counter
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
@@ -374,8 +375,24 @@ class Result:
 
     @property
     def price(self) -> float:
-        """The mean price of the measurements."""
+        """The mean price of the measurements. A rule that stops once it is sure pays only for those that it takes."""
+        if any(trial.paid is not None for trial in self.trials):
+            return self._for_each_case([trial.price if trial.paid is None else trial.paid for trial in self.trials])
         return float(np.mean([trial.price for trial in self.trials]))
+
+    @property
+    def mean_measured(self) -> float:
+        """The mean number of measurements that a case really took. In stages, it is below `measurements`."""
+        if all(trial.measured is None for trial in self.trials):
+            return self.measurements
+        return self._for_each_case([len(t.features) if t.measured is None else t.measured for t in self.trials])
+
+    @cached_property
+    def unstaged(self) -> "Result | None":
+        """For a system in stages, the result of measuring everything chosen, on the same splits."""
+        if all(trial.unstaged is None for trial in self.trials):
+            return None
+        return attrs.evolve(self, trials=tuple(trial.unstaged or trial for trial in self.trials))
 
     @property
     def seconds(self) -> float:
@@ -461,6 +478,11 @@ class Result:
         is_positive = self._truths == self.positive
         called_positive = self._decisions == self.positive
         return self._share(is_positive, called_positive), self._share(~is_positive, ~called_positive)
+
+    def _for_each_case(self, by_trial: Sequence[float | Array | Indices]) -> float:
+        """The mean over the cases, of a figure for each trial or for each of its rows."""
+        values = [np.broadcast_to(each, len(rows)) for each, rows in zip(by_trial, self.tests, strict=True)]
+        return float(np.average(np.concatenate(values), weights=self.case_weights))
 
     def _share(self, among: Mask, hits: Mask) -> Figure:
         share = float(np.average(hits[among], weights=self.case_weights[among])) if among.any() else math.nan

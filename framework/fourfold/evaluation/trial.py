@@ -28,6 +28,8 @@ class Trial:
     Unless it is `counted`, an outside estimator did not say which features it needs. Other unknown figures are NaN.
     `notes` say how such an estimator's table differed from the user's. `calls` marks the rows that a rule which may
     abstain decided. `decisions` has its best guess for the others.
+
+    In stages, `measured` and `paid` say what each row took, and `unstaged` is the trial of the last stage alone.
     """
 
     decisions: Indices
@@ -40,6 +42,9 @@ class Trial:
     counted: bool = True
     notes: tuple[str, ...] = ()
     calls: Mask | None = None
+    measured: Indices | None = None
+    paid: Array | None = None
+    unstaged: "Trial | None" = None
 
     @classmethod
     def of(
@@ -66,7 +71,7 @@ class Trials:
             if (position := request.answer(found.field)) is not None:
                 if position not in trials:
                     trials[position] = tested(found.field.fit(position))
-                requested[request] = trials[position]
+                requested[request] = trials[position].unstaged or trials[position]
         return cls(trials[found.picked], requested)
 
 
@@ -85,7 +90,7 @@ def run_trials(system: System, data: Dataset, train: Indices, test: Indices, req
 
     def tested(found: Design) -> Trial:
         recognizer = system.recognizer(found)
-        encoded = recognizer.schema.encoding.apply(data.problem.table, data.rows[test], recognizer.support)[0]
+        encoded = recognizer.schema.encoding.apply(data.problem.table, data.rows[test], recognizer.support)
         return trial_of(recognizer, encoded, known, len(data.classes), began)
 
     return Trials.of(system.design(TrainingSet(data, train)), requests, tested)
@@ -93,8 +98,8 @@ def run_trials(system: System, data: Dataset, train: Indices, test: Indices, req
 
 def trial_of(recognizer: Recognizer, encoded: Array, known: Indices, classes: int, began: float) -> Trial:
     with one_thread():
-        outcome = recognizer.outcome(recognizer.extract(encoded))
-    calls = recognizer.decision.calls(outcome)
+        verdicts = recognizer.verdicts(encoded)
+    outcome = verdicts.outcome
     evidence = None
     if classes == 2 and outcome.scores is not None:
         # Folds have thresholds of their own, so each case is placed by how far it is past that of its fold.
@@ -102,4 +107,13 @@ def trial_of(recognizer: Recognizer, encoded: Array, known: Indices, classes: in
         evidence = lead(outcome.scores[0], 1) - (0 if point is None else point.threshold * (2 * point.positive - 1))
     picked = recognizer.picked
     trial = Trial.of(outcome.among(known, classes), evidence, picked.features, picked.width, picked.price, began)
-    return attrs.evolve(trial, calls=calls)  # type: ignore[misc]
+    trial = attrs.evolve(trial, calls=verdicts.calls)  # type: ignore[misc]
+    if verdicts.stops is None:
+        return trial
+    measured = np.array([stage.size for stage in recognizer.stages])[verdicts.stops]
+    paid = np.array([stage.price for stage in recognizer.stages])[verdicts.stops]
+    unstaged = None
+    if recognizer.staged:
+        last_alone = attrs.evolve(recognizer, staged=False, stages=())  # type: ignore[misc]
+        unstaged = trial_of(last_alone, encoded, known, classes, began)
+    return attrs.evolve(trial, measured=measured, paid=paid, unstaged=unstaged)  # type: ignore[misc]

@@ -4,6 +4,7 @@ import attrs
 import numpy as np
 
 from fourfold.arrays import Array, Labels, Mask
+from fourfold.data.foreign import Foreign
 from fourfold.model.profile import Profile
 from fourfold.model.reading import Reading
 
@@ -16,12 +17,13 @@ class Assessment:
     """What `Recognizer.assess` returns. Each array has an entry for each case.
 
     Attributes:
-        predicted: The class, or None where the case is empty or the recognizer abstains.
-        probabilities: Cases x classes, with NaN where the status is "empty". None if the rule gives none.
+        predicted: The class, or None where the case is empty, the recognizer abstains, or more must be measured.
+        probabilities: Cases x classes, with NaN where a case is empty or needs more. None if the rule gives none.
         status: The first that applies of "empty" (no value is usable), "unusual" (it lies far outside the training
-            rows), "unsure" (the recognizer abstains), "filled" (some value had to be guessed) and "ok".
+            rows), "unsure" (it abstains, or more must be measured), "filled" (some value had to be guessed) and "ok".
         unusual: Cases x features: the values that make a case unusual.
         notes: Sentences on all the cases that are not "ok".
+        measure: For a recognizer in stages, what to measure next. The list of a case that is decided is empty.
 
     Example:
         >>> import fourfold as ff
@@ -36,6 +38,32 @@ class Assessment:
     status: Labels
     unusual: Mask
     notes: tuple[str, ...]
+    measure: list[list[str]] | None = None
+
+
+@attrs.frozen
+class NextStep:
+    """What `Recognizer.next` returns: either what to measure, or the decision.
+
+    Attributes:
+        measure: The features, or sensors, to measure next. It is None once there is nothing more to measure.
+        predicted: The class. It is None while more must be measured, and where the recognizer abstains.
+        probabilities: Those of the classes, by label, once it has finished. None if the rule gives none.
+        status: As in an `Assessment`.
+
+    Example:
+        >>> import fourfold as ff
+        >>> recognizer = ff.System("all", None, "lda").fit(ff.read_table("sample:iris"), staged=True)
+        >>> recognizer.next({}).measure
+        ['petal length (cm)']
+        >>> recognizer.next({"petal length (cm)": 1.4}).predicted
+        'setosa'
+    """
+
+    measure: list[str] | None
+    predicted: Foreign
+    probabilities: dict[Foreign, float] | None
+    status: str
 
 
 @attrs.frozen(eq=False)
@@ -46,21 +74,25 @@ class Doubts:
     unusual: Mask
     unsure: Mask
     filled: Mask
+    waiting: Mask
 
     @classmethod
-    def of(cls, reading: Reading, profile: Profile | None, calls: Mask | None) -> "Doubts":
-        """A model that was saved without a profile can find no case unusual."""
+    def of(cls, reading: Reading, profile: Profile | None, calls: Mask | None, waiting: Mask | None = None) -> "Doubts":
+        """Cases are `waiting` if more must be measured. A model saved without a profile can find no case unusual."""
         rows, features = reading.cells.shape
         empty = (np.isnan(reading.cells) | reading.guessed).sum(axis=1) == features
         if not features or (profile is not None and profile.blank_is_a_case):
             empty = np.zeros(rows, dtype=bool)
+        waiting = np.zeros(rows, dtype=bool) if waiting is None else waiting
         return cls(
             empty=empty,
             unusual=np.zeros((rows, features), dtype=bool) if profile is None else profile.unusual(reading),
-            unsure=np.zeros(rows, dtype=bool) if calls is None else ~calls,
+            unsure=np.zeros(rows, dtype=bool) if calls is None else ~calls & ~waiting,
             filled=(reading.guessed | reading.gross).sum(axis=1) > 0,
+            waiting=waiting,
         )
 
     @property
     def status(self) -> Labels:
-        return np.select([self.empty, self.unusual.any(axis=1), self.unsure, self.filled], STATUSES[:-1], STATUSES[-1])
+        unsure = self.unsure | self.waiting
+        return np.select([self.empty, self.unusual.any(axis=1), unsure, self.filled], STATUSES[:-1], STATUSES[-1])

@@ -62,6 +62,17 @@ class Decision:
         payoffs = probabilities if self.loss is None else probabilities @ -self.loss
         return Outcome(highest(payoffs), probabilities)
 
+    def margins(self, outcome: Outcome) -> Array:
+        """For one candidate, how far each row is from another decision: in probability, expected loss or score."""
+        if (point := self.operating_point) is not None:
+            return np.asarray(np.abs(lead(scores_of(outcome)[0], point.positive) - point.threshold))
+        payoffs = outcome.scores if outcome.probabilities is None else outcome.probabilities
+        assert payoffs is not None
+        if outcome.probabilities is not None and self.loss is not None:
+            payoffs = payoffs @ -self.loss
+        second, first = np.partition(payoffs[0], -2, axis=1)[:, -2:].T
+        return np.asarray(first - second)
+
     def calls(self, outcome: Outcome) -> Mask | None:
         """For one candidate, the rows on which it is sure enough to decide. None if it never abstains."""
         return None if self.abstention is None else confidences(outcome) >= self.abstention.confidence

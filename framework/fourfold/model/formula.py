@@ -2,6 +2,7 @@
 
 import functools
 import re
+import textwrap
 
 import attrs
 import numpy as np
@@ -10,9 +11,10 @@ from fourfold.arrays import Array, Labels
 from fourfold.errors import FourfoldError, printable
 from fourfold.model.candidate import Candidate
 from fourfold.model.decision import Decision, gives_probabilities
-from fourfold.model.formula_decision import decision_lines, decision_sentences
+from fourfold.model.formula_decision import decision_lines, decision_sentences, margin_in_words, sure_line
 from fourfold.model.formula_inputs import column_expressions, literal, reader_definitions, reading_sentences
 from fourfold.model.schema import InputSchema
+from fourfold.model.stages import EarlyRule
 from fourfold.plugin.capabilities import HasFormula, HasSentences
 from fourfold.plugin.contracts import DecisionRule, Extractor
 from fourfold.plugin.extractors import output_names
@@ -47,7 +49,7 @@ class _Arithmetic:
 
 @attrs.frozen(eq=False)
 class Formula:
-    """The pieces of a Recognizer that its formula is written from."""
+    """The pieces of a Recognizer that its formula is written from. `early` has the rules of its earlier stages."""
 
     schema: InputSchema
     inputs: tuple[int, ...]
@@ -56,33 +58,47 @@ class Formula:
     decision: Decision
     classes: Labels
     picked: Candidate
+    early: tuple[EarlyRule, ...] = ()
 
     def text(self, digits: int) -> str:
         """A program that sets `predicted` from a dict `row`; or, for a list of conditions, sentences."""
         if isinstance(self.rule, HasSentences):
-            return self._in_words(self.rule)
+            return "\n".join(map(printable, [*self._stages_in_words(), *reading_sentences(self.schema)]))
+        stages = [self._of_stage(early)._body(digits, early.threshold) for early in self.early]
+        body, *later = *stages, self._body(digits, None)
+        for number, stage in enumerate(later, start=2):
+            body += f"\n\nif not sure:  # Stage {number}\n{textwrap.indent(stage, '    ')}"
+        body = f"# `row` maps each column's name to its cell.\n{body}" if "row[" in body else body
+        functions = [name for name in sorted(FUNCTIONS) if f"{name}(" in body]
+        imports = [f"from math import {', '.join(functions)}"] if functions else []
+        choosing = [_WHERE] if "where(" in body else []
+        return "\n\n".join([*imports, *choosing, *reader_definitions(self.schema, body), body])
+
+    def _body(self, digits: int, threshold: float | None) -> str:
+        """The lines of one stage. With a threshold on the margin, they also set `sure`."""
         arithmetic = self._arithmetic(digits)
         labels = [literal(label) for label in self.classes.tolist()]
         scores = [
             f"    {label}: {wrapped(score, len(label) + 7, '    ')},"
             for label, score in zip(labels, arithmetic.scores, strict=True)
         ]
-        body = "\n".join(["score = {", *scores, "}", *decision_lines(self.decision, labels, self._soft)])
-        body = _preceded(body, arithmetic.lines)
+        lines = ["score = {", *scores, "}", *decision_lines(self.decision, labels, self._soft, threshold is not None)]
+        if threshold is not None:
+            lines.append(sure_line(self.decision, labels, self._soft, threshold))
+        body = _preceded("\n".join(lines), arithmetic.lines)
         cells = zip(arithmetic.columns, column_expressions(self.schema), strict=True)
-        body = _preceded(
-            body, [f"{name} = {cell}" for name, cell in cells], "# `row` maps each column's name to its cell.\n"
+        return _preceded(body, [f"{name} = {cell}" for name, cell in cells])
+
+    def _of_stage(self, early: EarlyRule) -> "Formula":
+        return Formula(
+            self.schema, early.inputs, early.extractor, early.rule, early.decision, self.classes, self.picked
         )
-        functions = [name for name in sorted(FUNCTIONS) if f"{name}(" in body]
-        imports = [f"from math import {', '.join(functions)}"] if functions else []
-        choosing = [_WHERE] if "where(" in body else []
-        return "\n\n".join([*imports, *choosing, *reader_definitions(self.schema, body), body])
 
     def fewest_digits(self, encoded: Array) -> int:
         """The digits at which it decides these rows as the rule does, with probabilities within 0.001."""
         if isinstance(self.rule, HasSentences):
             return EXACT
-        if not (isinstance(self.rule, HasFormula) and isinstance(self.extractor, HasFormula)):
+        if self.early or not (isinstance(self.rule, HasFormula) and isinstance(self.extractor, HasFormula)):
             return EXACT
         expected: Outcome | None = None
         for digits in range(_FEWEST_DIGITS, EXACT):
@@ -110,15 +126,22 @@ class Formula:
         scores = self.rule.formula(pen, terms)
         return _Arithmetic(columns, pen.lines, scores)
 
-    def _in_words(self, rule: HasSentences) -> str:
+    def _stages_in_words(self) -> list[str]:
+        sentences = []
+        for number, early in enumerate(self.early, start=1):
+            margin = margin_in_words(early.decision, self._soft)
+            sentences += [f"Stage {number}:", *self._of_stage(early)._stages_in_words()]
+            sentences.append(f"Stop here if there is a call, and {margin} is at least {early.threshold:.6g}.")
+        if self.early:
+            sentences.append(f"Stage {len(self.early) + 1}:")
+        assert isinstance(self.rule, HasSentences)
         names = self.schema.encoding.column_names
         terms = output_names(self.extractor, [names[column] for column in self.inputs])
-        sentences = [
-            *rule.sentences(terms, [str(label) for label in self.classes]),
-            *reading_sentences(self.schema),
+        return [
+            *sentences,
+            *self.rule.sentences(terms, [str(label) for label in self.classes]),
             *decision_sentences(self.decision, [f'"{label}"' for label in self.classes], self._soft),
         ]
-        return "\n".join(map(printable, sentences))
 
 
 def _agree(found: Outcome, expected: Outcome) -> bool:
@@ -129,7 +152,7 @@ def _agree(found: Outcome, expected: Outcome) -> bool:
     return bool(np.abs(found.probabilities - expected.probabilities).max() < 1e-3)
 
 
-def _preceded(body: str, definitions: list[str], comment: str = "") -> str:
+def _preceded(body: str, definitions: list[str]) -> str:
     """Some code, after those of the definitions that it refers to."""
     words = set(re.findall(r"\w+", body))
     used = []
@@ -137,4 +160,4 @@ def _preceded(body: str, definitions: list[str], comment: str = "") -> str:
         if line.partition(" ")[0] in words:
             used.append(line)
             words.update(re.findall(r"\w+", line))
-    return comment + "\n".join(reversed(used)) + f"\n\n{body}" if used else body
+    return "\n".join(reversed(used)) + f"\n\n{body}" if used else body

@@ -8,11 +8,11 @@ from fourfold.model.decision import Decision
 from fourfold.plugin.pen import EXACT, Pen
 
 
-def decision_lines(decision: Decision, labels: Sequence[str], soft: bool) -> list[str]:
+def decision_lines(decision: Decision, labels: Sequence[str], soft: bool, with_margin: bool) -> list[str]:
     """Lines of Python. The labels are Python literals. The scores are `soft` if they are log probabilities."""
     lines = [] if decision.calibration is None else _calibration_lines(decision.calibration, labels)
     weighs_loss = decision.loss is not None and soft
-    if decision.calibration is not None or decision.abstention is not None or weighs_loss:
+    if decision.calibration is not None or decision.abstention is not None or weighs_loss or (soft and with_margin):
         lines += [
             "chance = {label: exp(score[label] - max(score.values())) for label in score}",
             "chance = {label: chance[label] / sum(chance.values()) for label in chance}",
@@ -34,6 +34,27 @@ def decision_lines(decision: Decision, labels: Sequence[str], soft: bool) -> lis
         confidence = min(decision.abstention.confidence, 2.0)
         lines += [f"if chance[predicted] < {confidence!r}:", "    predicted = None"]
     return lines
+
+
+def sure_line(decision: Decision, labels: Sequence[str], soft: bool, threshold: float) -> str:
+    """The line that follows those, and says whether a stage may decide."""
+    if (point := decision.operating_point) is not None:
+        margin = f"abs(score[{labels[point.positive]}] - score[{labels[1 - point.positive]}] - {point.threshold!r})"
+    elif decision.loss is not None and soft:
+        margin = "sorted(loss.values())[1] - min(loss.values())"
+    else:
+        values = "chance.values()" if soft else "score.values()"
+        margin = f"max({values}) - sorted({values})[-2]"
+    called = "" if decision.abstention is None else "predicted is not None and "
+    return f"sure = {called}{margin} >= {threshold!r}"
+
+
+def margin_in_words(decision: Decision, soft: bool) -> str:
+    if decision.operating_point is not None:
+        return "the distance from that threshold"
+    if decision.loss is not None and soft:
+        return "the lead of the decision in expected loss"
+    return f"the lead of the decision in {'probability' if soft else 'score'}"
 
 
 def decision_sentences(decision: Decision, labels: Sequence[str], soft: bool) -> list[str]:

@@ -1,6 +1,7 @@
 """New cases as a recognizer has read them, and which of their cells it had to guess."""
 
 import attrs
+import numpy as np
 
 from fourfold.arrays import Array, Indices, Mask
 from fourfold.data.table import Table
@@ -21,7 +22,12 @@ class Reading:
     cells: Array
     guessed: Mask
     gross: Mask
-    notes: list[str]
+
+    def only(self, used: Mask) -> "Reading":
+        """The same, as if the other cells had not been looked at."""
+        return attrs.evolve(
+            self, cells=np.where(used, self.cells, np.nan), guessed=self.guessed & used, gross=self.gross & used
+        )
 
     def text(self, row: int, feature: int) -> str | None:
         """One cell as it was given, or None if it is missing."""

@@ -2,6 +2,7 @@
 
 import os
 import warnings
+from collections.abc import Iterable
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -14,7 +15,8 @@ from fourfold.data.dataset import partial_dataset
 from fourfold.data.view import DataView
 from fourfold.errors import FourfoldError, FourfoldWarning, listing
 from fourfold.model import model_file
-from fourfold.model.assessment import Assessment, Doubts
+from fourfold.model.assessing import assessment_of, next_step, read_with_notes
+from fourfold.model.assessment import Assessment, NextStep
 from fourfold.model.calibration import Calibration
 from fourfold.model.candidate import Candidate
 from fourfold.model.decision import Decision, gives_probabilities
@@ -25,8 +27,9 @@ from fourfold.model.provenance import Provenance
 from fourfold.model.reasons import Reason, find_reasons
 from fourfold.model.schema import InputSchema
 from fourfold.model.shortcut import Shortcut
+from fourfold.model.stages import Stage, Verdicts, stopped_early
 from fourfold.model.thresholds import Abstention, OperatingPoint
-from fourfold.plugin.capabilities import LearnsOnline
+from fourfold.plugin.capabilities import LearnsOnline, StopsEarly
 from fourfold.plugin.contracts import DecisionRule, Extractor
 from fourfold.plugin.extractors import output_names
 from fourfold.plugin.outcome import Outcome
@@ -61,6 +64,8 @@ class Recognizer:
         abstention: The confidence below which it makes no call, if that was asked for.
         profile: A summary of the chosen features in training. An older model has none.
         sensor_columns: The columns that it needs of each sensor that was declared.
+        staged: Whether it was designed to measure in stages. Its `extractor` and `rule` are then those of the last.
+        stages: Each `Stage`, if it is staged or its rule stops by itself once it is sure.
         provenance: Its `version`, `seed`, `table_hash` and `measured` error. An older model has none.
 
     Example:
@@ -92,6 +97,8 @@ class Recognizer:
     profile: Profile | None = None
     provenance: Provenance | None = None
     sensor_columns: dict[str, tuple[str, ...]] = attrs.field(factory=dict)
+    staged: bool = False
+    stages: tuple[Stage, ...] = ()
     _system: "fourfold.System | None" = attrs.field(default=None, metadata={"saved_as": None})
 
     def __repr__(self) -> str:
@@ -156,16 +163,19 @@ class Recognizer:
         """The class of each case, or None where a recognizer that may abstain does.
 
         It warns of cases that are empty or unusual, and still gives its best guess for them. `assess` marks them.
+        In stages, it fills a missing value that a case's stages need, where `assess` and `next` ask for it.
 
         Args:
             X: A frame, an array, a list of rows or one case. Of a Dataset, the rows with a label and some weight.
         """
-        terms = self.transform(X)
-        if self.abstention is None:
-            return self.classes[self.decide(terms)]
-        outcome = self.outcome(terms)
-        labels: Labels = self.classes[outcome.decisions[0]].astype(object)
-        labels[np.logical_not(self.decision.calls(outcome))] = None  # type: ignore[arg-type]
+        encoded = self._encoded(X)
+        if self.abstention is None and not self.staged:
+            return self.classes[self.decide(self.extract(encoded))]
+        verdicts = self.verdicts(encoded)
+        labels: Labels = self.classes[verdicts.outcome.decisions[0]]
+        if verdicts.calls is not None:
+            labels = labels.astype(object)
+            labels[~verdicts.calls] = None
         return labels
 
     def predict_proba(self, X: Any) -> Array:
@@ -174,29 +184,35 @@ class Recognizer:
         Args:
             X: The cases, as for `predict`.
         """
-        probabilities = self.outcome(self.transform(X)).probabilities
+        probabilities = self.verdicts(self._encoded(X)).outcome.probabilities
         if probabilities is None:
             raise FourfoldError(
                 f"{self.picked.discriminant} gives no probabilities. Use predict, or a discriminant that offers them."
             )
         return np.asarray(probabilities[0])
 
-    def assess(self, X: Any) -> Assessment:
+    def assess(self, X: Any, final: bool = False) -> Assessment:
         """The class and the probabilities of each case, with a status that says whether to trust them. It never warns.
+
+        In stages, a missing value or an absent column has not been measured yet. A case that needs it gets no class,
+        and the Assessment says what to `measure`.
 
         Args:
             X: The cases, as for `predict`.
+            final: Whether nothing more can be measured, so that every case is decided with its missing values filled.
         """
-        reading = self.schema.read(X)
-        outcome = self.outcome(self.extract(reading.encoded))
-        doubts = Doubts.of(reading, self.profile, self.decision.calls(outcome))
-        predicted = self.classes[outcome.decisions[0]].astype(object)
-        predicted[doubts.empty | doubts.unsure] = None
-        probabilities = outcome.probabilities
-        if probabilities is not None:
-            probabilities = np.where(doubts.empty[:, None], np.nan, probabilities[0])
-        notes = fourfold.report.doubts.doubt_notes(self, reading, doubts, guesses=False)
-        return Assessment(predicted, probabilities, doubts.status, doubts.unusual, (*reading.notes, *notes))
+        return assessment_of(self, X, asks=self.staged and not final)
+
+    def next(self, row: Any, unavailable: Iterable[str] = ()) -> NextStep:
+        """From what is known of one case, either what to `measure` next or the class that is `predicted`.
+
+        A recognizer with no stages asks for all its features at once.
+
+        Args:
+            row: A dict or a pandas Series. What it lacks, or holds as None or NaN, has not been measured.
+            unavailable: Features or sensors that cannot be measured. They are filled in as missing values.
+        """
+        return next_step(self, row, unavailable)
 
     def why(self, X: Any) -> list[list[Reason]]:
         """For each case, up to three of its values that speak most for its class, each with its `feature` and `weight`.
@@ -204,10 +220,8 @@ class Recognizer:
         Args:
             X: The cases, as for `predict`.
         """
-        reading = self.schema.read(X)
-        return find_reasons(
-            reading, self.schema.encoding, self.profile, lambda encoded: self.outcome(self.extract(encoded))
-        )
+        reading = self.schema.read(self.schema.completed(X)[0] if self.staged else X)
+        return find_reasons(reading, self.schema.encoding, self.profile, lambda rows: self.verdicts(rows).outcome)
 
     def transform(self, X: Any) -> Array:
         """The cases in the feature space of `terms`.
@@ -215,22 +229,34 @@ class Recognizer:
         Args:
             X: The cases, as for `predict`.
         """
+        return self.extract(self._encoded(X))
+
+    def _encoded(self, X: Any) -> Array:
         case = as_mapping(X)
         encoded = None if case is None else _shortcut(self).encoded(case)
         if encoded is None:
-            reading = self.schema.read(X)
-            encoded = reading.encoded
-            doubts = Doubts.of(reading, self.profile, None)
-            for note in (*reading.notes, *fourfold.report.doubts.doubt_notes(self, reading, doubts, guesses=True)):
+            encoded, notes = read_with_notes(self, X)
+            for note in notes:
                 warnings.warn(note, FourfoldWarning, stacklevel=3)
-        return self.extract(encoded)
+        return encoded
+
+    def verdicts(self, encoded: Array) -> Verdicts:
+        """What it decides, and at which stage, for cases that are encoded already."""
+        terms = self.extract(encoded)
+        outcome = self.outcome(terms)
+        last = Verdicts(outcome, self.decision.calls(outcome))
+        if self.staged:
+            return stopped_early(self.stages, encoded, last, self.decision)
+        if self.stages and isinstance(self.rule, StopsEarly):
+            return attrs.evolve(last, stops=self.rule.used(terms) - 1)
+        return last
 
     def extract(self, encoded: Array) -> Array:
         """The terms, for cases that are encoded already."""
         return self.extractor.transform(encoded.take(np.array(self.inputs, dtype=np.intp), axis=1))
 
     def outcome(self, terms: Array) -> Outcome:
-        """What it decides, for cases that are in the feature space of `terms` already."""
+        """What its `rule` decides, for cases that are in the feature space of `terms` already."""
         if not len(terms):
             soft = np.empty((1, 0, len(self.classes))) if self.gives_probabilities else None
             return Outcome(np.empty((1, 0), dtype=np.intp), soft, scores=np.empty((1, 0, len(self.classes))))
@@ -273,6 +299,8 @@ class Recognizer:
         """
         if not isinstance(self.rule, LearnsOnline):
             raise FourfoldError(f"{self.picked.discriminant} does not learn online. Fit again, with all the rows.")
+        if len(self.stages) > 1 and self.staged:
+            raise FourfoldError("A recognizer in stages does not learn online. Fit again, with all the rows.")
         if isinstance(X, DataView):
             y = X.classes[X.y]
             weights = None if X.weights is None else X.weights * X.row_facts.weight_unit
@@ -293,7 +321,10 @@ class Recognizer:
 
     @property
     def _formula(self) -> Formula:
-        return Formula(self.schema, self.inputs, self.extractor, self.rule, self.decision, self.classes, self.picked)
+        early = tuple(stage.early for stage in self.stages if stage.early is not None)
+        return Formula(
+            self.schema, self.inputs, self.extractor, self.rule, self.decision, self.classes, self.picked, early
+        )
 
 
 _shortcuts: WeakKeyDictionary[Recognizer, Shortcut] = WeakKeyDictionary()

@@ -1,9 +1,11 @@
 """From new cases, in any form, to the encoded columns that a recognizer needs."""
 
+from collections.abc import Sequence
+
 import attrs
 import numpy as np
 
-from fourfold.arrays import Indices
+from fourfold.arrays import Indices, Mask
 from fourfold.data.dataset import Dataset
 from fourfold.data.encoding import Encoding
 from fourfold.data.foreign import is_frame
@@ -66,27 +68,62 @@ class InputSchema:
 
     def read_rows(self, table: Table, rows: Indices, positions: list[int]) -> Reading:
         """Some rows of a table whose columns at `positions` are the needed ones, and of the right kinds."""
-        encoded, filled, unseen = self.encoding.apply(table, rows, positions)
+        encoded = self.encoding.apply(table, rows, positions)
         if (np.abs(encoded) >= 1e150).any():
             incomplete_columns(table, positions)  # It refuses the value that is too large, by name.
-        notes = [f"Filled {counted(filled, 'missing value')} with the training median."] if filled else []
-        if unseen:
-            notes.append(
-                f"Found {counted(sum(unseen.values()), 'cell')} in {listing(unseen)} with a category or missing value "
-                "that training did not have. Each is read as a rare category of its feature or, if the feature has "
-                "none, as its commonest category."
-            )
         cells = table.values[rows[:, None], np.array(positions, dtype=np.intp)]
-        gross = self.encoding.gross(cells)
-        for feature in np.flatnonzero(gross.any(axis=0)).tolist():
-            outside = rows[gross[:, feature]]
-            first = table.values[outside[0], positions[feature]]
+        guessed = self.encoding.guessed(table, cells, positions)
+        return Reading(encoded, table, rows, positions, cells, guessed, self.encoding.gross(cells))
+
+    def notes_on(self, reading: Reading) -> list[str]:
+        """Sentences on the values that were filled in or replaced."""
+        table = reading.table
+        features = self.encoding.features
+        is_text: Mask = np.array([each is not None for each in self.encoding.categories], dtype=bool)
+        guesses = reading.guessed.sum(axis=0)
+        notes = []
+        if filled := int(guesses[~is_text].sum()):
+            notes.append(f"Filled {counted(filled, 'missing value')} with the training median.")
+        if unseen := [features[feature] for feature in np.flatnonzero(guesses * is_text).tolist()]:
             notes.append(
-                f'Found {counted(len(outside), "value")} in "{self.encoding.features[feature]}" far from those of '
+                f"Found {counted(int(guesses[is_text].sum()), 'cell')} in {listing(unseen)} with a category or missing "
+                "value that training did not have. Each is read as a rare category of its feature or, if the feature "
+                "has none, as its commonest category."
+            )
+        for feature in np.flatnonzero(reading.gross.any(axis=0)).tolist():
+            outside = reading.rows[reading.gross[:, feature]]
+            first = table.values[outside[0], reading.positions[feature]]
+            notes.append(
+                f'Found {counted(len(outside), "value")} in "{features[feature]}" far from those of '
                 f"training, first {first:.15g} ({table.place(int(outside[0]))}). {self._reading(feature, first)}"
             )
-        guessed = self.encoding.guessed(table, cells, positions)
-        return Reading(encoded, table, rows, positions, cells, guessed, gross, notes)
+        return notes
+
+    def completed(self, X: object) -> tuple[object, list[str]]:
+        """Partly measured cases with an empty column for each needed one that they lack, and the names of those."""
+        needed = self.encoding.features
+        if (case := as_mapping(X)) is not None:
+            keys = {str(key) for key in case}
+            by_position = not self.named and keys.isdisjoint(needed)
+            wanted = [str(position) for position in self.support] if by_position else needed
+            absent = {key: name for key, name in zip(wanted, needed, strict=True) if key not in keys}
+            return dict(case) | dict.fromkeys(absent), list(absent.values())
+        if isinstance(X, Dataset | DataView) or (frame_names(X) is None and not is_frame(X)):
+            return X, []
+        names = training_names(X, self.names, self.named, self.numbered, needed)
+        present = [name for name in needed if name in (names or ())]
+        if not 0 < len(present) < len(needed):
+            return X, []
+        table, positions = self._find(X, present)
+        lacking = [name for name in needed if name not in present]
+        renamed = {table.names[position]: name for position, name in zip(positions, present, strict=True)}
+        return Table(
+            (*present, *lacking),
+            np.hstack([table.values[:, positions], np.full((len(table), len(lacking)), np.nan)]),
+            {renamed[name]: levels for name, levels in table.levels.items() if name in renamed},
+            frozenset(renamed[name] for name in table.dates if name in renamed),
+            lines=table.lines,
+        ), lacking
 
     def _reading(self, feature: int, gross: float) -> str:
         limits = self.encoding.limits[self.encoding.features[feature]]
@@ -107,9 +144,9 @@ class InputSchema:
             names, table.values[:, positions], {name: each for name, each in levels.items() if each is not None}
         )
 
-    def positions_by_name(self, X: object) -> list[int] | None:
-        """Where the needed columns are in X, or None if its columns have no names to go by."""
-        needed = self.encoding.features
+    def positions_by_name(self, X: object, only: Sequence[str] = ()) -> list[int] | None:
+        """Where the needed columns, or `only` some, are in X. None if its columns have no names to go by."""
+        needed = tuple(only) or self.encoding.features
         names = training_names(X, self.names, self.named, self.numbered, needed)
         if names is None:
             return None
@@ -120,12 +157,12 @@ class InputSchema:
             raise FourfoldError(f"The model needs {listing(missing)}, which the table does not have.")
         return [places[name] for name in needed]
 
-    def _find(self, X: object) -> tuple[Table, list[int]]:
-        """A table that holds the needed columns, and where they are in it."""
-        needed = self.encoding.features
+    def _find(self, X: object, some: Sequence[str] = ()) -> tuple[Table, list[int]]:
+        """A table that holds the needed columns, or `some` of them, and where they are in it."""
+        needed = tuple(some) or self.encoding.features
         if frame_names(X) is None and not is_frame(X):
             X = as_matrix(X)
-        positions = self.positions_by_name(X)
+        positions = self.positions_by_name(X, some)
         if positions is None:
             positions = self._positions_by_width(column_count(X))
         if isinstance(X, Table):

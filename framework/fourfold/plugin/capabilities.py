@@ -555,6 +555,30 @@ class HasNotes(Protocol):
 
 
 @runtime_checkable
+class StopsEarly(Protocol):
+    """A rule that reads its columns in order, and stops once it is sure. Its discriminant offers "early_stops".
+
+    Example:
+        >>> import fourfold as ff
+        >>> from fourfold_bayes.sequential import Sequential
+        >>> data = ff.read_table("sample:iris").view
+        >>> Sequential().fit(data).stops.tolist()
+        [1, 2, 3, 4]
+    """
+
+    @property
+    def stops(self) -> Indices:
+        """How many columns are known after each measurement."""
+
+    def used(self, X: Array) -> Indices:
+        """How many measurements each row takes. It must not depend on the columns after those.
+
+        Args:
+            X: The rows.
+        """
+
+
+@runtime_checkable
 class LearnsOnline(Protocol):
     """A rule that can learn from more rows.
 

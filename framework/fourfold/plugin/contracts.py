@@ -109,7 +109,8 @@ class DecisionRule(Protocol):
     """What a discriminant learns: a record that scores the classes.
 
     Its optional methods are in `fourfold.capabilities`: `GivesProbabilities`, `GivesEstimates`, `HasFormula`,
-    `HasSentences`, `HasNotes` and `LearnsOnline`. With probabilities, the decision is that of least expected loss.
+    `HasSentences`, `HasNotes`, `StopsEarly` and `LearnsOnline`. With probabilities, it decides for the least expected
+    loss.
 
     Example:
         >>> import fourfold as ff

@@ -45,6 +45,8 @@ _RESERVED = {
     "log_prior",
     "loss",
     "predicted",
+    "sure",
+    "sorted",
 }
 _LONGEST_CHAIN = 100
 

@@ -9,7 +9,7 @@ import attrs
 
 from fourfold.errors import FourfoldError, suggestion
 
-ABILITIES = frozenset({"monotone", "additive", "probabilities", "estimates", "missing_values"})
+ABILITIES = frozenset({"monotone", "additive", "probabilities", "estimates", "missing_values", "early_stops"})
 """The words that the framework knows for `offers` and `needs`. Plugins may agree on others."""
 FACTS = frozenset({"costs", "groups", "time", "weights", "priors", "loss"})
 """The facts of a problem that a part may need."""
@@ -26,6 +26,7 @@ class Tags:
     Attributes:
         offers: What other parts may rely on, such as "monotone". Probabilities also serve as "estimates". A
             discriminant that offers "missing_values" learns from `data.with_missing()`, and its rule is given NaN.
+            One that offers "early_stops" has a rule that is `StopsEarly`, and is priced by what its cases use.
         needs: The offers of other parts, and the facts, that it cannot do without.
         honours: The facts that it takes into account. With probabilities, the core applies the "loss" for it.
         uses_criterion: Whether an extraction rule asks the feature criterion.

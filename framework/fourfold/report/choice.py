@@ -29,7 +29,10 @@ def what_to_measure(finding: Finding) -> list[Block]:
         which = f"all {total:,} {noun}s"
     else:
         which = f"{chosen:,} of the {total:,} {noun}s"
-    price = f", at a price of {figure(recognizer.picked.price)}" if finding.data.has("costs") else ""
+    price = ""
+    if finding.data.has("costs"):
+        kind = "mean price" if recognizer.stages and not recognizer.staged else "price"
+        price = f", at a {kind} of {figure(recognizer.picked.price)}"
     return [
         Heading(f"Measure {which}{price}"),
         *_each_feature(finding),

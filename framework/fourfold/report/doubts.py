@@ -9,11 +9,12 @@ from fourfold.model.assessment import Doubts
 from fourfold.model.reading import Reading
 from fourfold.model.reasons import Reason
 from fourfold.model.recognizer import Recognizer
+from fourfold.options import option
 
 
 def doubt_notes(recognizer: Recognizer, reading: Reading, doubts: Doubts, guesses: bool) -> list[str]:
     """With `guesses`, they are for an answer that has a class for every case, and no status."""
-    notes = []
+    notes = recognizer.schema.notes_on(reading)
     advice = " Use assess to see which." if guesses else ""
     if len(empty := np.flatnonzero(doubts.empty)):
         fate = "Any class for such a case is a blind guess." if guesses else "Such a case gets no class."
@@ -27,6 +28,11 @@ def doubt_notes(recognizer: Recognizer, reading: Reading, doubts: Doubts, guesse
         )
     if len(unsure := np.flatnonzero(doubts.unsure & ~doubts.empty)):
         notes.append(f"The rule is too unsure to decide {_cases(reading, unsure)}.")
+    if len(waiting := np.flatnonzero(doubts.waiting)):
+        notes.append(
+            f"More must be measured for {_cases(reading, waiting)}. To decide from what is known, "
+            f"give {option('final', True)}."
+        )
     if recognizer.profile is None and not guesses:
         notes.append("This model holds no summary of its training rows, so no case can be marked unusual.")
     return notes

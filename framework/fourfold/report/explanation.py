@@ -11,6 +11,7 @@ from fourfold.plugin.registry import SYSTEMS, Offer, registry
 from fourfold.plugin.text import parts_of
 from fourfold.report.parts import description, fit_with_others, setting_rows
 from fourfold.report.recognizer import how_it_decides, where_it_came_from
+from fourfold.report.stages import stages_in_words
 from fourfold.selection.system import System
 
 
@@ -41,6 +42,7 @@ def explain_model(recognizer: Recognizer) -> str:
         *(f"Of {name}, it reads {', '.join(columns)}." for name, columns in recognizer.sensor_columns.items()),
         f"They were proposed by {picked.extraction}{ranked}.",
         *how_it_decides(recognizer),
+        *stages_in_words(recognizer),
         *where_it_came_from(recognizer),
     ]
     if isinstance(recognizer.rule, HasEffects):

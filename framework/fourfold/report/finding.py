@@ -15,6 +15,7 @@ from fourfold.report.choice import noun_for, what_to_measure
 from fourfold.report.document import Block, Grid, Heading
 from fourfold.report.figures import count, figure, percent, some, span
 from fourfold.report.menu import the_menu
+from fourfold.report.stages import measuring_in_stages
 
 MOST_CLASSES_SHOWN = 15
 MOST_GROUPS_SHOWN = 12
@@ -24,6 +25,7 @@ def whole_finding(finding: Finding) -> list[Block]:
     blocks: list[Block] = [*what_was_read(finding.data), *what_to_measure(finding)]
     blocks += [Heading(conclusion(finding.result, finding.unselected)), *errors(finding.result, finding)]
     result = finding.result
+    blocks += measuring_in_stages(finding.recognizer, result, noun_for(finding.data))
     blocks += [*diagnostics.abstention(result), *diagnostics.detection(result), *cautions(result), *the_menu(finding)]
     return [*blocks, *each_class(result), *diagnostics.permutations(result), *diagnostics.learning_curve(result)]
 

@@ -69,6 +69,12 @@ def _decision(finding: Finding) -> list[str]:
             "No call was made below a confidence that was set on the inner folds, to keep the error of the other calls "
             f"within {100 * recognizer.abstention.error:g}%."
         )
+    if recognizer.staged:
+        sentences.append(
+            f"The measurements were taken in {counted(len(recognizer.stages), 'stage')}, each with its own fit of that "
+            "model. A case stopped at the first stage whose margin reached a threshold set on the inner folds, and "
+            f"held-out cases took {finding.result.mean_measured:.1f} measurements on average."
+        )
     return sentences
 
 

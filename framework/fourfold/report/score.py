@@ -9,6 +9,7 @@ from fourfold.report import diagnostics
 from fourfold.report.document import Block, Grid, Heading
 from fourfold.report.figures import percent, span
 from fourfold.report.finding import cautions, conclusion, each_class, errors
+from fourfold.report.stages import measuring_in_stages
 
 _MEANINGS = {
     "empty": "with no usable value",
@@ -20,6 +21,7 @@ _MOST_SHIFTS = 15
 
 def whole_score(scored: Score) -> list[Block]:
     blocks: list[Block] = [Heading(conclusion(scored)), *errors(scored), _beside_saved(scored), *_statuses(scored)]
+    blocks += measuring_in_stages(scored.recognizer, scored)
     blocks += [*cautions(scored), *diagnostics.abstention(scored), *diagnostics.detection(scored)]
     return [*blocks, *_shifts(scored), *each_class(scored)]
 

@@ -24,6 +24,7 @@ from fourfold.report.choice import noun_for, sizes_in_folds, what_to_measure
 from fourfold.report.document import Block, Grid, Heading
 from fourfold.report.menu import the_menu, unit_of_size
 from fourfold.report.methods import methods_paragraph
+from fourfold.report.stages import measuring_in_stages
 from fourfold.selection.system import System
 
 _MOST_EFFECTS = 12
@@ -69,6 +70,7 @@ def finding_sections(finding: Finding) -> list[Section]:
             "lead",
         ),
         Section("", wording.cautions(result), "caution"),
+        Section("", measuring_in_stages(recognizer, result, noun_for(data))),
         Section(f"How many {unit_of_size(finding)} are enough", _menu(finding)),
         Section(f"How often each {noun_for(data)} was chosen", _choices(finding)),
         Section("What is taken for what", [matrix, *wording.each_class(result, confusion=False)[1:2]]),

@@ -13,6 +13,7 @@ from fourfold.evaluation.finding import Finding
 from fourfold.evaluation.menu import MenuRow
 from fourfold.evaluation.result import Result
 from fourfold.evaluation.scoring import Score
+from fourfold.model.stages import Stage
 from fourfold.plugin.contracts import SLOTS
 from fourfold.report.finding import MOST_GROUPS_SHOWN
 from fourfold.report.methods import methods_paragraph
@@ -43,6 +44,8 @@ def finding_summary(finding: Finding) -> dict[str, Any]:
         "discriminant": recognizer.picked.discriminant,
         "price": recognizer.picked.price if priced else None,
         **result_summary(result),
+        "mean_price": result.price if priced else None,
+        "stages": [_stage(stage, priced) for stage in recognizer.stages] or None,
         "all_features": finding.unselected and _figures(finding.unselected),
         "sizes": list(map(_menu_row, finding.sizes)),
         "stand_ins": finding.stand_ins,
@@ -70,6 +73,7 @@ def score_summary(scored: Score) -> dict[str, Any]:
         "selected": recognizer.features,
         "discriminant": recognizer.picked.discriminant,
         **result_summary(scored),
+        "mean_price": scored.price or None,
         "saved": saved and vars(saved),
         "shifted": scored.shifted and [attrs.asdict(shift) for shift in scored.shifted],
         "statuses": scored.statuses,
@@ -99,6 +103,8 @@ def result_summary(result: Result) -> dict[str, Any]:
         "error_when_decided_interval": result.error_when_decided_interval if result.decided else None,
         "permutations": test and attrs.asdict(test) | {"p_value": test.p_value},
         "learning_curve": curve and attrs.asdict(curve) | {"still_falling": curve.still_falling},
+        "mean_measured": result.mean_measured,
+        "unstaged": result.unstaged and _unstaged(result.unstaged),
         "confusion": result.confusion,
         "fold_sizes": result.sizes,
         "frequencies": {name: share for name, share in result.frequencies.items() if share},
@@ -130,6 +136,15 @@ def _detection(result: Result) -> dict[str, Any]:
         "predictive_values": result.predictive_values and attrs.asdict(result.predictive_values),
     }
     return dict.fromkeys(figures) if result.positive is None else figures
+
+
+def _stage(stage: Stage, priced: bool) -> dict[str, Any]:
+    about = {"measure": stage.measure, "size": stage.size, "price": stage.price if priced else None}
+    return about | {"share": stage.share, "threshold": stage.early and stage.early.threshold}
+
+
+def _unstaged(result: Result) -> dict[str, Any]:
+    return _figures(result) | {"mean_measured": result.mean_measured, "mean_price": result.price or None}
 
 
 def _menu_row(row: MenuRow) -> dict[str, Any]:

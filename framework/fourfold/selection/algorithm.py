@@ -6,6 +6,7 @@
 4. Pick. The cheapest candidate that is about as good as the best wins.
 5. Fit. Its discriminant is fitted to its step, on all the rows. Its held-out scores set the calibration and any
    threshold.
+6. Stage, if that is asked for. Its discriminant is fitted to fewer of its features too, for the easy cases.
 
 Folds choose different features, so a candidate is known across them by its step's key, such as a size.
 """
@@ -32,6 +33,8 @@ from fourfold.selection.probe import has_probes, suited_to, worth_running
 from fourfold.selection.proposals import CandidateKey, Proposals, propose
 from fourfold.selection.sampling import Sample
 from fourfold.selection.search import fixed_size
+from fourfold.selection.staging import Rung, Staging
+from fourfold.selection.usage import mean_price
 from fourfold.workers import one_thread
 
 
@@ -81,12 +84,16 @@ class Field:
 
 @attrs.frozen(eq=False)
 class Design:
-    """What was found: the `field` of candidates, the position of the one `picked`, and how it decides."""
+    """What was found: the `field` of candidates, the position of the one `picked`, and how it decides.
+
+    `rungs` are its stages before the last. It is None unless stages were asked for.
+    """
 
     field: Field
     picked: int
     rule: DecisionRule
     decision: Decision
+    rungs: tuple[Rung, ...] | None = None
 
     @property
     def discriminant(self) -> Discriminant:
@@ -137,14 +144,29 @@ def design(plan: Plan, training: TrainingSet, jobs: int = 1) -> Design:
         candidates = _described(keys, proposals, judgement, data)
         field = Field(training, proposals, judgement, tuple(keys), candidates, calibrates)
         with tasks.rest():
-            return field.fit(field.pick(range(len(keys))))
+            found = field.fit(field.pick(range(len(keys))))
+            return _in_stages(found, sample.view, jobs) if training.data.problem.target.staged else found
+
+
+def _in_stages(found: Design, searched: DataView, jobs: int) -> Design:
+    field = found.field
+    held_out = field.held_out(found.picked)
+    if held_out is None:
+        return attrs.evolve(found, rungs=())
+    key = field.keys[found.picked]
+    plan = field.proposals.plan
+    ordering = plan.searches[key.search].feature_criterion
+    staging = Staging(field.training, searched, ordering, found.discriminant, plan.criterion, field.calibrates)
+    rungs = staging.early_rungs(found.extractor, found.decision, held_out, field.judgement.choices(key), jobs)
+    return attrs.evolve(found, rungs=rungs)
 
 
 def _needs_folds(criterion: DiscriminantCriterion, training: TrainingSet) -> bool:
-    """Whether even a lone candidate must be judged: for a verdict, a calibration or a threshold."""
+    """Whether even a lone candidate must be judged: for a verdict, a calibration, a threshold or stages."""
     tags = Tags.of(criterion)
     gives_verdict = isinstance(criterion, GivesVerdict) and tags.has_target
-    return gives_verdict or bool(tags.calibrate) or training.data.problem.target.shapes_the_decision
+    target = training.data.problem.target
+    return gives_verdict or bool(tags.calibrate) or target.shapes_the_decision or target.staged
 
 
 def _described(
@@ -154,16 +176,15 @@ def _described(
     extractions = [text_of(search.extraction) for search in searches]
     criteria = [text_of(search.feature_criterion) for search in searches]
     discriminants = [[text_of(each) for each in search.discriminants] for search in searches]
-    needs = {}
+    names = {}
     for search, steps in enumerate(proposals.steps):
         for step in steps.values():
             features = data.space.features_of(step.extractor.columns)
-            needs[search, step.key] = tuple(data.features[each] for each in features), data.price(features)
+            names[search, step.key] = tuple(data.features[each] for each in features)
 
     candidates = []
     for key in keys:
         step = proposals.step(key)
-        names, price = needs[key.search, key.step]
         estimate = judgement.estimates.get(key)
         candidates.append(
             Candidate(
@@ -171,9 +192,9 @@ def _described(
                 feature_criterion=criteria[key.search],
                 discriminant=discriminants[key.search][key.discriminant],
                 key=step.key if isinstance(step.key, int) else str(step.key),
-                features=names,
+                features=names[key.search, key.step],
                 width=step.extractor.width,
-                price=price,
+                price=mean_price(proposals.discriminant(key), step.extractor, data),
                 score=None if step.score is None else float(step.score),
                 estimate=None if estimate is None else estimate.loss,
                 standard_error=None if estimate is None else estimate.standard_error,

@@ -17,6 +17,7 @@ from fourfold.plugin.outcome import Outcome
 from fourfold.plugin.rules import fitted
 from fourfold.plugin.tags import Tags
 from fourfold.selection.fast_paths import DiscriminantPaths, leading
+from fourfold.selection.usage import mean_price
 
 _BLOCK_CELLS = 1 << 18
 
@@ -61,7 +62,6 @@ class Fold:
 
         Extractors that lead a wider one share its fit, where the discriminant can score every prefix of its columns.
         """
-        prices = np.array([self.train.space.price_of(extractor.columns) for extractor in extractors])
         paths = [DiscriminantPaths.of(each, self._criterion, self.train.has("loss")) for each in discriminants]
         waiting = [set(range(len(extractors))) for _ in discriminants]
         for widest in sorted(range(len(extractors)), key=lambda each: -extractors[each].width):
@@ -72,10 +72,11 @@ class Fold:
             for position in pending:
                 served, decide = self._fit(discriminants[position], paths[position], space, waiting[position])
                 waiting[position].difference_update(served)
+                prices = [mean_price(discriminants[position], extractors[each], self.train) for each in served]
                 losses = []
                 scores = []
                 for block in space.blocks:
-                    outcome = self.in_all_classes(decide(block.extracted)).priced(prices[served])
+                    outcome = self.in_all_classes(decide(block.extracted)).priced(prices)
                     losses.append(judged(self._criterion, outcome, block.test))
                     scores.append(scores_of(outcome)[:, block.among(kept)])
                 yield Batch(position, served, np.concatenate(losses, axis=1), np.concatenate(scores, axis=1))

@@ -1,6 +1,6 @@
 """Judging candidates in the inner folds: their losses, and the held-out scores that those came from."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from functools import cached_property
 
 import attrs
@@ -37,10 +37,20 @@ class HeldOut:
 
 
 @attrs.frozen(eq=False)
+class FoldChoice:
+    """The `columns` that a candidate had in one fold, which learned from the rows `train` and was scored on `test`."""
+
+    train: Indices
+    test: Indices
+    columns: tuple[int, ...]
+
+
+@attrs.frozen(eq=False)
 class FoldJudgement:
     """What one fold found. `sums` and `scores` have an entry for each of the `keys`. The scores are for `rows`.
 
-    `known` marks those of them whose class was in the fold's training side.
+    `known` marks those of them whose class was in the fold's training side, `train`. For a design in stages,
+    `columns` has those that each step read, by its search and its key.
     """
 
     keys: list[CandidateKey]
@@ -48,6 +58,8 @@ class FoldJudgement:
     rows: Indices
     scores: list[Array]
     known: Mask
+    train: Indices
+    columns: dict[tuple[int, Hashable], tuple[int, ...]]
 
 
 class InnerSplit:
@@ -78,7 +90,7 @@ def judge_fold(plan: Plan, inner: InnerSplit, wanted: frozenset[CandidateKey]) -
     """Run the searches on one side of a split, and judge the wanted candidates on the other."""
     training = inner.training
     data = training.view
-    test = inner.split[1]
+    train, test = inner.split
     fold = inner.fold(plan.criterion)
     if len(fold.train.classes) < 2:  # Every candidate would decide alike.
         return None
@@ -101,7 +113,11 @@ def judge_fold(plan: Plan, inner: InnerSplit, wanted: frozenset[CandidateKey]) -
                     sums.append(LossSums.of(batch.losses, fold.mass, fold.test.groups))
                     scores += list(batch.scores)
                     progress.reach(len(keys) / len(wanted))
-    return FoldJudgement(keys, LossSums.concatenated(sums), test[kept], scores, np.isin(fold.test.y[kept], fold.known))
+    columns = {}
+    if training.data.problem.target.staged:
+        columns = {(key.search, key.step): tuple(proposals.step(key).extractor.columns) for key in keys}
+    known = np.isin(fold.test.y[kept], fold.known)
+    return FoldJudgement(keys, LossSums.concatenated(sums), test[kept], scores, known, train, columns)
 
 
 def _rows_to_keep(rows: int, share: float, seed: int) -> Indices:
@@ -134,3 +150,7 @@ class Judgement:
         scores = [fold.scores[places[key]] for fold, places in zip(self._folds, self._places, strict=True)]
         rows = np.concatenate([fold.rows for fold in self._folds])
         return HeldOut(rows, np.concatenate(scores, dtype=float), np.concatenate([fold.known for fold in self._folds]))
+
+    def choices(self, key: CandidateKey) -> list[FoldChoice]:
+        """In the order of the rows of `held_out`."""
+        return [FoldChoice(fold.train, fold.rows, fold.columns[key.search, key.step]) for fold in self._folds]

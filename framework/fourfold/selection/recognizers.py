@@ -1,6 +1,7 @@
 """From a Design to the Recognizer of its picked candidate."""
 
 import math
+from collections.abc import Sequence
 
 import attrs
 import numpy as np
@@ -15,12 +16,14 @@ from fourfold.model.profile import Profile
 from fourfold.model.provenance import Provenance
 from fourfold.model.recognizer import Recognizer
 from fourfold.model.schema import InputSchema
+from fourfold.model.stages import EarlyRule, Stage
 from fourfold.options import option
 from fourfold.plugin.extractors import Subset
 from fourfold.plugin.pen import EXACT
 from fourfold.plugin.tags import Tags
 from fourfold.selection.algorithm import Design
 from fourfold.selection.sampling import Sample
+from fourfold.selection.usage import Usage
 from fourfold.workers import one_thread
 
 _MOST_CHECKED = 20_000
@@ -53,7 +56,34 @@ def recognizer_of(found: Design, texts: tuple[str, ...]) -> Recognizer:
         notes=found.remarks,
         robust=training.robust,
         sensor_columns=dict(problem.sensors.among(space.features[each] for each in variables).columns),
+        staged=found.rungs is not None,
+        stages=_stages(found, places),
     )
+
+
+def _stages(found: Design, places: dict[int, int]) -> tuple[Stage, ...]:
+    """`places` has the position of each chosen column among those that the recognizer encodes."""
+    view = found.field.training.view
+    ladder: list[tuple[Sequence[int], float, EarlyRule | None]] = []
+    if found.rungs is not None:
+        for rung in found.rungs:
+            inputs = tuple(places[column] for column in rung.subset.columns)
+            early = EarlyRule(inputs, rung.rule, rung.threshold, **attrs.asdict(rung.decision, recurse=False))
+            ladder.append((rung.subset.columns, rung.share, early))
+        ladder.append((found.extractor.columns, max(0.0, 1 - sum(rung.share for rung in found.rungs)), None))
+    elif (usage := Usage.of(found.rule, found.extractor, view)) is not None:
+        ladder = [(columns, share, None) for columns, share in zip(usage.columns, usage.shares.tolist(), strict=True)]
+
+    variables = view.space.by_variable.features_of(found.extractor.columns)
+    stages = []
+    known: tuple[int, ...] = ()
+    for columns, share, own_rule in ladder:
+        features = view.space.features_of(columns)
+        measure = tuple(view.features[feature] for feature in features if feature not in known)
+        needs = tuple(map(variables.index, view.space.by_variable.features_of(columns)))
+        stages.append(Stage(measure, len(features), view.price(features), share, needs, own_rule))
+        known = features
+    return tuple(stages)
 
 
 def with_finishing_touches(recognizer: Recognizer, training: TrainingSet) -> Recognizer:

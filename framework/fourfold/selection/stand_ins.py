@@ -12,6 +12,7 @@ from fourfold.selection.evaluator import exceeds
 from fourfold.selection.folds import Fold, judged
 from fourfold.selection.loss_sums import Estimate, LossSums
 from fourfold.selection.pick import margin
+from fourfold.selection.usage import mean_price
 from fourfold.workers import one_thread
 
 MOST_EXAMINED = 12
@@ -93,7 +94,7 @@ class _Swaps:
 
     def _estimate(self, features: list[int]) -> Estimate:
         subset = Subset(self._data.space.columns_of(sorted(features)))
-        price = np.array([self._data.price(features)])
+        price = [mean_price(self._discriminant, subset, self._data)]
         sums = []
         for fold in self.folds:
             losses = judged(self._criterion, fold.outcome(self._discriminant, subset).priced(price), fold.test)

@@ -19,6 +19,7 @@ from fourfold.plugin.extractors import Subset
 from fourfold.plugin.outcome import Outcome
 from fourfold.selection.fast_paths import DiscriminantPaths, totals_of
 from fourfold.selection.folds import Fold, judged
+from fourfold.selection.usage import mean_price
 
 _BATCH_CELLS = 1 << 22
 
@@ -78,11 +79,11 @@ class WrapperScorer:
         return 0.0
 
     def score(self, columns: Sequence[int]) -> float:
+        subset = Subset(tuple(columns))
         outcome = self._left_out(columns)
         if outcome is None:
-            subset = Subset(tuple(columns))
             outcome = Outcome.joined([fold.outcome(self._discriminant, subset) for fold in self._folds])
-        return float(self._scores(outcome.priced([self._data.space.price_of(columns)]))[0])
+        return float(self._scores(outcome.priced([mean_price(self._discriminant, subset, self._data)]))[0])
 
     def additions(self, columns: Sequence[int], candidates: Indices) -> Array | None:
         return self._changes(columns, candidates, adding=True)
@@ -157,8 +158,8 @@ class WrapperScorer:
             outcomes.append(fold.in_all_classes(outcome))
         outcome = Outcome.joined(outcomes)
         if self._data.has("costs"):
-            changed = [list({*chosen.tolist()} ^ {each}) for each in candidates.tolist()]
-            outcome = outcome.priced([self._data.space.price_of(columns) for columns in changed])
+            changed = [Subset(tuple({*chosen.tolist()} ^ {each})) for each in candidates.tolist()]
+            outcome = outcome.priced([mean_price(self._discriminant, subset, self._data) for subset in changed])
         return self._scores(outcome), exact
 
     def _scores(self, outcome: Outcome) -> Array:

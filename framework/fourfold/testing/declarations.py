@@ -43,6 +43,7 @@ _OF_RULE = _members(
     can.HasSentences,
     can.HasNotes,
     can.LearnsOnline,
+    can.StopsEarly,
     can.HasImportances,
     can.HasEffects,
 )

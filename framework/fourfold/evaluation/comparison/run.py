@@ -21,6 +21,7 @@ from fourfold.evaluation.comparison.estimator import Estimator
 from fourfold.evaluation.trial import Trial, run_trial
 from fourfold.evaluation.validation import Validation
 from fourfold.io.reading import read_table
+from fourfold.options import option
 from fourfold.selection.system import System
 from fourfold.workers import check_jobs, run_all, run_on_cluster
 
@@ -156,6 +157,11 @@ def _datasets(tables: Any, facts: Facts, seed: int | None) -> dict[str, Dataset]
         raise FourfoldError(
             "compare rates systems by their error on every case, so it takes no sensitivity, specificity or abstain. "
             "Use evaluate on each system, or weigh the mistakes with a loss."
+        )
+    if any(data.problem.target.staged for data in datasets.values()):
+        raise FourfoldError(
+            f"compare rates systems on all that they choose to measure, so it does not take {option('staged')}. "
+            "Use evaluate on each system."
         )
     if not datasets:
         raise FourfoldError("There is no table to compare the systems on.")

@@ -83,11 +83,11 @@ class Views:
         table = self.training.data.problem.table
         encoding = Encoding.learn(table, data.rows, self.training.data.problem.positions)
         if self.test is None:
-            test = encoding.apply(table, self.rows, self.training.data.problem.positions)[0]
+            test = encoding.apply(table, self.rows, self.training.data.problem.positions)
         else:
             test = encoding.apply(
                 table_of(self.training.data, self.test), self.rows, range(len(self.training.data.problem.positions))
-            )[0]
+            )
         owners = tuple(data.variables[owner] for owner in data.space.by_variable.owners.tolist())
         note = "got the usable features as numbers, with text as indicators and medians for missing values"
         return View(data.X.copy(), test, owners, owners == table.names, (note,))

@@ -130,7 +130,7 @@ def _shares(recognizer: Recognizer, Z: Array) -> Array:
 def _sample(recognizer: Recognizer, data: Dataset, most: int) -> tuple[Array, Indices]:
     rows = np.sort(np.random.default_rng(0).permutation(len(data))[:most])
     table = recognizer.schema.table_of(data.problem.table.take(data.rows[rows]))
-    return recognizer.schema.encoding.apply(table, np.arange(len(rows)), range(len(table.names)))[0], data.y[rows]
+    return recognizer.schema.encoding.apply(table, np.arange(len(rows)), range(len(table.names))), data.y[rows]
 
 
 def _plane(Z: Array, y: Indices) -> Array:
