@@ -102,6 +102,17 @@ def test_the_calibration_and_the_way_of_deciding_are_exported(run, name):
     assert_agrees(run, recognizer, frame)
 
 
+@pytest.mark.parametrize("name", [*DECISIONS, "plain"])
+def test_the_stages_are_exported(run, name):
+    u, classes, facts = DECISIONS.get(name, ("lda", 3, {}))
+    X, y = blobs(300, 4, classes, apart=0.9)
+    frame = pd.DataFrame(X).add_prefix("c")
+    recognizer = ff.System("all", None, u).fit(frame, y, staged=True, **facts)
+    frame = pd.DataFrame(3 * np.random.default_rng(0).normal(size=X.shape), columns=frame.columns)
+    assert recognizer.predict(frame).tolist() != attrs.evolve(recognizer, staged=False).predict(frame).tolist()
+    assert_agrees(run, recognizer, frame)
+
+
 def test_codes_and_gross_values_are_read_as_predict_reads_them(run):
     frame, y = mixed(300)
     frame.loc[3::40, "size"] = -9

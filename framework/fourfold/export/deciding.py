@@ -11,16 +11,29 @@ from fourfold.model.decision import Decision
 from fourfold.plugin.pen import Pen
 
 NO_CALL = "-1"
+_LOWEST = "-1e300"
 _GREATEST_LOG_ODDS = -math.log(sys.float_info.min)
 """`predict` takes log odds from probabilities, which it keeps above the least float."""
 
 
 @attrs.frozen
 class Verdict:
-    """Expressions for what a rule decides, and for the probability of each class if that was needed."""
+    """Expressions for what a rule decides, and for the probability of each class if that was needed.
+
+    The decision is the highest of the `payoffs` or, at an operating point, follows from their one entry: how far the
+    lead is past the threshold.
+    """
 
     position: str
     chances: list[str]
+    payoffs: list[str]
+
+    def margin(self, pen: Pen) -> str:
+        """How far the case is from another decision. If the rule gives probabilities, it needs the `chances`."""
+        if len(self.payoffs) == 1:
+            return pen.define("margin", f"abs({self.payoffs[0]})")
+        others = [f"where({self.position} == {at}, {_LOWEST}, {each})" for at, each in enumerate(self.payoffs)]
+        return pen.define("margin", f"max({', '.join(self.payoffs)}) - max({', '.join(others)})")
 
     def confidence(self, pen: Pen) -> str:
         """The probability of the class that was decided."""
@@ -47,11 +60,14 @@ def verdict(pen: Pen, decision: Decision, scores: list[str], soft: bool, needs_c
         if soft:
             lead = f"max(min({lead}, {_GREATEST_LOG_ODDS}), {-_GREATEST_LOG_ODDS})"
         position = pen.where(lead, ">", point.threshold, str(point.positive), str(1 - point.positive))
+        payoffs = [pen.linear([1], [f"({lead})"], -point.threshold)]
     elif loss is not None:
-        position = _highest(pen, _for_each_class(pen, "payoff", pen.linears(-loss.T, chances, np.zeros(len(loss)))))
+        payoffs = _for_each_class(pen, "payoff", pen.linears(-loss.T, chances, np.zeros(len(loss))))
+        position = _highest(pen, payoffs)
     else:
+        payoffs = chances or scores
         position = _highest(pen, scores)
-    return Verdict(pen.define("position", position), chances)
+    return Verdict(pen.define("position", position), chances, payoffs)
 
 
 def _calibrated(pen: Pen, calibration: Calibration, scores: list[str]) -> list[str]:

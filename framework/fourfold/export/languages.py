@@ -1,18 +1,15 @@
 """From a recognizer to its form, and from that to a language that some plugin writes."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 from fourfold.errors import FourfoldError, listing
 from fourfold.export.deciding import NO_CALL, Verdict, verdict
 from fourfold.export.form import Form
 from fourfold.export.parsing import FormPen
 from fourfold.export.reading import encoded_columns, inputs_of
-from fourfold.model.candidate import Candidate
-from fourfold.model.decision import Decision, gives_probabilities
 from fourfold.model.recognizer import Recognizer
+from fourfold.model.stages import EarlyRule
 from fourfold.plugin.capabilities import HasFormula
-from fourfold.plugin.contracts import DecisionRule, Extractor
-from fourfold.plugin.pen import Pen
 from fourfold.plugin.registry import registry
 
 
@@ -25,34 +22,36 @@ def form_of(recognizer: Recognizer) -> Form:
     pen = FormPen(recognizer.classes.tolist())
     inputs = inputs_of(recognizer.schema)
     cells = {feature.name: (feature, pen.declare("cell")) for feature in inputs}
-    encoded = encoded_columns(pen, recognizer.schema, cells)
-    columns = [encoded[column] for column in recognizer.inputs]
-    found = rule_verdict(pen, columns, recognizer.picked, recognizer.extractor, recognizer.rule, recognizer.decision)
+    columns = encoded_columns(pen, recognizer.schema, cells)
     abstention = recognizer.abstention
+    found = _verdict(pen, recognizer, recognizer, columns, needs_chances=abstention is not None)
     decision = found.position if abstention is None else found.if_sure(pen, abstention.confidence, NO_CALL)
+    for stage in reversed(recognizer.stages):
+        if (early := stage.early) is not None:
+            found = _verdict(pen, recognizer, early, columns, needs_chances=recognizer.gives_probabilities)
+            own = found.position
+            if early.abstention is not None:
+                own = found.if_sure(pen, early.abstention.confidence, decision)
+            decision = pen.define("decision", f"where({found.margin(pen)} >= {early.threshold!r}, {own}, {decision})")
     result = pen.variable(decision)
     labels = [label if isinstance(label, str | int | float) else str(label) for label in recognizer.classes.tolist()]
     return Form(inputs, pen.steps(), pen.size, result, tuple(labels), str(recognizer.picked.discriminant))
 
 
-def rule_verdict(
-    pen: Pen,
-    columns: Sequence[str],
-    candidate: Candidate,
-    extractor: Extractor,
-    rule: DecisionRule,
-    decision: Decision,
+def _verdict(
+    pen: FormPen, recognizer: Recognizer, stage: Recognizer | EarlyRule, columns: list[str], needs_chances: bool
 ) -> Verdict:
-    """What one rule decides from the encoded `columns` that its extractor reads. A refusal names the candidate."""
-    if not isinstance(extractor, HasFormula):
-        raise FourfoldError(f"{candidate.extraction} has no formula, so it cannot be exported.")
-    if not isinstance(rule, HasFormula):
-        raise FourfoldError(f"{candidate.discriminant} has no formula, so it cannot be exported.")
+    """What one stage decides. The recognizer itself stands for its last."""
+    if not isinstance(stage.extractor, HasFormula):
+        raise FourfoldError(f"{recognizer.picked.extraction} has no formula, so it cannot be exported.")
+    if not isinstance(stage.rule, HasFormula):
+        raise FourfoldError(f"{recognizer.picked.discriminant} has no formula, so it cannot be exported.")
     try:
-        scores = rule.formula(pen, extractor.formula(pen, columns))
-        return verdict(pen, decision, scores, gives_probabilities(rule), needs_chances=decision.abstention is not None)
+        terms = stage.extractor.formula(pen, [columns[column] for column in stage.inputs])
+        scores = stage.rule.formula(pen, terms)
+        return verdict(pen, stage.decision, scores, recognizer.gives_probabilities, needs_chances)
     except FourfoldError as error:
-        raise FourfoldError(f"{candidate.discriminant} cannot be exported. {error}") from error
+        raise FourfoldError(f"{recognizer.picked.discriminant} cannot be exported. {error}") from error
 
 
 def _writer(language: str) -> Callable[[Form], str | bytes]:
