@@ -65,6 +65,7 @@ nav:
       - searches.md
       - costs.md
       - sensors.md
+      - stages.md
       - comparing.md
       - reports.md
       - formulas.md
