@@ -1,8 +1,9 @@
 """Rows that are copies of one another, as against rows that are equal by chance because their values are coarse.
 
 A set of equal rows is unlikely if a Poisson count with the mean that chance gives would seldom be so large. That mean
-is the larger of two estimates. One takes the features as independent within a class. The other allows for their
-dependence: where rows are equal by chance, rows that differ in just one feature are common too.
+is the larger of two estimates. One multiplies the shares of a row's values within its class, each raised by how well
+an earlier feature predicts it. The other allows for any dependence: where rows are equal by chance, rows that differ in
+just one feature are common too.
 
 A class has copies if a good share of its sets are unlikely. A few large sets are not enough, since correlated features
 make some rows commonplace.
@@ -103,13 +104,16 @@ class _Patterns:
         distinct[self._first] = True
         classes = self._class[repeated]
         shares = self._shares(self._first[repeated], classes, np.flatnonzero(distinct))
-        if_independent = np.bincount(self._y)[classes] * shares.prod(axis=1)
+        # A commonplace row counts only once among the distinct ones, so its values are looked for in all the rows too.
+        in_all_rows = self._shares(self._first[repeated], classes, np.arange(len(self._rows)))
+        given_earlier = np.minimum(np.maximum(shares, in_all_rows) * self._narrowing(), 1)
+        from_shares = np.bincount(self._y)[classes] * given_earlier.prod(axis=1)
         odds_of_differing = np.maximum((1 / shares - 1).sum(axis=1), 1e-9)
         from_near_misses = self._near_misses[repeated].sum(axis=1) / odds_of_differing
         # Most rows have no near miss even where near misses are common, so the rate of the whole table is a floor.
         overall = self._near_misses.sum() / np.count_nonzero(distinct) / np.median(odds_of_differing)
         floor = max(overall, np.quantile(from_near_misses, 0.75))
-        mean = _DEPENDENCE * np.maximum(np.maximum(if_independent, from_near_misses), floor)
+        mean = _DEPENDENCE * np.maximum(np.maximum(from_shares, from_near_misses), floor)
         log_chance = _log_poisson_tail(np.maximum(self._in_class[repeated] - 1, 1), mean)
         unlikely = np.zeros(len(repeated), dtype=bool)
         for label in np.unique(classes).tolist():
@@ -122,6 +126,15 @@ class _Patterns:
             passing = ordered < np.log(_FALSE_DISCOVERIES * np.arange(1, len(ordered) + 1) / tried)
             unlikely[own] = log_chance[own] <= ordered[passing].max(initial=-np.inf)
         return unlikely
+
+    def _narrowing(self) -> Array:
+        """For each column, how many times smaller its spread is, given the earlier one that predicts it best."""
+        cells = self._values[self._rows[:: -(-len(self._rows) // _MOST_ROWS), None], self._columns]
+        ranks = np.array([np.searchsorted(np.sort(column), column) for column in cells.T], dtype=float)
+        ranks -= ranks.mean(axis=1, keepdims=True)
+        ranks /= np.maximum(np.linalg.norm(ranks, axis=1, keepdims=True), 1e-12)
+        explained = np.tril(ranks @ ranks.T, -1) ** 2
+        return np.asarray(1 / np.sqrt(np.maximum(1 - explained.max(axis=1), 1e-4)))
 
     def _shares(self, some: Indices, classes: Indices, distinct: Indices) -> Array:
         """For each cell of some rows, the share of the distinct rows with its value, in its class or else in all."""
