@@ -13,6 +13,8 @@ Key = TypeVar("Key", bound=Hashable)
 
 LEVEL = 0.05
 
+_MOST_TABLES_IF_EXACT = 300
+
 
 def p_value(first: Result, second: Result, trained: float) -> float:
     """For two results on the same splits, which trained on so many rows on average."""
@@ -55,11 +57,25 @@ def paired(differences: Array) -> float:
 
 
 def signed_rank(differences: Array) -> float:
-    """Wilcoxon's test over tables."""
-    from scipy import stats
+    """Wilcoxon's two-sided test over tables. Zero differences are dropped, and equal ones share their mean rank.
 
+    The p-value is the share of all the ways to sign those ranks whose sum is as extreme. SciPy's depends on its version.
+    """
     differences = differences.round(12)
-    return float(stats.wilcoxon(differences).pvalue) if differences.any() else 1.0
+    differences = differences[differences != 0]
+    _, positions, counts = np.unique(np.abs(differences), return_inverse=True, return_counts=True)
+    ranks = (2 * np.cumsum(counts) - counts + 1)[positions]  # Doubled, so that a shared rank is whole too.
+    smaller = int(min(ranks[differences > 0].sum(), ranks[differences < 0].sum()))
+    if len(ranks) > _MOST_TABLES_IF_EXACT:
+        z = (ranks.sum() - 2 * smaller) / np.linalg.norm(ranks)
+        return math.erfc(z / math.sqrt(2))
+    # The chance of each sum up to the one seen, as one rank after another is added or not.
+    chances = np.zeros(smaller + 1)
+    chances[0] = 1.0
+    for rank in ranks.tolist():
+        chances[rank:] = chances[rank:] + chances[:-rank]
+        chances /= 2
+    return min(1.0, 2 * float(chances.sum()))
 
 
 def holm(p_values: Mapping[Key, float]) -> dict[Key, float]:
