@@ -2,7 +2,7 @@
 
 import copy
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from numbers import Integral
 from typing import Protocol, TypeAlias, runtime_checkable
 
@@ -38,8 +38,8 @@ class _Shuffling(Protocol):
     random_state: object
 
 
-Resampling: TypeAlias = int | str | Splitter | Sequence[tuple[ArrayLike, ArrayLike]]
-"""A number of folds, "loo", "train", a scikit-learn splitter, or a list of (train, test) positions."""
+Resampling: TypeAlias = int | str | Splitter | Iterable[tuple[ArrayLike, ArrayLike]]
+"""A number of folds, "loo", "train", a scikit-learn splitter, or a list or generator of (train, test) positions."""
 
 _Checked: TypeAlias = int | str | Splitter | list[Split]
 
@@ -54,9 +54,25 @@ def check_resampling(cv: object) -> _Checked:
             return cv
     elif isinstance(cv, Splitter):
         return cv
-    elif isinstance(cv, list | tuple) and cv and all(isinstance(pair, list | tuple) and len(pair) == 2 for pair in cv):
-        return [(_positions(train), _positions(test)) for train, test in cv]
-    raise FourfoldError(f'cv is {cv!r}. Give a number of folds from 2 up, "loo", "train" or a scikit-learn splitter.')
+    elif isinstance(cv, Iterable):
+        return _listed(cv)
+    raise FourfoldError(
+        f'cv is {cv!r}. Give a number of folds from 2 up, "loo", "train", a scikit-learn splitter, '
+        "or pairs of (train, test) positions."
+    )
+
+
+def _listed(given: Iterable[object]) -> list[Split]:
+    """A generator can be read only once, so everything else works from this list."""
+    pairs = []
+    for pair in given:
+        sides = list(pair) if isinstance(pair, list | tuple | np.ndarray) else []
+        if len(sides) != 2:
+            raise FourfoldError("Each split of cv must be a pair: the positions to train on, and those to test on.")
+        pairs.append((_positions(sides[0]), _positions(sides[1])))
+    if not pairs:
+        raise FourfoldError("cv has no splits. A generator is used up by its first use: to reuse it, make it a list.")
+    return pairs
 
 
 def splits(data: DataView, cv: Resampling, repeats: int = 1) -> list[Split]:
@@ -65,7 +81,7 @@ def splits(data: DataView, cv: Resampling, repeats: int = 1) -> list[Split]:
     Args:
         data: The rows. Their `seed` decides the shuffling.
         cv: A number of stratified folds, "loo" to leave out one row or group at a time, "train" to test on the
-            training rows, a scikit-learn splitter, or a list of (train, test) positions.
+            training rows, a scikit-learn splitter, or a list or generator of (train, test) positions.
         repeats: How many times to shuffle and split. It applies to a number of folds, in data without `time`.
 
     Returns:
@@ -124,7 +140,7 @@ def inner_splits(data: DataView, cv: Resampling) -> list[Split]:
 
 
 def _positions(given: object) -> Indices:
-    rows = np.asarray(given)
+    rows = np.array(given)  # A copy, since a generator may yield one array again and again.
     if rows.ndim != 1 or (rows.size and rows.dtype.kind not in "biu"):
         raise FourfoldError("Each side of a split of cv must be a list of row positions, or a mask.")
     return np.flatnonzero(rows) if rows.dtype == bool else rows.astype(np.intp)

@@ -130,7 +130,8 @@ def study(
         within: Take the fewest features whose error is within this much of the best.
         at_most: Take the fewest features whose error is at most this.
         calibrate: Whether to calibrate the probabilities. Left out, it is done unless there is only one candidate.
-        cv: A number of folds, "loo" to leave one out, "train" for the training rows, or a scikit-learn splitter.
+        cv: A number of folds, "loo" to leave one out, "train" for the training rows, a scikit-learn splitter,
+            or a list or generator of (train, test) positions.
         repeats: How often a number of folds is repeated. By default 3 times, or once past 2000 rows.
         test: A Dataset or a pair (X, y). The system is then designed once, and tested on this table only.
         seed: The seed of the splits and of every random choice. By default it is the Dataset's.

@@ -28,7 +28,7 @@ class Judge:
     """A base for discriminant criteria. A subclass writes `losses`.
 
     Args:
-        cv: The inner folds: a number, "loo", "train" or a scikit-learn splitter.
+        cv: The inner folds: a number, "loo", "train", a scikit-learn splitter, or a list or generator of splits.
         pick: With "cheapest", the cheapest candidate within one standard error of the lowest mean loss wins. With
             "best", the lowest wins.
         calibrate: Whether to calibrate the probabilities on the inner folds. Left out, it is done wherever those are

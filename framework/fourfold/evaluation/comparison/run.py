@@ -10,7 +10,7 @@ import numpy as np
 from fourfold import progress
 from fourfold.data.dataset import Dataset, as_dataset
 from fourfold.data.facts import Facts
-from fourfold.data.splits import Resampling, Split
+from fourfold.data.splits import Resampling, Split, check_resampling
 from fourfold.data.training import TrainingSet
 from fourfold.errors import FourfoldError, suggestion
 from fourfold.evaluation.comparison.benchmark import Benchmark
@@ -47,7 +47,8 @@ def compare(
         systems: A dict from names to Systems, names of systems or scikit-learn classifiers. A list will do, and None
             runs a usual set.
         tables: A dict from names to Datasets, pairs (X, y) or files. A list, or one table, will do.
-        cv: A number of folds, "loo" to leave one out, "train" for the training rows, or a scikit-learn splitter.
+        cv: A number of folds, "loo" to leave one out, "train" for the training rows, a scikit-learn splitter,
+            or a list or generator of (train, test) positions.
         repeats: How often a number of folds is repeated. By default 3 times, or once past 2000 rows.
         tests: Separate test tables, under the names of their training tables.
         sizes: Numbers of features. Each system that can be asked for a size runs at each of them.
@@ -72,6 +73,7 @@ def compare(
         raise FourfoldError(
             f'There is a test table for "{unknown[0]}", but no such table. {suggestion(unknown[0], datasets)}'
         )
+    cv = _shared(cv, [data for name, data in datasets.items() if name not in tests])
     named = entrants(systems, sizes, datasets.values())
     cores = check_jobs(jobs)
     store = None if cache is None else Cache(cache)
@@ -92,6 +94,17 @@ def compare(
     texts[BASELINE] = "the best rule that measures nothing"
     failures = {name: each.failures() for name, each in benchmarks.items()}
     return Comparison(texts, datasets, leaderboards, failures, cautions, tuple(sizes or ()))
+
+
+def _shared(cv: Resampling, datasets: Sequence[Dataset]) -> Resampling:
+    """A generator is read once, for all the tables."""
+    checked = check_resampling(cv)
+    if isinstance(checked, list) and len({data.row_facts.table_rows for data in datasets}) > 1:
+        raise FourfoldError(
+            "cv lists the positions of rows, but the tables differ in their numbers of rows. "
+            "Give a number of folds or a splitter."
+        )
+    return checked
 
 
 def _text_of(entrant: System | Estimator) -> str:
