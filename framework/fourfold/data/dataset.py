@@ -31,6 +31,7 @@ class Origin:
 
     label: str | None = None
     notes: tuple[str, ...] = ()
+    relevant: tuple[tuple[str, ...], ...] = ()
 
 
 class Dataset(DataView):
@@ -92,6 +93,11 @@ class Dataset(DataView):
     def notes(self) -> tuple[str, ...]:
         """What was skipped, assumed or guessed."""
         return (*self._origin.notes, *self.problem.notes)
+
+    @property
+    def relevant(self) -> tuple[tuple[str, ...], ...]:
+        """For a synthetic table, the name of each relevant feature, followed by those of its copies."""
+        return self._origin.relevant
 
     @property
     def labels(self) -> Labels:

@@ -25,7 +25,7 @@ from fourfold.io.formats import read_sheet
 from fourfold.io.ids import read_ids
 from fourfold.io.layout import Layout
 from fourfold.io.matching import match_by_position
-from fourfold.io.samples import CLASS_COLUMN, is_sample, read_sample
+from fourfold.io.samples import CLASS_COLUMN, is_sample, read_sample, relevant_in
 from fourfold.io.sheet import Sheet
 from fourfold.options import option
 
@@ -50,6 +50,7 @@ def read_table(
 
     Args:
         source: The file, or a sample: `sample:iris`, `sample:wine`, `sample:breast_cancer` or `sample:digits`.
+            `synthetic:xor`, `synthetic:linear` and `synthetic:redundant` are made up, with known relevant features.
         label: The class column. By default it is the one named class, label or target, or else the last column if
             that looks like labels.
         separator: The character between the cells of a text file, or "tab" or "space".
@@ -73,7 +74,7 @@ def read_table(
     given = {fact: _columns(fact, value) for fact, value in facts.items()}
     if is_sample(source):
         table, labels = read_sample(source, label)
-        origin = Origin(CLASS_COLUMN)
+        origin = Origin(CLASS_COLUMN, relevant=relevant_in(source))
     else:
         table, labels, origin = _read_file(source, layout, label and _as_in_header(label), given)
     return dataset_of(build_problem(table, labels, cast(Facts, given)), origin)

@@ -21,6 +21,7 @@ from fourfold.evaluation.comparison.estimator import Estimator
 from fourfold.evaluation.trial import Trial, run_trial
 from fourfold.evaluation.validation import Validation
 from fourfold.io.reading import read_table
+from fourfold.io.samples import is_sample
 from fourfold.options import option
 from fourfold.selection.system import System
 from fourfold.workers import check_jobs, run_all, run_on_cluster
@@ -181,7 +182,11 @@ def _datasets(tables: Any, facts: Facts, seed: int | None) -> dict[str, Dataset]
     return datasets
 
 
+def _stem(source: str) -> str:
+    return source.partition(":")[2] if is_sample(source) else Path(source.removesuffix(".gz")).stem
+
+
 def table_names(sources: Sequence[str | Path]) -> list[str]:
     """Each file's name without its folder and endings; or, where two would be alike, with a number."""
-    stems = [Path(str(source).removeprefix("sample:").removesuffix(".gz")).stem for source in sources]
+    stems = [_stem(str(source)) for source in sources]
     return [f"{stem} {stems[: at + 1].count(stem)}" if stems.count(stem) > 1 else stem for at, stem in enumerate(stems)]
