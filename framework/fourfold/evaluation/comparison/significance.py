@@ -59,7 +59,7 @@ def paired(differences: Array) -> float:
 def signed_rank(differences: Array) -> float:
     """Wilcoxon's two-sided test over tables. Zero differences are dropped, and equal ones share their mean rank.
 
-    The p-value is the share of all the ways to sign those ranks whose sum is as extreme. SciPy's depends on its version.
+    The p-value is the share of all the ways to sign those ranks whose sum is as extreme.
     """
     differences = differences.round(12)
     differences = differences[differences != 0]
