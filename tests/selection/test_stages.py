@@ -198,3 +198,12 @@ def test_what_cannot_follow_stages_refuses_them(staged, cancer):
         staged.next(cancer[0])
     with pytest.raises(ff.FourfoldError, match='no feature or sensor called "worst radios"'):
         staged.next({}, unavailable=["worst radios"])
+
+
+def test_a_stage_too_coarse_for_the_sensitivity_does_not_call_every_case_positive():
+    generator = np.random.default_rng(0)
+    y = np.arange(300) % 2
+    X = generator.normal(size=(300, 4)) + y[:, None]
+    X[:, 0] = np.where(generator.random(300) < 0.2, 1 - y, y)
+    recognizer = ff.System("all", None, "lda").fit(X, y, staged=True, positive=1, sensitivity=0.9)
+    assert np.mean(recognizer.predict(X[y == 0]) == 0) > 0.6

@@ -50,8 +50,14 @@ class Stopping:
     def stops(self, thresholds: Array) -> Indices:
         """The stage at which each row stops."""
         sure = np.ones((len(self.outcomes), len(self.y)), dtype=bool)
-        sure[:-1] = (self._margins >= thresholds[:, None]) & self._calls[:-1]
+        sure[:-1] = (self._margins >= thresholds[:, None]) & self._calls[:-1] & self._may_decide(thresholds)[:, None]
         return np.asarray(sure.argmax(axis=0))
+
+    def _may_decide(self, thresholds: Array) -> Mask:
+        """Not a stage whose operating point gives every case one class. Its margins are all infinite."""
+        points = [decision.operating_point for decision in self.decisions[:-1]]
+        reachable = [point is None or np.isfinite(point.threshold) for point in points]
+        return np.asarray(np.isfinite(thresholds) & reachable)
 
     def _is_harmless(self, stops: Indices) -> bool:
         rows = np.arange(len(stops))
