@@ -49,8 +49,9 @@ class Fold:
 
     def outcome(self, discriminant: Discriminant, extractor: Extractor) -> Outcome:
         """One candidate, by the plain path."""
-        rule = fitted(discriminant, extracted(self.train, extractor))
-        return self.in_all_classes(self.decision.on_rule(rule, given_to(discriminant, extracted(self.test, extractor))))
+        train = extracted(self.train, extractor)
+        cases = given_to(discriminant, extracted(self.test, extractor), train)
+        return self.in_all_classes(self.decision.on_rule(fitted(discriminant, train), cases))
 
     def in_all_classes(self, outcome: Outcome) -> Outcome:
         return outcome.among(self.known, len(self.test.classes))
@@ -91,7 +92,7 @@ class Fold:
             widths = [space.extractors[each].width for each in served]
             return served, lambda test: self.decision.on_scores(scores(test.X, widths), paths.soft)
         rule = fitted_or_known(discriminant, space.train)
-        return [space.widest], lambda test: self.decision.on_rule(rule, given_to(discriminant, test))
+        return [space.widest], lambda test: self.decision.on_rule(rule, given_to(discriminant, test, space.train))
 
 
 @attrs.frozen(eq=False)
@@ -137,9 +138,14 @@ class _Extracted:
         return blocks
 
 
-def given_to(discriminant: Discriminant, rows: DataView) -> Array:
-    """Some rows as a discriminant's rule takes them."""
-    return rows.with_missing() if "missing_values" in Tags.of(discriminant).offers else rows.X
+def given_to(discriminant: Discriminant, rows: DataView, train: DataView) -> Array:
+    """Some rows as a rule takes them. As in a recognizer, it meets NaN only in the columns where `train` had some."""
+    if "missing_values" not in Tags.of(discriminant).offers:
+        return rows.X
+    cases = rows.with_missing()
+    if not np.isnan(cases).any():
+        return cases
+    return np.where(np.isnan(train.with_missing()).any(axis=0), cases, rows.X)
 
 
 def judged(criterion: DiscriminantCriterion, outcome: Outcome, test: DataView) -> Array:
