@@ -3,6 +3,7 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import softmax
 
 import fourfold as ff
 from tests.tables import blobs, mixed, singular
@@ -107,3 +108,22 @@ def test_cells_may_be_booleans_codes_and_nans_as_pandas_gives_them():
     for row, expected in zip(frame.to_dict("records"), recognizer.predict(frame), strict=True):
         exec(recognizer.formula(), values := {"row": row})
         assert values["predicted"] == expected
+
+
+@pytest.mark.parametrize("u", ["kda", "kda(kernel=laplace)", "kda(kernel=polynomial)", "qda"])
+def test_the_digits_of_a_large_rule_are_the_fewest_at_which_its_text_agrees(u):
+    cases, labels = blobs(60, 15)
+    frame = pd.DataFrame(cases + 20).add_prefix("c")
+    recognizer = ff.System("all", None, u).fit(frame, labels)
+
+    def agrees(digits):
+        program = compile(recognizer.formula(digits), "formula", "exec")
+        scores = []
+        for row in frame.to_dict("records"):
+            exec(program, values := {"row": row})
+            scores.append(list(values["score"].values()))
+        found = softmax(scores, axis=1)
+        expected = recognizer.predict_proba(frame)
+        return np.abs(found - expected).max() < 1e-3 and (found.argmax(axis=1) == expected.argmax(axis=1)).all()
+
+    assert recognizer.digits == next(digits for digits in range(4, 18) if agrees(digits))

@@ -3,6 +3,7 @@
 import functools
 import re
 import textwrap
+from collections.abc import Callable, Mapping
 
 import attrs
 import numpy as np
@@ -15,6 +16,7 @@ from fourfold.model.formula_decision import decision_lines, decision_sentences, 
 from fourfold.model.formula_inputs import column_expressions, literal, reader_definitions, reading_sentences
 from fourfold.model.schema import InputSchema
 from fourfold.model.stages import EarlyRule
+from fourfold.model.table_pen import TablePen
 from fourfold.plugin.capabilities import HasFormula, HasSentences
 from fourfold.plugin.contracts import DecisionRule, Extractor
 from fourfold.plugin.extractors import output_names
@@ -38,10 +40,11 @@ class _Arithmetic:
     lines: list[str]
     scores: list[str]
 
-    def evaluated(self, encoded: Array) -> Array:
-        """Run it just as it is printed. It holds only the Pen's names and numbers, never raw text."""
+    def evaluated(self, encoded: Array, tables: Mapping[str, Callable[..., Array]]) -> Array:
+        """Run it on some rows. It holds only the Pen's names and numbers, never raw text."""
         scores: list[Array | float] = []
-        values = {"__builtins__": {}, "score": scores, **_ON_ARRAYS, **dict(zip(self.columns, encoded.T, strict=True))}
+        columns = dict(zip(self.columns, encoded.T, strict=True))
+        values = {"__builtins__": {}, "score": scores, **_ON_ARRAYS, **tables, **columns}
         with np.errstate(all="ignore"):
             exec("\n".join([*self.lines, f"score += [{', '.join(self.scores)}]"]), values)
         return np.asarray(np.nan_to_num(np.column_stack([np.broadcast_to(each, len(encoded)) for each in scores])))
@@ -76,7 +79,7 @@ class Formula:
 
     def _body(self, digits: int, threshold: float | None) -> str:
         """The lines of one stage. With a threshold on the margin, they also set `sure`."""
-        arithmetic = self._arithmetic(digits)
+        arithmetic = self._arithmetic(Pen(digits, self.classes.tolist()))
         labels = [literal(label) for label in self.classes.tolist()]
         scores = [
             f"    {label}: {wrapped(score, len(label) + 7, '    ')},"
@@ -102,8 +105,9 @@ class Formula:
             return EXACT
         expected: Outcome | None = None
         for digits in range(_FEWEST_DIGITS, EXACT):
+            pen = TablePen(digits, self.classes.tolist(), len(encoded))
             try:
-                scores = self._arithmetic(digits).evaluated(encoded)
+                scores = self._arithmetic(pen).evaluated(encoded, pen.tables)
             except FourfoldError:  # It is too long to print.
                 break
             expected = expected or self.decision.on_rule(self.rule, self.extractor.transform(encoded[:, self.inputs]))
@@ -115,12 +119,11 @@ class Formula:
     def _soft(self) -> bool:
         return gives_probabilities(self.rule)
 
-    def _arithmetic(self, digits: int) -> _Arithmetic:
+    def _arithmetic(self, pen: Pen) -> _Arithmetic:
         if not isinstance(self.rule, HasFormula):
             raise FourfoldError(f"{self.picked.discriminant} has no formula to print.")
         if not isinstance(self.extractor, HasFormula):
             raise FourfoldError(f"{self.picked.extraction} has no formula to print.")
-        pen = Pen(digits, self.classes.tolist())
         columns = [pen.name(name) for name in self.schema.encoding.column_names]
         terms = self.extractor.formula(pen, [columns[column] for column in self.inputs])
         scores = self.rule.formula(pen, terms)
