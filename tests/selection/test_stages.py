@@ -207,3 +207,20 @@ def test_a_stage_too_coarse_for_the_sensitivity_does_not_call_every_case_positiv
     X[:, 0] = np.where(generator.random(300) < 0.2, 1 - y, y)
     recognizer = ff.System("all", None, "lda").fit(X, y, staged=True, positive=1, sensitivity=0.9)
     assert np.mean(recognizer.predict(X[y == 0]) == 0) > 0.6
+
+
+def test_a_case_that_lacks_only_its_first_measurement_is_not_empty(staged, cancer):
+    first = list(staged.stages[0].measure)
+    cases = cancer[0][:20].assign(**dict.fromkeys(first, np.nan))
+    asked = staged.assess(cases)
+    assert set(asked.status) == {"unsure"}
+    assert asked.measure == [first] * 20
+    assert None not in staged.assess(cases, final=True).predicted.tolist()
+
+
+def test_score_counts_no_missing_value_that_a_case_never_reached(staged, cancer):
+    X, y = cancer
+    last = list(staged.stages[-1].measure)
+    early = np.array([not names for names in staged.assess(X.drop(columns=last)).measure])
+    scored = ff.score(staged, X[early].assign(**dict.fromkeys(last, np.nan)), y[early])
+    assert scored.statuses["filled"] == 0

@@ -28,6 +28,7 @@ from fourfold.evaluation.trial import trial_of
 from fourfold.model.assessment import STATUSES, Doubts
 from fourfold.model.provenance import cases_hash
 from fourfold.model.recognizer import Recognizer
+from fourfold.model.stages import Progress
 from fourfold.options import option
 
 
@@ -102,7 +103,11 @@ def score(
     cases = _cases(recognizer, X, y, groups, weights)
     reading = recognizer.schema.read_rows(cases.table, cases.rows, list(range(len(recognizer.features))))
     trial = trial_of(recognizer, reading.encoded, np.arange(len(classes)), len(classes), began)
-    doubts = Doubts.of(reading, recognizer.profile, trial.calls)
+    progress = None
+    if recognizer.staged:
+        stops = recognizer.verdicts(reading.encoded).stops
+        progress = Progress.of(recognizer.stages, stops, np.zeros(reading.cells.shape, dtype=bool))
+    doubts = Doubts.of(reading, recognizer.profile, trial.calls, progress)
     if doubts.empty.any():
         trial = attrs.evolve(trial, calls=~(doubts.empty | doubts.unsure))  # type: ignore[misc]
     statuses = Counter(doubts.status.tolist())

@@ -17,6 +17,7 @@ def read_with_notes(recognizer: "fourfold.Recognizer", X: object) -> tuple[Array
     schema = recognizer.schema
     cases, absent = schema.completed(X) if recognizer.staged else (X, [])
     reading = schema.read(cases)
+    progress = None
     if recognizer.staged:
         stops = recognizer.verdicts(reading.encoded).stops
         lacking = np.broadcast_to(np.isin(recognizer.features, absent), reading.cells.shape)
@@ -27,8 +28,9 @@ def read_with_notes(recognizer: "fourfold.Recognizer", X: object) -> tuple[Array
                 f"The model needs {listing(names)} for some of these cases, which they do not have. "
                 "Use assess or next, which say what to measure."
             )
+    doubts = Doubts.of(reading, recognizer.profile, None, progress)
+    if progress is not None:
         reading = reading.only(progress.used)
-    doubts = Doubts.of(reading, recognizer.profile, None)
     return reading.encoded, fourfold.report.doubts.doubt_notes(recognizer, reading, doubts, guesses=True)
 
 
@@ -38,17 +40,17 @@ def assessment_of(recognizer: "fourfold.Recognizer", X: object, asks: bool, lost
     in_stages = recognizer.staged or asks
     reading = schema.read(schema.completed(X)[0] if in_stages else X)
     verdicts = recognizer.verdicts(reading.encoded)
-    waiting = None
+    progress = None
     measure = None
     if in_stages:
         unmeasured = np.isnan(reading.cells) & asks
         progress = Progress.of(recognizer.stages, verdicts.stops, unmeasured if lost is None else unmeasured & ~lost)
-        reading = reading.only(progress.used)
-        waiting = progress.waiting
         columns = recognizer.features
-        measure = [progress.to_measure(case, columns, recognizer.sensor_columns) for case in range(len(waiting))]
+        measure = [progress.to_measure(case, columns, recognizer.sensor_columns) for case in range(len(unmeasured))]
 
-    doubts = Doubts.of(reading, recognizer.profile, verdicts.calls, waiting)
+    doubts = Doubts.of(reading, recognizer.profile, verdicts.calls, progress)
+    if progress is not None:
+        reading = reading.only(progress.used)
     predicted = recognizer.classes[verdicts.outcome.decisions[0]].astype(object)
     predicted[doubts.empty | doubts.unsure | doubts.waiting] = None
     probabilities = verdicts.outcome.probabilities

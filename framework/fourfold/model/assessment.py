@@ -7,6 +7,7 @@ from fourfold.arrays import Array, Labels, Mask
 from fourfold.data.foreign import Foreign
 from fourfold.model.profile import Profile
 from fourfold.model.reading import Reading
+from fourfold.model.stages import Progress
 
 STATUSES = "empty", "unusual", "unsure", "filled", "ok"
 """A case has the first that applies."""
@@ -77,13 +78,21 @@ class Doubts:
     waiting: Mask
 
     @classmethod
-    def of(cls, reading: Reading, profile: Profile | None, calls: Mask | None, waiting: Mask | None = None) -> "Doubts":
-        """Cases are `waiting` if more must be measured. A model saved without a profile can find no case unusual."""
+    def of(
+        cls, reading: Reading, profile: Profile | None, calls: Mask | None, progress: Progress | None = None
+    ) -> "Doubts":
+        """A model saved without a profile can find no case unusual.
+
+        Given their `progress` through the stages, only the values that were used can be unusual or filled.
+        """
         rows, features = reading.cells.shape
         empty = (np.isnan(reading.cells) | reading.guessed).sum(axis=1) == features
         if not features or (profile is not None and profile.blank_is_a_case):
             empty = np.zeros(rows, dtype=bool)
-        waiting = np.zeros(rows, dtype=bool) if waiting is None else waiting
+        waiting = np.zeros(rows, dtype=bool)
+        if progress is not None:
+            reading = reading.only(progress.used)
+            waiting = progress.waiting
         return cls(
             empty=empty,
             unusual=np.zeros((rows, features), dtype=bool) if profile is None else profile.unusual(reading),
