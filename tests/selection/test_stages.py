@@ -224,3 +224,13 @@ def test_score_counts_no_missing_value_that_a_case_never_reached(staged, cancer)
     early = np.array([not names for names in staged.assess(X.drop(columns=last)).measure])
     scored = ff.score(staged, X[early].assign(**dict.fromkeys(last, np.nan)), y[early])
     assert scored.statuses["filled"] == 0
+
+
+def test_a_model_without_names_takes_back_the_columns_that_it_asked_for(cancer):
+    X = cancer[0].to_numpy()
+    recognizer = QUICK.fit(X, cancer[1], staged=True)
+    (name,) = recognizer.next({}).measure
+    position = int(name.removeprefix("x")) - 1
+    holed = np.full(X.shape, np.nan)
+    holed[:, position] = X[:, position]
+    assert recognizer.assess(pd.DataFrame({name: X[:, position]})).measure == recognizer.assess(holed).measure

@@ -110,7 +110,10 @@ class InputSchema:
             return dict(case) | dict.fromkeys(absent), list(absent.values())
         if isinstance(X, Dataset | DataView) or (frame_names(X) is None and not is_frame(X)):
             return X, []
-        names = training_names(X, self.names, self.named, self.numbered, needed)
+        # A model without names asks for x1, x2 and so on, so a part of its table may come back under those.
+        labels = frame_names(X) or ()
+        given = [name for name in needed if name in labels] if len(labels) != len(self.names) else []
+        names = training_names(X, self.names, self.named, self.numbered, given or needed)
         present = [name for name in needed if name in (names or ())]
         if not 0 < len(present) < len(needed):
             return X, []
