@@ -43,6 +43,23 @@ def correct(X: Array, y: Indices, stakes: Array, epochs: int, weights: Array, be
 
 
 @compiled
+def follow(X: Array, y: Indices, stakes: Array, weights: Array, total: Array) -> bool:
+    """One pass of correction, which adds the `weights` to `total` after each row. Says if no row was wrong."""
+    scores = np.empty(len(weights))
+    all_right = True
+    for row in range(len(X)):
+        decided = _decide(X, row, y[row], weights, scores)
+        stake = stakes[row, decided]
+        all_right &= decided == y[row]
+        for column in range(X.shape[1]):
+            weights[y[row], column] += stake * X[row, column]
+            weights[decided, column] -= stake * X[row, column]
+            for each in range(len(weights)):
+                total[each, column] += weights[each, column]
+    return all_right
+
+
+@compiled
 def _decide(X: Array, row: int, label: int, weights: Array, scores: Array) -> int:
     """The class with the highest score. A tie goes against the row's own."""
     decided = 0
