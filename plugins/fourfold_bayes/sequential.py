@@ -6,7 +6,7 @@ from typing import ClassVar
 import attrs
 import numpy as np
 
-from fourfold import Array, DataView, Indices, Pen, record, settings
+from fourfold import Array, DataView, FourfoldError, GaussianStatistics, Indices, Pen, record, settings
 from fourfold.numerics import Densities, row_blocks, softmax
 
 
@@ -30,9 +30,8 @@ class Sequential:
 
     def fit(self, data: DataView) -> "SequentialRule":
         rule = self._rule(data)
-        return SequentialRule(
-            rule.densities, rule.stops, rule.confidence, float(data.mass @ rule.used(data.X)) / len(data)
-        )
+        mean_used = float(data.mass @ rule.used(data.X)) / len(data)
+        return attrs.evolve(rule, mean_used=mean_used)  # type: ignore[misc]
 
     def prefixes(self, data: DataView) -> Callable[[Array, Sequence[int]], Array] | None:
         return self._rule(data).prefix_scores if len(data.column_names) < len(data) else None
@@ -40,21 +39,25 @@ class Sequential:
     def _rule(self, data: DataView) -> "SequentialRule":
         # With as many columns as rows, the densities would work in the span of the rows, which mixes the columns.
         width = min(len(data.column_names), len(data) - 1)
-        moments = data.moments if width == len(data.column_names) else data.moments.select(range(width))
         # A derived column is known as soon as its sensors are, so it belongs to the measurement before it.
         starts = [min(block) for block in data.blocks]
         stops = np.unique(np.minimum([*starts[1:], width], width))
-        return SequentialRule(Densities.fit(moments, data.priors, self.pooling, self.shrinkage), stops, self.confidence)
+        if width < len(data.column_names):
+            densities = Densities.fit(data.moments.select(range(width)), data.priors, self.pooling, self.shrinkage)
+            return SequentialRule(densities, stops, self.confidence)
+        densities, statistics = GaussianStatistics.fit(data, self.pooling, self.shrinkage)
+        return SequentialRule(densities, stops, self.confidence, statistics=statistics)
 
 
 @record("fourfold_bayes.SequentialRule")
 class SequentialRule:
-    """`stops` is how many columns are known after each measurement. `mean_used` is over the training rows."""
+    """`stops` is how many columns are known after each measurement. `mean_used` is over the rows of the first fit."""
 
     densities: Densities
     stops: Indices
     confidence: float
     mean_used: float = 0.0
+    statistics: GaussianStatistics | None = None
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -68,6 +71,16 @@ class SequentialRule:
 
     def probabilities(self, X: Array) -> Array:
         return softmax(self.scores(X))
+
+    def update(self, data: DataView) -> "SequentialRule":
+        """The rule that these rows and all the earlier ones give together. The rows are in this rule's columns."""
+        if self.statistics is None:
+            raise FourfoldError(
+                "This rule lacks the sums that update needs: it was fitted to no more rows than columns, "
+                "or saved by Fourfold 0.1.0. Fit again, with all the rows."
+            )
+        densities, statistics = self.statistics.including(data, self.densities)
+        return attrs.evolve(self, densities=densities, statistics=statistics)  # type: ignore[misc]
 
     def used(self, X: Array) -> Indices:
         """How many measurements each case took. From a recognizer: `rule.used(recognizer.transform(cases))`."""

@@ -6,8 +6,7 @@ from typing import ClassVar
 import attrs
 import numpy as np
 
-from fourfold import Array, DataView, GaussianFamily, GaussianRule, record, settings
-from fourfold.numerics import Densities
+from fourfold import Array, DataView, GaussianFamily, GaussianRule, GaussianStatistics, record, settings
 
 
 @attrs.frozen
@@ -26,7 +25,8 @@ class Lda(GaussianFamily):
         return 1, self.shrinkage
 
     def fit(self, data: DataView) -> "LdaRule":
-        return LdaRule(Densities.fit(data.moments, data.priors, *self.blend))
+        densities, statistics = GaussianStatistics.fit(data, *self.blend)
+        return LdaRule(densities, statistics=statistics)
 
 
 @record("fourfold_fisher.LdaRule")

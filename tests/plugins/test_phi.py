@@ -112,7 +112,7 @@ def test_a_loaded_recognizer_learns_from_new_cases_in_the_tables_terms(tmp_path)
 
 
 @pytest.mark.parametrize(
-    ("u", "message"), [("phi(adjust=True)", "all its rows at once"), ("lda", "does not learn online")]
+    ("u", "message"), [("phi(adjust=True)", "all its rows at once"), ("knn", "does not learn online")]
 )
 def test_a_rule_that_cannot_learn_online_says_so(u, message):
     with pytest.raises(ff.FourfoldError, match=message):

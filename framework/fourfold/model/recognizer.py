@@ -66,6 +66,8 @@ class Recognizer:
         sensor_columns: The columns that it needs of each sensor that was declared.
         staged: Whether it was designed to measure in stages. Its `extractor` and `rule` are then those of the last.
         stages: Each `Stage`, if it is staged or its rule stops by itself once it is sure.
+        class_weights: Where there is a loss and the priors are the classes' shares, the weight of each class so far.
+        balanced: Whether the loss follows from the priors.
         provenance: Its `version`, `seed`, `table_hash` and `measured` error. An older model has none.
 
     Example:
@@ -99,6 +101,8 @@ class Recognizer:
     sensor_columns: dict[str, tuple[str, ...]] = attrs.field(factory=dict)
     staged: bool = False
     stages: tuple[Stage, ...] = ()
+    class_weights: Array | None = None
+    balanced: bool = False
     _system: "fourfold.System | None" = attrs.field(default=None, metadata={"saved_as": None})
 
     def __repr__(self) -> str:
@@ -292,6 +296,8 @@ class Recognizer:
     def update(self, X: Any, y: Any = None, weights: Any = None) -> "Recognizer":
         """A recognizer whose rule has learned from these cases too. The measurements and terms stay as they are.
 
+        So do its calibration and any threshold, which only held-out rows could set anew. It warns of a threshold.
+
         Args:
             X: The new cases, or a Dataset of them.
             y: Their classes, unless X is a Dataset.
@@ -307,9 +313,29 @@ class Recognizer:
         terms = self.transform(X)
         batch = partial_dataset(terms, y, weights=weights, groups=False)
         rule = self.rule.update(batch.with_columns(terms[batch.rows]))
+        if self.operating_point is not None or self.abstention is not None:
+            warnings.warn(
+                "The threshold was set for the rule before this update, and may no longer meet its target. "
+                "Check it on other rows with fourfold.score, or fit again.",
+                FourfoldWarning,
+                stacklevel=2,
+            )
         # The error that was measured is that of the earlier rule.
         provenance = self.provenance and attrs.evolve(self.provenance, measured=None)  # type: ignore[misc]
-        return attrs.evolve(self, rule=rule, digits=EXACT, provenance=provenance)  # type: ignore[misc]
+        updated = attrs.evolve(self, rule=rule, digits=EXACT, provenance=provenance)  # type: ignore[misc]
+        return updated._with_shares_after(batch)
+
+    def _with_shares_after(self, batch: DataView) -> "Recognizer":
+        """A balanced loss, and the priors that a calibration falls back on, follow the classes' shares."""
+        if self.class_weights is None:
+            return self
+        facts = batch.row_facts
+        added = np.bincount(facts.positions_in(self.classes), batch.weights, len(self.classes))
+        class_weights = self.class_weights + added * facts.weight_unit
+        shares = class_weights / class_weights.sum()
+        loss = (1 - np.eye(len(shares))) / shares[:, None] if self.balanced else self.loss
+        calibration = self.calibration and attrs.evolve(self.calibration, centre=np.log(shares))  # type: ignore[misc]
+        return attrs.evolve(self, class_weights=class_weights, loss=loss, calibration=calibration)  # type: ignore[misc]
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model file, whole or not at all.

@@ -78,7 +78,7 @@ class Densities:
         scale = moments.scale
         basis = None
         if moments.scatter is None and len(scale) >= moments.rows:
-            scale, basis, moments = _reduce(moments)
+            scale, basis, moments = in_span_of_rows(moments)
         covariances = class_covariances(moments, pooling, shrinkage)
         if basis is not None and covariances.ridge is not None:
             # diag(S) is the identity in the units of the basis. The directions outside the basis have that same
@@ -130,7 +130,7 @@ class Densities:
 _reductions: WeakKeyDictionary[Moments, tuple[Array, Array, Moments]] = WeakKeyDictionary()
 
 
-def _reduce(moments: Moments) -> tuple[Array, Array, Moments]:
+def in_span_of_rows(moments: Moments) -> tuple[Array, Array, Moments]:
     """A scale that makes diag(S) the identity, an orthonormal basis of the scaled rows, and the moments in it."""
     if moments not in _reductions:  # The settings that are tried on one fold share the decomposition.
         pooled = Covariances.pooled(moments).diagonal[1]

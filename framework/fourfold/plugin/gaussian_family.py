@@ -1,15 +1,18 @@
 """What every Gaussian discriminant shares: its rule, and the fast paths that one Cholesky factor allows."""
 
 from collections.abc import Callable, Sequence
-from typing import ClassVar
+from typing import ClassVar, Self
 
+import attrs
 import numpy as np
 
 from fourfold.arrays import Array
 from fourfold.data.view import DataView
+from fourfold.errors import FourfoldError
 from fourfold.numerics.gaussian import Densities, class_covariances, leave_one_out
 from fourfold.numerics.gaussian_trial import GaussianTrial
 from fourfold.numerics.probabilities import softmax
+from fourfold.plugin.gaussian_statistics import GaussianStatistics
 from fourfold.plugin.pen import Pen
 from fourfold.records import record
 
@@ -20,6 +23,7 @@ class GaussianRule:
 
     Attributes:
         densities: The fitted densities and priors.
+        statistics: What `update` needs of the training rows, or None.
 
     Example:
         >>> import fourfold as ff
@@ -31,6 +35,7 @@ class GaussianRule:
     """
 
     densities: Densities
+    statistics: GaussianStatistics | None = attrs.field(default=None, kw_only=True)
 
     def scores(self, X: Array) -> Array:
         """Rows x classes. The highest wins.
@@ -47,6 +52,20 @@ class GaussianRule:
             X: Rows x columns.
         """
         return softmax(self.scores(X))
+
+    def update(self, data: DataView) -> Self:
+        """The rule that these rows and all the earlier ones give together.
+
+        Args:
+            data: The new rows, in this rule's columns.
+        """
+        if self.statistics is None:
+            raise FourfoldError(
+                "This rule lacks the sums that update needs, as do those saved by Fourfold 0.1.0. "
+                "Fit again, with all the rows."
+            )
+        densities, statistics = self.statistics.including(data, self.densities)
+        return attrs.evolve(self, densities=densities, statistics=statistics)  # type: ignore[misc]
 
     def formula(self, pen: Pen, inputs: Sequence[str]) -> list[str]:
         """The same arithmetic, as Python expressions.
@@ -73,6 +92,7 @@ class GaussianFamily:
     """A base for discriminants with Cᵢ = (1 − shrinkage)((1 − pooling)Sᵢ + pooling·S) + shrinkage·diag(S).
 
     Sᵢ is the covariance of class i, and S the pooled one. A subclass writes `blend`, and gets `fit` and every shortcut.
+    Its rule learns online.
 
     Example:
         >>> import attrs
@@ -99,7 +119,8 @@ class GaussianFamily:
         Args:
             data: The rows to learn from.
         """
-        return GaussianRule(Densities.fit(data.moments, data.priors, *self.blend))
+        densities, statistics = GaussianStatistics.fit(data, *self.blend)
+        return GaussianRule(densities, statistics=statistics)
 
     def prefixes(self, data: DataView) -> Callable[[Array, Sequence[int]], Array] | None:
         """What scores every leading part of the columns from one fit, or None with as many columns as rows.

@@ -39,6 +39,7 @@ def recognizer_of(found: Design, texts: tuple[str, ...]) -> Recognizer:
     support = tuple(problem.positions[variable] for variable in variables)
     # A projection has been given filled values, whatever the discriminant could take.
     unfilled = "missing_values" in Tags.of(found.discriminant).offers and isinstance(found.extractor, Subset)
+    by_shares = view.has("loss") and not view.has("priors")
     return Recognizer(
         texts=texts,
         classes=view.classes,
@@ -58,6 +59,8 @@ def recognizer_of(found: Design, texts: tuple[str, ...]) -> Recognizer:
         sensor_columns=dict(problem.sensors.among(space.features[each] for each in variables).columns),
         staged=found.rungs is not None,
         stages=_stages(found, places),
+        class_weights=view.counts * view.row_facts.weight_unit if by_shares else None,
+        balanced=view.row_facts.balanced,
     )
 
 
