@@ -6,35 +6,39 @@ from typing import ClassVar
 import attrs
 import numpy as np
 
-from fourfold import Array, DataView, Pen, record
-from fourfold.numerics import FLOOR, softmax
+from fourfold import Array, ClassTotals, DataView, FourfoldError, Mask, Pen, record, settings
+from fourfold.numerics import FLOOR, Moments, softmax
 
 
 @attrs.frozen
 class NaiveBayes:
     """Features taken as independent within a class: decide by ln qᵢ − ½ Σⱼ (ln vᵢⱼ + (xⱼ − mᵢⱼ)²/vᵢⱼ).
 
-    vᵢⱼ is the variance of feature j in class i. A column of two values, such as a level of text, that is constant in
-    some class has the pooled variance in all. A variance of 0 there would outweigh every other feature.
+    vᵢⱼ is the variance of feature j in class i. A variance of 0 would outweigh every other feature. So a number that
+    is constant in a class of n rows has `smoothing`/n of its total variance there. A level of text that is constant in
+    some class has the pooled variance in all. It learns online.
     """
 
     name: ClassVar[str] = "naive_bayes"
     offers: ClassVar[set[str]] = {"probabilities"}
     honours: ClassVar[set[str]] = {"weights", "priors"}
+    smoothing: float = settings.number(0.1, 0)
 
     def fit(self, data: DataView) -> "NaiveRule":
-        moments = data.moments
-        variances = moments.squares / moments.freedom[:, None]
-        for column in np.flatnonzero((variances * moments.scale**2 < FLOOR).any(axis=0)):
-            if len(np.unique(data.X[:, column])) <= 2:
-                variances[:, column] = moments.squares[:, column].sum() / moments.pooled_freedom
-        variances = variances * moments.scale**2 + FLOOR
-        return NaiveRule(
-            moments.centre, moments.scale, moments.deviations * moments.scale, variances, np.log(data.priors)
-        )
+        return NaiveRule.of(ClassTotals.of(data), data.moments, data.space.indicators, self.smoothing)
 
     def prefixes(self, data: DataView) -> Callable[[Array, Sequence[int]], Array]:
         return self.fit(data).prefix_scores
+
+
+@record("fourfold_bayes.NaiveStatistics")
+class NaiveStatistics:
+    """What `update` needs. `squares` are each class's sums of centred squares, and `indicators` the levels of text."""
+
+    totals: ClassTotals
+    squares: Array
+    indicators: Mask
+    smoothing: float
 
 
 @record("fourfold_bayes.NaiveRule")
@@ -46,6 +50,33 @@ class NaiveRule:
     means: Array
     variances: Array
     log_priors: Array
+    statistics: NaiveStatistics | None = None
+
+    @classmethod
+    def of(cls, totals: ClassTotals, moments: Moments, indicators: Mask, smoothing: float) -> "NaiveRule":
+        scale = moments.scale
+        squares = moments.squares * scale**2
+        variances = squares / moments.freedom[:, None]
+        constant = variances < FLOOR
+        # A column that is constant in the whole table must stay the same in every class.
+        variances = np.where(constant & (scale > 0), smoothing / np.maximum(moments.counts, 1)[:, None], variances)
+        pooled = indicators & constant.any(axis=0)
+        variances[:, pooled] = squares[:, pooled].sum(axis=0) / moments.pooled_freedom
+        statistics = NaiveStatistics(totals, moments.squares.copy(), indicators, smoothing)
+        means = moments.deviations * scale
+        return cls(moments.centre, scale, means, variances + FLOOR, np.log(totals.priors), statistics)
+
+    def update(self, data: DataView) -> "NaiveRule":
+        """The rule that these rows and all the earlier ones give together. The rows are in this rule's columns."""
+        known = self.statistics
+        if known is None:
+            raise FourfoldError(
+                "This rule lacks the sums that update needs, as do those saved by Fourfold 0.1.0. "
+                "Fit again, with all the rows."
+            )
+        # Only the diagonal of the scatter counts, and one row of square roots has that.
+        totals, moments = known.totals.including(data, factors=tuple(np.sqrt(known.squares)[:, None, :]))
+        return NaiveRule.of(totals, moments, known.indicators, known.smoothing)
 
     def scores(self, X: Array) -> Array:
         return np.asarray(self.prefix_scores(X, [len(self.centre)])[0])

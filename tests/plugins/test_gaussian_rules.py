@@ -53,6 +53,18 @@ def test_naive_bayes_is_its_formula():
     assert probabilities == pytest.approx(softmax(np.transpose(scores), axis=1), abs=1e-7)
 
 
+def test_naive_bayes_gives_a_number_that_is_constant_in_a_class_a_share_of_its_total_variance():
+    table = np.column_stack([X[:, 0], np.where(y == 0, 1, np.arange(120) % 2)])
+    variances = np.stack([table[y == i].var(axis=0, ddof=1) for i in range(3)])
+    variances[0, 1] = 0.5 * table[:, 1].var() / (y == 0).sum()
+    scores = [
+        norm(table[y == i].mean(axis=0), variances[i] ** 0.5).logpdf(table).sum(axis=1) + np.log((y == i).mean())
+        for i in range(3)
+    ]
+    probabilities = ff.System("all", None, "naive_bayes(smoothing=0.5)").fit(table, y).predict_proba(table)
+    assert probabilities == pytest.approx(softmax(np.transpose(scores), axis=1), abs=1e-6)
+
+
 def test_lda_gives_classifying_functions_distances_and_canonical_variates():
     rule, inverse = ff.System("all", None, "lda").fit(X, y).rule, np.linalg.inv(pooled(X, y))
     means = np.stack([X[y == i].mean(axis=0) for i in range(3)])
