@@ -24,6 +24,7 @@ class PatrickFischer:
     """
 
     name: ClassVar[str] = "patrick_fischer"
+    one_size_only: ClassVar[bool] = True
     honours: ClassVar[set[str]] = {"weights", "priors"}
     pairs: str = settings.one_of("mean", "worst", "soft")
     width: float | None = settings.number(None, 0, above=True)

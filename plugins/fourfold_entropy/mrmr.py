@@ -23,6 +23,7 @@ class Mrmr:
     """
 
     name: ClassVar[str] = "mrmr"
+    one_size_only: ClassVar[bool] = True
     honours: ClassVar[set[str]] = {"weights", "priors"}
     bins: int | None = settings.whole(None, 2)
 

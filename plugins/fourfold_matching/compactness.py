@@ -17,12 +17,15 @@ class Compactness:
     It is about ½ for classes that coincide. Distances within a group are left out, and a class that is left with
     none takes the mean of the other classes'. The time grows with the square of the rows. After Zagoruiko.
 
+    Even a feature that is as good as the first tends to lower it, so it compares subsets of one size only.
+
     `pairs` joins the pairs of classes: "mean" weighs them by their priors, "worst" takes the least, and "soft" lies
     between, as −ln(mean of exp(−value)).
     `scale=False` keeps the columns' own units. Otherwise each feature, number or text, has a variance of 1.
     """
 
     name: ClassVar[str] = "compactness"
+    one_size_only: ClassVar[bool] = True
     honours: ClassVar[set[str]] = {"weights", "priors"}
     pairs: str = settings.one_of("worst", "mean", "soft")
     scale: bool = settings.flag(True)

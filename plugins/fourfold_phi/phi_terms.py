@@ -69,6 +69,12 @@ class PhiTerms:
     def uses_criterion(self) -> bool:
         return self.features != All() or Tags.of(self.search).uses_criterion
 
+    @property
+    def needs(self) -> set[str]:
+        """A set of measurements scores as its best set of terms does, which may be of any size."""
+        sized = isinstance(self.search, Sized) and self.search.size is not None
+        return set() if sized or All() in (self.features, self.search) else {"comparable_sizes"}
+
     def check(self, data: DataView) -> None:
         """Let the rules inside check their own settings: `features` on the table, and `search` on its terms."""
         if isinstance(self.features, capabilities.ChecksTable):

@@ -23,8 +23,11 @@ class Budget(SubsetSearch):
     """
 
     name: ClassVar[str] = "budget"
-    needs: ClassVar[set[str]] = {"costs"}
     limit: float = settings.number(settings.REQUIRED, least=0)
+
+    @property
+    def needs(self) -> set[str]:
+        return {"costs", "comparable_sizes"} if self.size is None else {"costs"}
 
     def search(self, evaluator: Evaluator, sizes: list[int]) -> Iterator[Step]:
         most = self.size or self.max_size or len(evaluator.data.features)

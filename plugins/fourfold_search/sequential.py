@@ -24,6 +24,11 @@ class SequentialSearch(SubsetSearch):
     target: float | None = settings.number(None, kw_only=True)
     exact_for_sensors: bool = settings.flag(True, kw_only=True)
 
+    @property
+    def needs(self) -> set[str]:
+        """A target sets one bar for every size."""
+        return {"comparable_sizes"} if self.target is not None and self.size is None else set()
+
     def walk(self, evaluator: Evaluator, smallest: int, largest: int) -> Iterable[Features]:
         """The set that it settles on for each size, in ascending order."""
         raise NotImplementedError

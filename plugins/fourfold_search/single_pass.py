@@ -24,6 +24,10 @@ class SinglePass(SequentialSearch):
     tolerance: float = settings.number(0.01, least=0)
     order: str = settings.one_of("table", "ranked")
 
+    @property
+    def needs(self) -> set[str]:
+        return {"comparable_sizes"}
+
     def walk(self, evaluator: Evaluator, smallest: int, largest: int) -> Iterator[Features]:
         evaluator.expect(2 * len(evaluator.free))
         features = required = evaluator.required

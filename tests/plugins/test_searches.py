@@ -28,6 +28,7 @@ CRITERIA = [
     if offer.source == "fourfold"
 ]
 MONOTONE = [name for name in CRITERIA if "monotone" in getattr(one_part(name, "feature_criterion"), "offers", ())]
+ONE_SIZE_ONLY = ["mrmr", "patrick_fischer", "compactness"]
 X, y = blobs(150, 8)
 
 
@@ -45,6 +46,10 @@ def test_every_search_works_with_every_criterion_or_is_refused_with_the_reason(t
     text = {"budget": "budget(3)", "spa": "spa(4, 2)", "phi_terms": "phi_terms(search=forward(max_size=3))"}.get(t, t)
     if t == "branch_and_bound" and b not in MONOTONE:
         with pytest.raises(ff.FourfoldError, match=f"branch_and_bound needs .* monotone, and {b} is not"):
+            ff.System(text, b)
+        return
+    if t in ("single_pass", "budget") and b in ONE_SIZE_ONLY:
+        with pytest.raises(ff.FourfoldError, match=f"{t} needs .* different sizes, and {b} is not .* wilks"):
             ff.System(text, b)
         return
     frame, labels = mixed(90)
@@ -211,3 +216,39 @@ def test_stepwise_on_noise_may_measure_nothing(tmp_path):
     ff.System("stepwise(1e-9)").fit(X, np.arange(150) % 3 > 0).save(tmp_path / "model")
     recognizer = ff.load(tmp_path / "model")
     assert (recognizer.features, recognizer.predict(X).all()) == ([], True)
+
+
+# fris is left out: distances grow alike here, but on most real tables it prefers several features.
+@pytest.mark.parametrize("b", [name for name in CRITERIA if name != "fris"])
+def test_a_criterion_compares_sizes_just_if_it_prefers_four_equally_good_features_to_one(b):
+    labels = np.arange(300) % 2
+    data = ff.Dataset(np.random.default_rng(0).normal(size=(300, 4)) + 1.5 * labels[:, None], labels).view
+    criterion = ff.System("forward", b, "lda").plan.searches[0].feature_criterion
+    scorer = criterion.bind(data)
+    prefers_four = scorer.score((0, 1, 2, 3)) > max(scorer.score((column,)) for column in range(4))
+    assert ("comparable_sizes" in ff.Tags.of(criterion).offers) == prefers_four
+
+
+@pytest.mark.parametrize(
+    "t",
+    [
+        "forward(target=0.1)",
+        "single_pass(size=2)",
+        "if_wide(single_pass)",
+        "phi_terms(search=single_pass)",
+        "phi_terms(features=forward)",
+    ],
+)
+def test_wherever_the_score_would_decide_the_size_a_criterion_of_one_size_is_refused(t):
+    with pytest.raises(ff.FourfoldError, match="different sizes, and mrmr is not") as refusal:
+        ff.System(t, "mrmr")
+    assert "patrick_fischer" not in str(refusal.value)
+
+
+def test_a_budget_with_a_size_takes_a_criterion_of_one_size():
+    costs = {f"x{number}": 1 for number in range(1, 9)}
+    assert len(ff.System("budget(5, size=3)", "mrmr", "lda").fit(X, y, costs=costs).features) == 3
+
+
+def test_a_criterion_that_declares_nothing_serves_a_single_pass():
+    assert len(ff.System("single_pass(size=2)", Counting(len), "lda").fit(X, y).features) == 2

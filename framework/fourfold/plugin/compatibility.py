@@ -20,6 +20,7 @@ P = TypeVar("P", bound=Part)
 
 _PHRASES = {
     "monotone": "is monotone",
+    "comparable_sizes": "can compare sets of different sizes",
     "probabilities": "gives probabilities",
     "estimates": "estimates the class probabilities",
 }
@@ -65,10 +66,15 @@ def _unmet_need(part: Part, need: str, team: Team) -> FourfoldError:
     for slot, other in team.items():
         if other is not part and (fitting := _installed(slot, other, lambda tags: need in tags.offers)):
             return FourfoldError(
-                f"{part.name} needs a {SLOTS[slot].title} that {_PHRASES.get(need, f'offers {need}')}, "
+                f"{_as_needy(part, need)} needs a {SLOTS[slot].title} that {_PHRASES.get(need, f'offers {need}')}, "
                 f"and {other.name} is not one. These would fit: {fitting}."
             )
     return FourfoldError(f'{part.name} needs a part that offers "{need}", and none is installed.')
+
+
+def _as_needy(part: Part, need: str) -> str:
+    """A part's name, with its settings if the need comes from them."""
+    return part.name if need in Tags.by_default(type(part)).needs else text_of(part)
 
 
 def _teams(parts: Team) -> Iterator[Team]:

@@ -9,7 +9,9 @@ import attrs
 
 from fourfold.errors import FourfoldError, suggestion
 
-ABILITIES = frozenset({"monotone", "additive", "probabilities", "estimates", "missing_values", "early_stops"})
+ABILITIES = frozenset(
+    {"monotone", "additive", "comparable_sizes", "probabilities", "estimates", "missing_values", "early_stops"}
+)
 """The words that the framework knows for `offers` and `needs`. Plugins may agree on others."""
 FACTS = frozenset({"costs", "groups", "time", "weights", "priors", "loss"})
 """The facts of a problem that a part may need."""
@@ -27,9 +29,11 @@ class Tags:
         offers: What other parts may rely on, such as "monotone". Probabilities also serve as "estimates". A
             discriminant that offers "missing_values" learns from `data.with_missing()`, and its rule is given NaN.
             One that offers "early_stops" has a rule that is `StopsEarly`, and is priced by what its cases use.
+            A feature criterion offers "comparable_sizes" unless it is `one_size_only`.
         needs: The offers of other parts, and the facts, that it cannot do without.
         honours: The facts that it takes into account. With probabilities, the core applies the "loss" for it.
         uses_criterion: Whether an extraction rule asks the feature criterion.
+        one_size_only: Whether a feature criterion can rank only sets that have the same number of features.
         decisions_only: Whether a discriminant criterion needs only the predicted class, and not probabilities.
         pick: Whether a discriminant criterion picks the "cheapest" of the good candidates, or the "best".
         ranks_rows: Whether a discriminant criterion compares rows with one another, and so needs a whole fold at once.
@@ -48,6 +52,7 @@ class Tags:
     needs: frozenset[str]
     honours: frozenset[str]
     uses_criterion: bool
+    one_size_only: bool
     decisions_only: bool
     pick: str
     ranks_rows: bool
@@ -68,11 +73,15 @@ class Tags:
         if "probabilities" in offers:
             offers |= {"estimates"}
             honours |= {"loss"}
+        one_size_only = bool(getattr(part, "one_size_only", False))
+        if hasattr(part, "bind") and not one_size_only:
+            offers |= {"comparable_sizes"}
         return cls(
             offers=offers,
             needs=_words(part, "needs", ABILITIES | FACTS),
             honours=honours,
             uses_criterion=bool(getattr(part, "uses_criterion", True)),
+            one_size_only=one_size_only,
             decisions_only=bool(getattr(part, "decisions_only", False)),
             pick=getattr(part, "pick", "cheapest"),
             ranks_rows=bool(getattr(part, "ranks_rows", False)),
@@ -94,7 +103,20 @@ class Tags:
         if len(constant) < len(declared):
             with contextlib.suppress(TypeError, ValueError):
                 return cls.of(kind())
-        return cls.of(SimpleNamespace(name=getattr(kind, "name", kind.__name__), **constant))
+            constant |= _with_default_settings(kind, declared.keys() - constant.keys())
+        implying = {name: getattr(kind, name) for name in ("bind", "one_size_only") if hasattr(kind, name)}
+        return cls.of(SimpleNamespace(name=getattr(kind, "name", kind.__name__), **constant, **implying))
+
+
+def _with_default_settings(kind: type, tags: Collection[str]) -> dict[str, Collection[str]]:
+    """Those of some properties that can be worked out from the settings that have a default."""
+    fields = attrs.fields(kind) if attrs.has(kind) else ()
+    defaults = SimpleNamespace(**{field.name: field.default for field in fields if field.default is not attrs.NOTHING})
+    found = {}
+    for tag in tags:
+        with contextlib.suppress(AttributeError, TypeError, ValueError):
+            found[tag] = getattr(kind, tag).fget(defaults)
+    return found
 
 
 def _words(part: object, tag: str, known: frozenset[str], closed: bool = False) -> frozenset[str]:

@@ -48,9 +48,11 @@ def fit_with_others(cls: type, slot: str, part: Any = None) -> list[str]:
     """Sentences on what a part needs, offers, honours and refuses."""
     tags = Tags.by_default(cls) if part is None else Tags.of(part)
     facts = SLOTS[slot].facts
+    implied = {"comparable_sizes", "estimates"} if "probabilities" in tags.offers else {"comparable_sizes"}
     lists = {
         "Needs": sorted(tags.needs) or ["nothing of the other parts"],
-        "Offers": sorted(tags.offers - {"estimates"} if "probabilities" in tags.offers else tags.offers),
+        "Offers": sorted(tags.offers - implied),
+        "Does not offer": ["comparable_sizes"] if tags.one_size_only else [],
         "Honours": [fact for fact in facts if fact in tags.honours],
         "Refuses": [fact for fact in facts if fact not in tags.honours],
     }
