@@ -6,13 +6,14 @@ from fourfold_matching.correlation import Correlation
 from fourfold_matching.fris import Fris
 from fourfold_matching.knn import Knn
 from fourfold_matching.minimum_distance import MinimumDistance
+from fourfold_matching.relief import Relief
 
-__all__ = ["Compactness", "Correlation", "Fris", "Knn", "MinimumDistance"]
+__all__ = ["Compactness", "Correlation", "Fris", "Knn", "MinimumDistance", "Relief"]
 
 
 @hookimpl
 def fourfold_feature_criteria() -> list[type]:
-    return [Compactness, Fris]
+    return [Compactness, Fris, Relief]
 
 
 @hookimpl
