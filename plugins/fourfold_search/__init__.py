@@ -11,6 +11,7 @@ from fourfold_search.forward import Forward
 from fourfold_search.if_wide import IfWide
 from fourfold_search.importance import Importance
 from fourfold_search.individual import Individual
+from fourfold_search.oscillating import Oscillating
 from fourfold_search.recursive import Recursive
 from fourfold_search.single_pass import SinglePass
 from fourfold_search.spa import Spa
@@ -26,6 +27,7 @@ __all__ = [
     "IfWide",
     "Importance",
     "Individual",
+    "Oscillating",
     "Recursive",
     "SinglePass",
     "Spa",
@@ -41,6 +43,7 @@ def fourfold_extraction_rules() -> list[type]:
         Recursive,
         Floating,
         AddDel,
+        Oscillating,
         SinglePass,
         Spa,
         Exhaustive,
