@@ -234,3 +234,13 @@ def test_a_model_without_names_takes_back_the_columns_that_it_asked_for(cancer):
     holed = np.full(X.shape, np.nan)
     holed[:, position] = X[:, position]
     assert recognizer.assess(pd.DataFrame({name: X[:, position]})).measure == recognizer.assess(holed).measure
+
+
+def test_a_derived_column_does_not_ask_again_for_a_sensor_that_was_measured():
+    generator = np.random.default_rng(0)
+    y = np.arange(200) % 2
+    frame = pd.DataFrame(generator.normal(size=(200, 3)) + np.outer(y, [2.5, 0.5, 2]), columns=["a1", "b1", "both"])
+    sensors = {"a": ["a1", "both"], "b": ["b1", "both"]}
+    recognizer = ff.System("all", None, "lda").fit(frame, y, staged=True, sensors=sensors)
+    assert recognizer.next({"a1": 1.25}).measure == ["b"]
+    assert recognizer.next({"a1": 1.25, "b1": 0.2}).measure == ["both"]

@@ -141,9 +141,15 @@ class Progress:
         return np.asarray(self.wanted.any(axis=1))
 
     def to_measure(self, case: int, columns: Sequence[str], sensors: dict[str, tuple[str, ...]]) -> list[str]:
-        """The names of what a case wants: the sensors of its wanted columns, and the columns that belong to none."""
+        """The names of what a case wants: the sensors of its wanted columns, and the columns that belong to none.
+
+        A derived column wants just those of its sensors that have given nothing yet, or else it is named itself.
+        """
+        known = {columns[position] for position in np.flatnonzero(self.used[case]).tolist()}
         names = []
         for position in np.flatnonzero(self.wanted[case]).tolist():
             owners = [sensor for sensor, own in sensors.items() if columns[position] in own]
+            if len(owners) > 1:
+                owners = [sensor for sensor in owners if known.isdisjoint(sensors[sensor])]
             names += owners or [columns[position]]
         return list(dict.fromkeys(names))
