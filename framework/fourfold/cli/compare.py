@@ -39,6 +39,16 @@ def compare(
     sizes: Annotated[
         str | None, Option(metavar="N,N", help="Run each system at each of these numbers of features.")
     ] = None,
+    metrics: Annotated[
+        list[str] | None,
+        Option(
+            metavar="NAME,NAME",
+            help="Any of error, loss, balanced_accuracy, f1, auc, log_loss and mcc. The first orders and tests.",
+        ),
+    ] = None,
+    positive: Annotated[
+        str | None, Option(metavar="LABEL", help="The class whose F1 is given. By default, the mean over the classes.")
+    ] = None,
     test: Annotated[
         str | None, Option(metavar="TABLE", help="Test on this table, not on folds. For one TABLE.")
     ] = None,
@@ -59,12 +69,14 @@ def compare(
     from fourfold.data.training import TrainingSet
     from fourfold.evaluation.comparison import run
     from fourfold.evaluation.comparison.entrants import grid
+    from fourfold.evaluation.comparison.metrics import metrics_named
     from fourfold.io.writing import replacing
     from fourfold.report import comparison as wording
     from fourfold.report.page import write_report
     from fourfold.report.terminal import show
 
     exports = {file: _exporter(file) for file in out or ()}
+    metrics_named(metrics)
     load_plugins(plugins)
     study = Study(problem, layout)
     study.add_tables(tables or [], test)
@@ -76,7 +88,7 @@ def compare(
     tests = {}
     for name, table in study.tables.items():
         try:
-            datasets[name] = read_data(table.path, table.problem, table.layout, prefix=f"{name}: ")
+            datasets[name] = read_data(table.path, table.problem, table.layout, prefix=f"{name}: ", positive=positive)
             if table.test:
                 tests[name] = read_test(table.test, datasets[name], table.layout)
         except FourfoldError as error:
@@ -85,7 +97,7 @@ def compare(
             note(f"{name}: {sentence}")
     with progress_bar("Comparing"):
         options: dict[str, Any] = {"tests": tests, "sizes": _sizes(sizes), "cache": cache, "scheduler": scheduler}
-        comparison = run.compare(study.systems or None, datasets, **options, **testing.keywords)
+        comparison = run.compare(study.systems or None, datasets, metrics=metrics, **options, **testing.keywords)
     try:
         if as_json:
             print(comparison.to_json())

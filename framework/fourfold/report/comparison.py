@@ -3,16 +3,19 @@
 import math
 from collections import Counter
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import attrs
 import numpy as np
 
 from fourfold.errors import counted, listing
-from fourfold.evaluation.comparison.closeness import SHARE_OF_GAIN, WIDEST_MARGIN, risk
+from fourfold.evaluation.comparison.closeness import SHARE_OF_GAIN, WIDEST_MARGIN
 from fourfold.evaluation.comparison.comparison import Comparison
 from fourfold.evaluation.comparison.entrants import BASELINE
 from fourfold.evaluation.comparison.leaderboard import Leaderboard, Ranking
+from fourfold.evaluation.comparison.metrics import ERROR, LOSS, Metric
+from fourfold.evaluation.comparison.rating import Rating
 from fourfold.evaluation.result import Result
 from fourfold.report.choice import noun_for
 from fourfold.report.document import Block, Grid, Heading
@@ -35,7 +38,31 @@ def whole_comparison(comparison: Comparison) -> list[Block]:
         blocks += remarks(comparison, table)
     if len(comparison.tables) > 1:
         blocks += [Heading("Over all the tables"), *ranks(comparison)]
-    return [*blocks, Heading("How to read this"), KEY]
+    return [*blocks, Heading("How to read this"), *key(comparison)]
+
+
+def key(comparison: Comparison) -> list[Block]:
+    if not comparison.metrics or (first := comparison.metrics[0]).counts_mistakes:
+        return [KEY]
+    ordering = (
+        f"The order, p, the bounds and the front go by {first.title}, of which "
+        f"{'more' if first.higher_is_better else 'less'} is better. The margin is on its scale, and at most "
+        f"{WIDEST_MARGIN * first.span:g}. The 95% interval is that of the error."
+    )
+    return [KEY, ordering]
+
+
+def metric_of(board: Leaderboard) -> Metric:
+    """What the systems of a table are judged by. Where no loss is given, the loss is the error."""
+    return board.ratings[board.best].metric
+
+
+def written(value: float | None, metric: Metric) -> str:
+    if metric == ERROR:
+        return percent(value)
+    if metric == LOSS or value is None:
+        return figure(value)
+    return f"{value:z.3f}"
 
 
 def title(comparison: Comparison, table: str) -> str:
@@ -71,7 +98,7 @@ def _recommendation(board: Leaderboard, priced: bool) -> str:
         )
     return (
         f'The cheapest system shown to be within {margin} of it is "{board.cheapest}", with '
-        f"{_needs(cheapest, priced)} and {_risk(cheapest)}: "
+        f"{_needs(cheapest, priced)} and {_risk(board.ratings[board.cheapest])}: "
         f"it is worse by at most {_amount(board.bounds[board.cheapest], board)}."
     )
 
@@ -86,7 +113,11 @@ def _needs(result: Result, priced: bool) -> str:
 
 def _amount(difference: float, board: Leaderboard) -> str:
     """A difference in what the systems of a table are judged by."""
-    return _points(difference) if board.results[board.best].loss is None else figure(difference)
+    return _difference(difference, metric_of(board))
+
+
+def _difference(difference: float, metric: Metric) -> str:
+    return _points(difference) if metric == ERROR else written(difference, metric)
 
 
 def _points(difference: float) -> str:
@@ -103,16 +134,16 @@ def _price(row: dict[str, Any], comparison: Comparison) -> str:
     return "unknown" if is_unknown else figure(row["price"])
 
 
-def _bound(bound: float | None, is_loss: bool) -> str:
+def _bound(bound: float | None, metric: Metric) -> str:
     if bound is None or math.isinf(bound):
         return "-"
-    return figure(bound) if is_loss else percent(bound)
+    return written(bound, metric)
 
 
 def _leader(board: Leaderboard) -> str:
-    best = board.results[board.best]
+    best = board.ratings[board.best]
     others = board.tied[1:]
-    shared = any(risk(board.results[name]) == risk(best) for name in others)
+    shared = any(board.ratings[name].risk == best.risk for name in others)
     first = f'"{board.best}" {"shares" if shared else "is in"} first place, with {_risk(best)}.'
     return (
         f"{first} {listing(others)} cannot be told apart from it."
@@ -121,9 +152,12 @@ def _leader(board: Leaderboard) -> str:
     )
 
 
-def _risk(result: Result) -> str:
-    measure = f"error of {percent(result.error)}" if result.loss is None else f"average loss of {figure(result.loss)}"
-    return f"an optimistic {measure}" if result.optimistic else f"an {measure}"
+def _risk(rating: Rating) -> str:
+    title = "average loss" if rating.metric == LOSS else rating.metric.title
+    if rating.result.optimistic:
+        title = f"optimistic {title}"
+    article = "a" if title.startswith(("balanced", "log")) else "an"
+    return f"{article} {title} of {written(rating.value, rating.metric)}"
 
 
 def grid(comparison: Comparison, *tables: str) -> Grid:
@@ -132,6 +166,7 @@ def grid(comparison: Comparison, *tables: str) -> Grid:
     def given(fact: str) -> bool:
         return any(comparison.tables[table].has(fact) for table in tables)
 
+    boards = comparison.standings
     rows = [row for row in comparison.rows() if row["table"] in tables and row["failure"] is None]
     error = "optimistic error" if any(row["optimistic"] for row in rows) else "error"
     columns: dict[str, Callable[[dict[str, Any]], str]] = {}
@@ -139,6 +174,8 @@ def grid(comparison: Comparison, *tables: str) -> Grid:
         columns["table"] = lambda row: row["table"]
     columns["system"] = lambda row: row["system"]
     labels = len(columns)
+    scores = [metric for metric in comparison.metrics if not metric.counts_mistakes]
+    columns |= {metric.title: partial(_score, metric) for metric in scores}
     columns[error] = lambda row: percent(row["error"])
     columns["95% interval"] = lambda row: span((row["error_low"], row["error_high"]))
     if given("loss"):
@@ -150,11 +187,15 @@ def grid(comparison: Comparison, *tables: str) -> Grid:
         "terms": lambda row: _count(row["terms"]),
         "seconds": lambda row: f"{row['seconds']:.3f}",
         "stability": lambda row: "-" if row["stability"] is None else f"{row['stability']:.2f}",
-        "p": lambda row: _p(row["p_against_best"]),
-        "worse by up to": lambda row: _bound(row["worse_by_at_most"], row["loss"] is not None),
+        "p": lambda row: "-" if row["system"] in boards[row["table"]].unrated else _p(row["p_against_best"]),
+        "worse by up to": lambda row: _bound(row["worse_by_at_most"], metric_of(boards[row["table"]])),
         "front": lambda row: "yes" if row["pareto"] else "",
     }
     return Grid(list(columns), [[cell(row) for cell in columns.values()] for row in rows], labels)
+
+
+def _score(metric: Metric, row: dict[str, Any]) -> str:
+    return written(row[metric.name], metric)
 
 
 def one_grid(comparison: Comparison) -> Grid:
@@ -170,18 +211,34 @@ def remarks(comparison: Comparison, table: str) -> list[Block]:
     board = comparison.standings[table]
     blocks = list[Block]()
     for size in comparison.sizes:
-        if len((rivals := comparison.at_size(table, size)).results) > 1:
+        if len((rivals := comparison.at_size(table, size)).order) > 1:
             blocks.append(f"At size {size}: {_leader(rivals)}")
     beaten = {worse: better for (better, worse), kind in reversed(board.dominance.items()) if kind == "strong"}
     if beaten:
         winners = {better: [name for name in board.order if beaten.get(name) == better] for better in board.order}
         said = "; ".join(f'"{better}" over {listing(worse, 6)}' for better, worse in winners.items() if worse)
-        blocks.append(f"Erring less with no more measurements or terms (dominance): {said}.")
+        better = "Erring less" if board.metric.counts_mistakes else f"A better {board.metric.title}"
+        blocks.append(f"{better} with no more measurements or terms (dominance): {said}.")
+    blocks += _lacking(comparison, board)
     blocks += comparison.notes(table)
     if unknown := [name for name in board.order if not board.is_counted(name)]:
         blocks.append(f"Never named as the cheapest, because what they need is unknown: {listing(unknown)}.")
     blocks += [f'"{name}" failed: {why}' for name, why in comparison.failures[table].items()]
     return blocks + [f"Caution: {caution.title}. {caution.message}" for caution in comparison.cautions[table]]
+
+
+def _lacking(comparison: Comparison, board: Leaderboard) -> list[str]:
+    """Which systems cannot give a metric, and what follows."""
+    sentences = []
+    for metric in comparison.metrics:
+        able = board.rated_by(metric)
+        if BASELINE not in able:
+            sentences.append(f"There is no {metric.title}, because the test rows are all of one class.")
+        elif lacking := [name for name in board.results if name not in able]:
+            sentences.append(f"There is no {metric.title} for {listing(lacking)}, for lack of probabilities.")
+    if board.unrated:
+        sentences.append(f"So the order and the tests leave out {listing(board.unrated)}.")
+    return sentences
 
 
 def notes(comparison: Comparison, table: str) -> list[str]:
@@ -198,7 +255,9 @@ def notes(comparison: Comparison, table: str) -> list[str]:
 def ranks(comparison: Comparison) -> list[Block]:
     if (ranking := comparison.ranking) is None:
         return ["There are no ranks, because fewer than two tables were finished by every system."]
-    results = [comparison.results[table] for table in ranking.tables]
+    # Losses have no common unit, so over tables they are shown as errors.
+    metric = next((each for each in comparison.metrics[:1] if not each.counts_mistakes), ERROR)
+    ratings = [comparison.standings[table].rated_by(metric) for table in ranking.tables]
     sentences = [f'"{ranking.best}" has the best mean rank over {len(ranking.tables)} tables.']
     if len(ranking.tied) == 1:
         sentences.append("It is clearly better than every other.")
@@ -206,7 +265,7 @@ def ranks(comparison: Comparison) -> list[Block]:
         sentences.append("That is too few to test which systems differ, so read each table's own test.")
     else:
         sentences.append(f"{listing(ranking.tied[1:])} cannot be told apart from it.")
-    sentences.append(_recommendation_over_tables(ranking))
+    sentences.append(_recommendation_over_tables(ranking, metric))
     tests = (
         []
         if ranking.friedman is None
@@ -214,14 +273,16 @@ def ranks(comparison: Comparison) -> list[Block]:
     )
     if left_out := [table for table in comparison.tables if table not in ranking.tables]:
         sentences.append(f"Some system failed on {listing(left_out)}, which the ranks leave out.")
-    header = ["system", "mean rank", "mean error", "measurements", "worse by up to"]
+    if unranked := [name for name in comparison.systems if name not in ranking.mean_ranks]:
+        sentences.append(f"The ranks leave out {listing(unranked)}, which could not be rated on every table.")
+    header = ["system", "mean rank", f"mean {metric.title}", "measurements", "worse by up to"]
     rows = [
         [
             name,
             f"{rank:.2f}",
-            percent(float(np.mean([each[name].error for each in results]))),
+            written(float(np.mean([each[name].value for each in ratings])), metric),
             _count(ranking.measurements[name]),
-            _bound(ranking.bounds.get(name), is_loss=False),
+            _bound(ranking.bounds.get(name), metric),
         ]
         for name, rank in ranking.mean_ranks.items()
     ]
@@ -231,13 +292,13 @@ def ranks(comparison: Comparison) -> list[Block]:
     return [" ".join(sentences), Grid([*header, "p"], rows), *tests]
 
 
-def _recommendation_over_tables(ranking: Ranking) -> str:
-    within = f"shown to be within {_points(ranking.margin)} of it on average"
+def _recommendation_over_tables(ranking: Ranking, metric: Metric) -> str:
+    within = f"shown to be within {_difference(ranking.margin, metric)} of it on average"
     if ranking.cheapest == ranking.best:
         return f"No system with fewer measurements is {within}."
     return (
         f'Of the systems {within}, "{ranking.cheapest}" has the fewest measurements: '
-        f"it is worse by at most {_points(ranking.bounds[ranking.cheapest])}."
+        f"it is worse by at most {_difference(ranking.bounds[ranking.cheapest], metric)}."
     )
 
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 import attrs
 
-from fourfold.evaluation.comparison.comparison import COLUMNS, Comparison
+from fourfold.evaluation.comparison.comparison import Comparison
 from fourfold.evaluation.comparison.leaderboard import Pair
 from fourfold.io.spreadsheet import write_csv
 from fourfold.report.comparison import one_grid, whole_comparison
@@ -16,7 +16,7 @@ from fourfold.report.summary import caution_summary, to_json
 def comparison_csv(comparison: Comparison) -> str:
     rows = comparison.rows()
     text = io.StringIO()
-    write_csv(text, COLUMNS, [[row[name] for row in rows] for name in COLUMNS])
+    write_csv(text, comparison.columns, [[row[name] for row in rows] for name in comparison.columns])
     return text.getvalue()
 
 
@@ -35,6 +35,8 @@ def comparison_json(comparison: Comparison) -> str:
             "features": len(comparison.tables[table].features),
             "tested_by": board.results[board.best].method,
             "optimistic": any(each.optimistic for each in board.results.values()),
+            "metric": board.ratings[board.best].metric.name,
+            "unrated": board.unrated,
             "best": board.best,
             "tied": board.tied,
             "margin": board.margin,

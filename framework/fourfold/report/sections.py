@@ -114,7 +114,10 @@ def comparison_sections(comparison: Comparison) -> list[Section]:
             )
         )
     systems = Grid(["name", "system"], list(comparison.systems.items()), 2)
-    return [*sections, Section("The systems, and how to read the tables", [systems, comparison_wording.KEY])]
+    return [
+        *sections,
+        Section("The systems, and how to read the tables", [systems, *comparison_wording.key(comparison)]),
+    ]
 
 
 def _system(system: System) -> list[Block]:

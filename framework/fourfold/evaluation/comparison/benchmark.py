@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import attrs
 import numpy as np
 
+from fourfold.arrays import Array, Indices
 from fourfold.data.dataset import Dataset
 from fourfold.data.splits import Split
 from fourfold.errors import FourfoldError, FourfoldWarning
@@ -16,6 +17,7 @@ from fourfold.evaluation.comparison.cache import Cache, digest
 from fourfold.evaluation.comparison.entrants import BASELINE
 from fourfold.evaluation.comparison.estimator import Estimator
 from fourfold.evaluation.comparison.leaderboard import Leaderboard
+from fourfold.evaluation.comparison.metrics import ERROR, F1, Metric
 from fourfold.evaluation.result import Result
 from fourfold.evaluation.trial import Trial
 from fourfold.evaluation.validation import Validation
@@ -73,15 +75,18 @@ class Benchmark:
         reasons = {name: [each for each in found if isinstance(each, str)] for name, found in self.outcomes.items()}
         return {name: found[0] for name, found in reasons.items() if found}
 
-    def leaderboard(self) -> Leaderboard:
+    def leaderboard(self, metric: Metric) -> Leaderboard:
         finished = {name: [each for each in found if isinstance(each, Trial)] for name, found in self.outcomes.items()}
         results = {name: self._result(trials) for name, trials in finished.items() if len(trials) == len(self.splits)}
         trained = np.mean([len(self.data) if split is None else len(split[0]) for split in self.splits])
-        return Leaderboard(results | {BASELINE: self._baseline()}, float(trained))
+        board = Leaderboard(results | {BASELINE: self._baseline(metric)}, float(trained), metric)
+        if BASELINE in board.unrated:
+            raise FourfoldError(f"The test rows are all of one class, so there is no {metric.title} to order by.")
+        return board
 
     def cautions(self, leaderboard: Leaderboard) -> tuple[Caution, ...]:
         """Those of the best of Fourfold's own systems."""
-        for name in leaderboard.order:
+        for name in (*leaderboard.order, *leaderboard.unrated):
             if isinstance(system := self.entrants.get(name), System):
                 checked = with_cautions(leaderboard.results[name], system, self.data, self.validation)
                 return tuple(attrs.evolve(each, system=name) for each in (*checked.guesses, *checked.cautions))
@@ -92,13 +97,24 @@ class Benchmark:
             return self.validation.test_result(self.data, trials[0])
         return self.validation.result(self.data, [split for split in self.splits if split], trials)
 
-    def _baseline(self) -> Result:
+    def _baseline(self, metric: Metric) -> Result:
+        """The rule that measures nothing and does best by the metric. Its probabilities are the classes' shares."""
         counts = [len(split[1] if split else self.validation.cases(self.data)[1].y) for split in self.splits]
 
-        def always(label: int) -> Result:
-            return self._result([Trial(np.full(count, label), None, None, (), 0, 0.0, 0.0) for count in counts])
+        def deciding(decisions: Sequence[Indices], shares: Array | None = None) -> Result:
+            soft = [None if shares is None else np.tile(shares, (count, 1)) for count in counts]
+            pairs = zip(decisions, soft, strict=True)
+            return self._result([Trial(decided, given, None, (), 0, 0.0, 0.0) for decided, given in pairs])
 
-        return always(always(0).best_guess)
+        blank = deciding([np.full(count, 0) for count in counts])
+        shares = np.bincount(blank.held_out.truths, blank.case_weights, len(blank.classes)) / blank.case_weights.sum()
+        label = int(shares.argmax()) if metric == ERROR else blank.best_guess
+        if metric == F1:
+            if blank.positive is None:  # Guessing in the classes' shares has a higher mean F1 than any one class.
+                random = np.random.default_rng(self.data.seed)
+                return deciding([random.choice(len(shares), count, p=shares) for count in counts], shares)
+            label = blank.positive
+        return deciding([np.full(count, label) for count in counts], shares)
 
 
 def _test_of(data: Dataset, validation: Validation) -> tuple[object, ...]:

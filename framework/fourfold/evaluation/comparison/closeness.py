@@ -78,7 +78,7 @@ def difference(first: Result, second: Result, trained: float) -> Figure:
 def mean_excess(excesses: Sequence[Excess]) -> Excess:
     """Over tables. Tables that happen to agree leave the mean no surer than their own tests make it."""
     estimates: Array = np.array([each.estimate for each in excesses])
-    between = _reach(float(estimates.std(ddof=1)) / math.sqrt(len(excesses)), len(excesses))
+    between = t_reach(float(estimates.std(ddof=1)) / math.sqrt(len(excesses)), len(excesses))
     within = math.hypot(*(each.reach for each in excesses)) / len(excesses)
     return Excess(float(estimates.mean()), max(between, within))
 
@@ -87,10 +87,10 @@ def _paired_reach(other: Result, best: Result, trained: float, level: float) -> 
     """How far to one side the true difference may lie, but for a chance of `level`."""
     if len(best.tests) > 1:
         differences = other.fold_losses - best.fold_losses
-        seen = _reach(corrected_standard_error(differences, size_ratio(best, trained)), len(differences), level)
+        seen = t_reach(corrected_standard_error(differences, size_ratio(best, trained)), len(differences), level)
     else:
         seen = _reach_on_one_test(other, best, level)
-    return math.hypot(seen, _unseen(best))
+    return math.hypot(seen, stake(best) * unseen_share(best, best.case_weights))
 
 
 def _reach_on_one_test(other: Result, best: Result, level: float) -> float:
@@ -103,20 +103,20 @@ def _reach_on_one_test(other: Result, best: Result, level: float) -> float:
         return math.inf
     differences = other.case_losses - best.case_losses
     residuals = np.bincount(positions, differences - weights * differences.sum() / weights.sum())
-    return _reach(float(residuals.std(ddof=1) * math.sqrt(len(distinct)) / weights.sum()), len(distinct), level)
+    return t_reach(float(residuals.std(ddof=1) * math.sqrt(len(distinct)) / weights.sum()), len(distinct), level)
 
 
-def _unseen(result: Result) -> float:
-    """What mistakes could cost that are rare enough to spare every tested case: about 3/n (the rule of three).
+def unseen_share(result: Result, weights: Array) -> float:
+    """How common mistakes could be and still spare every tested case: about 3/n (the rule of three).
 
     Two systems that seldom disagree have almost no variance, and t alone would call them close on a handful of rows.
     """
     rows, once = np.unique(np.concatenate(result.tests), return_index=True)
-    cases = distinct_cases(result.cases, rows, result.case_weights[once])
-    return stake(result) * (1 - math.pow(LEVEL, 1 / cases))
+    cases = distinct_cases(result.cases, rows, weights[once])
+    return 1 - math.pow(LEVEL, 1 / cases)
 
 
-def _reach(standard_error: float, count: int, level: float = LEVEL) -> float:
+def t_reach(standard_error: float, count: int, level: float = LEVEL) -> float:
     from scipy.special import stdtrit
 
     return float(stdtrit(count - 1, 1 - level)) * standard_error

@@ -13,6 +13,7 @@ from fourfold.evaluation.caution import Caution
 from fourfold.evaluation.comparison.entrants import at_size
 from fourfold.evaluation.comparison.given import frame_library
 from fourfold.evaluation.comparison.leaderboard import Leaderboard, Ranking
+from fourfold.evaluation.comparison.metrics import Metric
 from fourfold.evaluation.result import Result
 
 COLUMNS = (
@@ -33,6 +34,7 @@ class Comparison:
         failures: For each table, why each system that failed did so.
         cautions: For each table, the cautions and guesses of the best of Fourfold's own systems.
         sizes: The numbers of features at which the systems ran, if any were asked for.
+        metrics: The metrics that were asked for, each with its `name`. The first orders the systems.
 
     Example:
         >>> import fourfold as ff
@@ -48,6 +50,7 @@ class Comparison:
     failures: Mapping[str, Mapping[str, str]]
     cautions: Mapping[str, tuple[Caution, ...]]
     sizes: tuple[int, ...] = ()
+    metrics: tuple[Metric, ...] = ()
 
     def __repr__(self) -> str:
         return self.to_markdown()
@@ -65,6 +68,11 @@ class Comparison:
         """None unless every system finished at least two tables."""
         finished = {table: board for table, board in self.standings.items() if not self.failures[table]}
         return Ranking.of(finished) if len(finished) > 1 else None
+
+    @property
+    def columns(self) -> list[str]:
+        """The keys of each of the `rows`."""
+        return list(dict.fromkeys([*COLUMNS, *(metric.name for metric in self.metrics)]))
 
     def at_size(self, table: str, size: int) -> Leaderboard:
         """The leaderboard of the systems that ran at one of the `sizes`.
@@ -87,9 +95,9 @@ class Comparison:
         """One for each table and system, best first. A figure that is unknown or does not apply is None."""
         rows = []
         for table, board in self.standings.items():
-            rows += [self._row(table, name) for name in board.order]
+            rows += [self._row(table, name) for name in (*board.order, *board.unrated)]
             rows += [{"table": table, "system": name, "failure": why} for name, why in self.failures[table].items()]
-        return [{column: _finite(row.get(column)) for column in COLUMNS} for row in rows]
+        return [{column: _finite(row.get(column)) for column in self.columns} for row in rows]
 
     def to_frame(self, library: str | None = None) -> Any:
         """The rows as a "pandas" or "polars" frame; by default pandas, if it is installed.
@@ -139,11 +147,11 @@ class Comparison:
             "optimistic": result.optimistic,
             "worse_by_at_most": board.bounds.get(name),
             "close_to_best": name in board.close,
-        }
+        } | {metric.name: metric.of(result) for metric in self.metrics if not metric.counts_mistakes}
 
     def _columns(self) -> dict[str, list[Any]]:
         rows = self.rows()
-        return {name: [row[name] for row in rows] for name in COLUMNS}
+        return {name: [row[name] for row in rows] for name in self.columns}
 
 
 def _finite(value: Any) -> Any:

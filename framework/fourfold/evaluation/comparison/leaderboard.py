@@ -8,9 +8,11 @@ from functools import cached_property
 import attrs
 import numpy as np
 
-from fourfold.evaluation.comparison.closeness import Excess, excess_of, margin_of, mean_excess, risk, stake
+from fourfold.evaluation.comparison.closeness import Excess, mean_excess
 from fourfold.evaluation.comparison.entrants import BASELINE
-from fourfold.evaluation.comparison.significance import LEVEL, holm, p_value, signed_rank
+from fourfold.evaluation.comparison.metrics import LOSS, Metric
+from fourfold.evaluation.comparison.rating import Rating, rating_of
+from fourfold.evaluation.comparison.significance import LEVEL, holm, signed_rank
 from fourfold.evaluation.result import Result
 
 Pair = tuple[str, str]
@@ -24,15 +26,34 @@ def corrected(p_values: Mapping[Pair, float], best: str) -> dict[Pair, float]:
 
 @attrs.frozen(eq=False, slots=False)
 class Leaderboard:
-    """The results of the systems that finished one table. Each split trained on about `trained` rows."""
+    """The results of the systems that finished one table. Each split trained on about `trained` rows.
+
+    The `metric` orders them and drives every test. Those that cannot give it are `unrated`, and take no part.
+    """
 
     results: Mapping[str, Result]
     trained: float
+    metric: Metric = LOSS
+    baseline: Result | None = None
+    """Given if the baseline is not among the results."""
+
+    @cached_property
+    def ratings(self) -> dict[str, Rating]:
+        return self.rated_by(self.metric)
+
+    def rated_by(self, metric: Metric) -> dict[str, Rating]:
+        """For the systems that can give a metric."""
+        ratings = {name: rating_of(result, metric, self.trained) for name, result in self.results.items()}
+        return {name: rating for name, rating in ratings.items() if rating is not None}
+
+    @property
+    def unrated(self) -> list[str]:
+        return [name for name in self.results if name not in self.ratings]
 
     @cached_property
     def order(self) -> list[str]:
         """Best first."""
-        return sorted(self.results, key=lambda name: (risk(self.results[name]), self._cost(name)))
+        return sorted(self.ratings, key=lambda name: (self.ratings[name].risk, self._cost(name)))
 
     @property
     def best(self) -> str:
@@ -42,7 +63,7 @@ class Leaderboard:
     def raw_p_values(self) -> dict[Pair, float]:
         """For each pair, with the better first."""
         pairs = itertools.combinations(self.order, 2)
-        return {(a, b): p_value(self.results[a], self.results[b], self.trained) for a, b in pairs}
+        return {(a, b): self.ratings[a].p_value(self.ratings[b]) for a, b in pairs}
 
     @cached_property
     def p_values(self) -> dict[Pair, float]:
@@ -52,13 +73,19 @@ class Leaderboard:
     @property
     def tied(self) -> list[str]:
         """The best, and those that cannot be told apart from it. The baseline can be by its interval too."""
-        others = [name for name in self.order[1:] if name != BASELINE or not self.results[self.best].beats_baseline]
+        beaten = self.ratings[self.best].interval_beats_baseline
+        others = [name for name in self.order[1:] if name != BASELINE or not beaten]
         return [self.best, *(name for name in others if self.p_values[self.best, name] >= LEVEL)]
 
     @property
     def margin(self) -> float:
-        """How much worse than the best a system may be and still count as close, in error or, if given, loss."""
-        return margin_of(self.results[self.best])
+        """How much worse than the best a system may be and still count as close, on the scale of the metric."""
+        return self.margin_of(self.best)
+
+    def margin_of(self, name: str) -> float:
+        rating = self.ratings[name]
+        baseline = self._baseline and rating_of(self._baseline, self.metric, self.trained)
+        return rating.margin(baseline or rating)
 
     @cached_property
     def bounds(self) -> dict[str, float]:
@@ -80,7 +107,7 @@ class Leaderboard:
         return all(map(math.isfinite, self._cost(name)))
 
     def excess(self, name: str, over: str) -> Excess:
-        return excess_of(self.results[name], self.results[over], self.trained)
+        return self.ratings[name].excess(self.ratings[over])
 
     @cached_property
     def dominance(self) -> dict[Pair, str]:
@@ -88,7 +115,7 @@ class Leaderboard:
         found = {}
         for a, b in itertools.combinations(filter(self.is_counted, self.order), 2):
             smaller = sum(mine <= theirs for mine, theirs in zip(self._cost(a)[1:], self._cost(b)[1:], strict=True))
-            if smaller and risk(self.results[a]) < risk(self.results[b]):
+            if smaller and self.ratings[a].risk < self.ratings[b].risk:
                 found[a, b] = "strong" if smaller == 2 else "weak"
         return found
 
@@ -97,13 +124,18 @@ class Leaderboard:
         """The Pareto front: no other system is as good in risk, price, measurements and terms, and better in one."""
         # A system of unknown size can be placed on the front only by erring least.
         names = [name for name in self.order if name == self.best or self.is_counted(name)]
-        points = {name: np.array([risk(self.results[name]), *self._cost(name)]) for name in names}
+        points = {name: np.array([self.ratings[name].risk, *self._cost(name)]) for name in names}
         return [
             name for name, p in points.items() if not any((q <= p).all() and (q < p).any() for q in points.values())
         ]
 
     def among(self, names: Collection[str]) -> "Leaderboard":
-        return Leaderboard({name: result for name, result in self.results.items() if name in names}, self.trained)
+        results = {name: result for name, result in self.results.items() if name in names}
+        return attrs.evolve(self, results=results, baseline=self._baseline)
+
+    @property
+    def _baseline(self) -> Result | None:
+        return self.results.get(BASELINE, self.baseline)
 
     def _cost(self, name: str) -> tuple[float, float, float]:
         result = self.results[name]
@@ -117,7 +149,7 @@ def _or_infinite(cost: float) -> float:
 
 @attrs.frozen(eq=False)
 class Ranking:
-    """Over the `tables` that every system finished. Rank 1 is the best.
+    """Over the `tables` that every ranked system finished. Rank 1 is the best.
 
     `p_values` are Wilcoxon's with Holm's correction. They count only if Friedman's test finds some difference.
     `bounds` and `margin` are as in a Leaderboard, for the mean over the tables. A loss counts in them as mistakes.
@@ -136,11 +168,9 @@ class Ranking:
         from scipy import stats
 
         results = {table: board.results for table, board in standings.items()}
-        names = list(next(iter(results.values())))
-        # A loss has its own unit on each table, so it is taken as a share of the baseline's.
-        risks = np.array(
-            [[risk(each[name]) / (each[name].baseline_loss or 1) for name in names] for each in results.values()]
-        )
+        ratings = [board.ratings for board in standings.values()]
+        names = [name for name in ratings[0] if all(name in each for each in ratings)]
+        risks = np.array([[each[name].risk / each[name].unit for name in names] for each in ratings])
         ranks = dict(zip(names, stats.rankdata(risks, axis=1).mean(axis=0).tolist(), strict=True))
         order = sorted(names, key=ranks.__getitem__)
         columns = dict(zip(names, risks.T, strict=True))
@@ -158,7 +188,7 @@ class Ranking:
                 name: float(np.mean([each[name].measurements for each in results.values()])) for name in order
             },
             bounds={name: _mean_bound(standings.values(), name, best) for name in order[1:]},
-            margin=float(np.mean([margin_of(each[best]) / stake(each[best]) for each in results.values()])),
+            margin=float(np.mean([_unit_margin(board, best) for board in standings.values()])),
         )
 
     @property
@@ -173,8 +203,12 @@ class Ranking:
     @property
     def tied(self) -> list[str]:
         """The best, and those that cannot be told apart from it."""
-        differ = self.friedman is None or self.friedman < LEVEL
-        return [name for name in self.mean_ranks if not (differ and self.p_values.get((self.best, name), 1) < LEVEL)]
+        return [name for name in self.mean_ranks if not self.differ(self.best, name)]
+
+    def differ(self, better: str, worse: str) -> bool:
+        """Whether the tests tell two systems apart."""
+        some_differ = self.friedman is None or self.friedman < LEVEL
+        return some_differ and self.p_values.get((better, worse), 1) < LEVEL
 
     @property
     def close(self) -> list[str]:
@@ -187,10 +221,19 @@ class Ranking:
         return min(self.close, key=lambda name: _or_infinite(self.measurements[name]))
 
 
+def _unit(board: Leaderboard, best: str) -> float:
+    """Only a loss has a scale that differs between tables."""
+    return board.ratings[best].stake if board.metric.counts_mistakes else 1.0
+
+
+def _unit_margin(board: Leaderboard, best: str) -> float:
+    return board.margin_of(best) / _unit(board, best)
+
+
 def _mean_bound(standings: Collection[Leaderboard], name: str, best: str) -> float:
     excesses = []
     for board in standings:
         excess = board.excess(name, best)
-        unit = stake(board.results[best])
+        unit = _unit(board, best)
         excesses.append(Excess(excess.estimate / unit, excess.reach / unit))
     return mean_excess(excesses).bound

@@ -18,6 +18,7 @@ from fourfold.evaluation.comparison.cache import Cache
 from fourfold.evaluation.comparison.comparison import Comparison
 from fourfold.evaluation.comparison.entrants import BASELINE, entrants
 from fourfold.evaluation.comparison.estimator import Estimator
+from fourfold.evaluation.comparison.metrics import LOSS, metrics_named
 from fourfold.evaluation.trial import Trial, run_trial
 from fourfold.evaluation.validation import Validation
 from fourfold.io.reading import read_table
@@ -35,6 +36,7 @@ def compare(
     repeats: int | None = None,
     tests: Mapping[str, Any] | None = None,
     sizes: Sequence[int] | None = None,
+    metrics: str | Sequence[str] | None = None,
     seed: int | None = None,
     jobs: int | None = 1,
     cache: str | os.PathLike[str] | None = None,
@@ -53,6 +55,8 @@ def compare(
         repeats: How often a number of folds is repeated. By default 3 times, or once past 2000 rows.
         tests: Separate test tables, under the names of their training tables.
         sizes: Numbers of features. Each system that can be asked for a size runs at each of them.
+        metrics: Any of "error", "loss", "balanced_accuracy", "f1", "auc", "log_loss" and "mcc". The first orders the
+            systems and drives the tests. By default that is the loss if one is given, and otherwise the error.
         cache: A folder that keeps finished work. A part with no source file, as in a notebook, is not cached.
         scheduler: The address of a Dask cluster to run on.
         seed: The seed of the splits and of every random choice. By default it is the Dataset's.
@@ -68,6 +72,7 @@ def compare(
         ['all features', 'baseline', 'two']
     """
     sizes = None if sizes is None else np.ravel(sizes).tolist()
+    asked = metrics_named(metrics)
     datasets = _datasets(tables, facts, seed)
     tests = tests or {}
     if unknown := [name for name in tests if name not in datasets]:
@@ -89,12 +94,12 @@ def compare(
             raise FourfoldError(f"{name}: {error}") from None
     with progress.watching():
         _run_pending(list(benchmarks.values()), store, cores, scheduler)
-        leaderboards = {name: each.leaderboard() for name, each in benchmarks.items()}
+        leaderboards = {name: each.leaderboard(asked[0] if asked else LOSS) for name, each in benchmarks.items()}
         cautions = {name: each.cautions(leaderboards[name]) if checks else () for name, each in benchmarks.items()}
     texts = {name: _text_of(each) for name, each in named.items()}
     texts[BASELINE] = "the best rule that measures nothing"
     failures = {name: each.failures() for name, each in benchmarks.items()}
-    return Comparison(texts, datasets, leaderboards, failures, cautions, tuple(sizes or ()))
+    return Comparison(texts, datasets, leaderboards, failures, cautions, tuple(sizes or ()), asked)
 
 
 def _shared(cv: Resampling, datasets: Sequence[Dataset]) -> Resampling:

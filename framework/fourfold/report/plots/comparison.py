@@ -6,16 +6,16 @@ from matplotlib.axis import Axis
 from matplotlib.ticker import MaxNLocator
 
 from fourfold.errors import FourfoldError, suggestion
-from fourfold.evaluation.comparison.closeness import risk
 from fourfold.evaluation.comparison.comparison import Comparison
 from fourfold.evaluation.comparison.entrants import BASELINE
 from fourfold.evaluation.comparison.leaderboard import Leaderboard
-from fourfold.report.figures import figure, percent
+from fourfold.evaluation.comparison.metrics import ERROR
+from fourfold.report.comparison import metric_of, written
 from fourfold.report.plots.style import FAINT, MARK, STRONG, as_percent, name_rows, prepared
 
 
 def errors(comparison: Comparison, table: str | None = None, ax: Axes | None = None) -> Axes:
-    """Each system's error or, if one was given, loss, with its 95% interval. They are numbered from the best.
+    """Each system's error, loss or first metric, with its 95% interval. They are numbered from the best.
 
     The margin is shaded, and a triangle marks the upper bound on how far each system trails the best.
 
@@ -32,17 +32,21 @@ def errors(comparison: Comparison, table: str | None = None, ax: Axes | None = N
     """
     board = _leaderboard(comparison, table)
     ax = prepared(ax, (7, 1 + 0.3 * len(names := _shown(board))))
-    least = risk(board.results[board.best])
-    ax.axvspan(least, least + board.margin, color=STRONG, alpha=0.12, linewidth=0)
+    sign = board.metric.sign
+    best = board.ratings[board.best].value
+    ax.axvspan(best, best + sign * board.margin, color=STRONG, alpha=0.12, linewidth=0)
     for row, name in enumerate(names):
-        result = board.results[name]
+        rating = board.ratings[name]
         ink = STRONG if name in board.close else FAINT
-        ax.plot(result.loss_interval or result.interval, [row, row], color=ink, linewidth=2)
-        ax.plot(risk(result), row, "o", color=ink)
+        ax.plot(rating.interval, [row, row], color=ink, linewidth=2)
+        ax.plot(rating.value, row, "o", color=ink)
         if name in board.bounds:
-            ax.scatter(least + board.bounds[name], row, s=22, marker="<", color=MARK, zorder=3)
+            ax.scatter(
+                best + sign * board.bounds[name], row, s=22, marker="<" if sign > 0 else ">", color=MARK, zorder=3
+            )
     name_rows(ax, [f"{number}. {name}" for number, name in enumerate(names, start=1)])
-    ax.set_xlim(left=0)
+    if sign > 0:
+        ax.set_xlim(left=0)
     _name_risk(ax.xaxis, board)
     ax.grid(axis="x", alpha=0.25)
     return ax
@@ -72,9 +76,11 @@ def pareto_front(comparison: Comparison, table: str | None = None, ax: Axes | No
         ax.set_title(f"not shown, of unknown size: no. {', '.join(unknown)}", fontsize=8, loc="right")
     results = [board.results[name] for name in names]
     priced = any(each.price for each in results)
-    x, y = np.array([(each.price if priced else each.measurements, risk(each)) for each in results]).T
-    order = np.lexsort((y, x))
-    front = order[np.diff(np.minimum.accumulate(y[order]), prepend=np.inf) < 0]
+    x = np.array([each.price if priced else each.measurements for each in results])
+    risks = np.array([board.ratings[name].risk for name in names])
+    y = board.metric.sign * risks
+    order = np.lexsort((risks, x))
+    front = order[np.diff(np.minimum.accumulate(risks[order]), prepend=np.inf) < 0]
     ax.step(x[front], y[front], where="post", color=MARK, linewidth=1.2, zorder=1)
     for at in reversed(range(len(results))):
         ink = STRONG if names[at] in board.close else FAINT
@@ -97,7 +103,8 @@ def pareto_front(comparison: Comparison, table: str | None = None, ax: Axes | No
     ax.margins(0.1)
     ax.set_xlabel("price" if priced else "measurements")
     ax.set_xlim(left=max(ax.get_xlim()[0], 0))
-    ax.set_ylim(bottom=max(ax.get_ylim()[0], 0))
+    least, most = metric_of(board).limits
+    ax.set_ylim(max(ax.get_ylim()[0], least), min(ax.get_ylim()[1], most))
     _name_risk(ax.yaxis, board)
     return ax
 
@@ -138,16 +145,17 @@ def _leaderboard(comparison: Comparison, table: str | None) -> Leaderboard:
 def _shown(board: Leaderboard) -> list[str]:
     """A baseline that is far behind would squeeze the rest together, so the axis names it instead."""
     *others, last = board.order
-    far = last == BASELINE and others and risk(board.results[last]) > 2 * risk(board.results[others[-1]])
+    ideal = min(board.metric.sign * limit for limit in board.metric.limits)
+    shortfalls = [board.ratings[name].risk - ideal for name in board.order]
+    far = last == BASELINE and others and shortfalls[-1] > 2 * shortfalls[-2]
     return others if far and last not in board.tied else board.order
 
 
 def _name_risk(axis: Axis, board: Leaderboard) -> None:
-    result = board.results[BASELINE]
-    name, write = ("error", percent) if result.loss is None else ("mean loss", figure)
-    aside = "" if BASELINE in _shown(board) else f" (baseline {write(risk(result))})"
-    if result.optimistic:
-        name = f"optimistic {name}"
+    metric = metric_of(board)
+    baseline = board.ratings[BASELINE]
+    name = f"optimistic {metric.title}" if baseline.result.optimistic else metric.title
+    aside = "" if BASELINE in _shown(board) else f" (baseline {written(baseline.value, metric)})"
     axis.set_label_text(name + aside)
-    if result.loss is None:
+    if metric == ERROR:
         as_percent(axis)
