@@ -30,7 +30,8 @@ def compare(
     ] = None,
     *,
     system: Annotated[
-        list[str] | None, Option(metavar="NAME_OR_FILE", help="A named system, or a TOML file of systems and tables.")
+        list[str] | None,
+        Option(metavar="NAME_OR_FILE", help="A named system, all, or a TOML file of systems and tables."),
     ] = None,
     t: Annotated[list[str] | None, _slot("t", "extraction")] = None,
     b: Annotated[list[str] | None, _slot("b", "feature-criterion")] = None,
@@ -97,7 +98,7 @@ def compare(
             note(f"{name}: {sentence}")
     with progress_bar("Comparing"):
         options: dict[str, Any] = {"tests": tests, "sizes": _sizes(sizes), "cache": cache, "scheduler": scheduler}
-        comparison = run.compare(study.systems or None, datasets, metrics=metrics, **options, **testing.keywords)
+        comparison = run.compare(study.entrants, datasets, metrics=metrics, **options, **testing.keywords)
     try:
         if as_json:
             print(comparison.to_json())

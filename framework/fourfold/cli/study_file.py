@@ -10,7 +10,7 @@ from typing import Any
 from fourfold.cli.options import Layout, Problem
 from fourfold.data.missing import MissingCodes
 from fourfold.errors import FourfoldError, suggestion
-from fourfold.evaluation.comparison.entrants import grid
+from fourfold.evaluation.comparison.entrants import ALL, grid
 from fourfold.evaluation.comparison.run import table_names
 from fourfold.io.reading import COLUMN_LISTS
 from fourfold.io.samples import is_sample
@@ -36,6 +36,7 @@ class Study:
 
     def __init__(self, problem: Problem, layout: Layout) -> None:
         self.systems: dict[str, System] = {}
+        self.wants_all = False
         self.tables: dict[str, TableEntry] = {}
         self._usual = TableEntry("", None, problem, layout)
         self._read: list[str] = []
@@ -46,6 +47,12 @@ class Study:
         yield from self._read
         for table in self.tables.values():
             yield from (table.path, table.test, table.problem.loss, table.problem.costs)
+
+    @property
+    def entrants(self) -> dict[str, System | str] | None:
+        """As `compare` takes them. The key of "all" is not used, and only has to be no system's name."""
+        every = {"": ALL} if self.wants_all else {}
+        return {**self.systems, **every} or None
 
     def add_tables(self, sources: Sequence[str], test: str | None) -> None:
         if test is not None and len(sources) != 1:
@@ -59,7 +66,10 @@ class Study:
                 raise FourfoldError(f'Two different systems are named "{name}".')
 
     def add(self, given: str) -> None:
-        """A named system, or a file."""
+        """A named system, all of them, or a file."""
+        if given == ALL:
+            self.wants_all = True
+            return
         if not is_study_file(given):
             self.add_systems({given: System.named(given)})
             return
@@ -69,6 +79,9 @@ class Study:
 
     def _add_file(self, content: dict[str, Any], folder: Path) -> None:
         _check_keys(content, ("systems", "grid", "tables"), "the file")
+        if isinstance(names := content.get("systems"), list) and ALL in names:
+            self.wants_all = True
+            content["systems"] = [name for name in names if name != ALL]
         self.add_systems(_systems(content))
         if "grid" in content:
             self.add_systems(grid(**_slots(content["grid"], "[grid]")))
@@ -112,6 +125,8 @@ def is_study_file(given: str) -> bool:
 
 def one_system(given: str) -> System:
     """A named system, or the only system of a file."""
+    if given == ALL:
+        raise FourfoldError("fit takes one system. To rate all of them, use compare.")
     if not is_study_file(given):
         return System.named(given)
     with _reading(given) as content:

@@ -224,7 +224,15 @@ def remarks(comparison: Comparison, table: str) -> list[Block]:
     if unknown := [name for name in board.order if not board.is_counted(name)]:
         blocks.append(f"Never named as the cheapest, because what they need is unknown: {listing(unknown)}.")
     blocks += [f'"{name}" failed: {why}' for name, why in comparison.failures[table].items()]
+    blocks += _unsuited(comparison, table)
     return blocks + [f"Caution: {caution.title}. {caution.message}" for caution in comparison.cautions[table]]
+
+
+def _unsuited(comparison: Comparison, table: str) -> list[str]:
+    names: dict[str, list[str]] = {}
+    for name, reason in comparison.unsuited[table].items():
+        names.setdefault(reason, []).append(name)
+    return [f"Left out as unsuited to this table, {listing(alike)}: {reason}" for reason, alike in names.items()]
 
 
 def _lacking(comparison: Comparison, board: Leaderboard) -> list[str]:

@@ -46,6 +46,7 @@ def comparison_json(comparison: Comparison) -> str:
             "p_values": _listed(board.p_values, "p"),
             "dominance": _listed(board.dominance, "kind"),
             "failures": comparison.failures[table],
+            "unsuited": comparison.unsuited[table],
             "notes": comparison.notes(table),
             "cautions": list(map(caution_summary, comparison.cautions[table])),
         }

@@ -10,7 +10,6 @@ import attrs
 import fourfold
 from fourfold.data.dataset import Dataset
 from fourfold.evaluation.caution import Caution
-from fourfold.evaluation.comparison.entrants import at_size
 from fourfold.evaluation.comparison.given import frame_library
 from fourfold.evaluation.comparison.leaderboard import Leaderboard, Ranking
 from fourfold.evaluation.comparison.metrics import Metric
@@ -35,6 +34,8 @@ class Comparison:
         cautions: For each table, the cautions and guesses of the best of Fourfold's own systems.
         sizes: The numbers of features at which the systems ran, if any were asked for.
         metrics: The metrics that were asked for, each with its `name`. The first orders the systems.
+        unsuited: For each table, why each system that came from "all" could not take it. Those are not failures.
+        series: For each system that ran at the `sizes`, its name at each of them.
 
     Example:
         >>> import fourfold as ff
@@ -51,6 +52,8 @@ class Comparison:
     cautions: Mapping[str, tuple[Caution, ...]]
     sizes: tuple[int, ...] = ()
     metrics: tuple[Metric, ...] = ()
+    unsuited: Mapping[str, Mapping[str, str]] = attrs.field(factory=dict)
+    series: Mapping[str, Mapping[int, str]] = attrs.field(factory=dict)
 
     def __repr__(self) -> str:
         return self.to_markdown()
@@ -65,7 +68,7 @@ class Comparison:
 
     @cached_property
     def ranking(self) -> Ranking | None:
-        """None unless every system finished at least two tables."""
+        """Over the tables with no failure, of the systems that were rated on each. None unless there are two."""
         finished = {table: board for table, board in self.standings.items() if not self.failures[table]}
         return Ranking.of(finished) if len(finished) > 1 else None
 
@@ -81,7 +84,7 @@ class Comparison:
             table: The name of a table.
             size: The number of features.
         """
-        return self.standings[table].among([name for name in self.systems if name.endswith(at_size("", size))])
+        return self.standings[table].among([names[size] for names in self.series.values() if size in names])
 
     def notes(self, table: str) -> list[str]:
         """How the table that each outside estimator got differed from the user's.

@@ -5,14 +5,19 @@ import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+import attrs
+
 from fourfold.data.dataset import Dataset
 from fourfold.errors import FourfoldError, FourfoldWarning
 from fourfold.evaluation.comparison.estimator import Estimator
 from fourfold.plugin.contracts import SLOTS
+from fourfold.plugin.registry import SYSTEMS, registry
 from fourfold.plugin.text import text_of
 from fourfold.selection.builtin import USUAL_CRITERIA, USUAL_ON_NARROW_TABLES, USUAL_SYSTEMS
 from fourfold.selection.system import Filling, System, alternatives_in
 
+ALL = "all"
+"""In place of a system, it stands for every named one."""
 BASELINE = "baseline"
 EVERYTHING = "all features"
 
@@ -61,7 +66,19 @@ def grid(
     return systems
 
 
-def entrants(given: Any, sizes: Sequence[int] | None, tables: Iterable[Dataset]) -> dict[str, System | Estimator]:
+@attrs.frozen
+class Entrants:
+    """The systems by name. The `optional` ones came from "all", so a table that they cannot take is no failure.
+
+    `series` has, for each system that was asked for several sizes, its name at each size.
+    """
+
+    named: dict[str, System | Estimator]
+    optional: set[str]
+    series: dict[str, dict[int, str]]
+
+
+def entrants(given: Any, sizes: Sequence[int] | None, tables: Iterable[Dataset]) -> Entrants:
     """What `compare` was given, at each size, and then the best of the default discriminants on all the features."""
     if given is None:
         given = grid(feature_criterion=USUAL_CRITERIA) if sizes else _usual(tables)
@@ -70,17 +87,41 @@ def entrants(given: Any, sizes: Sequence[int] | None, tables: Iterable[Dataset])
         given = {_name_of(each): each for each in listed}
         if len(given) < len(listed):
             raise FourfoldError("Two of the systems are alike. Give them as a dict, each with its own name.")
-    named: dict[str, System | Estimator] = {}
-    for name, each in given.items():
-        entrant = _entrant(str(name), each)
+    chosen = {str(name): _entrant(str(name), each) for name, each in given.items() if not _means_all(each)}
+    installed = _installed(chosen) if any(map(_means_all, given.values())) else {}
+    found = Entrants({}, set(), {})
+    for name, entrant in (chosen | installed).items():
+        versions = {name: entrant}
         if sizes and isinstance(entrant, System) and entrant.takes_a_size:
-            named |= {at_size(name, size): entrant.sized(size) for size in sizes}
-        else:
-            named[str(name)] = entrant
+            versions = {at_size(name, size): entrant.sized(size) for size in sizes}
+            found.series[name] = {size: at_size(name, size) for size in sorted(sizes)}
+        found.named.update(versions)
+        if name in installed:
+            found.optional.update(versions)
     everything = on_all_features()
-    if BASELINE in named or named.get(EVERYTHING, everything) != everything:
+    if BASELINE in found.named or found.named.setdefault(EVERYTHING, everything) != everything:
         raise FourfoldError(f'"{BASELINE}" and "{EVERYTHING}" are in every comparison. Give your system another name.')
-    return named | {EVERYTHING: everything}
+    return found
+
+
+def _means_all(given: object) -> bool:
+    return isinstance(given, str) and given == ALL
+
+
+def _installed(chosen: Mapping[str, System | Estimator]) -> dict[str, System]:
+    """Every named system that is not chosen already. A name that two of them share gets its plugin's in front."""
+    offers = registry().offers[SYSTEMS]
+    taken = [*chosen, BASELINE, *(offer.name for offer in offers)]
+    systems = {}
+    for offer in offers:
+        try:
+            system = System.named(offer.full_name)
+        except FourfoldError as error:
+            warnings.warn(f'Left "{offer.name}" out: {error}', FourfoldWarning, stacklevel=4)
+            continue
+        if system not in chosen.values():
+            systems[offer.name if taken.count(offer.name) == 1 else offer.full_name] = system
+    return systems
 
 
 def on_all_features() -> System:

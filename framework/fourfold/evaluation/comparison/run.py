@@ -47,8 +47,8 @@ def compare(
     """Evaluate systems on the same splits of some tables, beside the baseline and a rule on all the features.
 
     Args:
-        systems: A dict from names to Systems, names of systems or scikit-learn classifiers. A list will do, and None
-            runs a usual set.
+        systems: A dict from names to Systems, names of systems or scikit-learn classifiers. A list will do. None
+            runs a usual set, and "all" every named system that suits a table.
         tables: A dict from names to Datasets, pairs (X, y) or files. A list, or one table, will do.
         cv: A number of folds, "loo" to leave one out, "train" for the training rows, a scikit-learn splitter,
             or a list or generator of (train, test) positions.
@@ -80,7 +80,7 @@ def compare(
             f'There is a test table for "{unknown[0]}", but no such table. {suggestion(unknown[0], datasets)}'
         )
     cv = _shared(cv, [data for name, data in datasets.items() if name not in tests])
-    named = entrants(systems, sizes, datasets.values())
+    field = entrants(systems, sizes, datasets.values())
     cores = check_jobs(jobs)
     store = None if cache is None else Cache(cache)
     benchmarks = {}
@@ -89,17 +89,22 @@ def compare(
             validation = (
                 Validation(5, None, tests[name], cores) if name in tests else Validation(cv, repeats, None, cores)
             )
-            benchmarks[name] = Benchmark.of(data, validation, named, store)
+            benchmarks[name] = Benchmark.of(data, validation, field.named, store)
         except FourfoldError as error:
             raise FourfoldError(f"{name}: {error}") from None
     with progress.watching():
         _run_pending(list(benchmarks.values()), store, cores, scheduler)
         leaderboards = {name: each.leaderboard(asked[0] if asked else LOSS) for name, each in benchmarks.items()}
         cautions = {name: each.cautions(leaderboards[name]) if checks else () for name, each in benchmarks.items()}
-    texts = {name: _text_of(each) for name, each in named.items()}
+    texts = {name: _text_of(each) for name, each in field.named.items()}
     texts[BASELINE] = "the best rule that measures nothing"
-    failures = {name: each.failures() for name, each in benchmarks.items()}
-    return Comparison(texts, datasets, leaderboards, failures, cautions, tuple(sizes or ()), asked)
+    failures = {table: each.failures() for table, each in benchmarks.items()}
+    unsuited = {
+        table: {name: found.pop(name) for name in list(found) if name in field.optional}
+        for table, found in failures.items()
+    }
+    sized = tuple(sizes or ())
+    return Comparison(texts, datasets, leaderboards, failures, cautions, sized, asked, unsuited, field.series)
 
 
 def _shared(cv: Resampling, datasets: Sequence[Dataset]) -> Resampling:
