@@ -29,6 +29,10 @@ KEY = (
     f"the margin: {SHARE_OF_GAIN:.0%} of what the best gains over the baseline, and at most {100 * WIDEST_MARGIN:g} "
     "more mistakes in 100 cases. A system is on the Pareto front if no other beats it in both error and size."
 )
+RECOVERY_KEY = (
+    "Feature recall is the share of the relevant features that a design chose, itself or by a copy. Feature precision "
+    "is the number that it found so, over the number that it chose. Both are means over the splits."
+)
 
 
 def whole_comparison(comparison: Comparison) -> list[Block]:
@@ -42,14 +46,15 @@ def whole_comparison(comparison: Comparison) -> list[Block]:
 
 
 def key(comparison: Comparison) -> list[Block]:
+    blocks: list[Block] = [KEY, RECOVERY_KEY] if comparison.relevant else [KEY]
     if not comparison.metrics or (first := comparison.metrics[0]).counts_mistakes:
-        return [KEY]
+        return blocks
     ordering = (
         f"The order, p, the bounds and the front go by {first.title}, of which "
         f"{'more' if first.higher_is_better else 'less'} is better. The margin is on its scale, and at most "
         f"{WIDEST_MARGIN * first.span:g}. The 95% interval is that of the error."
     )
-    return [KEY, ordering]
+    return [*blocks, ordering]
 
 
 def metric_of(board: Leaderboard) -> Metric:
@@ -182,6 +187,9 @@ def grid(comparison: Comparison, *tables: str) -> Grid:
         columns["mean loss"] = lambda row: figure(row["loss"])
     if given("costs"):
         columns["price"] = lambda row: _price(row, comparison)
+    if any(table in comparison.relevant for table in tables):
+        columns["feature precision"] = lambda row: percent(row["feature_precision"])
+        columns["feature recall"] = lambda row: percent(row["feature_recall"])
     columns |= {
         "measurements": lambda row: _count(row["measurements"]),
         "terms": lambda row: _count(row["terms"]),

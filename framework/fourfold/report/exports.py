@@ -47,6 +47,7 @@ def comparison_json(comparison: Comparison) -> str:
             "dominance": _listed(board.dominance, "kind"),
             "failures": comparison.failures[table],
             "unsuited": comparison.unsuited[table],
+            "relevant": comparison.relevant.get(table),
             "notes": comparison.notes(table),
             "cautions": list(map(caution_summary, comparison.cautions[table])),
         }

@@ -13,6 +13,7 @@ from fourfold.evaluation.caution import Caution
 from fourfold.evaluation.comparison.given import frame_library
 from fourfold.evaluation.comparison.leaderboard import Leaderboard, Ranking
 from fourfold.evaluation.comparison.metrics import Metric
+from fourfold.evaluation.comparison.recovery import Recovery, Relevant
 from fourfold.evaluation.result import Result
 
 COLUMNS = (
@@ -20,6 +21,7 @@ COLUMNS = (
     *("stability", "auc", "p_against_best", "tied_with_best", "pareto", "optimistic", "failure"),
     *("worse_by_at_most", "close_to_best"),
 )
+RECOVERY_COLUMNS = ("feature_precision", "feature_recall")
 
 
 @attrs.frozen(eq=False, slots=False, repr=False)
@@ -36,6 +38,7 @@ class Comparison:
         metrics: The metrics that were asked for, each with its `name`. The first orders the systems.
         unsuited: For each table, why each system that came from "all" could not take it. Those are not failures.
         series: For each system that ran at the `sizes`, its name at each of them.
+        relevant: The relevant features of each table for which they are known, each with its copies.
 
     Example:
         >>> import fourfold as ff
@@ -54,6 +57,7 @@ class Comparison:
     metrics: tuple[Metric, ...] = ()
     unsuited: Mapping[str, Mapping[str, str]] = attrs.field(factory=dict)
     series: Mapping[str, Mapping[int, str]] = attrs.field(factory=dict)
+    relevant: Mapping[str, Relevant] = attrs.field(factory=dict)
 
     def __repr__(self) -> str:
         return self.to_markdown()
@@ -75,7 +79,8 @@ class Comparison:
     @property
     def columns(self) -> list[str]:
         """The keys of each of the `rows`."""
-        return list(dict.fromkeys([*COLUMNS, *(metric.name for metric in self.metrics)]))
+        recovered = RECOVERY_COLUMNS if self.relevant else ()
+        return list(dict.fromkeys([*COLUMNS, *(metric.name for metric in self.metrics), *recovered]))
 
     def at_size(self, table: str, size: int) -> Leaderboard:
         """The leaderboard of the systems that ran at one of the `sizes`.
@@ -85,6 +90,15 @@ class Comparison:
             size: The number of features.
         """
         return self.standings[table].among([names[size] for names in self.series.values() if size in names])
+
+    def recovery(self, table: str, system: str) -> Recovery:
+        """A system's `precision` and `recall` of the relevant features, as means over the splits. None is unknown.
+
+        Args:
+            table: The name of a table.
+            system: The name of a system.
+        """
+        return Recovery.of(self.results[table][system], self.relevant.get(table, ()))
 
     def notes(self, table: str) -> list[str]:
         """How the table that each outside estimator got differed from the user's.
@@ -131,6 +145,7 @@ class Comparison:
     def _row(self, table: str, name: str) -> dict[str, Any]:
         board = self.standings[table]
         result = board.results[name]
+        recovery = self.recovery(table, name)
         return {
             "table": table,
             "system": name,
@@ -150,6 +165,8 @@ class Comparison:
             "optimistic": result.optimistic,
             "worse_by_at_most": board.bounds.get(name),
             "close_to_best": name in board.close,
+            "feature_precision": recovery.precision,
+            "feature_recall": recovery.recall,
         } | {metric.name: metric.of(result) for metric in self.metrics if not metric.counts_mistakes}
 
     def _columns(self) -> dict[str, list[Any]]:

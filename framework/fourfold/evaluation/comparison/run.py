@@ -19,6 +19,7 @@ from fourfold.evaluation.comparison.comparison import Comparison
 from fourfold.evaluation.comparison.entrants import BASELINE, entrants
 from fourfold.evaluation.comparison.estimator import Estimator
 from fourfold.evaluation.comparison.metrics import LOSS, metrics_named
+from fourfold.evaluation.comparison.recovery import Relevant, checked_relevant
 from fourfold.evaluation.trial import Trial, run_trial
 from fourfold.evaluation.validation import Validation
 from fourfold.io.reading import read_table
@@ -37,6 +38,7 @@ def compare(
     tests: Mapping[str, Any] | None = None,
     sizes: Sequence[int] | None = None,
     metrics: str | Sequence[str] | None = None,
+    relevant: Mapping[str, Sequence[str | Sequence[str]]] | None = None,
     seed: int | None = None,
     jobs: int | None = 1,
     cache: str | os.PathLike[str] | None = None,
@@ -57,6 +59,8 @@ def compare(
         sizes: Numbers of features. Each system that can be asked for a size runs at each of them.
         metrics: Any of "error", "loss", "balanced_accuracy", "f1", "auc", "log_loss" and "mcc". The first orders the
             systems and drives the tests. By default that is the loss if one is given, and otherwise the error.
+        relevant: The columns that are known to matter, under the name of their table. A list among them stands for
+            copies of one feature. Each system then gets its precision and recall of them, as on a synthetic table.
         cache: A folder that keeps finished work. A part with no source file, as in a notebook, is not cached.
         scheduler: The address of a Dask cluster to run on.
         seed: The seed of the splits and of every random choice. By default it is the Dataset's.
@@ -79,6 +83,7 @@ def compare(
         raise FourfoldError(
             f'There is a test table for "{unknown[0]}", but no such table. {suggestion(unknown[0], datasets)}'
         )
+    known = _relevant(relevant or {}, datasets)
     cv = _shared(cv, [data for name, data in datasets.items() if name not in tests])
     field = entrants(systems, sizes, datasets.values())
     cores = check_jobs(jobs)
@@ -104,7 +109,20 @@ def compare(
         for table, found in failures.items()
     }
     sized = tuple(sizes or ())
-    return Comparison(texts, datasets, leaderboards, failures, cautions, sized, asked, unsuited, field.series)
+    return Comparison(texts, datasets, leaderboards, failures, cautions, sized, asked, unsuited, field.series, known)
+
+
+def _relevant(
+    given: Mapping[str, Sequence[str | Sequence[str]]], datasets: Mapping[str, Dataset]
+) -> dict[str, Relevant]:
+    if not isinstance(given, Mapping):
+        raise FourfoldError("relevant must be a dict from the name of a table to its relevant columns.")
+    known = {table: data.relevant for table, data in datasets.items() if data.relevant}
+    for table, names in given.items():
+        if table not in datasets:
+            raise FourfoldError(f'There is no table "{table}" to have relevant features. {suggestion(table, datasets)}')
+        known[table] = checked_relevant(names, datasets[table])
+    return known
 
 
 def _shared(cv: Resampling, datasets: Sequence[Dataset]) -> Resampling:
