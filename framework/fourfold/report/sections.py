@@ -24,6 +24,7 @@ from fourfold.report.choice import noun_for, sizes_in_folds, what_to_measure
 from fourfold.report.document import Block, Grid, Heading
 from fourfold.report.menu import the_menu, unit_of_size
 from fourfold.report.methods import methods_paragraph
+from fourfold.report.plots.ranks import diagram_size
 from fourfold.report.stages import measuring_in_stages
 from fourfold.selection.system import System
 
@@ -97,15 +98,17 @@ def comparison_sections(comparison: Comparison) -> list[Section]:
         words, *grid = comparison_wording.ranks(comparison)
         sections = [Section("", [Heading(str(words)), comparison_wording.overview(comparison)], "lead")]
         if comparison.ranking is not None:
-            caption = "Dark systems are the first, and those shown to be close to it on average over the tables."
-            size = 7.5, 0.9 + 0.3 * len(comparison.systems)
-            ranks = _picture(caption, size, lambda figure: plots.mean_ranks(comparison, figure.subplots()))
+            caption = "Rank 1 is the best. With few tables the test can tell little apart, and the bars are long."
+            size = diagram_size(comparison.ranking)
+            ranks = _picture(caption, size, lambda figure: plots.critical_difference(comparison, ax=figure.subplots()))
             sections.append(Section("Mean ranks", [ranks, *grid]))
     found = [f"Caution on {table}: {each.title}." for table in tables for each in comparison.cautions[table]]
     if found:
         sections.insert(1, Section("", found, "caution"))
     for table in tables:
         items: list[Block | Picture] = [_leaderboard(comparison, table), comparison_wording.grid(comparison, table)]
+        if comparison.series:
+            items.insert(0, _by_size(comparison, table))
         if len(tables) > 1:
             items.insert(0, comparison_wording.verdict(comparison, table))
         sections.append(
@@ -238,6 +241,12 @@ def _formula(finding: Finding) -> list[Block | Code]:
         return [Code(finding.recognizer.formula())]
     except FourfoldError as error:
         return [str(error)]
+
+
+def _by_size(comparison: Comparison, table: str) -> Picture:
+    caption = "Each system at each number of features. A dashed line is a system that takes no size."
+    size = 7.5, max(3.6, 1.2 + 0.22 * len(comparison.series))
+    return _picture(caption, size, lambda figure: plots.errors_by_size(comparison, table, figure.subplots()))
 
 
 def _leaderboard(comparison: Comparison, table: str) -> Picture:

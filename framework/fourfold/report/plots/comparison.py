@@ -1,5 +1,7 @@
 """Plots of a comparison. Systems that are shown to be close to the best are drawn strongly."""
 
+import math
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
@@ -10,8 +12,11 @@ from fourfold.evaluation.comparison.comparison import Comparison
 from fourfold.evaluation.comparison.entrants import BASELINE
 from fourfold.evaluation.comparison.leaderboard import Leaderboard
 from fourfold.evaluation.comparison.metrics import ERROR
+from fourfold.options import option
 from fourfold.report.comparison import metric_of, written
-from fourfold.report.plots.style import FAINT, MARK, STRONG, as_percent, name_rows, prepared
+from fourfold.report.plots.style import FAINT, MARK, STRONG, as_percent, colour, legend, name_rows, prepared
+
+_MARKERS = "os^Dv<>PX*"
 
 
 def errors(comparison: Comparison, table: str | None = None, ax: Axes | None = None) -> Axes:
@@ -105,6 +110,54 @@ def pareto_front(comparison: Comparison, table: str | None = None, ax: Axes | No
     ax.set_xlim(left=max(ax.get_xlim()[0], 0))
     least, most = metric_of(board).limits
     ax.set_ylim(max(ax.get_ylim()[0], least), min(ax.get_ylim()[1], most))
+    _name_risk(ax.yaxis, board)
+    return ax
+
+
+def errors_by_size(comparison: Comparison, table: str | None = None, ax: Axes | None = None) -> Axes:
+    """The error, loss or first metric against the number of features, with a line for each system.
+
+    A system that takes no size, such as the one on all the features, is a level dashed line. A size at which a system
+    failed is a break in its line.
+
+    Args:
+        comparison: What `compare` returned when it was given `sizes`.
+        table: The name of a table. It may be left out if there is only one.
+        ax: The axes to draw on. By default, new ones.
+
+    Example:
+        >>> import fourfold as ff
+        >>> from fourfold.report import plots
+        >>> comparison = ff.compare(["lewis"], "sample:iris", sizes=[1, 2, 3], cv=2, repeats=1)
+        >>> ax = plots.errors_by_size(comparison)
+    """
+    board = _leaderboard(comparison, table)
+    if not comparison.series:
+        raise FourfoldError(f"No system ran at several numbers of features. Give {option('sizes')} to compare.")
+    values = {name: rating.value for name, rating in board.ratings.items()}
+    sized = {name for names in comparison.series.values() for name in names.values()}
+    unsized = [name for name in _shown(board) if name not in sized]
+    ax = prepared(ax, (7, max(3.6, 0.6 + 0.22 * (len(comparison.series) + len(unsized)))))
+    lines = {}
+    for position, (system, names) in enumerate(comparison.series.items()):
+        if values.keys().isdisjoint(names.values()):
+            continue
+        heights = [values.get(name, np.nan) for name in names.values()]
+        ink = colour(position, len(comparison.series))
+        marker = _MARKERS[position % len(_MARKERS)]
+        lines[system] = ax.plot(list(names), heights, color=ink, marker=marker, markersize=5, clip_on=False)[0]
+    for position, name in enumerate(name for name in comparison.systems if name in unsized):
+        dashes = (5, 2, *(1, 2) * position)
+        lines[name] = ax.axhline(values[name], color="#55616d", dashes=dashes, linewidth=1, zorder=1)
+    legend(ax, list(lines.values()), list(lines))
+    sizes = sorted(set(comparison.sizes))
+    if sizes[-1] >= 20 * sizes[0] and sizes[-1] > 2 * len(sizes):
+        ax.set_xscale("log")
+        ax.minorticks_off()
+    ticks = sizes[:: math.ceil(len(sizes) / 12)]
+    ax.set_xticks(ticks, [str(size) for size in ticks])
+    ax.set_xlabel("number of features")
+    ax.grid(axis="y", alpha=0.25)
     _name_risk(ax.yaxis, board)
     return ax
 

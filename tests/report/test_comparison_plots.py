@@ -1,0 +1,55 @@
+import numpy as np
+import pytest
+from matplotlib.figure import Figure
+
+import fourfold as ff
+from fourfold.evaluation.comparison.cliques import cliques, nemenyi_difference
+from fourfold.report import plots
+from tests.tables import blobs
+
+QUICKLY = {"cv": 2, "repeats": 1, "checks": False}
+
+
+def bars(ax):
+    return [tuple(line.get_xdata()) for line in ax.lines if line.get_gid() == "bar"]
+
+
+@pytest.mark.parametrize(("systems", "q"), [(2, 1.960), (4, 2.569), (10, 3.164)])
+def test_the_critical_difference_follows_the_tabulated_q(systems, q):
+    assert nemenyi_difference(systems, 14) == pytest.approx(q * np.sqrt(systems * (systems + 1) / 84), abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("differing", "expected"),
+    [("", ["abcd"]), ("ad", ["abc", "bcd"]), ("bc", ["ab", "cd"]), ("ab ac ad", ["bcd"]), ("ab bc cd", [])],
+)
+def test_a_bar_is_a_longest_run_that_holds_no_pair_that_differs(differing, expected):
+    assert cliques("abcd", lambda first, second: first + second in differing.split()) == expected
+
+
+def test_the_bars_join_what_each_test_cannot_tell_apart():
+    twins = dict.fromkeys("ab", ff.System("forward(size=1)", None, "lda"))
+    tables = [f"synthetic:linear(rows=200, noise=0, relevant=3, seed={seed})" for seed in range(8)]
+    comparison = ff.compare(twins, tables, **QUICKLY)
+    assert comparison.ranking.mean_ranks == {"all features": 1, "a": 2.5, "b": 2.5, "baseline": 4}
+    assert bars(plots.critical_difference(comparison, ax=Figure().subplots())) == [(2.5, 2.5)]
+    # The critical difference of 4 systems on 8 tables is 1.66.
+    assert bars(plots.critical_difference(comparison, "nemenyi", Figure().subplots())) == [(1, 2.5), (2.5, 4)]
+
+
+def test_each_system_is_a_line_through_its_errors_at_each_size():
+    systems = {name: ff.System("forward", "wilks", name) for name in ("lda", "knn")}
+    X, y = blobs(90, 4)
+    ax = plots.errors_by_size(ff.compare(systems, (X, y), sizes=[3, 1, 9], **QUICKLY), ax=Figure().subplots())
+    assert [text.get_text().strip() for text in ax.get_legend().get_texts()][:3] == ["lda", "knn", "all features"]
+    for line, system in zip(ax.lines, systems.values(), strict=False):
+        errors = [ff.evaluate(system, X, y, size=size, **QUICKLY).error for size in (1, 3)]
+        np.testing.assert_allclose(line.get_xydata(), [(1, errors[0]), (3, errors[1]), (9, np.nan)])
+
+
+def test_a_plot_says_what_the_comparison_lacks():
+    comparison = ff.compare("lewis", blobs(), **QUICKLY)
+    with pytest.raises(ff.FourfoldError, match="Give sizes"):
+        plots.errors_by_size(comparison)
+    with pytest.raises(ff.FourfoldError, match="fewer than two tables"):
+        plots.critical_difference(comparison)
