@@ -67,6 +67,7 @@ nav:
       - sensors.md
       - stages.md
       - comparing.md
+      - papers.md
       - reports.md
       - formulas.md
       - export.md

@@ -56,6 +56,9 @@ def compare(
     cache: Annotated[Path | None, Option(metavar="DIR", help="Keep finished work here, and go on from it.")] = None,
     scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler.")] = None,
     out: Annotated[list[Path] | None, Option(metavar="FILE", help="Export as .json, .csv, .md or .tex.")] = None,
+    paper: Annotated[
+        Path | None, Option(metavar="DIR", help="Write tables for LaTeX and Markdown, and figures, to this folder.")
+    ] = None,
     report: Report = None,
     as_json: Json = False,
     problem: Problem,
@@ -74,6 +77,7 @@ def compare(
     from fourfold.io.writing import replacing
     from fourfold.report import comparison as wording
     from fourfold.report.page import write_report
+    from fourfold.report.paper import prepared_folder
     from fourfold.report.terminal import show
 
     exports = {file: _exporter(file) for file in out or ()}
@@ -96,6 +100,8 @@ def compare(
             raise FourfoldError(f"{name}: {error}") from None
         for sentence in gross_notes(datasets[name].problem.table, TrainingSet(datasets[name]).far_values, robust=None):
             note(f"{name}: {sentence}")
+    if paper is not None:
+        prepared_folder(paper)
     with progress_bar("Comparing"):
         options: dict[str, Any] = {"tests": tests, "sizes": _sizes(sizes), "cache": cache, "scheduler": scheduler}
         comparison = run.compare(study.entrants, datasets, metrics=metrics, **options, **testing.keywords)
@@ -108,6 +114,9 @@ def compare(
         for file, export in exports.items():
             with replacing(file) as target:
                 target.write(export(comparison).encode())
+        if paper is not None:
+            written = comparison.save_paper(paper)
+            note(f'Wrote {len(written)} files of tables and figures to "{paper}".')
         if report is not None:
             write_report(comparison, report)
             note(f'Wrote the report to "{report}".')

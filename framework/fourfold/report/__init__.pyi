@@ -6,4 +6,6 @@ from . import doubts as doubts
 from . import exports as exports
 from . import finding as finding
 from . import notebook as notebook
+from . import paper as paper
+from . import paper_table as paper_table
 from . import predictions as predictions

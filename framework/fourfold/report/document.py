@@ -18,6 +18,8 @@ _LATEX = {mark: f"\\{mark}" for mark in "&%$#_{}"} | {
     "|": r"\textbar{}",
     "[": "{[}",
     "*": "{*}",
+    "`": r"\textasciigrave{}",
+    '"': r"\texttt{\char34}",
 }
 
 
@@ -70,9 +72,18 @@ def to_html(blocks: Iterable[Block]) -> str:
     return "\n".join(pieces)
 
 
+def markdown_text(words: str) -> str:
+    return re.sub(r"([\\`*\[\]<>|&$~#]|(?<![^\W_])_|_(?![^\W_]))", r"\\\1", printable(words))
+
+
+def latex_text(words: str) -> str:
+    """Braces part the marks that TeX would join into one, such as two hyphens."""
+    escaped = "".join(_LATEX.get(mark, mark) for mark in printable(words))
+    return re.sub(r"([-,'])(?=\1)", r"\1{}", escaped)
+
+
 def to_markdown(blocks: Iterable[Block]) -> str:
-    def text(words: str) -> str:
-        return re.sub(r"([\\`*\[\]<>|&$~#]|(?<![^\W_])_|_(?![^\W_]))", r"\\\1", printable(words))
+    text = markdown_text
 
     def row(cells: Iterable[str]) -> str:
         return f"| {' | '.join(cells)} |"
@@ -96,7 +107,7 @@ def to_latex(grid: Grid) -> str:
     """A tabular that needs no package."""
 
     def row(cells: Sequence[str]) -> str:
-        return " & ".join("".join(_LATEX.get(mark, mark) for mark in printable(cell)) for cell in cells) + r" \\"
+        return " & ".join(map(latex_text, cells)) + r" \\"
 
     sides = "l" * grid.labels + "r" * (len(grid.header) - grid.labels)
     lines = [rf"\begin{{tabular}}{{{sides}}}", r"\hline", row(grid.header), r"\hline", *map(row, grid.rows)]

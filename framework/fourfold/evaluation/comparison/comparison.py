@@ -1,14 +1,17 @@
 """What `compare` returns, and its exports."""
 
 import math
+import os
 from collections.abc import Mapping
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import attrs
 
 import fourfold
 from fourfold.data.dataset import Dataset
+from fourfold.errors import FourfoldError
 from fourfold.evaluation.caution import Caution
 from fourfold.evaluation.comparison.given import frame_library
 from fourfold.evaluation.comparison.leaderboard import Leaderboard, Ranking
@@ -141,6 +144,26 @@ class Comparison:
     def to_json(self) -> str:
         """Every figure, test and caution, as JSON."""
         return fourfold.report.exports.comparison_json(self)
+
+    def paper_table(self, of: str | None = None, to: str = "latex") -> str:
+        """A row for each table and a column for each system: mean ± deviation, the best in bold, and the mean ranks.
+
+        Args:
+            of: Any metric, "measurements", "feature_precision" or "feature_recall". By default, the first metric.
+            to: "latex" for a tabular that needs the package booktabs, or "markdown".
+        """
+        if to not in ("latex", "markdown"):
+            raise FourfoldError(f'A table is written to "latex" or "markdown", not to "{to}".')
+        table = fourfold.report.paper_table.paper_table(self, of)
+        return table.to_latex() if to == "latex" else table.to_markdown()
+
+    def save_paper(self, folder: str | os.PathLike[str]) -> list[Path]:
+        """Write each `paper_table` as LaTeX and Markdown, and each figure as PDF and PNG. Returns the files.
+
+        Args:
+            folder: Where to write them. It is made if need be, and files of the same names are replaced.
+        """
+        return fourfold.report.paper.save_paper(self, folder)
 
     def _row(self, table: str, name: str) -> dict[str, Any]:
         board = self.standings[table]
