@@ -69,8 +69,19 @@ def test_the_verdict_never_contradicts_a_linear_program():
         X, y = blobs(40, 6, classes=2, seed=seed, apart=0.7)
         rows = np.column_stack([X, np.ones(40)]) * (2 * y - 1)[:, None]
         separable = linprog(np.zeros(7), -rows, -np.ones(40), bounds=(None, None)).success
-        seen |= {(HoKashyap(steps).fit(ff.Dataset(X, y)).verdict, separable) for steps in (0, 500)}
-    assert seen == {("separable", True), ("undecided", True), ("inseparable", False)}
+        seen |= {(HoKashyap(steps).fit(ff.Dataset(X, y)).verdict, separable) for steps in (0, None)}
+    assert seen == {("separable", True), ("inseparable", False)}
+
+
+@pytest.mark.parametrize("name", ["breast_cancer", "sonar"])
+def test_ho_kashyap_separates_tables_whose_margin_is_too_thin_for_its_steps(real, name):
+    data = real(name)
+    finished, stopped = HoKashyap().fit(data), HoKashyap(500).fit(data)
+    assert finished.verdict == stopped.verdict == "separable"
+    assert (finished.scores(data.X).argmax(axis=1) == data.y).all()
+    assert (stopped.scores(data.X).argmax(axis=1) != data.y).any()
+    assert len(finished.notes) == 1
+    assert "steps ran out" in stopped.notes[1]
 
 
 def test_ho_kashyap_takes_the_textbook_steps():
