@@ -24,6 +24,8 @@ class DichotomyTree:
     the cell that it was cut from. After Zagoruiko.
 
     `small` is the most rows of a cell that is left uncut. `depth` limits the number of cuts on the way to a leaf.
+    `pruning` charges each leaf of n rows pruning·√n mistakes beyond those that it makes, and a branch is cut back to a
+    leaf unless it then costs less. At 0 nothing is pruned.
     """
 
     name: ClassVar[str] = "dichotomy_tree"
@@ -31,23 +33,37 @@ class DichotomyTree:
     honours: ClassVar[set[str]] = {"weights", "priors"}
     small: int = settings.whole(4)
     depth: int | None = settings.whole(None)
+    pruning: float = settings.number(1, 0)
 
     def fit(self, data: DataView) -> "TreeRule":
-        columns, lows, highs, shares = map(np.concatenate, zip(*self._levels(data), strict=True))
+        columns, lows, highs, shares, weights = map(np.concatenate, zip(*self._levels(data), strict=True))
         lefts = 2 * np.cumsum(columns >= 0) - 1
         # The decision that all the leaves under a node share, or −1.
         decisions = (shares @ data.loss).round(12).argmin(axis=1).tolist()
-        columns = columns.copy()
+        costs = self._leaf_costs(data, weights, decisions)
         for node in np.flatnonzero(columns >= 0)[::-1].tolist():
             left, right = decisions[lefts[node] : lefts[node] + 2]
-            if left == right == decisions[node]:
+            branch = costs[lefts[node]] + costs[lefts[node] + 1]
+            if left == right == decisions[node] or (self.pruning and costs[node] <= branch * (1 + 1e-9)):
                 columns[node] = -1
             else:
                 decisions[node] = -1
+                costs[node] = branch
         return TreeRule(columns, lows, highs, lefts, shares, data.space.indicators)
 
-    def _levels(self, data: DataView) -> Iterator[tuple[Indices, Array, Array, Array]]:
-        """For the cells of each level: the column cut, or −1; the values on either side of the cut; and the shares."""
+    def _leaf_costs(self, data: DataView, weights: Array, decisions: list[int]) -> list[float]:
+        """What each cell would cost as a leaf, in mistakes of the average loss."""
+        cases = weights * data.cases / len(data)
+        regret = np.maximum(data.loss - np.diagonal(data.loss)[:, None], 0)
+        regret = regret / (data.priors @ regret.sum(axis=1) / max(len(regret) - 1, 1) or 1)
+        mistakes = (cases * regret.T[decisions]).sum(axis=1)
+        # Dear mistakes vary more. Under the 0/1 loss this is the square root of the number of cases.
+        spread = np.sqrt(cases @ regret.max(axis=1) ** 2)
+        costs: list[float] = (mistakes + self.pruning * spread).tolist()
+        return costs
+
+    def _levels(self, data: DataView) -> Iterator[tuple[Indices, Array, Array, Array, Array]]:
+        """For the cells of each level: the column cut, or −1; the values beside the cut; class shares and weights."""
         from fourfold_entropy import cuts
 
         orders, ranks = _ranked(data.X)
@@ -78,7 +94,7 @@ class DichotomyTree:
             right = ranks[chosen[parents], rows] > lasts[parents]
             np.maximum.at(lows, parents[~right], values[~right])
             np.minimum.at(highs, parents[right], values[right])
-            yield chosen, lows, highs, shares
+            yield chosen, lows, highs, shares, np.asarray(weights, dtype=float)
             if not len(rows):
                 return
             cells[:] = -1

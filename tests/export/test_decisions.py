@@ -131,7 +131,9 @@ def test_categories_may_be_booleans_and_whole_numbers(run):
 
 def test_a_tree_may_be_hundreds_of_cuts_deep(run):
     frame = pd.DataFrame({"x": np.sqrt(np.arange(400))})
-    recognizer = ff.System("all", None, "dichotomy_tree(small=1)").fit(frame, np.arange(400) // 2 % 2, groups=False)
+    recognizer = ff.System("all", None, "dichotomy_tree(small=1, pruning=0)").fit(
+        frame, np.arange(400) // 2 % 2, groups=False
+    )
     assert recognizer.predict(frame).tolist() == (np.arange(400) // 2 % 2).tolist()
     assert_agrees(run, recognizer, frame)
 

@@ -24,7 +24,31 @@ def test_the_first_cut_parts_the_most_mixed_pairs():
 
 
 def test_cutting_to_the_end_leaves_no_training_error():
-    assert (ff.System("all", None, "dichotomy_tree(small=1)").fit(X, y).predict(X) == y).all()
+    assert (ff.System("all", None, "dichotomy_tree(small=1, pruning=0)").fit(X, y).predict(X) == y).all()
+
+
+def test_pruning_finds_the_one_cut_under_noisy_labels():
+    generator = np.random.default_rng(0)
+    table = generator.normal(size=(600, 4))
+    data = ff.Dataset(table, (table[:, 2] > 0) ^ (generator.random(600) < 0.15))
+    pruned, whole = (DichotomyTree(pruning=each).fit(data).sentences("abcd", "ny") for each in (1, 0))
+    assert sorted(line[:3] for line in pruned) == ["c <", "c >"]
+    assert len(whole) > 20
+
+
+@pytest.mark.parametrize(("pruning", "leaves"), [(1.9, 2), (2.1, 1)])
+def test_a_cut_stays_if_it_saves_more_mistakes_than_its_leaves_are_charged(pruning, leaves):
+    # The cut saves 4 mistakes. Its leaves of 16 and 9 rows are charged (4 + 3 − 5) times the pruning more than one.
+    data = ff.Dataset([[0.0]] * 16 + [[1]] * 9, [0] * 10 + [1] * 6 + [1] * 9)
+    assert len(DichotomyTree(pruning=pruning).fit(data).sentences("x", "ab")) == leaves
+
+
+def test_pruning_keeps_a_rare_class_whose_mistakes_are_dear_whatever_the_unit_of_the_loss():
+    table = np.repeat([0.0, 1], [180, 20])[:, None]
+    labels = np.repeat([0, 1], [190, 10])
+    for unit in (1e-3, 1e3):
+        recognizer = ff.System("all", None, "dichotomy_tree").fit(table, labels, loss=unit * np.array([[0, 1], [9, 0]]))
+        assert recognizer.predict([[0], [1]]).tolist() == [0, 1]
 
 
 def test_equal_rows_of_different_classes_end_the_cutting():
