@@ -20,8 +20,8 @@ def _are_layers(given: object) -> bool:
 class Network:
     """A layered perceptron: softmax(V·tanh(Wx + b) + c), for the least log loss plus decay·Σ weight²/2.
 
-    `hidden` is the number of units, or a list with one number for each layer. Left out, `decay` is 1, and less below
-    100 rows. scikit-learn trains it on the standardised columns, from a random start, by at most `steps` steps of
+    `hidden` is the number of units, or a list with one number for each layer. Left out, `decay` is 3, and less below
+    300 rows. scikit-learn trains it on the standardised columns, from a random start, by at most `steps` steps of
     L-BFGS. The rule is plain arrays.
     """
 
@@ -29,7 +29,7 @@ class Network:
     offers: ClassVar[set[str]] = {"probabilities"}
     honours: ClassVar[set[str]] = {"weights", "priors"}
     hidden: int | tuple[int, ...] = settings.setting(
-        12, "a whole number from 1 to 2000, or a list of up to 10 of them", _are_layers
+        32, "a whole number from 1 to 2000, or a list of up to 10 of them", _are_layers
     )
     decay: float | None = settings.number(None, 0)
     steps: int = settings.whole(100)
@@ -41,7 +41,7 @@ class Network:
         axes = Axes.of(data.moments, distance_scale(data.moments, data.space.categories))
         if not len(axes):
             return NetworkRule(data.centre, (np.zeros((len(data.centre), len(data.classes))),), (np.log(data.priors),))
-        decay = min(data.cases / 100, 1) if self.decay is None else self.decay
+        decay = min(data.cases / 100, 3) if self.decay is None else self.decay
         network = MLPClassifier(
             self.hidden, "tanh", solver="lbfgs", alpha=decay, max_iter=self.steps, random_state=data.seed
         )
