@@ -28,10 +28,7 @@ class HoldingOut:
         units = np.arange(len(data)) if data.groups is None else np.unique(data.groups, return_inverse=True)[1]
         sizes = np.bincount(units)
         if data.has("time") or len(sizes) < 2 or sizes.max() > _LARGEST_GROUP:
-            try:
-                return cls(folds=splits(data, 5))
-            except FourfoldError:  # The rows have one group, or one time.
-                return cls()
+            return cls(folds=folds_of(data))
         # Some thousands of rows are enough to tune by, and each is still left out of the fit to all the others.
         drawn = np.random.default_rng(data.seed).permutation(len(sizes))
         drawn = np.sort(drawn[np.cumsum(sizes[drawn]) <= _MOST_ROWS])
@@ -53,6 +50,12 @@ class HoldingOut:
 
     def _refitted(self, whole: Regression, kernel: Kernel, ridges: Array) -> Iterator[Array]:
         for train, test in self.folds:
-            landmarks = np.linspace(0, len(train) - 1, min(len(whole.landmarks), len(train))).round().astype(np.intp)
-            part = Regression(whole.X[train], whole.Y[train], whole.weights[train], landmarks)
-            yield next(part.decomposed([kernel])).outputs(whole.X[test], ridges)
+            yield next(whole.on(train).decomposed([kernel])).outputs(whole.X[test], ridges)
+
+
+def folds_of(data: DataView) -> list[tuple[Indices, Indices]]:
+    """Five folds that honour the groups and the time, or none if the rows have one group or one time."""
+    try:
+        return splits(data, 5)
+    except FourfoldError:
+        return []

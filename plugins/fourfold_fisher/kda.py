@@ -1,18 +1,18 @@
 """Kernel discriminant analysis."""
 
-from collections.abc import Sequence
 from typing import Any, ClassVar, TypeVar
 
 import attrs
 import numpy as np
 
-from fourfold import Array, DataView, FourfoldError, Indices, Pen, record, settings
-from fourfold.numerics import softmax
+from fourfold import Array, DataView, FourfoldError, Indices, settings
 from fourfold_fisher.calibration import calibrated
 from fourfold_fisher.holding_out import HoldingOut
-from fourfold_fisher.kernel_ridge import Decomposition, Regression, kernel_blocks
+from fourfold_fisher.kernel_ridge import Decomposition, Regression
+from fourfold_fisher.kernel_rule import KernelRule
 from fourfold_fisher.kernels import GaussianKernel, Kernel, PolynomialKernel
 from fourfold_fisher.laplace import LaplaceRule, fit_laplace
+from fourfold_fisher.narrow import mended
 
 Number = TypeVar("Number", bound=float)
 
@@ -49,6 +49,10 @@ class Kda:
     `landmarks`, the kernels sit on that many of them, drawn at random (Nyström). Time grows as the cube of that number,
     so a small one makes a long search much quicker.
 
+    Where a Gaussian kernel is too narrow to reach from one row to the next, the intercept would give every case to the
+    commonest class. If held-out rows then show that it is better, the kernel is not centred, and the outputs are
+    divided by the sum of their sizes. As σ shrinks, that rule tends to the nearest neighbour's.
+
     `kernel=laplace` is exp(−‖w∘(x − c)‖), with a weight w for each feature. It is fitted with equal weights, and then
     `reweightings` times with weights from how much the outputs change along each feature. Its columns pass through
     asinh, which tames skew and outliers, and its width is twice the mean distance. Each centre c is the mean of three
@@ -78,11 +82,15 @@ class Kda:
     def opaque(self) -> bool:
         return self.kernel != "linear"
 
-    def fit(self, data: DataView) -> "KernelRule | LaplaceRule":
+    def fit(self, data: DataView) -> KernelRule | LaplaceRule:
         if self.kernel == "laplace":
             return fit_laplace(
                 data.unrolled(), _listed(self.ridge or _LAPLACE_RIDGES), self.landmarks, self.reweightings
             )
+        return self.fit_regression(data)[0]
+
+    def fit_regression(self, data: DataView) -> tuple[KernelRule, Regression]:
+        """The rule of any kernel but Laplace's, and the regression that it solves."""
         origin = np.zeros(len(data.column_names))
         scale = np.ones(len(data.column_names))
         if self.scale:
@@ -110,7 +118,7 @@ class Kda:
         tuned = len(kernels) * len(ridges) > 1 and len(held) > 0
         coefficients, offsets = decomposition.solution(ridge)
         slope, shifts = calibrated(outputs, truth, mass)
-        return KernelRule(
+        rule = KernelRule(
             decomposition.kernel,
             ridge,
             tuned,
@@ -122,6 +130,7 @@ class Kda:
             slope,
             shifts,
         )
+        return mended(rule, regression, data, held, (slope * outputs + shifts).argmax(axis=1)), regression
 
     def _drawn(self, data: DataView) -> Indices:
         """The landmarks. A rare class gets more than its share of them."""
@@ -145,55 +154,3 @@ class Kda:
         """Those given, or else multiples of the mean eigenvalue."""
         unit = decomposition.diagonal.sum() / len(decomposition.regression.X)
         return np.maximum(_RIDGES * unit if self.ridge is None else _listed(self.ridge), decomposition.least)
-
-
-@record("fourfold_fisher.KernelRule")
-class KernelRule:
-    """Class i's output is offsets[i] + Σⱼ coefficients[j, i]·k(u, landmarks[j]), where u = (x − origin)·scale.
-
-    Its score is slope·output + shifts[i]. `tuned` says whether the kernel or the ridge was picked from several.
-    """
-
-    kernel: Kernel
-    ridge: float
-    tuned: bool
-    origin: Array
-    scale: Array
-    landmarks: Array
-    coefficients: Array
-    offsets: Array
-    slope: float
-    shifts: Array
-
-    @property
-    def notes(self) -> tuple[str, ...]:
-        return (f"kda tuned itself to {self.kernel} and a ridge of {self.ridge:.3g}.",) if self.tuned else ()
-
-    def outputs(self, X: Array) -> Array:
-        """The regression's estimates of the class indicators."""
-        blocks = kernel_blocks(self.kernel, (X - self.origin) * self.scale, self.landmarks)
-        return np.concatenate([block @ self.coefficients for _, block in blocks]) + self.offsets
-
-    def scores(self, X: Array) -> Array:
-        return self.slope * self.outputs(X) + self.shifts
-
-    def probabilities(self, X: Array) -> Array:
-        return softmax(self.scores(X))
-
-    def formula(self, pen: Pen, inputs: Sequence[str]) -> list[str]:
-        coefficients = self.slope * self.coefficients.T
-        offsets = self.slope * self.offsets + self.shifts
-        if isinstance(self.kernel, PolynomialKernel) and self.kernel.degree == 1:
-            weights = coefficients @ self.landmarks * self.scale
-            offsets += self.kernel.constant * coefficients.sum(axis=1)
-            return pen.linears(weights, inputs, offsets - weights @ self.origin)
-        pen.reserve(self.landmarks.size + coefficients.size)
-        scaled = [
-            pen.define(f"u_{each}", pen.linear([scale], [f"({pen.linear([1], [each], -origin)})"]))
-            for each, origin, scale in zip(inputs, self.origin, self.scale, strict=True)
-        ]
-        kernels = [
-            pen.define(f"k{number}", kernel)
-            for number, kernel in enumerate(self.kernel.expressions(pen, scaled, self.landmarks), 1)
-        ]
-        return pen.linears(coefficients, kernels, offsets)

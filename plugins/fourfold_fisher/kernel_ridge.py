@@ -22,21 +22,28 @@ def kernel_blocks(kernel: Kernel, X: Array, landmarks: Array) -> Iterator[tuple[
 
 @attrs.frozen(eq=False)
 class Regression:
-    """Fit the targets Y on the rows X. The fit is a sum of kernels at the rows `landmarks`."""
+    """Fit the targets Y on the rows X. The fit is a sum of kernels at the rows `landmarks`, and an intercept."""
 
     X: Array
     Y: Array
     weights: Array
     landmarks: Indices
+    has_intercept: bool = True
 
     @property
     def shares(self) -> Array:
-        return np.asarray(self.weights / self.weights.sum())
+        """Each row's share in the means that are taken out. Without an intercept, none are."""
+        return np.asarray(self.weights / self.weights.sum()) if self.has_intercept else np.zeros(len(self.X))
 
     @property
     def targets(self) -> Array:
         """Centred, and multiplied by the roots of the weights."""
         return np.asarray((self.Y - self.shares @ self.Y) * np.sqrt(self.weights)[:, None])
+
+    def on(self, rows: Indices) -> "Regression":
+        """The same on some of the rows, with as many landmarks as they allow."""
+        landmarks = np.linspace(0, len(rows) - 1, min(len(self.landmarks), len(rows))).round().astype(np.intp)
+        return Regression(self.X[rows], self.Y[rows], self.weights[rows], landmarks, self.has_intercept)
 
     def decomposed(self, kernels: Sequence[Kernel]) -> Iterator["Decomposition"]:
         """Under each of some kernels of one kind."""
@@ -45,7 +52,7 @@ class Regression:
         # On very few columns a few landmarks span all the others, which is as exact and much quicker.
         whole = len(points) == len(self.X) and 2 < len(points) <= 8 * 4 ** min(self.X.shape[1], 16)
         for kernel in kernels:
-            yield (Whole if whole else Nystrom).of(self, kernel, kernel.of(base))
+            yield (Whole if whole and self.has_intercept else Nystrom).of(self, kernel, kernel.of(base))
 
 
 @attrs.frozen(eq=False)
@@ -182,7 +189,7 @@ class Nystrom(Decomposition):
         lower = np.asfortranarray(lower[:rank, :rank]) if rank else np.ones((1, 1))
         kept = order[: len(lower)] - 1
         landmarks = regression.X[regression.landmarks[kept]]
-        origin = matrix.mean(axis=0)[kept]
+        origin = matrix.mean(axis=0)[kept] if regression.has_intercept else np.zeros(len(kept))
         shares = regression.shares
         roots = np.sqrt(regression.weights)
         targets = regression.targets

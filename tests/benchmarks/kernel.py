@@ -77,7 +77,7 @@ if __name__ == "__main__":
     if "digits" in named and SHARED.is_dir():
         X, y, new, truth = optdigits(SHARED)
         heading("optdigits", "right of 500")
-        for u in ("kda", "kda(sigma=6.22, ridge=1e-4)"):
+        for u in ("kda", "kda(sigma=6.22, ridge=1e-4)", "kda(sigma=2, ridge=1e-4)"):
             row(u, (ff.System("all", None, u).fit(X, y).predict(new) == truth).sum())
     if "memory" in named:
         took, peak, error = map(float, subprocess.check_output([sys.executable, "-c", LARGE]).split())

@@ -21,6 +21,7 @@ FAMILIES = [
     ("all", TREES),
     ("all", f"average({TREES}, kda(laplace, landmarks=20))"),
     ("all", "kda(landmarks=20)"),
+    ("all", "kda(sigma=0.02, landmarks=40)"),
     ("all", "dichotomy_tree"),
     ("all", "sequential"),
     ("karhunen_loeve(size=4)", "network"),

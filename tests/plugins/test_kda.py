@@ -9,6 +9,7 @@ from sklearn.kernel_approximation import Nystroem
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.linear_model import Ridge
 from sklearn.metrics.pairwise import pairwise_kernels
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import KernelCenterer, minmax_scale
 
 import fourfold as ff
@@ -28,12 +29,16 @@ X, y = blobs(60, 5)
 Y, U = np.eye(3)[y], minmax_scale(X)
 
 
-@parametrize_with_checks(["kda(polynomial)", "kda(linear)", "kda(sigma=[0.5, 1], ridge=0.1)", "kda(landmarks=30)"])
+@parametrize_with_checks(
+    ["kda(polynomial)", "kda(linear)", "kda(sigma=[0.5, 1], ridge=0.1)", "kda(landmarks=30)", "kda(sigma=0.01)"]
+)
 def test_other_settings_conform(check):
     check()
 
 
-@pytest.mark.parametrize(("u", "least"), [("kda", 475), ("kda(sigma=6.22, ridge=1e-4)", 479)])
+@pytest.mark.parametrize(
+    ("u", "least"), [("kda", 475), ("kda(sigma=6.22, ridge=1e-4)", 479), ("kda(sigma=2, ridge=1e-4)", 475)]
+)
 def test_it_reads_the_digits(shared, u, least):
     bitmaps, digits, new, truth = optdigits(shared)
     assert (ff.System("all", None, u).fit(bitmaps, digits).predict(new) == truth).sum() >= least
@@ -155,7 +160,7 @@ def test_the_order_of_the_columns_changes_nothing():
     assert first == pytest.approx(second)
 
 
-@pytest.mark.parametrize("u", ["kda", "kda(polynomial)", "kda(linear)"])
+@pytest.mark.parametrize("u", ["kda", "kda(polynomial)", "kda(linear)", "kda(sigma=0.01)"])
 @pytest.mark.parametrize("table", TABLES)
 def test_the_printed_text_decides_as_the_rule_does(table, u):
     frame, labels = (each[:60] for each in TABLES[table])
@@ -187,3 +192,45 @@ def test_a_setting_that_cannot_be_used_is_refused(u, message):
 @pytest.mark.parametrize("name", ["kernel_digits", "stepwise_lda"])
 def test_a_named_system_does_well_on_wine(real, name):
     assert ff.evaluate(ff.System.named(name), real("wine"), repeats=1).error < 0.04
+
+
+def sparse_rows():
+    table, labels = blobs(400, 20, apart=0.8)
+    return minmax_scale(table), labels
+
+
+def test_a_narrow_kernel_decides_as_scikit_learns_uncentred_kernel_ridge():
+    table, labels = sparse_rows()
+    rule = Kda(sigma=0.15, ridge=0.01, scale=False).fit(ff.Dataset(table[:150], labels[:150]))
+    peer = KernelRidge(0.01, kernel="rbf", gamma=0.5 / 0.15**2).fit(table[:150], np.eye(3)[labels[:150]])
+    sums = peer.predict(table[150:])
+    assert rule.outputs(table[150:]) == pytest.approx(sums / np.abs(sums).sum(axis=1, keepdims=True), abs=1e-6)
+    assert "hardly reaches" in rule.notes[0]
+
+
+def test_a_kernel_so_narrow_that_it_underflows_gives_the_nearest_neighbours_class():
+    table, labels = sparse_rows()
+    rule = Kda(sigma=1e-4, scale=False).fit(ff.Dataset(table[:150], labels[:150]))
+    expected = KNeighborsClassifier(1).fit(table[:150], labels[:150]).predict(table[150:])
+    assert rule.probabilities(table[150:]).argmax(axis=1).tolist() == expected.tolist()
+
+
+@pytest.mark.parametrize("sigma", [0.01, 0.1, 0.2, 0.3])
+@pytest.mark.parametrize(
+    ("settings", "facts"),
+    [
+        ({}, {}),
+        ({"landmarks": 100}, {}),
+        ({}, {"groups": np.arange(150) // 5}),
+        ({}, {"time": np.arange(150)}),
+        ({}, {"weights": 1 + np.arange(150) % 3}),
+    ],
+    ids=["plain", "landmarks", "groups", "time", "weights"],
+)
+def test_no_width_is_much_worse_than_the_nearest_neighbour_or_surer_than_it_is_right(sigma, settings, facts):
+    table, labels = sparse_rows()
+    rule = Kda(sigma=sigma, scale=False, **settings).fit(ff.Dataset(table[:150], labels[:150], **facts))
+    chances = rule.probabilities(table[150:])
+    right = (chances.argmax(axis=1) == labels[150:]).mean()
+    assert right > KNeighborsClassifier(1).fit(table[:150], labels[:150]).score(table[150:], labels[150:]) - 0.08
+    assert chances.max(axis=1).mean() < right + 0.1
