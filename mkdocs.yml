@@ -63,6 +63,7 @@ nav:
       - tables.md
       - cautions.md
       - searches.md
+      - projections.md
       - costs.md
       - sensors.md
       - stages.md

@@ -71,6 +71,8 @@ from .selection.evaluator import Features as Features
 from .selection.everything import All as All
 from .selection.judge import Judge as Judge
 from .selection.pipeline import Pipeline as Pipeline
+from .selection.projecting import Components as Components
+from .selection.projecting import ProjectionRule as ProjectionRule
 from .selection.search import Sized as Sized
 from .selection.search import SubsetSearch as SubsetSearch
 from .selection.system import System as System

@@ -15,9 +15,9 @@ class FoleySammon(Projector):
     """Orthogonal Fisher directions: each maximises d'(T − W)d / d'Wd at right angles to those before it.
 
     Unlike `canonical` it gives any number of them, even for two classes, and the first two are Sammon's plane. Once the
-    means are used up, the rest follow the principal axes. A projection still needs every measurement, and the feature
-    criterion is not used. Angles are those of the standardised columns, unless `scale=False`. `size` and `max_size`
-    count directions. After Foley and Sammon.
+    means are used up, the rest follow the principal axes. A projection still needs every measurement. Angles are
+    those of the standardised columns, unless `scale=False`. `size` and `max_size` count directions. The leading ones
+    are kept, unless a `search` picks among them by the feature criterion. After Foley and Sammon.
     """
 
     name: ClassVar[str] = "foley_sammon"

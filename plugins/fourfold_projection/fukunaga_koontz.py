@@ -19,8 +19,9 @@ class FukunagaKoontz(Projector):
     Along each, one class varies much and the other little, so it suits a quadratic discriminant. The means play no
     part, except that a direction which separates the classes with no spread within them comes first. With more than two
     classes each is set against the rest, and a direction that depends on better ones is passed over. A projection still
-    needs every measurement, and the feature criterion is not used. `scale` matters only where a covariance is singular.
-    `size` and `max_size` count directions. After Fukunaga and Koontz (1970).
+    needs every measurement. `scale` matters only where a covariance is singular. `size` and `max_size` count
+    directions. The leading ones are kept, unless a `search` picks among them by the feature criterion. After Fukunaga
+    and Koontz (1970).
     """
 
     name: ClassVar[str] = "fukunaga_koontz"

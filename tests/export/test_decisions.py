@@ -25,6 +25,7 @@ FAMILIES = [
     ("all", "dichotomy_tree"),
     ("all", "sequential"),
     ("karhunen_loeve(size=4)", "network"),
+    ("karhunen_loeve(backward, size=3)", "lda"),
     ("canonical", "ho_kashyap"),
     ("phi_terms(2, fourier, forward(size=6))", "phi(adjust=True)"),
 ]

@@ -5,7 +5,10 @@ import pytest
 from scipy.linalg import eigh, null_space
 from sklearn.decomposition import PCA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
-from sklearn.preprocessing import scale
+from sklearn.feature_selection import SelectKBest
+from sklearn.model_selection import StratifiedKFold, cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler, scale
 
 import fourfold as ff
 from fourfold.plugin.text import one_part
@@ -161,3 +164,74 @@ def test_a_named_system_does_well_on_wine(real, name):
 def test_a_projection_inside_another_part_has_its_size_checked(setting):
     with pytest.raises(ff.FourfoldError, match="component"):
         ff.System(f"phi_terms({setting}=karhunen_loeve(size=99))", "wilks", "lda").fit(X, y)
+
+
+@parametrize_with_checks(["karhunen_loeve(forward, size=2)", "canonical(backward)", "foley_sammon(floating, among=3)"])
+def test_a_projection_with_a_search_conforms(check):
+    check()
+
+
+def hidden_signal():
+    """The class lies along the direction of least variance."""
+    generator, labels = np.random.default_rng(0), np.arange(120) % 2
+    table = generator.normal(size=(120, 2)).repeat(2, axis=1) + 0.4 * generator.normal(size=(120, 4))
+    table[:, 1] = table[:, 0] + 0.2 * labels + 0.03 * generator.normal(size=120)
+    return table, labels
+
+
+def test_the_criterion_finds_a_last_component_that_tells_the_class():
+    table, labels = hidden_signal()
+    recognizer = ff.System("karhunen_loeve(forward)", "wilks", "lda").fit(table, labels, size=1)
+    assert_equal_but_for_signs(recognizer.transform(table), PCA().fit_transform(scale(table))[:, [3]])
+    assert "numbered 1 to 4, the search kept 4." in recognizer.notes[0]
+
+
+def test_among_keeps_the_search_to_the_leading_components():
+    recognizer = ff.System("karhunen_loeve(forward(size=1), among=3)", "wilks", "lda").fit(*hidden_signal())
+    assert "numbered 1 to 3" in recognizer.notes[0]
+
+
+def test_selection_after_a_projection_errs_as_scikit_learns_pipeline_does_in_the_same_folds():
+    table, labels = blobs(90, 30, classes=2, apart=0.15)
+    folds = list(StratifiedKFold(3).split(table, labels))
+    peer = make_pipeline(StandardScaler(), PCA(), SelectKBest(k=4), LinearDiscriminantAnalysis())
+    system = ff.System("karhunen_loeve(individual, size=4)", "wilks", "lda(shrinkage=0)")
+    error = ff.evaluate(system, table, labels, cv=folds, checks=False).error
+    assert error == pytest.approx(1 - cross_val_score(peer, table, labels, cv=folds).mean())
+
+
+@each_projection
+def test_chosen_components_are_saved_printed_and_staged(t, tmp_path):
+    frame, labels = next(iter(TABLES.values()))
+    system = ff.System(f"{t}(backward, max_size=2)", "bhattacharyya", "qda")
+    recognizer = system.fit(frame, labels)
+    assert by_the_text(recognizer.formula(), frame) == recognizer.predict(frame).tolist()
+    staged = system.fit(frame, labels, staged=True, costs=dict.fromkeys(frame.columns, 1))
+    staged.save(tmp_path / "model")
+    assert ff.load(tmp_path / "model").predict(frame).tolist() == staged.predict(frame).tolist()
+    assert {candidate.key for candidate in staged.path} == {1, 2}
+
+
+@each_projection
+def test_a_fold_with_too_few_components_to_search_gives_those_that_it_has(t):
+    data = ff.Dataset(np.eye(12)[:, :2], np.arange(12) % 3)
+    [step] = steps(f"{t}(forward(size=2))", data.training(np.arange(1, 12)))
+    assert (step.key, step.extractor.width) == (2, 1)
+
+
+@pytest.mark.parametrize(
+    ("t", "b", "message"),
+    [
+        ("karhunen_loeve(canonical)", "wilks", "canonical mixes them"),
+        ("karhunen_loeve(phi_terms)", "wilks", "phi_terms mixes them"),
+        ("karhunen_loeve(budget(3))", "wilks", "needs every measurement"),
+        ("karhunen_loeve(among=3)", "wilks", "among needs a search"),
+        ("karhunen_loeve(forward(size=2), max_size=4)", "wilks", "give among=4"),
+        ("karhunen_loeve(forward(size=4), among=3)", "wilks", "only 3 components"),
+        ("canonical(forward(size=3))", "wilks", "only 2 canonical variates"),
+        ("canonical(branch_and_bound)", "fris", "monotone"),
+    ],
+)
+def test_a_search_that_cannot_serve_a_projection_is_refused(t, b, message):
+    with pytest.raises(ff.FourfoldError, match=message):
+        ff.System(t, b, "lda").fit(X, y)

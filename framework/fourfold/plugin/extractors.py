@@ -110,6 +110,16 @@ class Projection:
         """
         return (X - self.centre) @ self.directions
 
+    def only(self, outputs: Sequence[int]) -> "Projection":
+        """The projection on just some of its directions.
+
+        Args:
+            outputs: Their positions, in the order wanted.
+        """
+        leading = list(outputs) == list(range(len(outputs)))  # A slice shares the memory of a wide table's directions.
+        directions = self.directions[:, : len(outputs)] if leading else self.directions[:, list(outputs)]
+        return Projection(self.columns, self.centre, directions)
+
     def formula(self, pen: Pen, inputs: Sequence[str]) -> list[str]:
         """The same arithmetic, as Python expressions.
 
