@@ -4,16 +4,17 @@ from fourfold import Recipe, hookimpl
 from fourfold_fisher.canonical import Canonical
 from fourfold_fisher.fisher import Fisher
 from fourfold_fisher.kda import Kda
+from fourfold_fisher.kernel_canonical import KernelCanonical
 from fourfold_fisher.lda import Lda
 from fourfold_fisher.stepwise import Stepwise
 from fourfold_fisher.wilks import Wilks
 
-__all__ = ["Canonical", "Fisher", "Kda", "Lda", "Stepwise", "Wilks"]
+__all__ = ["Canonical", "Fisher", "Kda", "KernelCanonical", "Lda", "Stepwise", "Wilks"]
 
 
 @hookimpl
 def fourfold_extraction_rules() -> list[type]:
-    return [Stepwise, Canonical]
+    return [Stepwise, Canonical, KernelCanonical]
 
 
 @hookimpl

@@ -23,14 +23,14 @@ _LAPLACE_RIDGES = 0.003, 0.03, 0.3
 _RIDGES = 10 ** (np.array([0, 1, 2, 3, 4, -1, -2, -3, -4, -5, -6, -7, -8, -9, -10]) / 2)
 
 
-def _tunable(takes: str, kinds: tuple[type, ...], most: float) -> Any:
+def tunable(takes: str, kinds: tuple[type, ...], most: float, kw_only: bool = False) -> Any:
     """A setting that takes one value or several. Like every attrs field, it is typed by its annotation."""
 
     def accepts(given: float | tuple[float, ...]) -> bool:
         values = _listed(given)
         return bool(values) and all(type(each) in kinds and 1e-100 < each <= most for each in values)
 
-    return settings.setting(None, f"{takes}, or a list of them to tune over", accepts)
+    return settings.setting(None, f"{takes}, or a list of them to tune over", accepts, kw_only=kw_only)
 
 
 def _listed(given: Number | tuple[Number, ...]) -> tuple[Number, ...]:
@@ -63,9 +63,9 @@ class Kda:
     offers: ClassVar[set[str]] = {"probabilities"}
     honours: ClassVar[set[str]] = {"weights", "priors"}
     kernel: str = settings.one_of("gaussian", "polynomial", "linear", "laplace")
-    sigma: float | tuple[float, ...] | None = _tunable("a number above 0", (int, float), 1e100)
-    degree: int | tuple[int, ...] | None = _tunable("a whole number from 1 to 10", (int,), 10)
-    ridge: float | tuple[float, ...] | None = _tunable("a number above 0", (int, float), 1e100)
+    sigma: float | tuple[float, ...] | None = tunable("a number above 0", (int, float), 1e100)
+    degree: int | tuple[int, ...] | None = tunable("a whole number from 1 to 10", (int,), 10)
+    ridge: float | tuple[float, ...] | None = tunable("a number above 0", (int, float), 1e100)
     constant: float = settings.number(1, 0, 1e6)
     landmarks: int = settings.whole(2000, 2, 10_000)
     scale: bool = settings.flag(True)

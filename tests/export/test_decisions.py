@@ -26,6 +26,7 @@ FAMILIES = [
     ("all", "sequential"),
     ("karhunen_loeve(size=4)", "network"),
     ("karhunen_loeve(backward, size=3)", "lda"),
+    ("kernel_canonical(size=2, landmarks=20)", "qda"),
     ("canonical", "ho_kashyap"),
     ("phi_terms(2, fourier, forward(size=6))", "phi(adjust=True)"),
 ]

@@ -412,6 +412,28 @@ class Leads(Protocol):
 
 
 @runtime_checkable
+class CrossFits(Protocol):
+    """An extractor that follows the classes of its own training rows so closely that they look better than new rows.
+
+    Discriminants and searches then learn from its `held_out` outputs, and the report plots those.
+
+    Example:
+        >>> import fourfold as ff
+        >>> recognizer = ff.System("kernel_canonical(size=2)", None, "lda").fit(ff.read_table("sample:iris"))
+        >>> isinstance(recognizer.extractor, ff.capabilities.CrossFits)
+        True
+    """
+
+    def held_out(self, X: Array, rows: Indices) -> Array:
+        """As `transform`, but a row that it learned from gets the outputs of a fit that left that row out.
+
+        Args:
+            X: Just its `columns`, in that order.
+            rows: Each row's position in its table, as in `data.rows`.
+        """
+
+
+@runtime_checkable
 class HasFormula(Protocol):
     """An extractor or a rule that can be printed as arithmetic.
 

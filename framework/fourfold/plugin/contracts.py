@@ -25,7 +25,7 @@ class Part(Protocol):
 class Extractor(Protocol):
     """What an extraction rule proposes: a record that makes a feature space from some columns.
 
-    Its optional methods are in `fourfold.capabilities`: `NamesOutputs`, `Leads` and `HasFormula`.
+    Its optional methods are in `fourfold.capabilities`: `NamesOutputs`, `Leads`, `CrossFits` and `HasFormula`.
 
     Example:
         >>> import numpy as np

@@ -9,7 +9,7 @@ import numpy as np
 from fourfold.arrays import Array
 from fourfold.data.view import DataView
 from fourfold.errors import FourfoldError
-from fourfold.plugin.capabilities import NamesOutputs
+from fourfold.plugin.capabilities import CrossFits, NamesOutputs
 from fourfold.plugin.contracts import Extractor
 from fourfold.plugin.pen import Pen
 from fourfold.records import record
@@ -157,3 +157,11 @@ def extracted(data: DataView, extractor: Extractor) -> DataView:
     if isinstance(extractor, Subset):
         return inputs
     return data.with_columns(extractor.transform(inputs.X), output_names(extractor, inputs.column_names))
+
+
+def to_learn_from(data: DataView, extractor: Extractor) -> DataView:
+    """The training rows in the extractor's feature space, where they lie as new rows would."""
+    if not isinstance(extractor, CrossFits):
+        return extracted(data, extractor)
+    inputs = data.select(extractor.columns)
+    return data.with_columns(extractor.held_out(inputs.X, data.rows), output_names(extractor, inputs.column_names))

@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 
 from fourfold.data.view import DataView
 from fourfold.plugin.contracts import DecisionRule, Discriminant, Extractor
-from fourfold.plugin.extractors import Subset, extracted
+from fourfold.plugin.extractors import Subset, to_learn_from
 from fourfold.plugin.rules import fitted
 
 _Fits: TypeAlias = list[tuple[Discriminant, DecisionRule]]
@@ -38,7 +38,7 @@ def fitted_once(discriminant: Discriminant, data: DataView, columns: Sequence[in
 
 def with_known_fits(data: DataView, extractor: Extractor) -> DataView:
     """The rows in a feature space. If that is a subset, the view knows the rules that were fitted to its columns."""
-    view = extracted(data, extractor)
+    view = to_learn_from(data, extractor)
     if isinstance(extractor, Subset):
         fits = _fits.setdefault(data, {})
         # A probe fits every discriminant to all the columns, and a search that runs afterwards needs those again.

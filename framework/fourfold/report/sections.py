@@ -16,6 +16,7 @@ from fourfold.evaluation.comparison.comparison import Comparison
 from fourfold.evaluation.finding import Finding
 from fourfold.evaluation.result import Result
 from fourfold.options import option
+from fourfold.plugin.capabilities import CrossFits
 from fourfold.plugin.contracts import SLOTS
 from fourfold.report import comparison as comparison_wording
 from fourfold.report import diagnostics, plots
@@ -207,6 +208,8 @@ def _by_class(finding: Finding) -> list[Picture]:
 
 def _plane(finding: Finding) -> list[Picture]:
     caption = "These are the rows that the rule learned from, so new cases will overlap somewhat more."
+    if isinstance(finding.recognizer.extractor, CrossFits):
+        caption = "Each row is placed by a projection that was fitted without it, as a new case would be."
     if len(finding.recognizer.terms) == 1:
         caption += " There is only one axis: the classes are set one above another just to be seen."
     draw = lambda figure: plots.best_plane(finding.recognizer, finding.data, figure.subplots())  # noqa: E731

@@ -11,7 +11,7 @@ from fourfold.data.view import DataView
 from fourfold.errors import FourfoldError
 from fourfold.model.decision import Decision, scores_of
 from fourfold.plugin.contracts import Discriminant, DiscriminantCriterion, Extractor
-from fourfold.plugin.extractors import extracted
+from fourfold.plugin.extractors import extracted, to_learn_from
 from fourfold.plugin.fits import fitted_or_known, with_known_fits
 from fourfold.plugin.outcome import Outcome
 from fourfold.plugin.rules import fitted
@@ -49,7 +49,7 @@ class Fold:
 
     def outcome(self, discriminant: Discriminant, extractor: Extractor) -> Outcome:
         """One candidate, by the plain path."""
-        train = extracted(self.train, extractor)
+        train = to_learn_from(self.train, extractor)
         cases = given_to(discriminant, extracted(self.test, extractor), train)
         return self.in_all_classes(self.decision.on_rule(fitted(discriminant, train), cases))
 

@@ -9,7 +9,7 @@ from fourfold import settings
 from fourfold.data.view import DataView
 from fourfold.errors import FourfoldError
 from fourfold.plugin.contracts import ExtractionRule, Extractor, FeatureCriterion, Step
-from fourfold.plugin.extractors import Subset, extracted
+from fourfold.plugin.extractors import Subset, to_learn_from
 from fourfold.plugin.tags import Tags
 from fourfold.selection.everything import All
 from fourfold.selection.search import Sized, with_size
@@ -127,7 +127,7 @@ class ProjectionRule(Sized):
         components = self.components(data, self.among)
         if components.width < (self._size or 1):  # This fold spans fewer dimensions than the table.
             return [Step(self._size or 0, components)]
-        steps = self._limited_search().propose(_unpriced(extracted(data, components)), criterion)
+        steps = self._limited_search().propose(_unpriced(to_learn_from(data, components)), criterion)
         return [self._lifted(step, components) for step in steps]
 
     @property

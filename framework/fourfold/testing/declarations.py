@@ -35,7 +35,7 @@ _OF_SCORER = _members(
     can.HasQuadraticForm,
     can.RanksColumns,
 )
-_OF_EXTRACTOR = _members(can.NamesOutputs, can.Leads, can.HasFormula)
+_OF_EXTRACTOR = _members(can.NamesOutputs, can.Leads, can.CrossFits, can.HasFormula)
 _OF_RULE = _members(
     can.GivesProbabilities,
     can.GivesEstimates,

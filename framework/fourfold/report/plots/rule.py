@@ -7,6 +7,7 @@ from fourfold.arrays import Array, Indices
 from fourfold.data.dataset import Dataset
 from fourfold.errors import FourfoldError, suggestion
 from fourfold.model.recognizer import Recognizer
+from fourfold.plugin.capabilities import CrossFits
 from fourfold.report.plots.style import as_percent, colour, legend, literal, prepared
 
 _MARKERS = "os^Dv<>pPX"
@@ -15,7 +16,8 @@ _MARKERS = "os^Dv<>pPX"
 def best_plane(recognizer: Recognizer, data: Dataset, ax: Axes | None = None) -> Axes:
     """Up to 1500 rows, on the plane of the rule's terms that best parts the class means.
 
-    Two classes lie along one line, and the second axis is then the one in which their spreads differ most.
+    Two classes lie along one line, and the second axis is then the one in which their spreads differ most. An
+    extractor that cross-fits, such as that of `kernel_canonical`, shows each training row as if it were new.
 
     Args:
         recognizer: A recognizer, from `fit` or `study`.
@@ -30,8 +32,12 @@ def best_plane(recognizer: Recognizer, data: Dataset, ax: Axes | None = None) ->
         >>> ax = plots.best_plane(recognizer, iris)
     """
     ax = prepared(ax, (7, 4.5))
-    (encoded, y) = _sample(recognizer, data, 1500)
-    Z = recognizer.extract(encoded)
+    encoded, rows = _sample(recognizer, data, 1500)
+    y = data.y[rows]
+    if isinstance(recognizer.extractor, CrossFits):
+        Z = recognizer.extractor.held_out(encoded[:, list(recognizer.inputs)], data.rows[rows])
+    else:
+        Z = recognizer.extract(encoded)
     known = ~np.isnan(Z)  # A rule may take missing values as they are. They are drawn at the mean.
     Z = np.where(known, Z, Z.sum(axis=0, where=known) / np.maximum(known.sum(axis=0), 1))
     names = [literal(name) for name in recognizer.terms]
@@ -128,9 +134,10 @@ def _shares(recognizer: Recognizer, Z: Array) -> Array:
 
 
 def _sample(recognizer: Recognizer, data: Dataset, most: int) -> tuple[Array, Indices]:
+    """Some rows, encoded, and their positions in the data."""
     rows = np.sort(np.random.default_rng(0).permutation(len(data))[:most])
     table = recognizer.schema.table_of(data.problem.table.take(data.rows[rows]))
-    return recognizer.schema.encoding.apply(table, np.arange(len(rows)), range(len(table.names))), data.y[rows]
+    return recognizer.schema.encoding.apply(table, np.arange(len(rows)), range(len(table.names))), rows
 
 
 def _plane(Z: Array, y: Indices) -> Array:
