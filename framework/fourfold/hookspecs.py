@@ -34,6 +34,7 @@ class Recipe(NamedTuple):
         about: A sentence on what it is and where it comes from.
         robust: Whether gross values are read as missing, as for `System`.
         others: For a union, the texts of the first three slots of each further pipeline.
+        most_features: The widest table that it suits, for its speed. Comparing "all" systems leaves it out beyond.
 
     Example:
         >>> import fourfold as ff
@@ -49,6 +50,7 @@ class Recipe(NamedTuple):
     about: str = ""
     robust: bool | None = None
     others: tuple[tuple[str, str, str], ...] = ()
+    most_features: int | None = None
 
 
 @hookspec

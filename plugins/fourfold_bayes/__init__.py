@@ -26,6 +26,7 @@ def fourfold_systems() -> dict[str, Recipe]:
             "risk.error",
             "Drop the features that least part Gaussian classes: after Marill and Green (1963). It wants more rows in "
             "each class than features.",
+            most_features=100,
         ),
         "lewis": Recipe(
             "search.individual",

@@ -38,5 +38,6 @@ def fourfold_systems() -> dict[str, Recipe]:
             "matching.knn",
             "risk.error",
             "Add and delete features until rows are far from their rivals: after Zagoruiko. It keeps at most 10.",
+            most_features=100,
         ),
     }

@@ -40,6 +40,11 @@ def fourfold_systems() -> dict[str, Recipe]:
     }
     rest = "phi.mean_square(constant=False)", "phi.phi(constant=False, adjust=True)", "phi.mean_square"
     return {
-        name: Recipe(f"phi.phi_terms(scale=False, {settings})", *rest, f"{about}: after Ishaku, on raw columns.")
+        name: Recipe(
+            f"phi.phi_terms(scale=False, {settings})",
+            *rest,
+            f"{about}: after Ishaku, on raw columns.",
+            most_features=8 if every_subset in settings else 30,
+        )
         for name, (settings, about) in searches.items()
     }

@@ -14,7 +14,7 @@ from fourfold.evaluation.cases import table_of
 from fourfold.evaluation.caution import Caution
 from fourfold.evaluation.cautions import with_cautions
 from fourfold.evaluation.comparison.cache import Cache, digest
-from fourfold.evaluation.comparison.entrants import BASELINE
+from fourfold.evaluation.comparison.entrants import BASELINE, Entrants
 from fourfold.evaluation.comparison.estimator import Estimator
 from fourfold.evaluation.comparison.leaderboard import Leaderboard
 from fourfold.evaluation.comparison.metrics import ERROR, F1, Metric
@@ -39,18 +39,22 @@ class Benchmark:
     keys: dict[str, list[str]]
 
     @classmethod
-    def of(
-        cls, data: Dataset, validation: Validation, entrants: Mapping[str, System | Estimator], store: Cache | None
-    ) -> "Benchmark":
+    def of(cls, data: Dataset, validation: Validation, entrants: Entrants, store: Cache | None) -> "Benchmark":
         """With the refusals, and the trials that the cache holds, filled in."""
         splits: Sequence[Split | None] = validation.splits(data) if validation.test is None else [None]
         tested = None if validation.test is None else _test_of(data, validation)
-        made = cls(data, validation, entrants, splits, {name: [None] * len(splits) for name in entrants}, {})
+        made = cls(
+            data, validation, entrants.named, splits, {name: [None] * len(splits) for name in entrants.named}, {}
+        )
+        too_slow = entrants.too_slow_for(data)
         split_keys = []
         if store:
             table_key = digest(store.data_key(data), tested)
             split_keys = [digest(table_key, split) for split in splits]
-        for name, entrant in entrants.items():
+        for name, entrant in entrants.named.items():
+            if name in too_slow:
+                made.outcomes[name] = [too_slow[name]] * len(splits)
+                continue
             try:
                 entrant.check(data)
             except FourfoldError as error:

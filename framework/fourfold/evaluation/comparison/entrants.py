@@ -1,6 +1,7 @@
 """The systems that take part in a comparison, under their names."""
 
 import itertools
+import math
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
@@ -69,13 +70,22 @@ def grid(
 @attrs.frozen
 class Entrants:
     """The systems by name. The `optional` ones came from "all", so a table that they cannot take is no failure.
+    Each of those has the most features that it suits.
 
     `series` has, for each system that was asked for several sizes, its name at each size.
     """
 
     named: dict[str, System | Estimator]
-    optional: set[str]
+    optional: dict[str, float]
     series: dict[str, dict[int, str]]
+
+    def too_slow_for(self, data: Dataset) -> dict[str, str]:
+        """The optional systems for which a table is too wide, each with the reason."""
+        return {
+            name: f"Too slow beyond {most} features. To run one anyway, give it by its name."
+            for name, most in self.optional.items()
+            if len(data.features) > most
+        }
 
 
 def entrants(given: Any, sizes: Sequence[int] | None, tables: Iterable[Dataset]) -> Entrants:
@@ -88,8 +98,8 @@ def entrants(given: Any, sizes: Sequence[int] | None, tables: Iterable[Dataset])
         if len(given) < len(listed):
             raise FourfoldError("Two of the systems are alike. Give them as a dict, each with its own name.")
     chosen = {str(name): _entrant(str(name), each) for name, each in given.items() if not _means_all(each)}
-    installed = _installed(chosen) if any(map(_means_all, given.values())) else {}
-    found = Entrants({}, set(), {})
+    installed, widths = _installed(chosen) if any(map(_means_all, given.values())) else ({}, {})
+    found = Entrants({}, {}, {})
     for name, entrant in (chosen | installed).items():
         versions = {name: entrant}
         if sizes and isinstance(entrant, System) and entrant.takes_a_size:
@@ -97,7 +107,7 @@ def entrants(given: Any, sizes: Sequence[int] | None, tables: Iterable[Dataset])
             found.series[name] = {size: at_size(name, size) for size in sorted(sizes)}
         found.named.update(versions)
         if name in installed:
-            found.optional.update(versions)
+            found.optional.update(dict.fromkeys(versions, widths[name]))
     everything = on_all_features()
     if BASELINE in found.named or found.named.setdefault(EVERYTHING, everything) != everything:
         raise FourfoldError(f'"{BASELINE}" and "{EVERYTHING}" are in every comparison. Give your system another name.')
@@ -108,11 +118,15 @@ def _means_all(given: object) -> bool:
     return isinstance(given, str) and given == ALL
 
 
-def _installed(chosen: Mapping[str, System | Estimator]) -> dict[str, System]:
-    """Every named system that is not chosen already. A name that two of them share gets its plugin's in front."""
+def _installed(chosen: Mapping[str, System | Estimator]) -> tuple[dict[str, System], dict[str, float]]:
+    """Every named system that is not chosen already, and the most features that each suits.
+
+    A name that two systems share gets its plugin's in front.
+    """
     offers = registry().offers[SYSTEMS]
     taken = [*chosen, BASELINE, *(offer.name for offer in offers)]
     systems = {}
+    widths = {}
     for offer in offers:
         try:
             system = System.named(offer.full_name)
@@ -120,8 +134,10 @@ def _installed(chosen: Mapping[str, System | Estimator]) -> dict[str, System]:
             warnings.warn(f'Left "{offer.name}" out: {error}', FourfoldWarning, stacklevel=4)
             continue
         if system not in chosen.values():
-            systems[offer.name if taken.count(offer.name) == 1 else offer.full_name] = system
-    return systems
+            name = offer.name if taken.count(offer.name) == 1 else offer.full_name
+            systems[name] = system
+            widths[name] = offer.value.most_features or math.inf
+    return systems, widths
 
 
 def on_all_features() -> System:

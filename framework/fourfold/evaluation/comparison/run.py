@@ -94,7 +94,7 @@ def compare(
             validation = (
                 Validation(5, None, tests[name], cores) if name in tests else Validation(cv, repeats, None, cores)
             )
-            benchmarks[name] = Benchmark.of(data, validation, field.named, store)
+            benchmarks[name] = Benchmark.of(data, validation, field, store)
         except FourfoldError as error:
             raise FourfoldError(f"{name}: {error}") from None
     with progress.watching():
