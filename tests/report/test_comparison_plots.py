@@ -1,3 +1,6 @@
+import base64
+import re
+
 import numpy as np
 import pytest
 from matplotlib.figure import Figure
@@ -45,6 +48,15 @@ def test_each_system_is_a_line_through_its_errors_at_each_size():
     for line, system in zip(ax.lines, systems.values(), strict=False):
         errors = [ff.evaluate(system, X, y, size=size, **QUICKLY).error for size in (1, 3)]
         np.testing.assert_allclose(line.get_xydata(), [(1, errors[0]), (3, errors[1]), (9, np.nan)])
+
+
+def test_the_page_has_the_diagram_the_lines_and_every_column(tmp_path):
+    tables = ["synthetic:linear(noise=1)", "synthetic:xor(noise=1)"]
+    ff.write_report(ff.compare("lewis", tables, sizes=[1, 2], metrics="mcc", **QUICKLY), tmp_path / "page.html")
+    page = (tmp_path / "page.html").read_text(encoding="utf-8")
+    pictures = b"".join(base64.b64decode(each) for each in re.findall('base64,([^"]+)', page)).decode()
+    assert (pictures.count("mean rank over 2 tables"), pictures.count("number of features")) == (1, 2)
+    assert [page.count(f">{name}</th>") for name in ("MCC", "feature recall", "error", "front")] == [2] * 4
 
 
 def test_a_plot_says_what_the_comparison_lacks():

@@ -26,7 +26,8 @@ def _slot(letter: str, name: str) -> Any:
 @with_groups
 def compare(
     tables: Annotated[
-        list[str] | None, Argument(metavar="TABLE...", help="Files or samples.", show_default=False)
+        list[str] | None,
+        Argument(metavar="TABLE...", help="Files, samples such as sample:iris, or synthetic:xor.", show_default=False),
     ] = None,
     *,
     system: Annotated[

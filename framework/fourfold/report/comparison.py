@@ -202,6 +202,19 @@ def grid(comparison: Comparison, *tables: str) -> Grid:
     return Grid(list(columns), [[cell(row) for cell in columns.values()] for row in rows], labels)
 
 
+def narrow_grids(comparison: Comparison, table: str) -> list[Grid]:
+    """For a page. With further metrics or relevant features, what the systems need goes in a grid of its own."""
+    whole = grid(comparison, table)
+    if table not in comparison.relevant and all(metric.counts_mistakes for metric in comparison.metrics):
+        return [whole]
+    needs = {"feature precision", "feature recall", "price", "measurements", "terms", "seconds", "stability", "front"}
+    grids = []
+    for of_needs in (False, True):
+        kept = [at for at, name in enumerate(whole.header) if at == 0 or (name in needs) == of_needs]
+        grids.append(Grid([whole.header[at] for at in kept], [[row[at] for at in kept] for row in whole.rows]))
+    return grids
+
+
 def _score(metric: Metric, row: dict[str, Any]) -> str:
     return written(row[metric.name], metric)
 

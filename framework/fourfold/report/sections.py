@@ -30,6 +30,10 @@ from fourfold.report.stages import measuring_in_stages
 from fourfold.selection.system import System
 
 _MOST_EFFECTS = 12
+_CLOSENESS = (
+    "Dark ones are the best and those shown to be close to it: their bound, the small triangle, lies within the shaded "
+    "margin. The bound is paired, so it can be tighter than the interval."
+)
 
 
 @attrs.frozen
@@ -107,7 +111,10 @@ def comparison_sections(comparison: Comparison) -> list[Section]:
     if found:
         sections.insert(1, Section("", found, "caution"))
     for table in tables:
-        items: list[Block | Picture] = [_leaderboard(comparison, table), comparison_wording.grid(comparison, table)]
+        items: list[Block | Picture] = [
+            _leaderboard(comparison, table),
+            *comparison_wording.narrow_grids(comparison, table),
+        ]
         if comparison.series:
             items.insert(0, _by_size(comparison, table))
         if len(tables) > 1:
@@ -253,17 +260,21 @@ def _by_size(comparison: Comparison, table: str) -> Picture:
 
 
 def _leaderboard(comparison: Comparison, table: str) -> Picture:
+    height = 0.9 + 0.3 * len(comparison.results[table])
+    if comparison.series and not comparison.tables[table].has("costs"):  # The lines by size show the front better.
+        caption = f"Each system with its 95% interval. {_CLOSENESS}"
+        return _picture(caption, (7.5, height), lambda figure: plots.errors(comparison, table, figure.subplots()))
+
     def draw(figure: Figure) -> None:
         left, right = figure.subplots(1, 2)
         plots.errors(comparison, table, left)
         plots.pareto_front(comparison, table, right)
 
     caption = (
-        "Left: each system with its 95% interval. Dark ones are the best and those shown to be close to it: their "
-        "bound, the small triangle, lies within the shaded margin. The bound is paired, so it can be tighter than the "
-        "interval. Right: the same systems by number, and the Pareto front."
+        f"Left: each system with its 95% interval. {_CLOSENESS} "
+        "Right: the same systems by number, and the Pareto front."
     )
-    return _picture(caption, (9.5, max(3.2, 0.9 + 0.3 * len(comparison.systems))), draw)
+    return _picture(caption, (9.5, max(3.2, height)), draw)
 
 
 def _picture(caption: str, size: tuple[float, float], draw: Callable[[Any], object]) -> Picture:

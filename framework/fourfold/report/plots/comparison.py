@@ -45,10 +45,9 @@ def errors(comparison: Comparison, table: str | None = None, ax: Axes | None = N
         ink = STRONG if name in board.close else FAINT
         ax.plot(rating.interval, [row, row], color=ink, linewidth=2)
         ax.plot(rating.value, row, "o", color=ink)
-        if name in board.bounds:
-            ax.scatter(
-                best + sign * board.bounds[name], row, s=22, marker="<" if sign > 0 else ">", color=MARK, zorder=3
-            )
+        if math.isfinite(board.bounds.get(name, math.inf)):
+            bound = np.clip(best + sign * board.bounds[name], *rating.metric.limits)
+            ax.scatter(bound, row, s=22, marker="<" if sign > 0 else ">", color=MARK, zorder=3)
     name_rows(ax, [f"{number}. {name}" for number, name in enumerate(names, start=1)])
     if sign > 0:
         ax.set_xlim(left=0)

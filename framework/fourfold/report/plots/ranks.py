@@ -108,6 +108,9 @@ def _draw_names(ax: Axes, ranks: Mapping[str, float], top: float) -> float:
         height = top + (place if is_left else len(ranks) - 1 - place)
         edge = 1 - _overhang(len(ranks)) if is_left else len(ranks) + _overhang(len(ranks))
         ax.plot([rank, rank, edge], [0, height, height], color=_INK, linewidth=0.7)
-        label = f"{literal(name)} ({rank:.2f}) " if is_left else f" ({rank:.2f}) {literal(name)}"
-        ax.text(edge, height, label, ha="right" if is_left else "left", va="center")
+        label = f"{literal(name)} ({rank:.2f})" if is_left else f"({rank:.2f}) {literal(name)}"
+        offset, side = (-3, "right") if is_left else (3, "left")
+        ax.annotate(
+            label, (edge, height), (offset, 0), textcoords="offset points", ha=side, va="center", annotation_clip=False
+        )
     return top + half - 1
