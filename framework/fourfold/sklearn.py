@@ -87,6 +87,7 @@ class _SystemEstimator(BaseEstimator):  # type: ignore[misc]
             "costs": self.costs,
             "require": self.require,
             "sensors": self.sensors,
+            "words": system.words,
         }
         data = partial_dataset(X, y, weights=sample_weight, groups=groups, time=time, **facts)
         self.recognizer_ = system.fit(data, size=self.size, seed=self.seed, jobs=self.jobs)

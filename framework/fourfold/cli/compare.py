@@ -72,6 +72,7 @@ def compare(
     from fourfold.cli.study_file import Study
     from fourfold.data.gross_notes import gross_notes
     from fourfold.data.training import TrainingSet
+    from fourfold.data.words import agreed_words
     from fourfold.evaluation.comparison import run
     from fourfold.evaluation.comparison.entrants import grid
     from fourfold.evaluation.comparison.metrics import metrics_named
@@ -90,11 +91,14 @@ def compare(
         study.add(given)
     study.add_systems(grid(t, b, u, a) if t or b or u or a else {})
     check_outputs([*exports, report], [*study.files, *(plugins or ())])
+    words = agreed_words(each.words for each in study.systems.values())
     datasets = {}
     tests = {}
     for name, table in study.tables.items():
         try:
-            datasets[name] = read_data(table.path, table.problem, table.layout, prefix=f"{name}: ", positive=positive)
+            datasets[name] = read_data(
+                table.path, table.problem, table.layout, prefix=f"{name}: ", positive=positive, words=words
+            )
             if table.test:
                 tests[name] = read_test(table.test, datasets[name], table.layout)
         except FourfoldError as error:

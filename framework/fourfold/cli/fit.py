@@ -90,7 +90,7 @@ def fit(
     given: dict[str, Any] = {name: choice for name, choice in choices if choice is not None}
     chosen = System(**given) if system is None else one_system(system).replace(**given)
     chosen = chosen.asked_for(size=size, within=within, at_most=at_most, calibrate=calibrate)
-    data = read_data(table, problem, layout, **asdict(deciding))
+    data = read_data(table, problem, layout, words=chosen.words, **asdict(deciding))
     cases = None if test is None else read_test(test, data, layout)
     with progress_bar("Designing and testing"):
         finding = study(chosen, data, test=cases, **testing.keywords, **asdict(questions))

@@ -2,10 +2,10 @@
 
 import csv
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from fourfold.arrays import Labels
 from fourfold.cli import options
@@ -19,6 +19,8 @@ from fourfold.io.reading import COLUMN_LISTS, read_cases, read_table
 from fourfold.io.samples import is_sample
 from fourfold.model.recognizer import Recognizer
 from fourfold.plugin.registry import load_plugin
+
+T = TypeVar("T")
 
 
 def load_plugins(files: Iterable[Path] | None) -> None:
@@ -48,7 +50,12 @@ def read_data(source: str, problem: options.Problem, layout: options.Layout, pre
         facts["priors"] = _priors(problem.priors)
     if problem.costs is not None:
         facts["costs"] = read_costs_file(problem.costs, form)
-    data = read_table(source, problem.label, **asdict(layout), **facts, **more)
+    categorical = facts.pop("categorical", [])
+
+    def read(worded: list[str]) -> Dataset:
+        return read_table(source, problem.label, **asdict(layout), categorical=[*categorical, *worded], **facts, **more)
+
+    data = _allowing_words(read, list(more.get("words", ())), layout)
     for sentence in data.notes:
         note(prefix + sentence)
     return as_dataset(data, None, {})
@@ -62,15 +69,20 @@ def read_test(source: str, data: Dataset, layout: options.Layout) -> tuple[Any, 
     needed = list(dict.fromkeys([*data.variables, *facts.values()]))
     if facts and not is_sample(source) and (sheet := read_sheet(source, form, expected=table.names)).named:
         needed = [name for name in needed if name in data.variables or name in sheet.names]
-    cases, labels, _ = read_cases(
-        source,
-        form,
-        needed=needed,
-        text=[name for name in needed if name in table.levels or name in table.dates],
-        all_names=table.names,
-        named=table.named,
-        label=data.label,
-        missing=data.problem.missing.words,
+    text = [name for name in needed if name in table.levels or name in table.dates]
+    cases, labels, _ = _allowing_words(
+        lambda worded: read_cases(
+            source,
+            form,
+            needed=needed,
+            text=[*text, *worded],
+            all_names=table.names,
+            named=table.named,
+            label=data.label,
+            missing=data.problem.missing.words,
+        ),
+        [name for name in needed if name in data.problem.words],
+        layout,
     )
     return cases, labels
 
@@ -90,16 +102,34 @@ def read_for_model(
     if recognizer.staged and label is None:  # A column that nobody has measured yet may be left out.
         present = column_names(source, recognizer, layout)
         needed = [name for name in needed if name in present] or needed
-    return read_cases(
-        source,
-        Layout(**asdict(layout)),
-        needed=[*needed, *facts],
-        text=[*(name for name in schema.text if name in needed), *(name for name in facts if name == group)],
-        all_names=schema.names,
-        named=schema.named,
-        label=label,
-        missing=schema.missing.words,
+    text = [*(name for name in schema.text if name in needed), *(name for name in facts if name == group)]
+    return _allowing_words(
+        lambda worded: read_cases(
+            source,
+            Layout(**asdict(layout)),
+            needed=[*needed, *facts],
+            text=[*text, *worded],
+            all_names=schema.names,
+            named=schema.named,
+            label=label,
+            missing=schema.missing.words,
+        ),
+        [name for name in needed if name in schema.words],
+        layout,
     )
+
+
+def _allowing_words(read: Callable[[list[str]], T], worded: list[str], layout: options.Layout) -> T:
+    """Read a file as usual or, if that fails, with the columns that may hold words for numbers as text.
+
+    Numbers in text are read with a decimal point, so a file that is declared to have commas gets no second reading.
+    """
+    try:
+        return read([])
+    except FourfoldError:
+        if not worded or layout.decimal == ",":
+            raise
+    return read(worded)
 
 
 def column_names(source: str, recognizer: Recognizer, layout: options.Layout) -> Sequence[str]:

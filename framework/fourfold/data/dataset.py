@@ -20,6 +20,7 @@ from fourfold.data.row_facts import RowFacts
 from fourfold.data.space import Space, cells_of
 from fourfold.data.table import Table
 from fourfold.data.view import DataView, Source
+from fourfold.data.words import Words, checked_words, joined_words
 from fourfold.errors import FourfoldError
 
 _STATE = ("problem", "row_facts", "seed", "_origin")
@@ -121,6 +122,8 @@ class Dataset(DataView):
         problem = self.problem
         if "missing" in facts:  # The cells that held the earlier codes are missing already, so those still hold.
             facts["missing"] = (*problem.missing.all, *MissingCodes.of(facts["missing"]).all)
+        if "words" in facts:  # Likewise, the earlier words have been read already.
+            facts["words"] = joined_words(problem.words, checked_words(facts["words"], problem.missing))
         changed = build_problem(problem.table, problem.labels, problem.facts | facts)
         return dataset_of(changed, self._origin, self.seed)
 
@@ -197,8 +200,16 @@ def _encoded_variables(problem: Problem, rows: Indices, limits: Mapping[str, Lim
     )
 
 
-def as_dataset(X: object, y: object, facts: Facts) -> Dataset:
-    """What `fit` and `evaluate` were given, as a Dataset with at least one usable feature."""
+def as_dataset(X: object, y: object, facts: Facts, words: Words | None = None) -> Dataset:
+    """What `fit` and `evaluate` were given, as a Dataset with at least one usable feature.
+
+    `words` are those that the system defines. The user's own come first.
+    """
+    if words and (isinstance(X, Dataset) or not isinstance(X, DataView)):
+        known = X.problem.words if isinstance(X, Dataset) else {}
+        given = joined_words(known, checked_words(facts.get("words"), MissingCodes()))
+        if (joined := joined_words(words, given)) != known:
+            facts = facts | {"words": joined}
     if not isinstance(X, DataView):
         data = Dataset(X, y, **facts)
     elif y is not None:

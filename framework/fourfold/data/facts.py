@@ -45,6 +45,7 @@ class Facts(TypedDict, total=False):
         keep: Columns that are features although they look like an id or a subject.
         categorical: Columns whose numbers are codes for categories.
         missing: A code that stands for a missing value in the features, or several: a number such as -999, or a word.
+        words: For each of some numeric columns, the number that each word in it stands for.
         positive: The class to detect. Results then give its sensitivity and specificity.
         sensitivity: The share of the positive class to find. A threshold for it is chosen inside the folds.
         specificity: The share of the other class to clear, likewise.
@@ -70,6 +71,7 @@ class Facts(TypedDict, total=False):
     keep: Columns
     categorical: Columns
     missing: str | float | Iterable[str | float] | None
+    words: Mapping[str, Mapping[str, float]] | None
     positive: object
     sensitivity: float | None
     specificity: float | None

@@ -5,7 +5,7 @@ import datetime
 import re
 import sys
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from numbers import Real
 from typing import TYPE_CHECKING, cast
 
@@ -69,23 +69,29 @@ def own_names(X: object) -> tuple[str, ...]:
 
 
 def as_table(
-    X: object, text: Collection[str] = (), only: Sequence[str] | None = None, missing: Collection[str] = ()
+    X: object,
+    text: Collection[str] = (),
+    only: Sequence[str] | None = None,
+    missing: Collection[str] = (),
+    words: Mapping[str, Mapping[str, float]] | None = None,
 ) -> Table:
     """A Table of X. The columns named in `text` are read as categories; `only` picks columns of a frame by name.
 
-    The words in `missing` stand for a missing value, so they do not make a column text.
+    The words in `missing` stand for a missing value, so they do not make a column text. Nor do a column's `words`,
+    which stand for numbers.
     """
     if isinstance(X, Table):
         return X
     named = frame_names(X) is not None
+    words = words or {}
     if is_frame(X):
-        return _of_frame(X, named, text, only, missing)
+        return _of_frame(X, named, text, only, missing, words)
     matrix = as_matrix(X)
     names = made_up_names(matrix.shape[1])
     if matrix.dtype.kind in "fiub" and not text:
         return Table(names, np.ascontiguousarray(matrix, dtype=float), named=False, source=matrix)
     columns = [_Column(name, cells, parse_text=True) for name, cells in zip(names, matrix.T, strict=True)]
-    columns = [column.without(missing) for column in columns]
+    columns = [column.without(missing).with_numbers_for(words.get(column.name)) for column in columns]
     return attrs.evolve(_of_columns(columns, len(matrix), text), named=named, source=matrix)
 
 
@@ -108,9 +114,23 @@ class _Column:
         # Such a word is why a frame holds the column's numbers as text.
         return _Column(self.name, np.where(coded, np.array(None), self.cells), parse_text=not self.categorical)
 
+    def with_numbers_for(self, words: Mapping[str, float] | None) -> "_Column":
+        """The column with the number of each of these words in its place."""
+        if not words or self.cells.dtype.kind not in "OU":
+            return self
+        cells = self.cells.astype(object)
+        worded = _are_among(cells, words)
+        cells[worded] = [words[cell.strip()] for cell in cells[worded]]
+        return _Column(self.name, cells, parse_text=True)
+
 
 def _of_frame(
-    X: Foreign, named: bool, text: Collection[str], only: Sequence[str] | None, missing: Collection[str]
+    X: Foreign,
+    named: bool,
+    text: Collection[str],
+    only: Sequence[str] | None,
+    missing: Collection[str],
+    words: Mapping[str, Mapping[str, float]],
 ) -> Table:
     import narwhals
 
@@ -120,7 +140,8 @@ def _of_frame(
     for name in labels if only is None else only:
         series = frame.get_column(labels[name])
         categorical = bool(missing) and series.dtype in (narwhals.Categorical, narwhals.Enum)
-        columns.append(_Column(name, _cells(series), categorical=categorical).without(missing))
+        column = _Column(name, _cells(series), categorical=categorical)
+        columns.append(column.without(missing).with_numbers_for(words.get(name)))
     table = attrs.evolve(_of_columns(columns, len(frame), text), named=named)
     if only is not None:
         return table

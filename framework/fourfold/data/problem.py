@@ -21,6 +21,7 @@ from fourfold.data.screening import useless_columns
 from fourfold.data.sensors import Sensors, read_sensors, with_sensors_spelled_out
 from fourfold.data.table import Table
 from fourfold.data.target import Target, read_target
+from fourfold.data.words import checked_words
 from fourfold.errors import FourfoldError
 
 
@@ -59,6 +60,7 @@ class Problem:
     costs: Mapping[str, Price] | None
     notes: tuple[str, ...]
     missing: MissingCodes
+    words: dict[str, dict[str, float]]
     target: Target
 
     @cached_property
@@ -119,19 +121,21 @@ def build_problem(X: object, y: object, facts: Facts, whole: bool = True) -> Pro
         raise FourfoldError("The labels are missing: give X and y, or a Dataset.")
     refuse_misaligned(X, {"y": y} | {fact: facts.get(fact) for fact in FACT_ROLES})
     missing = MissingCodes.of(facts.get("missing"))
+    words = checked_words(facts.get("words"), missing)
 
-    table = describe_columns(X, facts.get("categorical"), missing)
+    table = describe_columns(X, facts.get("categorical"), missing, words)
     sensors = read_sensors(facts.get("sensors"), table)
     facts = with_sensors_spelled_out(facts, sensors, table)
     labelled = label_rows(table, y, facts.get("weights"), whole)
     roles = decide_roles(table, labelled, facts)
-    clean = clean_features(table, roles.candidates, missing)
+    clean = clean_features(table, roles.candidates, missing, words)
     grouping = group_rows(clean.table, labelled, roles, facts.get("groups"), whole)
 
     return Problem(
         table=clean.table,
         incomplete=clean.incomplete,
         missing=missing,
+        words=words,
         facts=facts,
         labels=labelled.labels,
         y=labelled.y,

@@ -66,7 +66,7 @@ def evaluate(
         ('5 folds, repeated 3 times', True)
     """
     system = check_system(system).asked_for(size=size, within=within, at_most=at_most, calibrate=calibrate)
-    data = as_dataset(X, y, facts).seeded(seed)
+    data = as_dataset(X, y, facts, system.words).seeded(seed)
     system = system.ready_for(data)
     validation = Validation(cv, repeats, test, check_jobs(jobs))
     extras = Extras(checks, prevalence, permutations, learning_curve, predictions)

@@ -150,7 +150,7 @@ def study(
         ['sepal width (cm)', 'petal length (cm)']
     """
     system = check_system(system).asked_for(size=size, within=within, at_most=at_most, calibrate=calibrate)
-    data = as_dataset(X, y, facts).seeded(seed)
+    data = as_dataset(X, y, facts, system.words).seeded(seed)
     system = system.ready_for(data)
     validation = Validation(cv, repeats, test, check_jobs(jobs))
     extras = Extras(checks, prevalence, permutations, learning_curve, predictions)

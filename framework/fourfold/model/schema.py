@@ -16,6 +16,7 @@ from fourfold.data.screening import incomplete_columns
 from fourfold.data.table import Table, made_up_names
 from fourfold.data.training import TrainingSet
 from fourfold.data.view import DataView
+from fourfold.data.words import Words, joined_words, with_words_read
 from fourfold.errors import FourfoldError, counted, listing
 from fourfold.model.one_case import as_mapping, cells_of
 from fourfold.model.reading import Reading
@@ -27,7 +28,7 @@ class InputSchema:
     """The training table had the columns `names`, which were made up unless `named`. `support` are those needed.
 
     `numbered` says that the made-up names stand for a frame's own labels 0, 1, ...
-    `missing` holds the codes that were declared for a missing value.
+    `missing` holds the codes that were declared for a missing value, and `words` the words that stand for numbers.
     """
 
     names: tuple[str, ...]
@@ -36,6 +37,7 @@ class InputSchema:
     encoding: Encoding
     numbered: bool = False
     missing: MissingCodes = attrs.field(factory=MissingCodes)
+    words: dict[str, dict[str, float]] = attrs.field(factory=dict)
 
     @classmethod
     def of(cls, training: TrainingSet, support: tuple[int, ...], unfilled: bool = False) -> "InputSchema":
@@ -45,7 +47,20 @@ class InputSchema:
         encoding = training.encoding(support)
         if unfilled:
             encoding = encoding.keeping_missing(table, training.view.rows, support)
-        return cls(table.names, table.named, support, encoding, table.numbered, problem.missing)
+        return cls(table.names, table.named, support, encoding, table.numbered, problem.missing).knowing(problem.words)
+
+    def knowing(self, words: Words) -> "InputSchema":
+        """The same, with more words for the needed numbers. Those that it has keep their meaning."""
+        if not words:
+            return self
+        numeric = set(self.encoding.features).difference(self.text)
+        codes = self.missing.stored_numbers  # A word for such a number would be read as a missing value.
+        own = {
+            name: {word: number for word, number in each.items() if number not in codes}
+            for name, each in words.items()
+            if name in numeric
+        }
+        return attrs.evolve(self, words=joined_words(own, self.words))  # type: ignore[misc]
 
     @property
     def text(self) -> list[str]:
@@ -178,9 +193,9 @@ class InputSchema:
             only = [names[position] for position in positions]
         categorical = set(self.text)
         renamed = dict(zip(only, needed, strict=True))
-        table = as_table(
-            X, text={name for name in only if renamed[name] in categorical}, only=only, missing=self.missing.words
-        )
+        text = {name for name in only if renamed[name] in categorical}
+        words = {name: self.words[renamed[name]] for name in only if renamed[name] in self.words}
+        table = as_table(X, text=text, only=only, missing=self.missing.words, words=words)
         levels = {renamed[name]: each for name, each in table.levels.items()}
         dates = frozenset(renamed[name] for name in table.dates)
         return Table(needed, table.values, levels, dates), list(range(len(needed)))
@@ -195,8 +210,12 @@ class InputSchema:
         return list(self.support if width == len(self.names) else range(width))
 
     def _with_numbers(self, table: Table, positions: list[int]) -> Table:
-        """Text in a column that was learned as numbers must spell numbers, or a code for a missing value."""
+        """Text in a column that was learned as numbers must spell numbers, its words or a code for a missing value."""
         table = self.missing.blanked(table, positions)
+        if self.words:
+            places = zip(self.encoding.features, positions, strict=True)
+            meanings = {table.names[at]: self.words[name] for name, at in places if name in self.words}
+            table = with_words_read(table, meanings, self.missing)
         for position, text in zip(positions, self.encoding.categories, strict=True):
             name = table.names[position]
             if name in table.dates:

@@ -4,7 +4,7 @@ A class has an ability simply by having the method; it need not derive from the 
 may return None where they do not apply, and the core then takes the plain path.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Protocol, TypeAlias, runtime_checkable
 
 from fourfold.arrays import Array, Indices, Mask
@@ -43,6 +43,26 @@ class ChecksTable(Protocol):
         Args:
             data: All the rows.
         """
+
+
+@runtime_checkable
+class DefinesWords(Protocol):
+    """A part, or a fitted rule, for which some words in a column stand for numbers.
+
+    A part's words may be in the training table and in new cases. A rule's may be in new cases. Every part sees only
+    the numbers. A word to which two parts of a system give different numbers is refused in the training table.
+
+    Example:
+        >>> import fourfold as ff
+        >>> class Mine:
+        ...     def word_values(self):
+        ...         return {"height": {"short": 150, "tall": 190}}
+        >>> isinstance(Mine(), ff.capabilities.DefinesWords)
+        True
+    """
+
+    def word_values(self) -> Mapping[str, Mapping[str, float]]:
+        """For each of some columns, by name, the number that each word stands for."""
 
 
 # Of a scorer

@@ -18,6 +18,7 @@ from fourfold.model.recognizer import Recognizer
 from fourfold.model.schema import InputSchema
 from fourfold.model.stages import EarlyRule, Stage
 from fourfold.options import option
+from fourfold.plugin.capabilities import DefinesWords
 from fourfold.plugin.extractors import Subset
 from fourfold.plugin.pen import EXACT
 from fourfold.plugin.tags import Tags
@@ -40,11 +41,14 @@ def recognizer_of(found: Design, texts: tuple[str, ...]) -> Recognizer:
     # A projection has been given filled values, whatever the discriminant could take.
     unfilled = "missing_values" in Tags.of(found.discriminant).offers and isinstance(found.extractor, Subset)
     by_shares = view.has("loss") and not view.has("priors")
+    schema = InputSchema.of(training, support, unfilled)
+    if isinstance(found.rule, DefinesWords):
+        schema = schema.knowing(found.rule.word_values())
     return Recognizer(
         texts=texts,
         classes=view.classes,
         label=training.data.label,
-        schema=InputSchema.of(training, support, unfilled),
+        schema=schema,
         inputs=tuple(places[column] for column in found.extractor.columns),
         extractor=found.extractor,
         rule=found.rule,

@@ -12,11 +12,12 @@ from fourfold import progress
 from fourfold.data.dataset import Dataset, as_dataset
 from fourfold.data.facts import Facts
 from fourfold.data.training import TrainingSet
+from fourfold.data.words import agreed_words
 from fourfold.errors import FourfoldError, suggestion
 from fourfold.hookspecs import Recipe
 from fourfold.model.recognizer import Recognizer
 from fourfold.options import option
-from fourfold.plugin.capabilities import ChecksTable
+from fourfold.plugin.capabilities import ChecksTable, DefinesWords
 from fourfold.plugin.compatibility import check_facts, check_needs
 from fourfold.plugin.contracts import (
     SLOTS,
@@ -28,7 +29,7 @@ from fourfold.plugin.contracts import (
 )
 from fourfold.plugin.registry import SYSTEMS, registry
 from fourfold.plugin.tags import Tags
-from fourfold.plugin.text import one_part, parts_of, settings_of, text_of
+from fourfold.plugin.text import inner_parts, one_part, parts_of, settings_of, text_of
 from fourfold.selection.algorithm import Design, design
 from fourfold.selection.builtin import DEFAULT, FOR_OPERATING_POINTS, QUICK
 from fourfold.selection.everything import All
@@ -283,6 +284,13 @@ class System:
 
     # Designing
 
+    @property
+    def words(self) -> dict[str, dict[str, float]]:
+        """The words that its parts define for numbers, by column. They join a table's fact `words`."""
+        parts = distinct(part for team in self.plan.teams() for part in team.values())
+        parts += [inner.part for part in parts for inner in inner_parts(part) if inner.part is not None]
+        return agreed_words(part.word_values() for part in parts if isinstance(part, DefinesWords))
+
     def fit(
         self,
         X: Any,
@@ -309,7 +317,7 @@ class System:
             jobs: The number of cores to use, or -1 for all.
             **facts: The groups, the loss, the costs and so on. `Facts` lists them.
         """
-        data = as_dataset(X, y, facts).seeded(seed)
+        data = as_dataset(X, y, facts, self.words).seeded(seed)
         system = self.asked_for(size=size, within=within, at_most=at_most, calibrate=calibrate).ready_for(data)
         with progress.watching():
             found = system.design(TrainingSet(data), check_jobs(jobs))

@@ -12,6 +12,7 @@ from fourfold.data.dataset import Dataset, as_dataset
 from fourfold.data.facts import Facts
 from fourfold.data.splits import Resampling, Split, check_resampling
 from fourfold.data.training import TrainingSet
+from fourfold.data.words import agreed_words
 from fourfold.errors import FourfoldError, suggestion
 from fourfold.evaluation.comparison.benchmark import Benchmark
 from fourfold.evaluation.comparison.cache import Cache
@@ -86,6 +87,8 @@ def compare(
     known = _relevant(relevant or {}, datasets)
     cv = _shared(cv, [data for name, data in datasets.items() if name not in tests])
     field = entrants(systems, sizes, datasets.values())
+    words = agreed_words(each.words for each in field.named.values() if isinstance(each, System))
+    datasets = {name: as_dataset(data, None, {}, words) for name, data in datasets.items()}
     cores = check_jobs(jobs)
     store = None if cache is None else Cache(cache)
     benchmarks = {}
