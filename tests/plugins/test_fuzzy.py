@@ -1,4 +1,5 @@
 import itertools
+import re
 
 import numpy as np
 import pandas as pd
@@ -35,7 +36,8 @@ def test_every_kind_tells_the_irises_apart(real, kind):
 @KINDS
 @pytest.mark.parametrize("masking", [0, 0.3, 1])
 def test_the_memberships_are_the_composition_over_the_whole_grid(kind, masking):
-    rule, places = Fuzzy(kind, 4, masking).fit(DATA), 3 * (X - X.min(axis=0)) / np.ptp(X, axis=0)
+    rule = Fuzzy(kind, 4, masking).fit(DATA)
+    places = np.clip((X - rule.cover.lows) / rule.cover.steps, 0, 3)
     grid = np.array(list(itertools.product(range(4), repeat=3)))
     triangles = np.maximum(1 - np.abs(places[:, None] - grid) / (1 + masking), 0)
     degrees = triangles.prod(axis=2) if kind in (2, 4) else triangles.min(axis=2)
@@ -72,11 +74,61 @@ def test_descent_lowers_the_squared_error(kind):
     assert last < first
 
 
-@pytest.mark.parametrize(("width", "most"), [(8, 30 * 2**8), (200, 0)])
-def test_memory_does_not_grow_as_the_sets_to_the_power_of_the_features(width, most):
+def test_descent_lowers_the_held_out_error(real):
+    data = real("vehicle").select(range(4))
+    first, last = (ff.evaluate(ff.System("all", None, Fuzzy(epochs=n)), data, repeats=1).error for n in (0, 20))
+    assert last < first - 0.03
+
+
+@pytest.mark.parametrize("width", [8, 200])
+def test_memory_does_not_grow_as_the_sets_to_the_power_of_the_features(width):
     rule = Fuzzy(sets=50).fit(ff.Dataset(*blobs(30, width)))
-    assert len(rule.relation) <= most
-    assert len(rule.singles) == 50 * width
+    assert max(len(member.relation) for member in rule.members) <= 30 * 2**6
+    assert len({name for member in rule.members for name in member.cover.names}) == width
+
+
+@pytest.mark.parametrize("rows", [12, 90])
+def test_an_outlying_row_does_not_stretch_the_sets(rows):
+    values = np.linspace(0, 8, rows)
+    cover = Cover.of(ff.Dataset(np.append(values, 500)[:, None], np.arange(rows + 1) % 2), 5, 0)
+    assert (cover.lows[0], cover.steps[0]) == (0, 2)
+
+
+def test_a_rare_class_that_lies_apart_is_no_outlier():
+    values = np.append(np.linspace(0, 1, 197), [20, 21, 22])[:, None]
+    labels = (values[:, 0] > 5).astype(int)
+    assert Fuzzy().fit(ff.Dataset(values, labels)).scores(values).argmax(axis=1).tolist() == labels.tolist()
+
+
+def test_a_column_that_is_nearly_all_zero_keeps_its_range():
+    values = np.append(np.zeros(98), [4, 4])[:, None]
+    assert Cover.of(ff.Dataset(values, np.arange(100) % 2, groups=False), 5, 0).steps[0] == 1
+
+
+@pytest.mark.parametrize(("width", "masking"), [(7, 0), (9, 0), (6, 0.25)])
+def test_features_that_act_together_are_still_learned_among_many(width, masking):
+    values = np.random.default_rng(0).uniform(-1, 1, (900, width))
+    labels = (values[:, 0] * values[:, 1] > 0).astype(int)
+    rule = Fuzzy(sets=4, masking=masking).fit(ff.Dataset(values[:600], labels[:600]))
+    assert (rule.scores(values[600:]).argmax(axis=1) == labels[600:]).mean() > 0.8
+
+
+@pytest.mark.parametrize("width", [4, 13])
+def test_the_summary_is_short_and_agrees_with_the_model_as_often_as_it_says(real, width):
+    data = real("wine").select(range(width))
+    recognizer = ff.System("all", None, "fuzzy").fit(data)
+    rule = recognizer.rule
+    nearest = np.ceil((data.X - rule.cover.lows) / rule.cover.steps - 0.5).clip(0, 4)
+    holds = np.array(
+        [np.all([np.isin(nearest[:, at], sets) for at, sets in each.allowed.items()], axis=0) for each in rule.summary]
+    )
+    assert (holds.sum(axis=0) == 1).all()
+    labels = np.array([each.label for each in rule.summary])[holds.argmax(axis=0)]
+    agreement = (data.classes[labels] == recognizer.predict(data)).mean()
+    text = recognizer.formula()
+    assert int(re.search(r"for (\d+)% of the training rows", text)[1]) == pytest.approx(100 * agreement, abs=1.5)
+    assert f"model's {len(rule.all_rules(recognizer.terms, recognizer.classes)):,} rules" in text
+    assert text.count("the model agrees") <= 12
 
 
 def test_a_cell_never_seen_is_decided_by_the_features_own_rules():
@@ -84,17 +136,12 @@ def test_a_cell_never_seen_is_decided_by_the_features_own_rules():
     assert rule.memberships(np.zeros((1, 3)))[0, 0] > 0.9
 
 
-def test_the_order_of_the_columns_changes_nothing():
-    found = Fuzzy(3).fit(DATA.select([2, 0, 1])).memberships(X[:, [2, 0, 1]] + 0.5)
-    assert found == pytest.approx(Fuzzy(3).fit(DATA).memberships(X + 0.5))
-
-
-def test_prefixes_with_text_and_past_the_grid_equal_refitting():
-    frame, labels = mixed(60)
-    data = ff.Dataset(frame.join(pd.DataFrame(blobs(60, 8)[0]).add_prefix("c")), labels)
-    widths = [block[-1] + 1 for block in data.blocks]
-    expected = [Fuzzy().fit(data.select(range(width))).scores(data.X[:, :width]) for width in widths]
-    assert np.exp(Fuzzy().prefixes(data)(data.X, widths)) == pytest.approx(np.array(expected))
+@pytest.mark.parametrize("width", [3, 9])
+def test_the_order_of_the_columns_changes_nothing(width):
+    data = ff.Dataset(*blobs(60, width))
+    order = np.roll(range(width), 1)
+    found = Fuzzy(3).fit(data.select(order)).memberships(data.X[:, order] + 0.5)
+    assert found == pytest.approx(Fuzzy(3).fit(data).memberships(data.X + 0.5))
 
 
 def graded():
