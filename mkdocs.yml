@@ -73,6 +73,7 @@ nav:
       - formulas.md
       - export.md
       - phi-systems.md
+      - fuzzy.md
       - scikit-learn.md
       - plugins.md
   - Reference:
