@@ -68,7 +68,8 @@ def compare(
     plugins: Plugins = None,
 ) -> None:
     """Rate systems on the same splits of some tables. With none named, a usual set runs."""
-    from fourfold.cli.inputs import check_outputs, load_plugins, read_data, read_test
+    from fourfold.cli.inputs import load_plugins, read_data, read_test
+    from fourfold.cli.outputs import check_outputs
     from fourfold.cli.study_file import Study
     from fourfold.data.gross_notes import gross_notes
     from fourfold.data.training import TrainingSet

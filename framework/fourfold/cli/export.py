@@ -16,7 +16,8 @@ def export(
     plugins: Plugins = None,
 ) -> None:
     """Write a model as C, SQL, ONNX or Python that runs without Fourfold."""
-    from fourfold.cli.inputs import check_outputs, load_plugins
+    from fourfold.cli.inputs import load_plugins
+    from fourfold.cli.outputs import check_outputs
     from fourfold.errors import FourfoldError
     from fourfold.io.writing import replacing
     from fourfold.model.recognizer import load

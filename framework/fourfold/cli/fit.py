@@ -73,7 +73,8 @@ def fit(
     plugins: Plugins = None,
 ) -> None:
     """Find the measurements needed, a rule, and its error on new cases."""
-    from fourfold.cli.inputs import check_outputs, load_plugins, read_data, read_test
+    from fourfold.cli.inputs import load_plugins, read_data, read_test
+    from fourfold.cli.outputs import check_outputs
     from fourfold.cli.study_file import is_study_file, one_system
     from fourfold.evaluation.finding import study
     from fourfold.plugin.contracts import SLOTS

@@ -1,7 +1,6 @@
-"""From options to a Dataset, and the checks on where results will go."""
+"""From options to a Dataset."""
 
 import csv
-import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -138,20 +137,6 @@ def column_names(source: str, recognizer: Recognizer, layout: options.Layout) ->
         return ()
     sheet = read_sheet(source, Layout(**asdict(layout)), expected=recognizer.schema.names)
     return sheet.names if sheet.named else ()
-
-
-def check_outputs(outputs: Sequence[Path | None], inputs: Iterable[str | Path | None]) -> None:
-    """Before any work: each output can be written, and would overwrite no input and no other output."""
-    taken = {Path(source).expanduser().resolve() for source in inputs if source is not None}
-    for output in filter(None, outputs):
-        target = output.expanduser().resolve()
-        if target in taken:
-            raise FourfoldError(f'Writing "{output}" would overwrite another file of this command. Give another name.')
-        if target.is_dir():
-            raise FourfoldError(f'Cannot write "{output}": it is a folder. Name a file.')
-        if not target.exists() and not (target.parent.is_dir() and os.access(target.parent, os.W_OK)):
-            raise FourfoldError(f'Cannot write "{output}": its folder does not exist, or cannot be written to.')
-        taken.add(target)
 
 
 def _columns(values: Sequence[str], names: Sequence[str]) -> list[str]:

@@ -25,7 +25,8 @@ def predict(
 ) -> None:
     """Decide new cases, as CSV: their ids, the class, its probabilities, and a status."""
     from fourfold.cli.feedback import note
-    from fourfold.cli.inputs import check_outputs, load_plugins, read_for_model
+    from fourfold.cli.inputs import load_plugins, read_for_model
+    from fourfold.cli.outputs import check_outputs
     from fourfold.errors import FourfoldError
     from fourfold.io.spreadsheet import save_csv, write_csv
     from fourfold.model.recognizer import load

@@ -30,7 +30,8 @@ def score(
     plugins: Plugins = None,
 ) -> None:
     """Rate a saved model, as it is, on labelled cases."""
-    from fourfold.cli.inputs import check_outputs, column_names, load_plugins, read_for_model
+    from fourfold.cli.inputs import column_names, load_plugins, read_for_model
+    from fourfold.cli.outputs import check_outputs
     from fourfold.errors import FourfoldError
     from fourfold.evaluation import scoring
     from fourfold.model.recognizer import load
