@@ -1,12 +1,14 @@
 """The model file: a zip of model.json, .npy arrays and a checksum. docs/model-format.md describes it."""
 
 import hashlib
+import io
 import json
 import os
 import zipfile
 from pathlib import Path
 
 from fourfold.errors import FourfoldError
+from fourfold.io import kinds
 from fourfold.io.writing import replacing
 from fourfold.model.codec import decode, encode
 from fourfold.options import as_keyword, current_spelling, option
@@ -27,9 +29,12 @@ def write(model: object, path: str | os.PathLike[str]) -> None:
     tree = {"format": FORMAT, "model": encode(model, members)}
     members = {_MODEL: json.dumps(tree, allow_nan=False).encode(), **members}
     _check_size({name: len(content) for name, content in members.items()}, f'Cannot write "{path}". The model')
-    with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
+    packed = io.BytesIO()  # A zip is written by going back over it, which a pipe or a log does not allow.
+    with zipfile.ZipFile(packed, "w") as archive:
         for name, content in (members | {_CHECKSUM: _checksum(members)}).items():
             archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)  # With no date, so files repeat.
+    with replacing(path, kinds.MODEL) as file:
+        file.write(packed.getbuffer())
 
 
 def read(path: str | os.PathLike[str]) -> object:

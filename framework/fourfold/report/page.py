@@ -5,6 +5,7 @@ import os
 from fourfold.errors import FourfoldError, printable
 from fourfold.evaluation.comparison.comparison import Comparison
 from fourfold.evaluation.finding import Finding
+from fourfold.io.kinds import PAGE
 from fourfold.io.writing import replacing
 from fourfold.model.provenance import installed_version
 from fourfold.report.document import to_html
@@ -42,5 +43,5 @@ def write_report(subject: Finding | Comparison, path: str | os.PathLike[str], ti
     page = templates.get_template("page.html").render(
         kind=kind, title=printable(title or ""), sections=sections, version=installed_version()
     )
-    with replacing(path) as file:
+    with replacing(path, PAGE) as file:
         file.write(page.encode(errors="backslashreplace"))

@@ -10,28 +10,28 @@ from pathlib import Path
 
 from fourfold.errors import FourfoldError
 from fourfold.evaluation.comparison.comparison import Comparison
-from fourfold.io.writing import replacing
+from fourfold.io.writing import check_writable, replacing, try_writing_in
 from fourfold.report.paper_table import figures_of, paper_table
 
 
 def save_paper(comparison: Comparison, folder: str | os.PathLike[str]) -> list[Path]:
     place = prepared_folder(folder)
-    written = []
-    for name, content in (*_tables(comparison), *_figures(comparison)):
-        with replacing(place / name) as file:
+    files = {place / name: content for name, content in (*_tables(comparison), *_figures(comparison))}
+    for path in files:  # One file that is refused must not leave a mixture of old and new.
+        check_writable(path)
+    for path, content in files.items():
+        with replacing(path) as file:
             file.write(content)
-        written.append(place / name)
-    return written
+    return list(files)
 
 
 def prepared_folder(folder: str | os.PathLike[str]) -> Path:
     place = Path(folder).expanduser()
     try:
         place.mkdir(parents=True, exist_ok=True)
+        try_writing_in(place)
     except OSError as error:
         raise FourfoldError(f'Cannot use "{folder}" as a folder: {error.strerror}.') from None
-    if not os.access(place, os.W_OK):
-        raise FourfoldError(f'Cannot write to the folder "{folder}".')
     return place
 
 

@@ -11,6 +11,7 @@ from fourfold.data.dataset import Dataset
 from fourfold.errors import FourfoldError
 from fourfold.evaluation.comparison.provenance import NoSourceError, Provenance
 from fourfold.evaluation.trial import Trial
+from fourfold.io.writing import try_writing_in
 from fourfold.model import model_file
 from fourfold.selection.system import System
 
@@ -21,6 +22,7 @@ class Cache:
         self._provenance = Provenance()
         try:
             self._folder.mkdir(parents=True, exist_ok=True)
+            try_writing_in(self._folder)
         except OSError as error:
             raise FourfoldError(f'Cannot use "{folder}" as the cache: {error.strerror}.') from None
 
