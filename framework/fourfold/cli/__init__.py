@@ -1,7 +1,7 @@
 """The `fourfold` command. Each subcommand has a file, and imports the heavy modules only when it runs."""
 
+import errno
 import io
-import os
 import signal
 import sys
 import warnings
@@ -14,13 +14,10 @@ def main() -> None:
         _run()
     except KeyboardInterrupt:
         sys.exit(130)
-    except BrokenPipeError:  # The reader has gone, as `head` does.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        sys.exit(1)
 
 
 def _run() -> None:
-    from fourfold.cli.feedback import note, show_warning
+    from fourfold.cli.feedback import discard, note, show_warning
     from fourfold.cli.flags import as_flag
     from fourfold.errors import FourfoldError
     from fourfold.options import spelled_by
@@ -31,8 +28,21 @@ def _run() -> None:
     try:
         from fourfold.cli.app import app
 
-        with spelled_by(as_flag):
-            app(prog_name="fourfold")
+        try:
+            with spelled_by(as_flag):
+                app(prog_name="fourfold")
+        finally:
+            if sys.stdout is not None:
+                sys.stdout.flush()
+    except BrokenPipeError:  # The reader has gone, as `head` does.
+        discard(sys.stdout)
+        sys.exit(1)
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        discard(sys.stdout)
+        note(f"Cannot write {error.filename or 'the output'}: {error.strerror}.", "Error")
+        sys.exit(2)
     except FourfoldError as error:
         note(str(error), "Error")
         sys.exit(2)

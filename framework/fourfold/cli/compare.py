@@ -1,8 +1,9 @@
 """fourfold compare"""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
@@ -10,6 +11,9 @@ import fourfold
 from fourfold.cli.feedback import note, progress_bar
 from fourfold.cli.options import Json, Layout, Plugins, Problem, Report, Testing, with_groups
 from fourfold.errors import FourfoldError
+
+if TYPE_CHECKING:
+    from fourfold.io.kinds import Kind
 
 _EXPORTS: dict[str, Callable[["fourfold.Comparison"], str]] = {
     ".json": lambda comparison: comparison.to_json(),
@@ -69,7 +73,7 @@ def compare(
 ) -> None:
     """Rate systems on the same splits of some tables. With none named, a usual set runs."""
     from fourfold.cli.inputs import load_plugins, read_data, read_test
-    from fourfold.cli.outputs import check_outputs
+    from fourfold.cli.outputs import Output, check_outputs, saved_first
     from fourfold.cli.study_file import Study
     from fourfold.data.gross_notes import gross_notes
     from fourfold.data.training import TrainingSet
@@ -77,7 +81,7 @@ def compare(
     from fourfold.evaluation.comparison import run
     from fourfold.evaluation.comparison.entrants import grid
     from fourfold.evaluation.comparison.metrics import metrics_named
-    from fourfold.io.writing import replacing
+    from fourfold.io import kinds
     from fourfold.report import comparison as wording
     from fourfold.report.page import write_report
     from fourfold.report.paper import prepared_folder
@@ -91,7 +95,8 @@ def compare(
     for given in system or ():
         study.add(given)
     study.add_systems(grid(t, b, u, a) if t or b or u or a else {})
-    check_outputs([*exports, report], [*study.files, *(plugins or ())])
+    files = [(file, _kind(file)) for file in exports]
+    check_outputs([*files, (report, kinds.PAGE)], [*study.files, *(plugins or ())])
     words = agreed_words(each.words for each in study.systems.values())
     datasets = {}
     tests = {}
@@ -111,21 +116,29 @@ def compare(
     with progress_bar("Comparing"):
         options: dict[str, Any] = {"tests": tests, "sizes": _sizes(sizes), "cache": cache, "scheduler": scheduler}
         comparison = run.compare(study.entrants, datasets, metrics=metrics, **options, **testing.keywords)
-    try:
+    outputs = [
+        *(Output(file, partial(_save_text, export(comparison))) for file, export in exports.items()),
+        Output(paper, comparison.save_paper, "Wrote the tables and figures to"),
+        Output(report, partial(write_report, comparison), "Wrote the report to"),
+    ]
+    with saved_first(outputs):
         if as_json:
             print(comparison.to_json())
         else:
             show(wording.whole_comparison(comparison))
-    finally:
-        for file, export in exports.items():
-            with replacing(file) as target:
-                target.write(export(comparison).encode())
-        if paper is not None:
-            written = comparison.save_paper(paper)
-            note(f'Wrote {len(written)} files of tables and figures to "{paper}".')
-        if report is not None:
-            write_report(comparison, report)
-            note(f'Wrote the report to "{report}".')
+
+
+def _kind(file: Path) -> "Kind":
+    from fourfold.io import kinds
+
+    return kinds.TABLE if file.suffix.lower() == ".csv" else kinds.OTHER
+
+
+def _save_text(text: str, file: Path) -> None:
+    from fourfold.io.writing import replacing
+
+    with replacing(file, _kind(file)) as target:
+        target.write(text.encode())
 
 
 def _exporter(file: Path) -> Callable[["fourfold.Comparison"], str]:

@@ -19,10 +19,11 @@ def export(
     from fourfold.cli.inputs import load_plugins
     from fourfold.cli.outputs import check_outputs
     from fourfold.errors import FourfoldError
+    from fourfold.io import kinds
     from fourfold.io.writing import replacing
     from fourfold.model.recognizer import load
 
-    check_outputs([out], [model, *(plugins or ())])
+    check_outputs([(out, kinds.OTHER)], [model, *(plugins or ())])
     load_plugins(plugins)
     program = load(model).export(to)
     content = program.encode() if isinstance(program, str) else program

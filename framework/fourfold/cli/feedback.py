@@ -1,11 +1,12 @@
 """Notes and the progress bar, on standard error."""
 
+import os
 import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
-from typing import Any
+from typing import Any, TextIO
 
 from fourfold.errors import FourfoldWarning, printable
 
@@ -15,8 +16,20 @@ _PATIENCE = 0.7
 
 @cache
 def note(words: str, kind: str = "Note") -> None:
-    """Say something once."""
-    print(f"{kind}: {printable(words)}", file=sys.stderr, flush=True)
+    """Say something once. The work goes on if nobody is listening."""
+    if sys.stderr is None:
+        return
+    try:
+        print(f"{kind}: {printable(words)}", file=sys.stderr, flush=True)
+    except OSError:
+        discard(sys.stderr)
+
+
+def discard(stream: TextIO) -> None:
+    """Send the rest of a stream that has failed nowhere, or Python would try it again as it exits."""
+    nowhere = os.open(os.devnull, os.O_WRONLY)
+    os.dup2(nowhere, stream.fileno())
+    os.close(nowhere)
 
 
 def show_warning(message: Warning | str, category: type[Warning], *_: Any, **__: Any) -> None:
@@ -27,7 +40,7 @@ def show_warning(message: Warning | str, category: type[Warning], *_: Any, **__:
 def progress_bar(title: str) -> Iterator[None]:
     from fourfold import progress
 
-    if not sys.stderr.isatty():
+    if sys.stderr is None or not sys.stderr.isatty():
         with progress.watching(tell=note), progress.minding():
             yield
         return

@@ -1,12 +1,13 @@
 """fourfold fit"""
 
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from fourfold.cli.feedback import note, progress_bar
+from fourfold.cli.feedback import progress_bar
 from fourfold.cli.options import (
     Deciding,
     Json,
@@ -74,9 +75,10 @@ def fit(
 ) -> None:
     """Find the measurements needed, a rule, and its error on new cases."""
     from fourfold.cli.inputs import load_plugins, read_data, read_test
-    from fourfold.cli.outputs import check_outputs
+    from fourfold.cli.outputs import Output, check_outputs, saved_first
     from fourfold.cli.study_file import is_study_file, one_system
     from fourfold.evaluation.finding import study
+    from fourfold.io import kinds
     from fourfold.plugin.contracts import SLOTS
     from fourfold.report.finding import whole_finding
     from fourfold.report.page import write_report
@@ -85,7 +87,8 @@ def fit(
     from fourfold.selection.system import System
 
     system_file = system if system is not None and is_study_file(system) else None
-    check_outputs([out, report, predictions], [table, test, system_file, problem.loss, problem.costs, *(plugins or ())])
+    files = [(out, kinds.MODEL), (report, kinds.PAGE), (predictions, kinds.TABLE)]
+    check_outputs(files, [table, test, system_file, problem.loss, problem.costs, *(plugins or ())])
     load_plugins(plugins)
     choices = zip((*SLOTS, "robust"), (t, b, u, a, robust), strict=True)
     given: dict[str, Any] = {name: choice for name, choice in choices if choice is not None}
@@ -95,18 +98,13 @@ def fit(
     cases = None if test is None else read_test(test, data, layout)
     with progress_bar("Designing and testing"):
         finding = study(chosen, data, test=cases, **testing.keywords, **asdict(questions))
-    try:
+    outputs = [
+        Output(out, finding.recognizer.save, "Saved the model as"),
+        Output(predictions, finding.result.save_predictions, "Wrote the held-out predictions to"),
+        Output(report, partial(write_report, finding, title=Path(table).name), "Wrote the report to"),
+    ]
+    with saved_first(outputs):
         if as_json:
             print(to_json(finding_summary(finding)))
         else:
             show(whole_finding(finding))
-    finally:  # A reader that closes the pipe early must not cost the model.
-        if out is not None:
-            finding.recognizer.save(out)
-            note(f'Saved the model as "{out}".')
-        if predictions is not None:
-            finding.result.save_predictions(predictions)
-            note(f'Wrote the held-out predictions to "{predictions}".')
-        if report is not None:
-            write_report(finding, report, title=Path(table).name)
-            note(f'Wrote the report to "{report}".')

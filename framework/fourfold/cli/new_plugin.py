@@ -2,6 +2,7 @@
 
 import keyword
 import re
+import shutil
 from pathlib import Path
 from string import Template
 from typing import Annotated
@@ -44,14 +45,27 @@ def new_plugin(
     try:
         if folder.exists() and any(folder.iterdir()):
             raise FourfoldError(f'"{name}" exists and is not empty. Give another name.')
-        for file, template in files.items():
-            (folder / file).parent.mkdir(parents=True, exist_ok=True)
-            text = Template((_TEMPLATES / f"{template}.txt").read_text("utf-8")).substitute(words)
-            (folder / file).write_text(text, "utf-8")
+        texts = {file: (_TEMPLATES / f"{template}.txt").read_text("utf-8") for file, template in files.items()}
+        _write_all(folder, {file: Template(text).substitute(words) for file, text in texts.items()})
     except OSError as error:
         raise FourfoldError(f'Cannot write "{name}": {error.strerror}.') from None
     print(f"Wrote {folder}. The {chosen.title} is in fourfold_{part}/{part}.py. Next, in that folder:\n")
     print(f'  pip install -e ".[test]"\n  pytest\n  fourfold fit sample:wine -{chosen.letter} {part}')
+
+
+def _write_all(folder: Path, texts: dict[str, str]) -> None:
+    """Fill an empty folder. After a failure it is empty again, so that the command can be repeated."""
+    try:
+        for file, text in texts.items():
+            (folder / file).parent.mkdir(parents=True, exist_ok=True)
+            (folder / file).write_text(text, "utf-8")
+    except OSError:
+        for entry in folder.glob("*"):
+            if entry.is_dir():
+                shutil.rmtree(entry)
+            else:
+                entry.unlink()
+        raise
 
 
 def _part_name(name: str, slot: str) -> str:

@@ -28,14 +28,15 @@ def predict(
     from fourfold.cli.inputs import load_plugins, read_for_model
     from fourfold.cli.outputs import check_outputs
     from fourfold.errors import FourfoldError
-    from fourfold.io.spreadsheet import save_csv, write_csv
+    from fourfold.io import kinds
+    from fourfold.io.spreadsheet import as_csv, save_csv
     from fourfold.model.recognizer import load
     from fourfold.report.doubts import reasons_in_words
     from fourfold.report.predictions import Column, class_columns, probability_columns
 
     if why and labels_only:
         raise FourfoldError("Give --why or --labels-only, not both.")
-    check_outputs([out], [model, table, *(plugins or ())])
+    check_outputs([(out, kinds.TABLE)], [model, table, *(plugins or ())])
     load_plugins(plugins)
     recognizer = load(model)
     cases, _, ids = read_for_model(table, recognizer, layout)
@@ -53,6 +54,6 @@ def predict(
             columns.append(("why", ["" if label is None else reasons_in_words(reasons) for label, reasons in pairs]))
         columns.append(("status", assessment.status.tolist()))
     if out is None:
-        write_csv(sys.stdout, [name for name, _ in columns], [cells for _, cells in columns])
+        sys.stdout.buffer.write(as_csv(columns))
     else:
         save_csv(out, columns)

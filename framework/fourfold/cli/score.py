@@ -31,15 +31,16 @@ def score(
 ) -> None:
     """Rate a saved model, as it is, on labelled cases."""
     from fourfold.cli.inputs import column_names, load_plugins, read_for_model
-    from fourfold.cli.outputs import check_outputs
+    from fourfold.cli.outputs import Output, check_outputs, saved_first
     from fourfold.errors import FourfoldError
     from fourfold.evaluation import scoring
+    from fourfold.io import kinds
     from fourfold.model.recognizer import load
     from fourfold.report.score import whole_score
     from fourfold.report.summary import score_summary, to_json
     from fourfold.report.terminal import show
 
-    check_outputs([predictions], [model, table, *(plugins or ())])
+    check_outputs([(predictions, kinds.TABLE)], [model, table, *(plugins or ())])
     load_plugins(plugins)
     recognizer = load(model)
     label = label or recognizer.label
@@ -54,9 +55,8 @@ def score(
     scored = scoring.score(
         recognizer, cases, labels, groups=group, weights=weights, positive=positive, prevalence=prevalence
     )
-    if predictions is not None:
-        scored.save_predictions(predictions)
-    if as_json:
-        print(to_json(score_summary(scored)))
-    else:
-        show(whole_score(scored))
+    with saved_first([Output(predictions, scored.save_predictions)]):
+        if as_json:
+            print(to_json(score_summary(scored)))
+        else:
+            show(whole_score(scored))
