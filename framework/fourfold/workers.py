@@ -1,21 +1,30 @@
 """Running independent pieces of work on one core or several, with the same results."""
 
+import faulthandler
+import os
 import signal
 import sys
 import threading
 import warnings
 from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import cache
 from numbers import Integral
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from fourfold import progress
 from fourfold.errors import FourfoldError
 from fourfold.options import Spelling, current_spelling, option, spelled_by
 
+if TYPE_CHECKING:
+    from multiprocessing.connection import Connection
+
 T = TypeVar("T")
 _Warned = list[tuple[str, type[Warning]]]
+
+
+class WorkerDiedError(FourfoldError):
+    """A worker process ended in the middle of its work. Which task it was on is not known."""
 
 
 def check_jobs(jobs: int | None) -> int:
@@ -28,12 +37,22 @@ def run_all(function: Callable[..., T], tasks: Sequence[tuple[object, ...]], job
     """`function(*task)` for each task, in order."""
     if jobs == 1 or len(tasks) <= 1:
         return progress.track((function(*task) for task in tasks), len(tasks))
+    return run_in_workers(function, tasks, jobs)
+
+
+def run_in_workers(function: Callable[..., T], tasks: Sequence[tuple[object, ...]], jobs: int) -> Iterator[T]:
+    """The same in other processes, even for a single task, so that a crash does not end this one."""
     from joblib import Parallel, delayed, parallel_config
 
     progress.pause()
-    with parallel_config("loky", inner_max_num_threads=1), _children_ignoring_interrupts():
+    workers_end, _ = _lifeline()
+    with (
+        parallel_config("loky", inner_max_num_threads=1, initializer=_end_with_parent, initargs=(workers_end,)),
+        _children_ignoring_interrupts(),
+        _reporting_deaths(),
+    ):
         results = Parallel(jobs, return_as="generator")(
-            delayed(_with_warnings)(current_spelling(), function, *task) for task in tasks
+            delayed(_with_warnings)(os.getpid(), current_spelling(), function, *task) for task in tasks
         )
     return _drained(results, len(tasks))
 
@@ -41,7 +60,7 @@ def run_all(function: Callable[..., T], tasks: Sequence[tuple[object, ...]], job
 def run_on_cluster(function: Callable[..., T], tasks: Sequence[tuple[object, ...]], address: str) -> Iterator[T]:
     """The same on the workers of a Dask scheduler. An argument that many tasks share is sent once."""
     try:
-        from distributed import Client
+        from distributed import Client, KilledWorker
     except ImportError:
         raise FourfoldError("A scheduler needs Dask: pip install 'dask[distributed]'") from None
     try:
@@ -55,6 +74,10 @@ def run_on_cluster(function: Callable[..., T], tasks: Sequence[tuple[object, ...
         futures = [client.submit(function, *(sent[id(each)] for each in task), pure=False) for task in tasks]
         try:
             yield from progress.track((future.result() for future in futures), len(futures))
+        except KilledWorker as error:
+            raise WorkerDiedError(
+                "A worker of the cluster died: it ran out of memory, crashed or was killed."
+            ) from error
         except Exception as error:
             raise FourfoldError(
                 f"The cluster could not run the work ({type(error).__name__}: {error}). "
@@ -72,6 +95,38 @@ class _Sealed:
         return self._value
 
 
+@cache
+def _lifeline() -> "tuple[Connection, Connection]":
+    """A pipe that carries nothing. Only this process holds the writing end, which closes however the process ends."""
+    from multiprocessing import Pipe
+
+    return Pipe(duplex=False)
+
+
+def _end_with_parent(lifeline: "Connection") -> None:
+    """Runs as a worker starts. A parent that is killed has no chance to stop its workers, so they watch it."""
+
+    def watch() -> None:
+        with suppress(EOFError, OSError):
+            lifeline.recv_bytes()
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+@contextmanager
+def _reporting_deaths() -> Iterator[None]:
+    from joblib.externals.loky.process_executor import TerminatedWorkerError
+
+    try:
+        yield
+    except TerminatedWorkerError as error:
+        raise WorkerDiedError(
+            "A worker process died: it ran out of memory, crashed or was killed. "
+            f"Fewer jobs need less memory, so try {option('jobs', 1)}."
+        ) from error
+
+
 @contextmanager
 def _children_ignoring_interrupts() -> Iterator[None]:
     """Processes that start now never hear Ctrl-C, and so print nothing. This one hears it, and stops them."""
@@ -85,8 +140,10 @@ def _children_ignoring_interrupts() -> Iterator[None]:
         signal.signal(signal.SIGINT, handler)
 
 
-def _with_warnings(spelling: Spelling, function: Callable[..., T], *task: object) -> tuple[T, _Warned]:
+def _with_warnings(parent: int, spelling: Spelling, function: Callable[..., T], *task: object) -> tuple[T, _Warned]:
     """A worker's warnings go back with its result, to meet the caller's filters."""
+    if os.getpid() != parent and "PYTHONFAULTHANDLER" not in os.environ:
+        faulthandler.disable()  # joblib turns it on, and each worker that crashed would print its stack.
     with warnings.catch_warnings(record=True) as caught, spelled_by(spelling):
         result = function(*task)
     return result, list(dict.fromkeys((str(each.message), each.category) for each in caught))
@@ -95,12 +152,13 @@ def _with_warnings(spelling: Spelling, function: Callable[..., T], *task: object
 def _drained(results: Generator[tuple[T, _Warned], None, None], count: int) -> Iterator[T]:
     said: _Warned = []
     try:
-        for result, warned in progress.track(results, count):
-            for warning in (each for each in warned if each not in said):
-                warnings.warn(*warning, stacklevel=2)
-                said.append(warning)
-            yield result
-        next(results, None)  # joblib tidies up when it is asked for one more.
+        with _reporting_deaths():
+            for result, warned in progress.track(results, count):
+                for warning in (each for each in warned if each not in said):
+                    warnings.warn(*warning, stacklevel=2)
+                    said.append(warning)
+                yield result
+            next(results, None)  # joblib tidies up when it is asked for one more.
     finally:
         with warnings.catch_warnings(action="ignore"):  # After an interruption, that tasks were cancelled.
             results.close()
