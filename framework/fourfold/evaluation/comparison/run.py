@@ -1,9 +1,11 @@
 """Running every system on every split of every table."""
 
 import os
+import warnings
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 
@@ -13,7 +15,7 @@ from fourfold.data.facts import Facts
 from fourfold.data.splits import Resampling, Split, check_resampling
 from fourfold.data.training import TrainingSet
 from fourfold.data.words import agreed_words
-from fourfold.errors import FourfoldError, suggestion
+from fourfold.errors import FourfoldError, FourfoldWarning, suggestion
 from fourfold.evaluation.comparison.benchmark import Benchmark
 from fourfold.evaluation.comparison.cache import Cache
 from fourfold.evaluation.comparison.comparison import Comparison
@@ -27,7 +29,7 @@ from fourfold.io.reading import read_table
 from fourfold.io.samples import is_sample
 from fourfold.options import option
 from fourfold.selection.system import System
-from fourfold.workers import check_jobs, run_all, run_on_cluster
+from fourfold.workers import WorkerDiedError, check_jobs, run_all, run_in_workers, run_on_cluster
 
 
 def compare(
@@ -144,15 +146,53 @@ def _text_of(entrant: System | Estimator) -> str:
     return " ".join(repr(shown).split())
 
 
+class _Fold(NamedTuple):
+    """One system on one split of one table."""
+
+    benchmark: Benchmark
+    name: str
+    split: int
+
+
 def _run_pending(benchmarks: Sequence[Benchmark], store: Cache | None, jobs: int, scheduler: str | None) -> None:
     """Run what is not yet known. The first split of everything comes first, so that the rate of progress is typical."""
-    pending = [(split, benchmark, name) for benchmark in benchmarks for name, split in benchmark.pending()]
-    pending.sort(key=lambda task: task[0])
-    tasks = [(each.entrants[name], each.data, each.splits[split] or each.validation) for split, each, name in pending]
-    outcomes: Iterator[Trial | str] = (
-        run_on_cluster(_attempt, tasks, scheduler) if scheduler else run_all(_attempt, tasks, jobs)
-    )
-    for outcome, (split, benchmark, name) in zip(outcomes, pending, strict=True):
+    folds = sorted(_pending(benchmarks), key=lambda fold: fold.split)
+    try:
+        _run_folds(folds, store, jobs, scheduler)
+    except WorkerDiedError:
+        _run_each_system_alone(_pending(benchmarks), store, jobs, scheduler)
+
+
+def _pending(benchmarks: Sequence[Benchmark]) -> list[_Fold]:
+    return [_Fold(benchmark, name, split) for benchmark in benchmarks for name, split in benchmark.pending()]
+
+
+def _run_each_system_alone(folds: Sequence[_Fold], store: Cache | None, jobs: int, scheduler: str | None) -> None:
+    """After a worker has died, take one system on one table at a time. Another death then fails only that system."""
+    batches = [list(batch) for _, batch in groupby(folds, key=lambda fold: (id(fold.benchmark), fold.name))]
+    died_again = False
+    for batch in progress.track(batches, len(batches)):
+        try:
+            _run_folds(batch, store, jobs, scheduler)
+        except WorkerDiedError as error:
+            died_again = True
+            for benchmark, name, split in batch:
+                if benchmark.outcomes[name][split] is None:
+                    benchmark.outcomes[name][split] = str(error)
+    if not died_again:
+        warnings.warn("A worker died. Its work was run again, and nothing is lost.", FourfoldWarning, stacklevel=4)
+
+
+def _run_folds(folds: Sequence[_Fold], store: Cache | None, jobs: int, scheduler: str | None) -> None:
+    tasks = [(each.entrants[name], each.data, each.splits[split] or each.validation) for each, name, split in folds]
+    outcomes: Iterator[Trial | str]
+    if scheduler:
+        outcomes = run_on_cluster(_attempt, tasks, scheduler)
+    elif jobs != 1 and tasks:
+        outcomes = run_in_workers(_attempt, tasks, jobs)
+    else:
+        outcomes = run_all(_attempt, tasks, jobs)
+    for outcome, (benchmark, name, split) in zip(outcomes, folds, strict=True):
         benchmark.outcomes[name][split] = outcome
         if store and name in benchmark.keys and isinstance(outcome, Trial):
             store.put(benchmark.keys[name][split], outcome)
