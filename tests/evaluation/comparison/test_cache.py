@@ -1,4 +1,5 @@
 import importlib
+import shutil
 import subprocess
 import sys
 
@@ -51,6 +52,36 @@ def test_jobs_a_cluster_and_a_cache_give_identical_results(tmp_path):
     assert figures(compared(table=mixed(), cache=tmp_path)) == expected
     with LocalCluster(n_workers=1, threads_per_worker=2, host="127.0.0.1", dashboard_address=None) as cluster:
         assert figures(compared(table=mixed(), scheduler=cluster.scheduler_address)) == expected
+
+
+def test_the_folder_may_be_deleted_during_a_run(tmp_path, monkeypatch):
+    expected = figures(compared())
+    folder = tmp_path / "cache"
+    attempt = run._attempt
+
+    def deleting(*task):
+        shutil.rmtree(folder)
+        return attempt(*task)
+
+    monkeypatch.setattr(run, "_attempt", deleting)
+    assert figures(compared(cache=folder)) == expected
+    assert len(list(folder.iterdir())) == 1
+
+
+def test_a_cache_that_cannot_be_written_gives_one_warning(tmp_path, monkeypatch):
+    folder = tmp_path / "cache"
+    attempt = run._attempt
+
+    def blocking(*task):
+        if folder.is_dir():
+            folder.rmdir()
+            folder.touch()
+        return attempt(*task)
+
+    monkeypatch.setattr(run, "_attempt", blocking)
+    with pytest.warns(ff.FourfoldWarning, match="not kept in the cache") as caught:
+        assert SYSTEMS.keys() < compared(cache=folder).results["t"].keys()
+    assert len(caught) == 1
 
 
 def test_a_killed_run_goes_on_where_it_stopped(tmp_path, attempts, monkeypatch):

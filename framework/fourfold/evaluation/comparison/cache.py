@@ -3,12 +3,13 @@
 import contextlib
 import hashlib
 import os
+import warnings
 from pathlib import Path
 
 import attrs
 
 from fourfold.data.dataset import Dataset
-from fourfold.errors import FourfoldError
+from fourfold.errors import FourfoldError, FourfoldWarning
 from fourfold.evaluation.comparison.provenance import NoSourceError, Provenance
 from fourfold.evaluation.trial import Trial
 from fourfold.io.writing import try_writing_in
@@ -20,6 +21,7 @@ class Cache:
     def __init__(self, folder: str | os.PathLike[str]) -> None:
         self._folder = Path(folder).expanduser()
         self._provenance = Provenance()
+        self._has_warned = False
         try:
             self._folder.mkdir(parents=True, exist_ok=True)
             try_writing_in(self._folder)
@@ -33,6 +35,19 @@ class Cache:
         return None
 
     def put(self, key: str, trial: Trial) -> None:
+        """Keep a trial if that is possible. The comparison does not depend on it, so a failure is only a warning."""
+        with contextlib.suppress(FourfoldError, OSError):  # The folder may be deleted in the middle of a write.
+            self._write(key, trial)
+            return
+        try:
+            self._write(key, trial)
+        except (FourfoldError, OSError) as error:
+            if not self._has_warned:
+                warnings.warn(f"Some finished folds are not kept in the cache. {error}", FourfoldWarning, stacklevel=2)
+            self._has_warned = True
+
+    def _write(self, key: str, trial: Trial) -> None:
+        self._folder.mkdir(parents=True, exist_ok=True)
         model_file.write(trial, self._folder / f"{key}.trial")
 
     def data_key(self, data: Dataset) -> str:
