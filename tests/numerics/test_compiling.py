@@ -43,3 +43,15 @@ def test_a_plugin_file_with_a_compiled_loop_works_in_every_run(tmp_path):
         command = [sys.executable, "-c", PROGRAM]
         run = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True, check=False)
         assert run.stdout.strip() == "6.0", run.stderr
+
+
+def test_a_compiled_loop_runs_where_no_cache_can_be_written(tmp_path):
+    """Files stand where the folders would be made, since permissions do not stop root."""
+    (tmp_path / "doubling.py").write_text(PLUGIN)
+    (tmp_path / "__pycache__").touch()
+    home = tmp_path / "home"
+    home.touch()
+    environment = os.environ | {"HOME": str(home), "XDG_CACHE_HOME": str(home), "NUMBA_CACHE_DIR": ""}
+    command = [sys.executable, "-c", "import doubling; print(doubling.Doubling().score([1, 2]))"]
+    run = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True, check=False)
+    assert run.stdout.strip() == "6.0", run.stderr

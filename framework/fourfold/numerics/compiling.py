@@ -1,6 +1,7 @@
 """The decorator for compiled loops. It loads numba, so import the module that uses it only when it is needed."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TypeVar, cast
 
@@ -17,7 +18,8 @@ def compiled(function: Function) -> Function:
     """Compile a function with numba on first use. Division by zero gives inf or NaN, as in NumPy.
 
     The machine code is kept on disk for later runs, if the function is in a module that they can import. One in a
-    single plugin file, or typed at a prompt, is compiled afresh in each run.
+    single plugin file, or typed at a prompt, is compiled afresh in each run. So is any function when neither its own
+    folder, the home folder nor `NUMBA_CACHE_DIR` can be written to.
 
     Args:
         function: A function of numbers and arrays, in the part of Python that numba compiles.
@@ -33,8 +35,13 @@ def compiled(function: Function) -> Function:
         >>> triangle(4)
         10
     """
-    compiler = njit(cache=_can_be_cached(function), error_model="numpy", fastmath={"contract"})
-    return cast(Function, compiler(function))
+    compiler = partial(njit, error_model="numpy", fastmath={"contract"})
+    if _can_be_cached(function):
+        try:
+            return cast(Function, compiler(cache=True)(function))
+        except RuntimeError:  # numba found no folder that it may write to.
+            _announcer.advice = "To do it only once, set NUMBA_CACHE_DIR to a folder that can be written to."
+    return cast(Function, compiler(cache=False)(function))
 
 
 def _can_be_cached(function: Callable[..., object]) -> bool:
@@ -43,12 +50,15 @@ def _can_be_cached(function: Callable[..., object]) -> bool:
 
 
 class _Announcer(event.Listener):
+    advice = "Installed plugins do it only once."
+
     def on_start(self, event: object) -> None:
-        progress.pause("Compiling the inner loops. This takes some seconds. Installed plugins do it only once.")
+        progress.pause(f"Compiling the inner loops. This takes some seconds. {self.advice}")
 
     def on_end(self, event: object) -> None:
         progress.pause()
 
 
-event.register("numba:compile", _Announcer())  # type: ignore[no-untyped-call]
+_announcer = _Announcer()
+event.register("numba:compile", _announcer)  # type: ignore[no-untyped-call]
 progress.pause()
