@@ -13,6 +13,7 @@ from hypothesis import settings
 
 import fourfold as ff
 from fourfold.evaluation.comparison import entrants, provenance
+from fourfold.io.samples import SAMPLES
 from fourfold.plugin.registry import registry
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -36,12 +37,16 @@ def pytest_configure(config):
         compileall.compile_dir(ROOT / folder, quiet=2)
 
 
-@pytest.fixture(scope="session")
-def shared():
-    """The folder of real tables and reference values beside the project. Tests that need it skip without it."""
+def shared_folder():
     if not SHARED.is_dir():
         (pytest.fail if os.environ.get("FOURFOLD_REQUIRE_SHARED") else pytest.skip)("../shared is absent")
     return SHARED
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of real tables and reference values beside the project. Tests that need it skip without it."""
+    return shared_folder()
 
 
 @pytest.fixture(scope="session")
@@ -50,13 +55,15 @@ def reference(shared):
 
 
 @pytest.fixture(scope="session")
-def real(shared):
-    """Reads one of scikit-learn's samples or of the shared tables, by name."""
+def real():
+    """Reads one of scikit-learn's samples or of the shared tables, by name. Only the latter need ../shared."""
 
     @functools.cache
     def read(name):
-        files = list((shared / "data").glob(f"{name}.csv*"))
-        return ff.read_table(files[0] if files else f"sample:{name}")
+        if name in SAMPLES:
+            return ff.read_table(f"sample:{name}")
+        (file,) = (shared_folder() / "data").glob(f"{name}.csv*")
+        return ff.read_table(file)
 
     return read
 
