@@ -138,9 +138,8 @@ def test_a_code_is_one_level_however_it_is_spelled(sheet_of):
     [
         ("1,234", ",", 1.234),
         ("1,234", ".", 1234),
-        ("1.234.567,5", ",", 1234567.5),
-        ("1\u00a0234,5", ",", 1234.5),
-        ("1'234.5", ".", 1234.5),
+        ("1.234.567", ",", 1234567),
+        ("1\u00a0234", ",", 1234),
     ],
 )
 def test_a_number_with_two_readings_needs_the_decimal_mark(read, cell, decimal, value):

@@ -139,4 +139,4 @@ def test_the_commands_read_words_from_files(command, tmp_path):
     (tmp_path / "new.csv").write_text("height;age\n149,5;20,5\n190,5;20,5\n")
     assert command("predict", model, new, "--labels-only").out.split()[1:] == ["S", "L"]
     (tmp_path / "new.csv").write_text("height,age\ntall,20\nhuge,20\n")
-    assert '"huge" at line 3' in command("predict", model, new).err
+    assert 'line 3 has "huge"' in command("predict", model, new).err

@@ -88,7 +88,7 @@ def fit(
 
     system_file = system if system is not None and is_study_file(system) else None
     files = [(out, kinds.MODEL), (report, kinds.PAGE), (predictions, kinds.TABLE)]
-    check_outputs(files, [table, test, system_file, problem.loss, problem.costs, *(plugins or ())])
+    check_outputs(files, [table, test, system_file, problem.loss, problem.costs, layout.labels, *(plugins or ())])
     load_plugins(plugins)
     choices = zip((*SLOTS, "robust"), (t, b, u, a, robust), strict=True)
     given: dict[str, Any] = {name: choice for name, choice in choices if choice is not None}

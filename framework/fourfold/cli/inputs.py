@@ -1,10 +1,12 @@
 """From options to a Dataset."""
 
 import csv
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import asdict
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
+
+import attrs
 
 from fourfold.arrays import Labels
 from fourfold.cli import options
@@ -18,8 +20,6 @@ from fourfold.io.reading import COLUMN_LISTS, read_cases, read_table
 from fourfold.io.samples import is_sample
 from fourfold.model.recognizer import Recognizer
 from fourfold.plugin.registry import load_plugin
-
-T = TypeVar("T")
 
 
 def load_plugins(files: Iterable[Path] | None) -> None:
@@ -49,12 +49,7 @@ def read_data(source: str, problem: options.Problem, layout: options.Layout, pre
         facts["priors"] = _priors(problem.priors)
     if problem.costs is not None:
         facts["costs"] = read_costs_file(problem.costs, form)
-    categorical = facts.pop("categorical", [])
-
-    def read(worded: list[str]) -> Dataset:
-        return read_table(source, problem.label, **asdict(layout), categorical=[*categorical, *worded], **facts, **more)
-
-    data = _allowing_words(read, list(more.get("words", ())), layout)
+    data = read_table(source, problem.label, **asdict(layout), **facts, **more)
     for sentence in data.notes:
         note(prefix + sentence)
     return as_dataset(data, None, {})
@@ -64,25 +59,29 @@ def read_test(source: str, data: Dataset, layout: options.Layout) -> tuple[Any, 
     """A test table, read with the types of the training table."""
     table = data.problem.table
     facts = data.problem.fact_columns
-    form = Layout(**asdict(layout))
+    # The lines to skip are the training file's. Here they may be cases.
+    form = Layout(**asdict(replace(layout, skip=None)), units=table.units)
     needed = list(dict.fromkeys([*data.variables, *facts.values()]))
-    if facts and not is_sample(source) and (sheet := read_sheet(source, form, expected=table.names)).named:
-        needed = [name for name in needed if name in data.variables or name in sheet.names]
-    text = [name for name in needed if name in table.levels or name in table.dates]
-    cases, labels, _ = _allowing_words(
-        lambda worded: read_cases(
+    try:
+        if (facts or layout.labels) and (present := _header(source, form, table.names)):
+            needed = [name for name in needed if name in data.variables or name in present]
+            if data.label in present:
+                form = attrs.evolve(form, labels=None)
+        cases, labels, _ = read_cases(
             source,
             form,
             needed=needed,
-            text=[*text, *worded],
+            text=[name for name in needed if name in table.levels or name in table.dates],
             all_names=table.names,
             named=table.named,
             label=data.label,
             missing=data.problem.missing.words,
-        ),
-        [name for name in needed if name in data.problem.words],
-        layout,
-    )
+            words=data.problem.words,
+        )
+    except FourfoldError as error:
+        if "--skip" not in str(error):
+            raise
+        raise FourfoldError(f"{error} But that is for the training table, so remove the line from this one.") from None
     return cases, labels
 
 
@@ -95,6 +94,8 @@ def read_for_model(
     weights: str | None = None,
 ) -> tuple[Table, Labels | None, dict[str, list[str]]]:
     """New cases with the types that a model learned, their labels, and their ids."""
+    if layout.labels is not None and label is None:
+        raise FourfoldError("predict needs no classes, so leave out --labels. To rate the model on them, use score.")
     schema = recognizer.schema
     facts = [name for name in (group, weights) if name is not None and name not in recognizer.features]
     needed = recognizer.features
@@ -102,40 +103,33 @@ def read_for_model(
         present = column_names(source, recognizer, layout)
         needed = [name for name in needed if name in present] or needed
     text = [*(name for name in schema.text if name in needed), *(name for name in facts if name == group)]
-    return _allowing_words(
-        lambda worded: read_cases(
-            source,
-            Layout(**asdict(layout)),
-            needed=[*needed, *facts],
-            text=[*text, *worded],
-            all_names=schema.names,
-            named=schema.named,
-            label=label,
-            missing=schema.missing.words,
-        ),
-        [name for name in needed if name in schema.words],
-        layout,
+    return read_cases(
+        source,
+        layout_for_model(recognizer, layout),
+        needed=[*needed, *facts],
+        text=text,
+        all_names=schema.names,
+        named=schema.named,
+        label=label,
+        missing=schema.missing.words,
+        words=schema.words,
     )
 
 
-def _allowing_words(read: Callable[[list[str]], T], worded: list[str], layout: options.Layout) -> T:
-    """Read a file as usual or, if that fails, with the columns that may hold words for numbers as text.
-
-    Numbers in text are read with a decimal point, so a file that is declared to have commas gets no second reading.
-    """
-    try:
-        return read([])
-    except FourfoldError:
-        if not worded or layout.decimal == ",":
-            raise
-    return read(worded)
+def layout_for_model(recognizer: Recognizer, layout: options.Layout) -> Layout:
+    """The layout of a file of new cases: what the user gave, and what the model knows."""
+    return Layout(**asdict(layout), units=recognizer.schema.units)
 
 
 def column_names(source: str, recognizer: Recognizer, layout: options.Layout) -> Sequence[str]:
     """The names in the header of a file of new cases, if it has one."""
+    return _header(source, layout_for_model(recognizer, layout), recognizer.schema.names)
+
+
+def _header(source: str, layout: Layout, expected: Sequence[str]) -> Sequence[str]:
     if is_sample(source):
         return ()
-    sheet = read_sheet(source, Layout(**asdict(layout)), expected=recognizer.schema.names)
+    sheet = read_sheet(source, layout, expected=expected, keep_empty=True)
     return sheet.names if sheet.named else ()
 
 

@@ -27,6 +27,9 @@ class Layout:
         Option("--header/--no-header", help="Whether the first line names the columns.", show_default=False),
     ] = None
     sheet: Annotated[str | None, _option("NAME", "The sheet of a workbook.")] = None
+    skip: Annotated[str | None, _option("LINES", "The numbers of lines to leave out, such as 2 or 1-3,7.")] = None
+    transpose: Annotated[bool, Option("--transpose", help="Each case is a column, not a line.")] = False
+    labels: Annotated[str | None, _option("FILE", "A table that gives the class of each case, by its name.")] = None
 
 
 @dataclass(frozen=True)

@@ -40,7 +40,7 @@ def score(
     from fourfold.report.summary import score_summary, to_json
     from fourfold.report.terminal import show
 
-    check_outputs([(predictions, kinds.TABLE)], [model, table, *(plugins or ())])
+    check_outputs([(predictions, kinds.TABLE)], [model, table, layout.labels, *(plugins or ())])
     load_plugins(plugins)
     recognizer = load(model)
     label = label or recognizer.label

@@ -20,7 +20,7 @@ from fourfold.selection.system import System
 _SLOT_KEYS = {key: slot.name for slot in SLOTS.values() for key in (slot.name, slot.letter)}
 _PROBLEM, _LAYOUT = ({field.name: field for field in dataclasses.fields(group)} for group in (Problem, Layout))
 _TABLE_KEYS = ["path", "test", "class", "no_header", *_PROBLEM, *_LAYOUT]
-_SWITCHES = ("no_group", "no_header", "header")
+_SWITCHES = ("no_group", "no_header", "header", "transpose")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -46,7 +46,7 @@ class Study:
         """Every input."""
         yield from self._read
         for table in self.tables.values():
-            yield from (table.path, table.test, table.problem.loss, table.problem.costs)
+            yield from (table.path, table.test, table.problem.loss, table.problem.costs, table.layout.labels)
 
     @property
     def entrants(self) -> dict[str, System | str] | None:
@@ -109,12 +109,14 @@ def _value(key: str, value: Any, folder: Path, table: str) -> Any:
     """A table's option as the command line would give it. Paths are from the file's folder."""
     if key == "missing":
         return list(MissingCodes.of(value).all)
+    if key == "skip":
+        return ",".join(map(str, value)) if isinstance(value, list) else str(value)
     is_list = key in (*COLUMN_LISTS, "sensor")
     values = value if is_list and isinstance(value, list) else [value]
     if not all(isinstance(each, bool if key in _SWITCHES else str) for each in values):
         wanted = "true or false" if key in _SWITCHES else "quoted text, as on the command line"
         raise FourfoldError(f"In [tables.{table}], {key} must be {wanted}.")
-    if key in ("path", "test", "costs", "loss") and not is_sample(value) and value != "balanced":
+    if key in ("path", "test", "costs", "loss", "labels") and not is_sample(value) and value != "balanced":
         return str(folder / Path(value).expanduser())
     return values if is_list else value
 

@@ -21,6 +21,7 @@ class Table:
     `named` is false when the names x1, x2, ... were made up. `lines` gives each row's line in its file.
     `numbered` says that they stand for a frame's own labels 0, 1, ...
     `source` is the frame or array that it was made from, if any, for an outside estimator to read.
+    `units` holds what the file gave as some columns' units. If the file was `transposed`, `lines` are its columns.
     """
 
     names: tuple[str, ...]
@@ -31,6 +32,8 @@ class Table:
     lines: Indices | None = None
     numbered: bool = False
     source: Foreign = None
+    units: Mapping[str, str] = attrs.field(factory=dict)
+    transposed: bool = False
 
     def __len__(self) -> int:
         return len(self.values)
@@ -43,7 +46,9 @@ class Table:
 
     def place(self, row: int) -> str:
         """Where a row is, for a message."""
-        return f"row {row}, counting from 0" if self.lines is None else f"line {self.lines[row]}"
+        if self.lines is None:
+            return f"row {row}, counting from 0"
+        return f"{'column' if self.transposed else 'line'} {self.lines[row]}"
 
     def take(self, rows: Indices) -> "Table":
         lines = None if self.lines is None else self.lines[rows]

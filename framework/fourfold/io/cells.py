@@ -29,6 +29,7 @@ _QUANTITY = "|".join(
     f"^(?:{form})$"
     for form in (
         rf"[<>≤≥~]?\s?-?\p{{Sc}}?\s?{NUMBER}(?:\s?[%°\p{{Sc}}]\pL?|\s[\pL/²³]{{1,5}})?",
+        r"[<>≤≥]?\s?-?\d+(?:[.,]\d+\s\pL[\pL/²³]*|\s\pL+/[\pL²³]+)",
         # Whole numbers with other letters are levels: 1st, 2b.
         r"-?\d+[.,]\d+\pL{1,3}|\d+(?:[kmµ]g|[kcmµn]m|m[lLs]|lbs?|min|yrs?|k?Hz)",
         # Accountants' negatives, spreadsheets' ways to keep a number as text, and Fortran's exponent.
@@ -36,10 +37,19 @@ _QUANTITY = "|".join(
     )
 )
 
+QUANTITY_PARTS = (
+    rf"^(?<limit>[<>]=?|[≤≥])?\s?(?<sign>-)?(?<currency>\p{{Sc}})?\s?(?<number>{NUMBER})"
+    r"\s?(?<unit>[%°\p{Sc}]\pL?|\pL[\pL/²³]*)?$"
+)
+"""A number with its limit and its unit, if it has them."""
+
 
 @attrs.frozen
 class Notation:
-    """How numbers are written. 1,234 has two readings, so thousands marks count only once the user gives `decimal`."""
+    """How numbers are written.
+
+    1,234 has two readings, so thousands marks count only once `decimal` is given, or a cell like 1,234.5 shows it.
+    """
 
     decimal: str = "."
     thousands: bool = False
@@ -49,10 +59,15 @@ class Notation:
         """The notation that the user gave, or else the one that more cells can only be read in."""
         if decimal:
             return cls(decimal, thousands=True)
-        if not sample.str.contains(",", literal=True).any():
+        if not sample.str.contains(rf",|\d{_SPACE}\d").any():
             return cls()
+        sample = bare_numbers(sample)
         telling = sample.filter(~sample.str.contains(r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"))
         points, commas = (telling.str.contains(rf"^[-+−]?\d*[{mark}]\d+([eE][-+]?\d+)?$").sum() for mark in ".,")
+        for mark, other, contrary in ((".", ",", commas), (",", ".", points)):
+            grouped = rf"^[-+−]?[1-9]\d{{0,2}}(([{other}]|{_SPACE})\d{{3}})+[{mark}]\d+$"
+            if not contrary and sample.str.contains(grouped).any():
+                return cls(mark, thousands=True)
         return cls("," if commas > points else ".")
 
     def read(self, cells: pl.Series) -> Array:
@@ -78,6 +93,11 @@ def are_numbers(cells: pl.Series) -> Mask:
 def are_quantities(cells: pl.Series) -> Mask:
     """Which cells are numbers, perhaps with a unit, a currency or a bound: 12 mm, $5, <0.1."""
     return _mask(cells.str.contains(_QUANTITY))
+
+
+def bare_numbers(cells: pl.Series) -> pl.Series:
+    """The cells, with the limits and the units taken off their numbers."""
+    return cells.str.replace(QUANTITY_PARTS, "${sign}${number}")
 
 
 def are_present(cells: pl.Series) -> Mask:

@@ -30,7 +30,8 @@ def find_class_column(sheet: Sheet, given: str | None, taken: Collection[str]) -
             unnamed = ""
             if not sheet.named:
                 unnamed = f" The file seems to have no header. If it has one, give {option('header', True)}."
-            raise FourfoldError(f'There is no class column "{given}". {suggestion(given, sheet.names)}{unnamed}')
+            hint = f"{suggestion(given, sheet.names)}{unnamed}{transposing_hint(sheet)}"
+            raise FourfoldError(f'There is no class column "{given}". {hint}')
         if given in taken:
             raise FourfoldError(f'"{given}" is the class column, so it cannot have another role too.')
         return given, []
@@ -44,8 +45,23 @@ def find_class_column(sheet: Sheet, given: str | None, taken: Collection[str]) -
         return free[-1], [f'Took the last column, "{free[-1]}", as the class. Use {option("label")} to pick another.']
     ends = dict.fromkeys(free[:_COLUMNS_AT_EACH_END] + free[-_COLUMNS_AT_EACH_END:])
     likely = by_name or [name for name in ends if _looks_like_labels(sheet, name)]
-    hint = f"It could be: {listing(likely)}." if likely else f"None of {listing(sheet.names)} looks like labels."
-    raise FourfoldError(f"Name the class column with {option('label')}. {hint}")
+    hint = f"It could be: {listing(likely)}."
+    if not likely:
+        hint = (
+            f"None of {listing(sheet.names)} looks like labels. "
+            f"If the classes are in another file, name it with {option('labels')}."
+        )
+    raise FourfoldError(f"Name the class column with {option('label')}. {hint}{transposing_hint(sheet)}")
+
+
+def transposing_hint(sheet: Sheet) -> str:
+    """A sentence to end a message with, if the first column could be the names of measurements."""
+    if sheet.layout is None or sheet.transposed:
+        return ""
+    _, levels = sheet.text(sheet.names[0])
+    if len(levels) < 0.9 * len(sheet) or any(_NUMBER.fullmatch(level) for level in levels):
+        return ""
+    return f" If each column is a case, give {option('transpose', True)}."
 
 
 def read_labels(sheet: Sheet, name: str) -> tuple[Labels, list[str]]:

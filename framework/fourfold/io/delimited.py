@@ -3,6 +3,7 @@
 Polars pads a short line and does not number its rows by line, so lines and cells are counted here before it parses.
 """
 
+import re
 from collections.abc import Collection
 
 import numpy as np
@@ -11,6 +12,7 @@ import polars as pl
 from fourfold.arrays import Indices
 from fourfold.data.table import made_up_names
 from fourfold.errors import FourfoldError, counted
+from fourfold.io.cells import NUMBER
 from fourfold.io.comments import without_comments
 from fourfold.io.grid import Grid, stacked, trimmed
 from fourfold.io.separator import guess_separator
@@ -27,6 +29,8 @@ def split(text: str, separator: str | None, expected: Collection[str] = ()) -> G
     separator = separator or guess_separator(records.filter(written), expected)
     mark = r" \t" if separator == " " else rf"\x{ord(separator):02x}"
     lines: Indices = np.arange(1, len(records) + 1)
+    if "'" in text and '"' not in text:
+        records = _with_double_quotes(records, mark)
     # Where no cell opens with a quote, the quotes are inches or apostrophes.
     quoted = '"[^"]*"' if records.str.contains(f'(^|[{mark}]) *"').any() else None
     if quoted:
@@ -57,6 +61,18 @@ def split(text: str, separator: str | None, expected: Collection[str] = ()) -> G
         glob=False,
     )
     return Grid(trimmed(stacked(frame)), lines, widths, notes=tuple(notes), blank=blank)
+
+
+def _with_double_quotes(records: pl.Series, mark: str) -> pl.Series:
+    """CSV's quotes in place of single ones, if those enclose a number somewhere and so are no apostrophes."""
+    if not records.str.contains(f"(^|[{mark}]) *'{NUMBER}' *([{mark}]|$)").any():
+        return records
+    quoted_cell = re.compile(f"(?<![^{mark}]) *'((?:[^']|'')*)'(?= *(?:[{mark}]|$))")
+
+    def requoted(found: re.Match[str]) -> str:
+        return '"' + found[1].replace("''", "'") + '"'
+
+    return pl.Series([quoted_cell.sub(requoted, record) for record in records])
 
 
 def _join_quoted(records: pl.Series, lines: Indices, mark: str) -> tuple[pl.Series, Indices]:

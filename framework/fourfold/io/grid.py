@@ -8,7 +8,7 @@ import polars as pl
 
 from fourfold.arrays import Array, Indices, Mask
 from fourfold.errors import FourfoldError
-from fourfold.io.cells import Notation
+from fourfold.io.cells import Notation, bare_numbers
 from fourfold.options import option
 
 SAMPLE_ROWS = 200
@@ -56,7 +56,7 @@ class GridColumns:
         sample = rows[:: 1 + len(rows) // SAMPLE_ROWS]
         cells = grid.block(columns, sample)
         if decimal is None and grid.stored is None:
-            _refuse_thousands_points(cells, list(positions))
+            _refuse_thousands_points(bare_numbers(cells), list(positions))
         if grid.stored is not None:
             cells = cells.filter(np.isnan(grid.stored[np.ix_(columns, sample)]).ravel())
         return cls(grid, positions, rows, Notation.of(cells, decimal))

@@ -61,7 +61,7 @@ class Top:
 def find_start(top: Top, header: bool | None, expected: Collection[str]) -> tuple[int, bool]:
     """The first row of the table, and whether it is a header. The rows above it are titles."""
     cell_counts = top.filled.sum(axis=1)
-    full = _full_rows(top)
+    full = full_rows(top)
     measured = top.number_columns()
     has_numbers = np.asarray(top.numbers[:, measured].any(axis=1))
     has_names = top.words[:, measured].any(axis=1)
@@ -91,7 +91,7 @@ def find_start(top: Top, header: bool | None, expected: Collection[str]) -> tupl
     return first_data, False
 
 
-def _full_rows(top: Top) -> Mask:
+def full_rows(top: Top) -> Mask:
     """The rows that have over half as many cells as the fullest has."""
     cell_counts = top.filled.sum(axis=1)
     full = 2 * cell_counts > cell_counts.max()

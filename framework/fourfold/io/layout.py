@@ -1,9 +1,16 @@
 """What the user settles about a file."""
 
+import re
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
 import attrs
 
 from fourfold.errors import FourfoldError
 from fourfold.options import option
+
+MOST_LINES_OFFERED = 5
+"""How many lines a message may offer to skip."""
 
 _SEPARATOR_WORDS = {"tab": "\t", "\\t": "\t", "space": " "}
 
@@ -17,15 +24,43 @@ def _separator(given: str | None) -> str | None:
     return separator
 
 
+def _line_numbers(given: int | str | Iterable[int] | None) -> tuple[int, ...]:
+    """From a number, several, or text such as "1-3,7"."""
+    if given is None:
+        return ()
+    several = given if isinstance(given, Iterable) and not isinstance(given, str) else str(given).split(",")
+    lines: set[int] = set()
+    for piece in several:
+        found = re.fullmatch(r"([1-9]\d{0,8})(?:-([1-9]\d{0,5}))?", str(piece).strip())
+        span = range(int(found[1]), int(found[2] or found[1]) + 1) if found else range(0)
+        if not span:
+            raise FourfoldError(f'{option("skip")} takes line numbers from 1 up, such as 2 or "1-3,7", not "{piece}".')
+        lines.update(span)
+    return tuple(sorted(lines))
+
+
 @attrs.frozen
 class Layout:
-    """How a table is laid out in its file. What is left as None is worked out from the file."""
+    """How a table is laid out in its file. What is left as None is worked out from the file.
+
+    `skip` holds the numbers of lines that are not part of the table, and `labels` is a file of the cases' classes.
+    `units` are those of a model's columns. A line that repeats them under the header is not a case.
+    """
 
     separator: str | None = attrs.field(default=None, converter=_separator)
     decimal: str | None = None
     encoding: str = "utf-8"
     header: bool | None = None
     sheet: str | None = None
+    skip: tuple[int, ...] = attrs.field(default=(), converter=_line_numbers)
+    transpose: bool = False
+    labels: str | Path | None = None
+    units: Mapping[str, str] = attrs.field(factory=dict, hash=False)
+
+    def skipping(self, lines: Iterable[int]) -> str:
+        """The option that skips these lines too."""
+        every = sorted({*self.skip, *map(int, lines)})
+        return option("skip", every[0] if len(every) == 1 else ",".join(map(str, every)))
 
     def __attrs_post_init__(self) -> None:
         if self.decimal not in (None, ".", ","):

@@ -3,6 +3,7 @@
 import unicodedata
 import warnings
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from difflib import get_close_matches
 from numbers import Integral
 from pathlib import Path
 from typing import Unpack, cast
@@ -19,10 +20,12 @@ from fourfold.data.patterns import expanded
 from fourfold.data.problem import build_problem
 from fourfold.data.roles import names_a_subject, names_an_id
 from fourfold.data.table import ROW_NAMES, Table
+from fourfold.data.words import Words, checked_words
 from fourfold.errors import FourfoldError, FourfoldWarning, listing, suggestion
-from fourfold.io.class_column import CLASS_SPELLINGS, find_class_column, read_labels
+from fourfold.io.class_column import CLASS_SPELLINGS, find_class_column, read_labels, transposing_hint
 from fourfold.io.formats import read_sheet
 from fourfold.io.ids import read_ids
+from fourfold.io.label_file import join_labels
 from fourfold.io.layout import Layout
 from fourfold.io.matching import match_by_position
 from fourfold.io.samples import CLASS_COLUMN, is_sample, read_sample, relevant_in
@@ -42,6 +45,9 @@ def read_table(
     encoding: str = "utf-8",
     header: bool | None = None,
     sheet: str | None = None,
+    skip: int | str | Iterable[int] | None = None,
+    transpose: bool = False,
+    labels: str | Path | None = None,
     **facts: Unpack[Facts],
 ) -> Dataset:
     """Read a labelled table from separated text (gzipped or not), Excel, Parquet or ARFF, or from `sample:iris`.
@@ -58,6 +64,9 @@ def read_table(
         encoding: The encoding of a text file.
         header: Whether the table starts with column names. Without them, the columns are x1, x2 and so on.
         sheet: The worksheet of a workbook. By default it is the largest.
+        skip: The numbers of lines to leave out, counting from 1: `2`, `[2, 3]` or `"1-3,7"`.
+        transpose: Whether each case is a column, and each line is a measurement that its first cell names.
+        labels: A file that gives the class of each case, by the case's name. `label` is then a column of that file.
         **facts: The groups, the loss, the costs and so on. `Facts` lists them.
 
     Returns:
@@ -68,29 +77,59 @@ def read_table(
         >>> ff.read_table("sample:wine", ignore="proline")
         <Dataset: 178 rows, 12 features, 3 classes>
     """
-    layout = Layout(separator, decimal, encoding, header, sheet)
+    layout = Layout(separator, decimal, encoding, header, sheet, skip, transpose, labels)
     if not isinstance(label, str | None):
         raise FourfoldError(f'The class column is given by name, not as {label!r}. With no header, use "x1", "x2"...')
     given = {fact: _columns(fact, value) for fact, value in facts.items()}
     if is_sample(source):
-        table, labels = read_sample(source, label)
+        _refuse_arranging(source, layout)
+        if labels is not None:
+            raise FourfoldError(f'"{source}" has its own classes, so leave out {option("labels")}.')
+        table, classes = read_sample(source, label)
         origin = Origin(CLASS_COLUMN, relevant=relevant_in(source))
     else:
-        table, labels, origin = _read_file(source, layout, label and _as_in_header(label), given)
-    return dataset_of(build_problem(table, labels, cast(Facts, given)), origin)
+        table, classes, origin, given = _read_file(source, layout, label and _as_in_header(label), given)
+    return dataset_of(build_problem(table, classes, cast(Facts, given)), origin)
 
 
 def _read_file(
-    source: str | Path, layout: Layout, label: str | None, facts: Mapping[str, object]
-) -> tuple[Table, Labels, Origin]:
+    source: str | Path, layout: Layout, label: str | None, facts: dict[str, object]
+) -> tuple[Table, Labels, Origin, dict[str, object]]:
+    """The table, its labels, what reading found, and the facts with those that a file of labels adds."""
     taken = _named(facts, *_ONE_COLUMN, *COLUMN_LISTS)
     class_names = [label] if label else CLASS_SPELLINGS
     sheet = read_sheet(source, layout, expected=[*taken, *class_names])
-    label, choice_notes = find_class_column(sheet, label, taken)
-    labels, label_notes = read_labels(sheet, label)
-    sheet = sheet.without(MissingCodes.of(facts.get("missing")).words)
-    table = _features(sheet, [name for name in sheet.names if name != label], facts)
-    return table, labels, Origin(label, (*sheet.notes, *choice_notes, *label_notes, *_multiline_notes(table)))
+    if sheet.layout is None:
+        _refuse_arranging(source, layout)
+    if layout.labels is None:
+        label, notes = find_class_column(sheet, label, taken)
+        labels, label_notes = read_labels(sheet, label)
+        notes += label_notes
+    else:
+        joined = join_labels(sheet, layout.labels, layout, label)
+        label = joined.label
+        labels = joined.labels
+        notes = list(joined.notes)
+        if label in sheet.names:
+            notes.append(f'The table\'s own column "{label}" is not used.')
+        if joined.key not in taken:
+            facts = _with_key(facts, sheet, joined.key)
+    table, cell_notes = _features(sheet, [name for name in sheet.names if name != label], facts)
+    return table, labels, Origin(label, (*sheet.notes, *notes, *cell_notes, *_multiline_notes(table))), facts
+
+
+def _refuse_arranging(source: str | Path, layout: Layout) -> None:
+    if layout.skip or layout.transpose:
+        given = option("skip" if layout.skip else "transpose")
+        raise FourfoldError(f'"{source}" declares its own columns, so leave out {given}.')
+
+
+def _with_key(facts: dict[str, object], sheet: Sheet, key: str) -> dict[str, object]:
+    """The names that gave the classes are no feature. Rows that share one are a subject's."""
+    names = [name for name in sheet.spelled(key) if name]
+    if len(set(names)) < len(names) and facts.get("groups") is None:
+        return facts | {"groups": key}
+    return facts | {"ignore": [*cast(list[object], facts.get("ignore") or []), key]}
 
 
 def _multiline_notes(table: Table) -> list[str]:
@@ -119,13 +158,14 @@ def read_cases(
     named: bool,
     label: str | None = None,
     missing: tuple[str, ...] = (),
+    words: Words | None = None,
     on_note: Callable[[str], object] = _warn,
 ) -> tuple[Table, Labels | None, dict[str, list[str]]]:
     """The `needed` columns of new cases, their labels if `label` is given ("" for none), and their id columns.
 
     The columns in `text` are read as text and the rest as numbers, whatever they look like. `all_names` are the
     training table's columns without the class, and `named` says whether a header gave them: a file with no header is
-    matched to them by position. The words in `missing` stand for a missing value.
+    matched to them by position. The words in `missing` stand for a missing value, and those in `words` for numbers.
     `on_note` is told what was skipped or assumed.
     """
     if is_sample(source):
@@ -134,23 +174,47 @@ def read_cases(
         return _sample_columns(table, needed, text), labels if label else None, {}
     label = label and _as_in_header(label)
     sheet = read_sheet(source, layout, expected=[*all_names, label] if label else all_names, keep_empty=True)
+    if sheet.layout is None:
+        _refuse_arranging(source, layout)
     notes = list(sheet.notes)
     if not sheet.named:
         try:
-            sheet, note = match_by_position(sheet, needed, all_names, named, label)
+            sheet, note = match_by_position(sheet, needed, all_names, named, None if layout.labels else label)
         except FourfoldError as error:
             raise FourfoldError(f'Cannot read "{source}". {error}') from None
         notes.append(note)
-    _require(source, sheet.names, needed, named)
-    if label and label not in sheet.names:
-        raise FourfoldError(f'"{source}" has no class column "{label}". {suggestion(label, sheet.names)}')
+    _require(source, sheet.names, needed, named, transposing_hint(sheet) if set(needed).isdisjoint(sheet.names) else "")
+    truth, doubts = _truth(source, sheet, layout, label, all_names) if label else (None, [])
     used = {*needed, label}
-    table = sheet.without(missing).table(needed, text=text, numbers=set(needed).difference(text))
+    numbers = set(needed).difference(text)
+    table, cell_notes = sheet.without(missing).features(needed, text=text, numbers=numbers, words=words or {})
+    for name, unit in table.units.items():
+        if name not in layout.units and name not in sheet.units:
+            raise FourfoldError(
+                f'Column "{name}" is in "{unit}", but had no unit in training. '
+                "Write plain numbers, on the scale of the training table."
+            )
     ids = read_ids(sheet, [name for name in sheet.names if name not in used]) if sheet.named or named else {}
-    truth, doubts = read_labels(sheet, label) if label else (None, [])
-    for note in (*notes, *doubts):
+    for note in (*notes, *cell_notes, *doubts):
         on_note(note)
     return attrs.evolve(table, named=True), truth, ids
+
+
+def _truth(
+    source: str | Path, sheet: Sheet, layout: Layout, label: str, features: Sequence[str]
+) -> tuple[Labels, list[str]]:
+    """The classes of new cases, and notes."""
+    if layout.labels is not None:
+        joined = join_labels(sheet, layout.labels, layout, label)
+        return joined.labels, list(joined.notes)
+    if label not in sheet.names:
+        spare = sorted(set(sheet.names).difference(features))
+        hint = f"Its other columns are {listing(spare)}. " if spare else ""
+        raise FourfoldError(
+            f'"{source}" has no class column "{label}". {hint}'
+            f"Add one of that name, or name a file of classes with {option('labels')}."
+        )
+    return read_labels(sheet, label)
 
 
 def _as_in_header(name: str) -> str:
@@ -187,8 +251,10 @@ def _named(given: Mapping[str, object], *facts: str, among: Sequence[str] = ()) 
     return names
 
 
-def _features(sheet: Sheet, names: Sequence[str], given: Mapping[str, object]) -> Table:
+def _features(sheet: Sheet, names: Sequence[str], given: Mapping[str, object]) -> tuple[Table, list[str]]:
     """The columns beside the class. A broken cell stops the reading only in a column that may be a feature."""
+    missing = MissingCodes.of(given.get("missing"))
+    sheet = sheet.without(missing.words)
     text = _named(given, "groups", "categorical", among=names)
     wanted = _named(given, "keep", "require", "time", "weights", among=names)
     ignored = _named(given, "ignore", among=names).intersection(names) - wanted
@@ -199,19 +265,26 @@ def _features(sheet: Sheet, names: Sequence[str], given: Mapping[str, object]) -
         # Ids such as 17 and 17b are not broken numbers, and long ones would be rounded into one another.
         if identifies and (sheet.unreadable([name]) or (np.abs(sheet.table([name]).values) >= 2**53).any()):
             text.add(name)
-    return sheet.table(names, text=text, numbers=_named(given, "weights"), blank=blank)
+    words = checked_words(given.get("words"), missing)
+    return sheet.features(names, text=text, numbers=_named(given, "weights"), words=words, blank=blank)
 
 
-def _require(source: str | Path, names: Sequence[str], needed: Sequence[str], named: bool) -> None:
+def _require(source: str | Path, names: Sequence[str], needed: Sequence[str], named: bool, ending: str = "") -> None:
     present = set(names)
-    if missing := [name for name in needed if name not in present]:
+    missing = [name for name in needed if name not in present]
+    if not missing:
+        return
+    spare = [name for name in names if name not in needed]
+    if not named:
         hint = (
-            suggestion(missing[0], [name for name in names if name not in needed] or names)
-            if named
-            else "The training table had no header, so its columns are x1, x2 and so on. Use those names or remove "
+            "The training table had no header, so its columns are x1, x2 and so on. Use those names or remove "
             f"the header; if the first line is data, give {option('header', False)}."
         )
-        raise FourfoldError(f'"{source}" lacks {listing(missing)}, which the model needs. {hint}')
+    elif get_close_matches(missing[0].casefold(), [name.casefold() for name in spare]):
+        hint = f"{suggestion(missing[0], spare)} If so, rename it."
+    else:
+        hint = "Add a column of each name. Its cells may be empty where nothing was measured."
+    raise FourfoldError(f'"{source}" lacks {listing(missing)}, which the model needs. {hint}{ending}')
 
 
 def _sample_columns(table: Table, needed: Sequence[str], text: Collection[str]) -> Table:

@@ -10,8 +10,11 @@ import numpy as np
 
 from fourfold.arrays import Array, Indices, Mask
 from fourfold.data.table import Table
-from fourfold.errors import FourfoldError, counted, suggestion
-from fourfold.io.cells import are_numbers, are_present, are_quantities, as_levels, coded
+from fourfold.data.words import Words
+from fourfold.errors import FourfoldError, counted, listing, suggestion
+from fourfold.io.cells import Notation, are_numbers, are_present, are_quantities, as_levels, bare_numbers, coded
+from fourfold.io.layout import MOST_LINES_OFFERED, Layout
+from fourfold.io.quantities import Quantities
 from fourfold.options import option
 
 if TYPE_CHECKING:
@@ -20,6 +23,8 @@ if TYPE_CHECKING:
 # Enough cells that a wide table takes few calls to polars, and few enough that a tall one is never held twice.
 _CELLS_AT_ONCE = 2_000_000
 _MOST_STEPS_OF_A_SCALE = 8
+_FEWEST_ROWS_OF_A_STEP = 5
+_MOST_COLUMNS_EXAMINED = 200
 
 
 class Columns(Protocol):
@@ -66,12 +71,39 @@ class Declared:
     numerals: frozenset[str] = frozenset()
 
 
+@attrs.define
+class _Reading:
+    """How some columns are to be read, and what has been found in them. `limits` holds cells such as <0.1."""
+
+    text: set[str]
+    numbers: set[str]
+    words: Words
+    allows_quantities: bool
+    levels: dict[str, tuple[str, ...]] = attrs.field(factory=dict)
+    units: dict[str, str] = attrs.field(factory=dict)
+    limits: dict[str, list[str]] = attrs.field(factory=dict)
+
+    def notes(self) -> list[str]:
+        notes = []
+        if self.units:
+            columns = listing([f"{name} ({unit})" for name, unit in self.units.items()], most=5)
+            notes.append(f"Read the numbers of {counted(len(self.units), 'column')} without their unit: {columns}.")
+        if self.limits:
+            cells = [cell for some in self.limits.values() for cell in some]
+            notes.append(
+                f'Found a limit, such as "{cells[0]}", in {counted(len(cells), "cell")} of '
+                f"{listing(self.limits, most=5)}. Each is read as the limit itself."
+            )
+        return notes
+
+
 @attrs.frozen(eq=False)
 class Sheet:
     """The table found in a file.
 
     `named` is false when the names x1, x2, ... were made up. `lines` gives each row's line in the file, from 1.
     `notes` say what was skipped or assumed. `empty` holds the columns that were kept although nothing is in them.
+    `layout` is how the table lay, in a format that leaves that open. `units` come from lines under the header.
     """
 
     names: tuple[str, ...]
@@ -81,9 +113,21 @@ class Sheet:
     named: bool = True
     notes: tuple[str, ...] = ()
     empty: frozenset[str] = frozenset()
+    layout: Layout | None = None
+    notation: Notation = Notation()
+    units: Mapping[str, str] = attrs.field(factory=dict)
 
     def __len__(self) -> int:
         return len(self.lines)
+
+    @property
+    def transposed(self) -> bool:
+        """Whether each case was a column of the file. Then `lines` number its columns."""
+        return self.layout is not None and self.layout.transpose
+
+    def place(self, row: int) -> str:
+        """Where a row is in the file, for a message."""
+        return f"{'column' if self.transposed else 'line'} {self.lines[row]}"
 
     def text(self, name: str) -> tuple[Indices, tuple[str, ...]]:
         """A column as it is spelled: codes and sorted levels. Only an empty cell is missing, with the code -1."""
@@ -130,19 +174,35 @@ class Sheet:
         numbers: Collection[str] = (),
         blank: Collection[str] = (),
     ) -> Table:
-        """Some columns as features. Each one's type is worked out, unless it is named in `text` or `numbers`.
+        """Some columns, of plain numbers or text. Each one's type is worked out, unless it is in `text` or `numbers`.
 
         Those named in `blank` are not read, and hold only missing values.
         """
+        return self._read(names, _Reading(set(text), set(numbers), {}, allows_quantities=False), blank)
+
+    def features(
+        self,
+        names: Sequence[str],
+        *,
+        text: Collection[str],
+        numbers: Collection[str],
+        words: Words,
+        blank: Collection[str] = (),
+    ) -> tuple[Table, list[str]]:
+        """As `table`, with notes. A number may have a unit, be a limit, or be one of its column's `words`."""
+        reading = _Reading(set(text) - set(words), {*numbers, *words}, words, allows_quantities=True)
+        return self._read(names, reading, blank), reading.notes()
+
+    def _read(self, names: Sequence[str], reading: _Reading, blank: Collection[str]) -> Table:
         self._require(names)
-        numbers = set(numbers) | self._declared.numerals.difference(text)
-        text = set(text) | (self._declared.text - numbers)
+        reading.numbers |= self._declared.numerals - reading.text
+        reading.text |= self._declared.text - reading.numbers
+        text = reading.text
         dates = self._declared.dates.intersection(names) - text
-        if wrong := dates & numbers:
+        if wrong := dates & reading.numbers:
             raise FourfoldError(f'Column "{min(wrong)}" must hold numbers, but it holds dates.')
         settled = (self._declared.numbers | dates) - text
         values = np.empty((len(self), len(names)))
-        levels: dict[str, tuple[str, ...]] = {}
         step = max(1, _CELLS_AT_ONCE // len(self))
         for start in range(0, len(names), step):
             some = names[start : start + step]
@@ -153,9 +213,11 @@ class Sheet:
                 if name not in blank and (name in text or (name not in settled and np.isnan(column).any()))
             }
             if doubtful:
-                levels |= self._code_text(doubtful, text, numbers)
+                self._read_words(doubtful, reading)
             values[:, start : start + step] = block.T
-        return Table(tuple(names), values, levels, dates, self.named, self.lines)
+        headed = {name: self.units[name] for name in names if name in self.units and name not in reading.levels}
+        table = Table(tuple(names), values, reading.levels, dates, self.named, self.lines)
+        return attrs.evolve(table, units=headed | reading.units, transposed=self.transposed)
 
     def _numbers(self, names: Sequence[str], blank: Collection[str]) -> Array:
         read = [name not in blank for name in names]
@@ -166,8 +228,8 @@ class Sheet:
             block[read] = self._columns.numbers([name for name in names if name not in blank])
         return block
 
-    def _code_text(self, columns: dict[str, Array], text: set[str], numbers: set[str]) -> dict[str, tuple[str, ...]]:
-        """Find which of these columns are text, overwrite them with their codes, and return their levels."""
+    def _read_words(self, columns: dict[str, Array], reading: _Reading) -> None:
+        """Fill in the cells of these columns that are not plain numbers. A text column gets the codes of its levels."""
         cells = self._columns.spelled(list(columns))
         # The cells that were read as numbers matter only in a column that also holds words.
         unread = np.isnan(np.stack(list(columns.values())))
@@ -175,41 +237,82 @@ class Sheet:
         words[unread] = are_present(cells.filter(unread.ravel()))
         chosen = {}
         for index, name in enumerate(columns):
-            if name not in text and words[index].any() and name in numbers:
-                raise self._not_a_number(name, words[index], "Correct the cell or empty it.")
-            if name in text or words[index].any() or (unread[index].all() and name not in numbers):
+            if name in reading.numbers and name not in reading.text:
+                if words[index].any():
+                    self._read_quantities(name, columns[name], words[index], reading)
+            elif name in reading.text or words[index].any() or unread[index].all():
                 chosen[name] = index
         if not chosen:
-            return {}
+            return
         codes, spellings = coded(as_levels(self._columns.spelled(list(chosen))))
         quantities = are_quantities(spellings)
+        limits = spellings.str.contains("^[<>≤≥]").to_numpy()
         spelled = spellings.to_numpy()
-        levels = {}
         for (name, index), column in zip(chosen.items(), codes.reshape(len(chosen), -1), strict=True):
             filled = column >= 0
             used, positions, counts = np.unique(column[filled], return_inverse=True, return_counts=True)
-            if name not in text and words[index].any() and _are_broken_numbers(quantities[used], counts):
-                advice = (
-                    f"Correct it, or give {option('categorical', name)} or {option('ignore', name)}. "
-                    f"If it stands for a missing value, declare it with {option('missing')}."
-                )
-                raise self._not_a_number(name, words[index], advice)
-            if name in text or filled.any():
+            if name not in reading.text and words[index].any() and _are_amounts(quantities[used], limits[used], counts):
+                self._read_quantities(name, columns[name], words[index], reading)
+            elif name in reading.text or filled.any():
                 columns[name][:] = np.nan
                 columns[name][filled] = positions
-                levels[name] = tuple(spelled[used])
-        return levels
+                reading.levels[name] = tuple(spelled[used])
 
-    def _not_a_number(self, name: str, words: Mask, advice: str) -> FourfoldError:
-        row = int(words.argmax())
-        cell = self._columns.spelled([name]).slice(row, 1)
-        if are_numbers(cell).all():
+    def _read_quantities(self, name: str, column: Array, unread: Mask, reading: _Reading) -> None:
+        """Fill in the `unread` cells of a column of numbers, or refuse them."""
+        if not reading.allows_quantities:
+            raise self._not_a_number(name, unread, reading)
+        cells = self._columns.spelled([name])
+        meanings = reading.words.get(name, {})
+        worded = unread & cells.is_in(list(meanings)).fill_null(False).to_numpy()
+        found = Quantities.of(cells, self.notation)
+        # Beside a unit, a plain number is in doubt too.
+        wanted = (unread | ~np.isnan(column)) if found.unit else unread
+        wanted = wanted & ~worded
+        if (wrong := wanted & np.isnan(found.values)).any():
+            raise self._not_a_number(name, wrong, reading, found.unit)
+        column[wanted] = found.values[wanted]
+        column[worded] = [meanings[word] for word in cells.filter(worded)]
+        if found.unit:
+            reading.units[name] = found.unit
+        if found.limits.any():
+            reading.limits[name] = cells.filter(found.limits).to_list()
+
+    def _not_a_number(self, name: str, wrong: Mask, reading: _Reading, unit: str = "") -> FourfoldError:
+        rows = np.flatnonzero(wrong)
+        cell = self._columns.spelled([name]).slice(int(rows[0]), 1)
+        kind = f'numbers in "{unit}"' if unit else "numbers"
+        others = f" ({counted(len(rows), 'cell')} in all)" if len(rows) > 1 else ""
+        found = f'Column "{name}" should hold {kind}, but {self.place(int(rows[0]))} has "{cell.item()}"{others}'
+        if self.layout and not self.transposed and (headings := self._lines_without_numbers(rows)):
+            return FourfoldError(
+                f"{found}. The line holds no number, so it may be units or a second header. "
+                f"To leave it out, give {self.layout.skipping(headings)}."
+            )
+        if meanings := reading.words.get(name):
+            found += f", which is neither a number nor one of its words: {listing(meanings)}"
+        bare = bare_numbers(cell)
+        if are_numbers(bare).all() and np.isnan(self.notation.read(bare)).all():
             marks = f"{option('decimal', '.')} or {option('decimal', ',')}"
-            advice = f"If it is a number, give its decimal mark ({marks}). If not, {advice[0].lower()}{advice[1:]}"
-        others = f" ({counted(int(words.sum()), 'cell')} in all)" if words.sum() > 1 else ""
-        return FourfoldError(
-            f'Column "{name}" should hold numbers, but line {self.lines[row]} has "{cell.item()}"{others}. {advice}'
-        )
+            found += f". Write all numbers alike, and give their decimal mark ({marks})"
+        if name in reading.numbers:
+            return FourfoldError(f"{found}. Correct the cell or empty it.")
+        advice = f"Correct it, or give {option('categorical', name)} or {option('ignore', name)}."
+        if not are_quantities(cell).all():
+            advice += f" If it stands for a missing value, give {option('missing', cell.item())}."
+        if self.layout and not self.transposed and len(rows) <= MOST_LINES_OFFERED:
+            advice += f" To leave out such lines, give {self.layout.skipping(self.lines[rows])}."
+        return FourfoldError(f"{found}. {advice}")
+
+    def _lines_without_numbers(self, rows: Indices) -> list[int]:
+        """The lines at the top that hold no number, if the first of these rows is among them."""
+        names = self.names[:_MOST_COLUMNS_EXAMINED]
+        if rows[0] >= MOST_LINES_OFFERED or len(names) == 1:
+            return []
+        top = np.arange(min(len(self), MOST_LINES_OFFERED + 1))
+        cells = self._columns.spelled(names).gather(np.add.outer(np.arange(len(names)) * len(self), top).ravel())
+        count = are_quantities(cells).reshape(len(names), -1).any(axis=0).argmax()
+        return self.lines[:count].tolist() if rows[0] < count else []
 
     def _require(self, names: Sequence[str]) -> None:
         known = set(self.names)
@@ -218,12 +321,15 @@ class Sheet:
                 raise FourfoldError(f'There is no column "{name}". {suggestion(name, self.names)}')
 
 
-def _are_broken_numbers(quantities: Mask, counts: Indices) -> bool:
+def _are_amounts(quantities: Mask, limits: Mask, counts: Indices) -> bool:
     """Whether numbers fill half of a column or are most of its spellings, and it is not a scale such as 2, 3, 4, more.
 
-    A scale has a few levels, and those that are words recur as levels do.
+    A scale has a few levels, and those that are words recur as levels do. In one such as 1, 2, >2, all of them recur.
     """
     words = counts[~quantities]
-    if len(counts) <= _MOST_STEPS_OF_A_SCALE and len(words) and words.min() >= max(5, counts.sum() / 20):
-        return False
+    if len(counts) <= _MOST_STEPS_OF_A_SCALE:
+        if len(words) and words.min() >= max(_FEWEST_ROWS_OF_A_STEP, counts.sum() / 20):
+            return False
+        if limits.any() and len(counts) > 1 and counts.min() >= _FEWEST_ROWS_OF_A_STEP:
+            return False
     return bool(2 * counts[quantities].sum() >= counts.sum() or quantities.mean() > 0.5)

@@ -2,21 +2,24 @@
 
 from collections.abc import Collection
 
+import attrs
 import numpy as np
 
 from fourfold.arrays import Indices, Mask
 from fourfold.data.table import ROW_NAMES, made_up_names
 from fourfold.errors import FourfoldError, counted, listing
-from fourfold.io.cells import are_numbers
+from fourfold.io.cells import are_numbers, are_present
 from fourfold.io.grid import SAMPLE_ROWS, Grid, GridColumns
-from fourfold.io.header import Top, find_start
-from fourfold.io.layout import Layout
+from fourfold.io.header import Top, find_start, full_rows
+from fourfold.io.layout import MOST_LINES_OFFERED, Layout
 from fourfold.io.names import name_columns
 from fourfold.io.sheet import Sheet
+from fourfold.io.transposing import refuse_classes_as_header, runs_in_columns, transposed
 from fourfold.options import option
 
 _MOST_TOP_CELLS = 200_000
 _FEWEST_TOP_ROWS = 20
+_BETWEEN_HEADINGS = " | "
 
 
 def tidy(grid: Grid, layout: Layout, expected: Collection[str], keep_empty: bool) -> Sheet:
@@ -29,19 +32,36 @@ def find_table(grid: Grid, layout: Layout, expected: Collection[str], keep_empty
     rows = np.flatnonzero(filled.any(axis=0))
     if not len(rows):
         raise FourfoldError("It is empty.")
-    start, named = find_start(_top(grid, rows, column_count=len(filled)), layout.header, expected)
+    skipped = _rows_to_skip(grid, rows, layout)
+    notes = [*grid.notes, *_skipped(grid, skipped, "as asked")]
+    rows = np.setdiff1d(rows, skipped)
+    top = _top(grid, rows, column_count=len(filled))
+    # New cases are read as the model's names show them to lie, so one model reads both layouts.
+    transpose = runs_in_columns(grid, rows, expected, layout.transpose) if keep_empty else layout.transpose
+    layout = attrs.evolve(layout, transpose=transpose)
+    if transpose:
+        start = int(full_rows(top).argmax())
+        notes += _skipped(grid, rows[:start], "above the table")
+        return _table_in_columns(grid, rows[start:], layout, expected, notes)
+
+    start, named = find_start(top, layout.header, expected)
     titles = rows[:start]
     first = int(rows[start])
     rows = rows[start:]
-    notes = [*grid.notes, *_skipped(grid, titles, "above the table")]
+    notes += _skipped(grid, titles, "above the table")
 
     if named:
         rows = rows[1:]
+        refuse_classes_as_header(grid, first, rows)
         repeats = _repeats(grid, first, rows)
         subtitles = _titles_above(repeats, rows, filled, most=len(titles))
         notes += _skipped(grid, repeats, "repeating the header")
         notes += _skipped(grid, subtitles, "above a repeated header")
         rows = rows[~np.isin(rows, np.concatenate([repeats, subtitles]))]
+        known = _known_headings(grid, first, rows, layout)
+        notes += _skipped(grid, known, "under the header, as in training")
+        skipped = np.union1d(skipped, known)
+        rows = rows[len(known) :]
     if not len(rows):
         raise FourfoldError(
             f"It has column names on line {grid.lines[first]} but no rows. "
@@ -51,10 +71,10 @@ def find_table(grid: Grid, layout: Layout, expected: Collection[str], keep_empty
     used = np.asarray(filled[:, rows].any(axis=1))
 
     if named:
-        positions, header_notes = _named_columns(grid, first, rows, used)
+        positions, header_notes = _named_columns(grid, first, rows, used, layout)
         notes += header_notes
     else:
-        positions = _unnamed_columns(grid, rows, used, keep_empty)
+        positions = _unnamed_columns(grid, rows, used, layout, keep_empty)
         if layout.header is None and not keep_empty:
             notes.append(
                 "There is no header, so the columns are named x1, x2 and so on. "
@@ -62,7 +82,62 @@ def find_table(grid: Grid, layout: Layout, expected: Collection[str], keep_empty
             )
     columns = GridColumns.of(grid, positions, rows, layout.decimal)
     empty = frozenset(name for name, position in positions.items() if not used[position])
-    return columns, Sheet(tuple(positions), grid.lines[rows], columns, named=named, notes=tuple(notes), empty=empty)
+    sheet = Sheet(tuple(positions), grid.lines[rows], columns, named=named, notes=tuple(notes), empty=empty)
+    units = _headings(grid, skipped[(skipped > first) & (skipped < rows[0])], positions)
+    return columns, attrs.evolve(sheet, layout=layout, notation=columns.notation, units=units)
+
+
+def _table_in_columns(
+    grid: Grid, rows: Indices, layout: Layout, expected: Collection[str], notes: list[str]
+) -> tuple[GridColumns, Sheet]:
+    """The table of a file that has a column for each case."""
+    first = int(rows[0])
+    used = np.asarray(grid.filled()[:, rows].any(axis=1))
+    if len(rows) > 1 and _lacks_corner(grid, first, rows[1:], used):
+        places = first + len(grid.lines) * np.arange(len(used))
+        grid = attrs.evolve(grid, cells=grid.cells.clone().scatter(places, grid.row(first).shift(1)))
+    else:
+        _check_widths(grid, rows, used, layout)
+    columns, name_notes = transposed(grid, rows, layout, expected)
+    sheet = Sheet(tuple(columns.positions), columns.grid.lines, columns, notes=(*notes, *name_notes))
+    return columns, attrs.evolve(sheet, layout=layout, notation=columns.notation)
+
+
+def _rows_to_skip(grid: Grid, rows: Indices, layout: Layout) -> Indices:
+    if layout.skip and layout.skip[-1] > np.concatenate([grid.lines, grid.blank]).max():
+        raise FourfoldError(f"It has no line {layout.skip[-1]} to skip.")
+    skipped = rows[np.isin(grid.lines[rows], layout.skip)]
+    if len(skipped) == len(rows):
+        raise FourfoldError(f"{layout.skipping([])} leaves no line of it.")
+    return np.asarray(skipped)
+
+
+def _known_headings(grid: Grid, header: int, rows: Indices, layout: Layout) -> Indices:
+    """The rows just under the header that hold no number, and some of the units that the model knows."""
+    if not layout.units:
+        return rows[:0]
+    known = [layout.units.get(name, "").split(_BETWEEN_HEADINGS) for name in grid.row(header)]
+    count = 0
+    for row in rows.tolist():
+        cells = grid.row(row)
+        if are_numbers(cells).any() or not any(cell in units for cell, units in zip(cells, known, strict=True)):
+            break
+        count += 1
+    return rows[:count]
+
+
+def _headings(grid: Grid, rows: Indices, positions: dict[str, int]) -> dict[str, str]:
+    """What the skipped rows between the header and the data say of each column. Usually it is the unit."""
+    headings: dict[str, list[str]] = {}
+    for row in rows.tolist():
+        cells = grid.row(row)
+        if are_numbers(cells).any():
+            continue
+        present = are_present(cells)
+        for name, position in positions.items():
+            if present[position]:
+                headings.setdefault(name, []).append(cells[position])
+    return {name: _BETWEEN_HEADINGS.join(cells) for name, cells in headings.items()}
 
 
 def _top(grid: Grid, rows: Indices, column_count: int) -> Top:
@@ -73,7 +148,9 @@ def _top(grid: Grid, rows: Indices, column_count: int) -> Top:
     return Top.of(cells, grid.lines[rows])
 
 
-def _named_columns(grid: Grid, header: int, rows: Indices, used: Mask) -> tuple[dict[str, int], list[str]]:
+def _named_columns(
+    grid: Grid, header: int, rows: Indices, used: Mask, layout: Layout
+) -> tuple[dict[str, int], list[str]]:
     """Each column's position by its name in the header, and notes on what was assumed."""
     notes = []
     names = grid.row(header)
@@ -83,7 +160,7 @@ def _named_columns(grid: Grid, header: int, rows: Indices, used: Mask) -> tuple[
         width += 1
         notes.append("The header is one cell short, so the first column is taken as row names.")
     has_name = names.is_not_null().to_numpy()
-    _check_widths(grid, rows, used | has_name, width)
+    _check_widths(grid, rows, used | has_name, layout, width)
 
     kept = np.flatnonzero(used | has_name)
     names_by_position = dict(zip(kept.tolist(), names.gather(kept), strict=True))
@@ -94,9 +171,9 @@ def _named_columns(grid: Grid, header: int, rows: Indices, used: Mask) -> tuple[
     return positions, notes
 
 
-def _unnamed_columns(grid: Grid, rows: Indices, used: Mask, keep_empty: bool) -> dict[str, int]:
+def _unnamed_columns(grid: Grid, rows: Indices, used: Mask, layout: Layout, keep_empty: bool) -> dict[str, int]:
     """Each column's position by a made-up name."""
-    _check_widths(grid, rows, used)
+    _check_widths(grid, rows, used, layout)
     # A title may have more cells than the rows have.
     width = len(used) if grid.widths is None else grid.widths[rows].max()
     kept = np.arange(width) if keep_empty else np.flatnonzero(used)
@@ -144,7 +221,7 @@ def _lacks_corner(grid: Grid, header: int, rows: Indices, used: Mask) -> bool:
     return all_distinct and not all_decimals
 
 
-def _check_widths(grid: Grid, rows: Indices, used: Mask, header_width: int | None = None) -> None:
+def _check_widths(grid: Grid, rows: Indices, used: Mask, layout: Layout, header_width: int | None = None) -> None:
     """Refuse a line with a cell too many or too few, since there is no telling which column each one belongs to."""
     if grid.widths is None:
         return
@@ -160,10 +237,12 @@ def _check_widths(grid: Grid, rows: Indices, used: Mask, header_width: int | Non
         width = grid.widths[row]
         cells = grid.row(row).head(width).fill_null("")
         others = "the header has" if header_width else "most lines have"
+        wrong = grid.lines[rows[~fits]]
+        skip = f" To leave out such lines, give {layout.skipping(wrong)}." if len(wrong) <= MOST_LINES_OFFERED else ""
         raise FourfoldError(
             f"Line {grid.lines[row]} has {counted(width, 'cell')}, but {others} {proper}: {listing(cells)}. "
             "Correct or remove the line, quote any cell that holds the separator, "
-            f"or set {option('separator')} to the right separator."
+            f"or set {option('separator')} to the right separator.{skip}"
         )
 
 

@@ -29,6 +29,7 @@ class InputSchema:
 
     `numbered` says that the made-up names stand for a frame's own labels 0, 1, ...
     `missing` holds the codes that were declared for a missing value, and `words` the words that stand for numbers.
+    `units` are those that the training file gave, in its cells or under its header.
     """
 
     names: tuple[str, ...]
@@ -38,6 +39,7 @@ class InputSchema:
     numbered: bool = False
     missing: MissingCodes = attrs.field(factory=MissingCodes)
     words: dict[str, dict[str, float]] = attrs.field(factory=dict)
+    units: dict[str, str] = attrs.field(factory=dict)
 
     @classmethod
     def of(cls, training: TrainingSet, support: tuple[int, ...], unfilled: bool = False) -> "InputSchema":
@@ -47,7 +49,10 @@ class InputSchema:
         encoding = training.encoding(support)
         if unfilled:
             encoding = encoding.keeping_missing(table, training.view.rows, support)
-        return cls(table.names, table.named, support, encoding, table.numbered, problem.missing).knowing(problem.words)
+        schema = cls(
+            table.names, table.named, support, encoding, table.numbered, problem.missing, {}, dict(table.units)
+        )
+        return schema.knowing(problem.words)
 
     def knowing(self, words: Words) -> "InputSchema":
         """The same, with more words for the needed numbers. Those that it has keep their meaning."""
@@ -105,6 +110,9 @@ class InputSchema:
                 "value that training did not have. Each is read as a rare category of its feature or, if the feature "
                 "has none, as its commonest category."
             )
+        for name, position in zip(features, reading.positions, strict=True):
+            if name not in self.units and (unit := table.units.get(table.names[position])):
+                notes.append(f'Column "{name}" is in "{unit}". Check that it was in training, where it had no unit.')
         for feature in np.flatnonzero(reading.gross.any(axis=0)).tolist():
             outside = reading.rows[reading.gross[:, feature]]
             first = table.values[outside[0], reading.positions[feature]]
@@ -184,6 +192,7 @@ class InputSchema:
         if positions is None:
             positions = self._positions_by_width(column_count(X))
         if isinstance(X, Table):
+            self._check_units(X, needed, positions)
             return X, positions
         if isinstance(X, np.ndarray):
             X = X[:, positions]
@@ -199,6 +208,17 @@ class InputSchema:
         levels = {renamed[name]: each for name, each in table.levels.items()}
         dates = frozenset(renamed[name] for name in table.dates)
         return Table(needed, table.values, levels, dates), list(range(len(needed)))
+
+    def _check_units(self, table: Table, needed: Sequence[str], positions: list[int]) -> None:
+        if not (table.units and self.units):
+            return
+        for name, position in zip(needed, positions, strict=True):
+            unit = table.units.get(table.names[position])
+            if unit is not None and unit != self.units.get(name, unit):
+                raise FourfoldError(
+                    f'Column "{name}" is in "{unit}", but was in "{self.units[name]}" in training. '
+                    f'Convert its numbers if they differ, and write "{self.units[name]}" or no unit.'
+                )
 
     def _positions_by_width(self, width: int) -> list[int]:
         needed = self.encoding.features

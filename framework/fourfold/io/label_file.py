@@ -1,0 +1,87 @@
+"""Take the classes from another file, by the names of the cases."""
+
+from collections.abc import Collection
+from pathlib import Path
+
+import attrs
+import numpy as np
+
+from fourfold.arrays import Labels
+from fourfold.data.table import ROW_NAMES
+from fourfold.errors import FourfoldError, counted, listing
+from fourfold.io.class_column import CLASS_SPELLINGS, find_class_column, read_labels
+from fourfold.io.formats import read_sheet
+from fourfold.io.ids import marks_an_id
+from fourfold.io.layout import Layout
+from fourfold.io.sheet import Sheet
+
+_MOST_COLUMNS_TRIED = 50
+
+
+@attrs.frozen(eq=False)
+class JoinedLabels:
+    """The class of each row of a table, or "". `label` names the class column, and `key` the column of names."""
+
+    label: str
+    key: str
+    labels: Labels
+    notes: tuple[str, ...]
+
+
+def join_labels(sheet: Sheet, path: str | Path, layout: Layout, label: str | None) -> JoinedLabels:
+    """The classes that the file at `path` gives to the rows of a sheet."""
+    class_names = [label] if label else CLASS_SPELLINGS
+    form = Layout(decimal=layout.decimal, encoding=layout.encoding, header=True)
+    listed = read_sheet(path, form, expected=class_names)
+    if not set(listed.names).isdisjoint(sheet.spelled(sheet.names[0])):  # Its first line names a case.
+        listed = read_sheet(path, attrs.evolve(form, header=False))
+    try:
+        key, listed_key = _keys(sheet, listed, class_names)
+        column, choice_notes = find_class_column(listed, label if listed.named else None, [listed_key])
+        labels, label_notes = read_labels(listed, column)
+        classes = _classes_by_name(listed, listed_key, labels)
+    except FourfoldError as error:
+        raise FourfoldError(f'Cannot take the classes from "{path}". {error}') from None
+
+    names = sheet.spelled(key)
+    notes = [f'Joined "{path}" to the table by name: its "{listed_key}" is the table\'s "{key}".']
+    notes += [*listed.notes, *choice_notes, *label_notes]
+    if unlabelled := [name for name in names if name not in classes]:
+        notes.append(f'"{path}" lacks {counted(len(unlabelled), "case")} of the table: {listing(unlabelled)}.')
+    if absent := sorted(classes.keys() - names):
+        notes.append(f'The table lacks {counted(len(absent), "name")} of "{path}": {listing(absent)}.')
+    joined = np.array([classes.get(name, "") for name in names])
+    return JoinedLabels(column if listed.named else label or "class", key, joined, tuple(notes))
+
+
+def _keys(sheet: Sheet, listed: Sheet, class_names: Collection[str]) -> tuple[str, str]:
+    """The column of the table and the column of the list that name the cases: the pair that shares most names."""
+    ours = [name for name in sheet.names[:_MOST_COLUMNS_TRIED] if name == ROW_NAMES or marks_an_id(name)]
+    ours += [name for name in listed.names if listed.named and name in sheet.names and name not in class_names]
+    own_cells = {name: set(sheet.spelled(name)) - {""} for name in (*ours, sheet.names[0])}
+    ranks = {}
+    for theirs in listed.names[:_MOST_COLUMNS_TRIED]:
+        cells = set(listed.spelled(theirs))
+        if theirs in class_names or 2 * len(cells) < len(listed):
+            continue
+        for name, own in own_cells.items():
+            # Two files' row numbers always agree, whatever the order of their cases.
+            numbers_rows = ROW_NAMES in (name, theirs) and all(cell.isdigit() for cell in own)
+            if shared := len(own & cells):
+                ranks[name, theirs] = (not numbers_rows, shared, name == theirs)
+    if not ranks:
+        raise FourfoldError(
+            f"It names none of the table's cases, such as {listing(sheet.spelled(sheet.names[0])[:3])}. "
+            "It needs a column of those names, spelled alike, and a column of classes."
+        )
+    return max(ranks, key=ranks.__getitem__)
+
+
+def _classes_by_name(listed: Sheet, key: str, labels: Labels) -> dict[str, str]:
+    classes: dict[str, str] = {}
+    for row, (name, label) in enumerate(zip(listed.spelled(key), labels.tolist(), strict=True)):
+        if name and classes.setdefault(name, label) != label:
+            raise FourfoldError(
+                f'It gives "{name}" two classes: "{classes[name]}", and "{label}" on {listed.place(row)}. Remove one.'
+            )
+    return classes

@@ -1,0 +1,87 @@
+"""Tables that have a column for each case, and a line for each measurement."""
+
+from collections.abc import Collection
+
+import numpy as np
+import polars as pl
+
+from fourfold.arrays import Indices
+from fourfold.data.table import ROW_NAMES
+from fourfold.errors import FourfoldError
+from fourfold.io.cells import are_numbers
+from fourfold.io.grid import Grid, GridColumns
+from fourfold.io.ids import marks_an_id
+from fourfold.io.layout import Layout
+from fourfold.io.names import name_columns
+from fourfold.options import option
+
+_HEADER_ROWS = 20
+
+
+def runs_in_columns(grid: Grid, rows: Indices, names: Collection[str], if_unclear: bool) -> bool:
+    """Whether more of a model's `names` stand down the first column than along any of the first lines."""
+    spelled = pl.Series(list(names), dtype=pl.String)
+    words = spelled.filter(~are_numbers(spelled)).to_list()  # A name such as 3 could be a measurement.
+    first = grid.block(np.array([grid.filled().any(axis=1).argmax()]), rows)
+    found = first.filter(first.is_in(words))
+    down = len(found) if found.is_unique().all() else 0
+    along = max(int(grid.row(row).is_in(words).sum()) for row in rows[:_HEADER_ROWS].tolist())
+    return if_unclear if down == along else down > along
+
+
+def refuse_classes_as_header(grid: Grid, header: int, rows: Indices) -> None:
+    """A header that repeats a few words, above lines that each have a name, is the line of classes."""
+    cells = grid.row(header).drop_nulls()
+    if len(cells) < 4 or 2 * cells.slice(1).n_unique() >= len(cells):
+        return
+    first = grid.block(np.array([0]), rows)
+    if first.is_unique().all() and not are_numbers(first).any():
+        raise FourfoldError(
+            f"Line {grid.lines[header]} repeats a few words, as classes do and column names do not. "
+            f"If each column is a case, give {option('transpose', True)}."
+        )
+
+
+def transposed(grid: Grid, rows: Indices, layout: Layout, expected: Collection[str]) -> tuple[GridColumns, list[str]]:
+    """These lines as columns, each named by its first cell, and notes. The new grid's `lines` number the columns."""
+    used = np.flatnonzero(grid.filled()[:, rows].any(axis=1))
+    if len(used) < 2:
+        raise FourfoldError(f"It has only one column, so leave out {option('transpose')}.")
+    cases = used[1:]
+    turned = Grid(
+        grid.cells.gather(np.add.outer(rows, cases * len(grid.lines)).ravel()),
+        cases + 1,
+        stored=None if grid.stored is None else grid.stored[np.ix_(cases, rows)].T.copy(),
+    )
+    names = grid.block(used[:1], rows).to_list()
+    notes = []
+    if layout.header or (
+        layout.header is None and names[0] not in expected and _are_names(grid.block(cases, rows[:1]))
+    ):
+        if not marks_an_id(names[0] or ""):
+            names[0] = ROW_NAMES
+        notes.append(
+            f"Took line {grid.lines[rows[0]]} as the names of the cases. "
+            f"If it is a measurement, give {option('header', False)}."
+        )
+    _refuse_repeats(names, grid.lines[rows], layout)
+    positions = name_columns(dict(enumerate(names)))
+    return GridColumns.of(turned, positions, np.arange(len(cases)), layout.decimal), notes
+
+
+def _are_names(cells: pl.Series) -> bool:
+    return cells.is_unique().all() and not cells.str.contains(r"^-?\d*[.,]\d+$").any()
+
+
+def _refuse_repeats(names: list[str | None], lines: Indices, layout: Layout) -> None:
+    first_lines: dict[str, int] = {}
+    repeats = {}
+    for name, line in zip(names, lines.tolist(), strict=True):
+        if name is not None and first_lines.setdefault(name, line) != line:
+            repeats[line] = name
+    if repeats:
+        line, name = next(iter(repeats.items()))
+        raise FourfoldError(
+            f'Lines {first_lines[name]} and {line} are both named "{name}". '
+            f"Give each line its own name in the first column, or give {layout.skipping(repeats)}."
+        )
