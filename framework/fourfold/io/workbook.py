@@ -1,5 +1,9 @@
 """Read one worksheet of an Excel or OpenDocument workbook."""
 
+import io
+import re
+import zipfile
+import zlib
 from collections.abc import Collection
 
 import attrs
@@ -14,13 +18,16 @@ from fourfold.io.sheet import Declared, Sheet
 from fourfold.io.tidying import find_table
 from fourfold.options import option
 
+_ERROR_VALUE = re.compile(rb"(?<=[<:]v>)#(?:[A-Z]+!|GETTING_DATA)(?=</)")
+
 
 def read(content: bytes, layout: Layout, expected: Collection[str], keep_empty: bool) -> Sheet:
     try:
-        book = fastexcel.read_excel(content)
-        name, others = _choose(book, layout.sheet)
-        grid = _grid(book, name)
-    except fastexcel.FastExcelError:
+        try:
+            name, others, grid = _open(content, layout.sheet)
+        except fastexcel.CalamineError:
+            name, others, grid = _open(_with_plain_errors(content), layout.sheet)
+    except (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error, RuntimeError):
         raise FourfoldError(
             "It is a damaged workbook, one with a password, or another kind of archive. "
             "Unpack it, or save it again as .xlsx or CSV."
@@ -32,6 +39,22 @@ def read(content: bytes, layout: Layout, expected: Collection[str], keep_empty: 
         raise FourfoldError(f"{error} {hint}" if others else error) from None
     declared = Declared(dates=_store_dates(columns))
     return attrs.evolve(sheet, declared=declared, notes=(hint, *sheet.notes) if others else sheet.notes)
+
+
+def _open(content: bytes, wanted: str | None) -> tuple[str, list[str], Grid]:
+    book = fastexcel.read_excel(content)
+    name, others = _choose(book, wanted)
+    return name, others, _grid(book, name)
+
+
+def _with_plain_errors(content: bytes) -> bytes:
+    """The workbook with #N/A for each error value, since fastexcel refuses the newer ones, such as #SPILL!."""
+    copy = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(content)) as old, zipfile.ZipFile(copy, "w") as new:
+        for name in old.namelist():
+            if name.endswith((".xml", ".rels")):
+                new.writestr(name, _ERROR_VALUE.sub(b"#N/A", old.read(name)))
+    return copy.getvalue()
 
 
 def _choose(book: fastexcel.ExcelReader, wanted: str | None) -> tuple[str, list[str]]:
