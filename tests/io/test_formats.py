@@ -78,7 +78,8 @@ def test_arff_takes_declared_types_both_kinds_of_quote_and_comments(read):
     [
         (ARFF + "1,1,x\n2,2\n3,1,y\n", "Line 7 has 2 cells, but the file declares 3 attributes"),
         (ARFF + "wide,1,x\n", 'line 6 has "wide"'),
-        (ARFF + "{0 1, 2 x}\n", "sparse"),
+        (ARFF + "{0 1, 3 x}\n", "Line 6 has the index 3"),
+        (ARFF + "{0 1, 2}\n", "Line 6 is not a sparse row"),
         (ARFF, "no rows"),
         ("@relation r\n1,2\n", "needs @attribute lines"),
     ],

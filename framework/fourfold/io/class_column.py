@@ -35,12 +35,15 @@ def find_class_column(sheet: Sheet, given: str | None, taken: Collection[str]) -
         if given in taken:
             raise FourfoldError(f'"{given}" is the class column, so it cannot have another role too.')
         return given, []
+    if marked := sheet.roles.label(taken):
+        return marked, [f'The class column is "{marked}".']
     free = [name for name in sheet.names if name not in taken]
     by_name = [name for name in free if name.casefold() in _CLASS_NAMES]
     if not by_name and (clash := [name for name in taken if name.casefold() in _CLASS_NAMES and name in sheet.names]):
         raise FourfoldError(f'"{clash[0]}" has another role, so name the class column with {option("label")}.')
     if len(by_name) == 1:
         return by_name[0], [f'The class column is "{by_name[0]}".']
+    free = [name for name in free if name not in (*sheet.roles.aside, sheet.roles.weights)]
     if not by_name and free and _looks_like_labels(sheet, free[-1]):
         return free[-1], [f'Took the last column, "{free[-1]}", as the class. Use {option("label")} to pick another.']
     ends = dict.fromkeys(free[:_COLUMNS_AT_EACH_END] + free[-_COLUMNS_AT_EACH_END:])

@@ -1,88 +1,104 @@
 """Read a Parquet file, loading each column only when it is asked for."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import json
+import os
+import re
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
-import attrs
 import numpy as np
 import polars as pl
 
-from fourfold.arrays import Array
+from fourfold.data.table import ROW_NAMES
 from fourfold.errors import FourfoldError
-from fourfold.io.cells import Notation
-from fourfold.io.grid import trimmed
 from fourfold.io.layout import Layout
 from fourfold.io.names import name_columns
-from fourfold.io.sheet import Declared, Sheet
-from fourfold.options import option
+from fourfold.io.roles import FileRoles
+from fourfold.io.sheet import Sheet
+from fourfold.io.typed import Calendar, TypedColumns, declared_by, notation_of
+
+# Without this, polars panics at a time zone that is an offset with minutes, such as +05:30.
+_ANY_ZONE = "POLARS_IGNORE_TIMEZONE_PARSE_ERROR"
+
+# pandas numbers its periods from 1970. Fiscal years and business days come out shifted, but in their order.
+_PERIODS = {
+    "Y|A": Calendar("1970", "Y"),
+    "Q": Calendar("1970-01", "M", 3),
+    "M": Calendar("1970-01", "M"),
+    "W": Calendar("1969-12-22", "W"),
+    "B": Calendar("1970-01-01", "D", 7 / 5),
+    "D": Calendar("1970-01-01", "D"),
+    "h|H": Calendar("1970-01-01", "h"),
+    "min|T": Calendar("1970-01-01", "m"),
+    "s|S": Calendar("1970-01-01", "s"),
+    "ms|L": Calendar("1970-01-01", "ms"),
+    "us|U": Calendar("1970-01-01", "us"),
+    "ns|N": Calendar("1970-01-01", "ns"),
+}
 
 
 def read(path: Path, layout: Layout) -> Sheet:
-    with _reporting_damage():
+    with _reading():
         scan = pl.scan_parquet(path, glob=False)
         schema = scan.collect_schema()
         height = scan.select(pl.len()).collect().item()
-    positions = name_columns(dict(enumerate(schema.names())))
-    types = dict(zip(positions, schema.dtypes(), strict=True))
-    declared = Declared(
-        text=frozenset(name for name, dtype in types.items() if dtype in (pl.Categorical, pl.Enum)),
-        numbers=frozenset(name for name, dtype in types.items() if dtype.is_numeric() or dtype == pl.Duration),
-        dates=frozenset(name for name, dtype in types.items() if dtype in (pl.Date, pl.Datetime)),
-    )
-    notation = Notation(layout.decimal, thousands=True) if layout.decimal else Notation()
-    columns = ParquetColumns(path.resolve(), positions, notation)
-    return Sheet(tuple(positions), np.arange(1, height + 1), columns, declared)
+        index, periods = _pandas_columns(pl.read_parquet_metadata(path))
+    stored = schema.names()
+    positions = name_columns(dict(enumerate(stored)))
+    types = {
+        name: pl.Datetime() if stored[position] in periods else _storage(dtype)
+        for (name, position), dtype in zip(positions.items(), schema.dtypes(), strict=True)
+    }
+    aside = tuple(name for name, position in positions.items() if stored[position] in index and name != ROW_NAMES)
+    columns = TypedColumns(partial(_load, path.resolve(), periods), positions, notation_of(layout))
+    lines = np.arange(1, height + 1)
+    roles = FileRoles(aside=aside)
+    return Sheet(tuple(positions), lines, columns, declared_by(types), notation=columns.notation, roles=roles)
 
 
-@attrs.frozen
-class ParquetColumns:
-    path: Path
-    positions: Mapping[str, int]
-    notation: Notation
-
-    def spelled(self, names: Sequence[str]) -> pl.Series:
-        return trimmed(pl.concat([_spelled(column) for column in self._load(names)], rechunk=True))
-
-    def numbers(self, names: Sequence[str]) -> Array:
-        return np.stack([self._numbers(column) for column in self._load(names)])
-
-    def renamed(self, names: Mapping[str, str]) -> "ParquetColumns":
-        return attrs.evolve(self, positions={new: self.positions[old] for new, old in names.items()})
-
-    def _numbers(self, column: pl.Series) -> Array:
-        if column.dtype in (pl.Date, pl.Datetime):
-            column = column.dt.epoch("us") / 1e6
-        elif column.dtype == pl.Duration:
-            column = column.dt.total_microseconds() / 1e6
-        elif not column.dtype.is_numeric():
-            return self.notation.read(trimmed(_spelled(column)))
-        return (column if column.dtype == pl.Float64 else column.cast(pl.Float64)).to_numpy()
-
-    def _load(self, names: Sequence[str]) -> list[pl.Series]:
-        with _reporting_damage(f'Cannot read "{self.path}". '):
-            wanted = pl.nth([self.positions[name] for name in names])
-            return pl.scan_parquet(self.path, glob=False).select(wanted).collect().get_columns()
+def _pandas_columns(metadata: Mapping[str, str]) -> tuple[list[object], dict[str, Calendar]]:
+    """The columns that were a pandas index, and the calendar of each column of periods."""
+    described = json.loads(metadata.get("pandas", "{}"))
+    periods = {}
+    for column in described.get("columns", ()):
+        period = re.fullmatch(r"period\[\d*([A-Za-z]+).*\]", str(column.get("numpy_type")))
+        for frequencies, calendar in _PERIODS.items():
+            if period and period[1] in frequencies.split("|"):
+                periods[column.get("field_name", column["name"])] = calendar
+    return described.get("index_columns", []), periods
 
 
-def _spelled(column: pl.Series) -> pl.Series:
-    if column.dtype.is_nested() or column.dtype in (pl.Binary, pl.Object):
-        raise FourfoldError(
-            f'Column "{column.name}" holds {column.dtype}, not one number or word to a cell. '
-            f"Give {option('ignore', column.name)}."
-        )
-    if column.dtype == pl.Boolean:
-        return column.cast(pl.String).str.to_titlecase()
-    if column.dtype.is_float():
-        return column.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
-    if column.dtype.is_decimal():
-        return column.cast(pl.String).str.replace(r"\.0+$", "")
-    return column.dt.to_string() if column.dtype.is_temporal() else column.cast(pl.String)
+def _storage(dtype: pl.DataType) -> pl.DataType:
+    return pl.Series(dtype=dtype).ext.storage().dtype if isinstance(dtype, pl.BaseExtension) else dtype
+
+
+def _load(path: Path, periods: Mapping[str, Calendar], positions: list[int]) -> list[pl.Series]:
+    with _reading(f'Cannot read "{path}". '):
+        columns = pl.scan_parquet(path, glob=False).select(pl.nth(positions)).collect().get_columns()
+        return [_plain(column, periods) for column in columns]
+
+
+def _plain(column: pl.Series, periods: Mapping[str, Calendar]) -> pl.Series:
+    """A column in one of polars' own types, with any time zone turned to UTC."""
+    if isinstance(column.dtype, pl.BaseExtension):
+        column = column.ext.storage()
+    if column.name in periods:
+        return periods[column.name].dates(column)
+    if isinstance(column.dtype, pl.Datetime) and (column.dtype.time_zone or "").startswith(("+", "-")):
+        return column.dt.convert_time_zone("UTC")
+    return column
 
 
 @contextmanager
-def _reporting_damage(opening: str = "") -> Iterator[None]:
+def _reading(opening: str = "") -> Iterator[None]:
+    was_set = _ANY_ZONE in os.environ
+    os.environ.setdefault(_ANY_ZONE, "1")
     try:
         yield
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError, json.JSONDecodeError):
         raise FourfoldError(f"{opening}The Parquet file is damaged or cut short.") from None
+    finally:
+        if not was_set:
+            os.environ.pop(_ANY_ZONE, None)

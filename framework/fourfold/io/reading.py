@@ -50,8 +50,9 @@ def read_table(
     labels: str | Path | None = None,
     **facts: Unpack[Facts],
 ) -> Dataset:
-    """Read a labelled table from separated text (gzipped or not), Excel, Parquet or ARFF, or from `sample:iris`.
+    """Read a labelled table from a file, or from a sample such as `sample:iris`.
 
+    The file may be separated text (gzipped or not), Excel, Parquet, ARFF, Orange, LIBSVM, SPSS, Stata or SAS.
     The layout options that are left as None are worked out from the file.
 
     Args:
@@ -95,7 +96,7 @@ def read_table(
 def _read_file(
     source: str | Path, layout: Layout, label: str | None, facts: dict[str, object]
 ) -> tuple[Table, Labels, Origin, dict[str, object]]:
-    """The table, its labels, what reading found, and the facts with those that a file of labels adds."""
+    """The table, its labels, what reading found, and the facts with those that the file, or a file of labels, adds."""
     taken = _named(facts, *_ONE_COLUMN, *COLUMN_LISTS)
     class_names = [label] if label else CLASS_SPELLINGS
     sheet = read_sheet(source, layout, expected=[*taken, *class_names])
@@ -114,7 +115,10 @@ def _read_file(
             notes.append(f'The table\'s own column "{label}" is not used.')
         if joined.key not in taken:
             facts = _with_key(facts, sheet, joined.key)
-    table, cell_notes = _features(sheet, [name for name in sheet.names if name != label], facts)
+    others = [name for name in sheet.names if name != label]
+    facts, role_notes = sheet.roles.added_to(facts, {label, *_named(facts, *_ONE_COLUMN, *COLUMN_LISTS, among=others)})
+    notes += role_notes
+    table, cell_notes = _features(sheet, others, facts)
     return table, labels, Origin(label, (*sheet.notes, *notes, *cell_notes, *_multiline_notes(table))), facts
 
 

@@ -15,6 +15,7 @@ from fourfold.errors import FourfoldError, counted, listing, suggestion
 from fourfold.io.cells import Notation, are_numbers, are_present, are_quantities, as_levels, bare_numbers, coded
 from fourfold.io.layout import MOST_LINES_OFFERED, Layout
 from fourfold.io.quantities import Quantities
+from fourfold.io.roles import FileRoles
 from fourfold.options import option
 
 if TYPE_CHECKING:
@@ -63,12 +64,16 @@ class _WithoutWords:
 
 @attrs.frozen
 class Declared:
-    """The columns whose type the file itself gives. `numerals` are numbers stored as text, which can be broken."""
+    """The columns whose type the file itself gives. `numerals` are numbers stored as text, which can be broken.
+
+    In the text columns that are `literal`, a word such as NA is a declared level, and not a missing value.
+    """
 
     text: frozenset[str] = frozenset()
     numbers: frozenset[str] = frozenset()
     dates: frozenset[str] = frozenset()
     numerals: frozenset[str] = frozenset()
+    literal: frozenset[str] = frozenset()
 
 
 @attrs.define
@@ -116,6 +121,7 @@ class Sheet:
     layout: Layout | None = None
     notation: Notation = Notation()
     units: Mapping[str, str] = attrs.field(factory=dict)
+    roles: FileRoles = attrs.field(factory=FileRoles)
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -244,7 +250,7 @@ class Sheet:
                 chosen[name] = index
         if not chosen:
             return
-        codes, spellings = coded(as_levels(self._columns.spelled(list(chosen))))
+        codes, spellings = coded(self._levels(list(chosen)))
         quantities = are_quantities(spellings)
         limits = spellings.str.contains("^[<>≤≥]").to_numpy()
         spelled = spellings.to_numpy()
@@ -277,6 +283,15 @@ class Sheet:
             reading.units[name] = found.unit
         if found.limits.any():
             reading.limits[name] = cells.filter(found.limits).to_list()
+
+    def _levels(self, names: Sequence[str]) -> pl.Series:
+        """The cells of some text features, one column after another, with null for a missing value."""
+        import polars as pl
+
+        cells = self._columns.spelled(names)
+        literal = pl.Series(np.repeat([name in self._declared.literal for name in names], len(self)))
+        levels = as_levels(cells)
+        return cells.zip_with(literal & levels.is_null(), levels)
 
     def _not_a_number(self, name: str, wrong: Mask, reading: _Reading, unit: str = "") -> FourfoldError:
         rows = np.flatnonzero(wrong)
