@@ -13,7 +13,7 @@ from fourfold.options import option
 _PARQUET = b"PAR1"
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _GZIP = b"\x1f\x8b"
-_FORMATS = "Fourfold reads CSV and other separated text, Excel, Parquet and ARFF."
+_FORMATS = "Fourfold reads CSV and other separated text, Excel, Parquet, ARFF, Orange, LIBSVM, SPSS, Stata and SAS."
 
 
 def read_sheet(
@@ -46,7 +46,7 @@ def read_sheet(
 
 def _read(path: Path, layout: Layout, expected: Collection[str], keep_empty: bool) -> Sheet:
     # Imported here because they load polars, which is slow to start.
-    from fourfold.io import arff, delimited, parquet, tidying, workbook
+    from fourfold.io import arff, delimited, libsvm, orange, parquet, statistical, tidying, workbook
 
     with path.open("rb") as file:
         if file.peek().startswith(_PARQUET):
@@ -54,10 +54,18 @@ def _read(path: Path, layout: Layout, expected: Collection[str], keep_empty: boo
         content = file.read()
     if content.startswith(_WORKBOOKS):
         return workbook.read(content, layout, expected, keep_empty)
-    text = _decode(gzip.decompress(content) if content.startswith(_GZIP) else content, layout.encoding)
+    if content.startswith(_GZIP):
+        content = gzip.decompress(content)
+    if form := statistical.format_of(content):
+        return statistical.read(content, form, layout)
+    text = _decode(content, layout.encoding)
     del content
     if arff.OPENING.match(text):
         return arff.read(text, layout)
+    if layout.separator is None and libsvm.OPENING.match(text):
+        return libsvm.read(text, expected)
+    if header := orange.find_header(text, layout, expected):
+        return orange.read(text, header, layout)
     return tidying.tidy(delimited.split(text, layout.separator, expected), layout, expected, keep_empty)
 
 

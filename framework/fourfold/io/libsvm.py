@@ -1,0 +1,75 @@
+"""Read LIBSVM's sparse text: on each line a label, then index:value for the features that are not 0."""
+
+import io
+import re
+from collections.abc import Collection
+
+import numpy as np
+import polars as pl
+
+from fourfold.errors import FourfoldError
+from fourfold.io.roles import FileRoles
+from fourfold.io.sheet import Declared, Sheet
+from fourfold.io.typed import TypedColumns
+
+_LABEL = r"[ \t]*[-+]?\d[\d.,eE+-]*"
+_END = r"[ \t]*(?:#.*)?"
+OPENING = re.compile(rf"(?:(?:{_LABEL})?{_END}\n)*+{_LABEL}(?:[ \t]+(?:\d+|qid):[-+.\w]+)++{_END}(?:\n|$)")
+
+_CLASS = "class"
+_QUERY = "qid"
+_MOST_CELLS = 1_000_000_000
+_MOST_FEATURES = 2_000_000
+
+
+def read(text: str, expected: Collection[str]) -> Sheet:
+    """The feature of index i is named xi. An `expected` one that no line mentions is 0 throughout."""
+    from sklearn.datasets import load_svmlight_file
+
+    rows = {line: row for line, row in enumerate(text.split("\n"), start=1) if row.partition("#")[0].strip()}
+    try:
+        # Left to guess where the indices start, the library could number two files differently.
+        matrix, labels, queries = load_svmlight_file(io.BytesIO(text.encode()), zero_based=True, query_id=True)
+    except (ValueError, OverflowError):
+        raise _broken_line(rows) from None
+
+    wanted = [int(name[1:]) for name in expected if re.fullmatch(r"x(0|[1-9]\d*)", name)]
+    first = 0 if 0 in wanted or (matrix.indices == 0).any() else 1
+    width = max([matrix.shape[1], *(index + 1 for index in wanted)])
+    if width > _MOST_FEATURES or width * len(rows) > _MOST_CELLS:
+        raise FourfoldError(
+            f"It has {len(rows):,} rows of {width - first:,} features, which is too many to hold with their zeros. "
+            "Keep fewer rows or features."
+        )
+    matrix.resize(len(rows), width)
+    by_column = matrix.tocsc()
+    others = {_QUERY: queries, _CLASS: labels} if len(queries) == len(rows) else {_CLASS: labels}
+    names = [*(f"x{index}" for index in range(width)), *others]
+
+    def load(positions: list[int]) -> list[pl.Series]:
+        features = iter(by_column[:, [position for position in positions if position < width]].T.toarray())
+        return [pl.Series(next(features) if position < width else others[names[position]]) for position in positions]
+
+    positions = {names[position]: position for position in range(first, len(names))}
+    roles = FileRoles(classes=(_CLASS,), aside=(_QUERY,) if _QUERY in others else ())
+    declared = Declared(numbers=frozenset(positions))
+    return Sheet(tuple(positions), np.array(list(rows)), TypedColumns(load, positions), declared, roles=roles)
+
+
+def _broken_line(rows: dict[int, str]) -> FourfoldError:
+    """The library does not say where it stopped, so the lines are halved until one is left."""
+    from sklearn.datasets import load_svmlight_file
+
+    lines = list(rows)
+    while len(lines) > 1:
+        half = lines[: len(lines) // 2]
+        try:
+            load_svmlight_file(io.BytesIO("\n".join(rows[line] for line in half).encode()), zero_based=True)
+        except (ValueError, OverflowError):
+            lines = half
+        else:
+            lines = lines[len(half) :]
+    return FourfoldError(
+        f"Line {lines[0]} is not in LIBSVM's format: one number for the class, then index:value pairs with rising "
+        "indices. Correct or remove the line."
+    )
