@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -15,7 +15,7 @@ from fourfold.data.dataset import partial_dataset
 from fourfold.data.view import DataView
 from fourfold.errors import FourfoldError, FourfoldWarning, listing
 from fourfold.model import model_file
-from fourfold.model.assessing import assessment_of, next_step, read_with_notes
+from fourfold.model.assessing import answers_with_notes, assessment_of, next_step
 from fourfold.model.assessment import Assessment, NextStep
 from fourfold.model.calibration import Calibration
 from fourfold.model.candidate import Candidate
@@ -172,7 +172,9 @@ class Recognizer:
         Args:
             X: A frame, an array, a list of rows or one case. Of a Dataset, the rows with a label and some weight.
         """
-        encoded = self._encoded(X)
+        return self._answers(X, self._labels)
+
+    def _labels(self, encoded: Array) -> Labels:
         if self.abstention is None and not self.staged:
             return self.classes[self.decide(self.extract(encoded))]
         verdicts = self.verdicts(encoded)
@@ -188,7 +190,10 @@ class Recognizer:
         Args:
             X: The cases, as for `predict`.
         """
-        probabilities = self.verdicts(self._encoded(X)).outcome.probabilities
+        return self._answers(X, self._probabilities)
+
+    def _probabilities(self, encoded: Array) -> Array:
+        probabilities = self.verdicts(encoded).outcome.probabilities
         if probabilities is None:
             raise FourfoldError(
                 f"{self.picked.discriminant} gives no probabilities. Use predict, or a discriminant that offers them."
@@ -233,16 +238,16 @@ class Recognizer:
         Args:
             X: The cases, as for `predict`.
         """
-        return self.extract(self._encoded(X))
+        return self._answers(X, self.extract)
 
-    def _encoded(self, X: Any) -> Array:
+    def _answers(self, X: Any, answer: Callable[[Array], Labels]) -> Labels:
         case = as_mapping(X)
-        encoded = None if case is None else _shortcut(self).encoded(case)
-        if encoded is None:
-            encoded, notes = read_with_notes(self, X)
-            for note in notes:
-                warnings.warn(note, FourfoldWarning, stacklevel=3)
-        return encoded
+        if case is not None and (encoded := _shortcut(self).encoded(case)) is not None:
+            return answer(encoded)
+        answers, notes = answers_with_notes(self, X, answer)
+        for note in notes:
+            warnings.warn(note, FourfoldWarning, stacklevel=3)
+        return answers
 
     def verdicts(self, encoded: Array) -> Verdicts:
         """What it decides, and at which stage, for cases that are encoded already."""

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import attrs
 import numpy as np
 
-from fourfold.arrays import Indices, Mask
+from fourfold.arrays import Indices
 from fourfold.data.dataset import Dataset
 from fourfold.data.encoding import Encoding
 from fourfold.data.foreign import is_frame
@@ -74,6 +74,10 @@ class InputSchema:
 
     def read(self, X: object) -> Reading:
         """Cases in any form."""
+        return self.read_rows(*self.located(X))
+
+    def located(self, X: object) -> tuple[Table, Indices, list[int]]:
+        """What `read_rows` takes to read all of some cases."""
         rows: Indices | None = None
         if (case := as_mapping(X)) is not None:
             X = cells_of(case, self.encoding.features, None if self.named else self.support)
@@ -84,7 +88,7 @@ class InputSchema:
             X = X.source.table() if set(self.encoding.features) <= set(X.source.names) else X.X
         table, positions = self._find(X)
         table = self._with_numbers(table, positions)
-        return self.read_rows(table, np.arange(len(table)) if rows is None else rows, positions)
+        return table, np.arange(len(table)) if rows is None else rows, positions
 
     def read_rows(self, table: Table, rows: Indices, positions: list[int]) -> Reading:
         """Some rows of a table whose columns at `positions` are the needed ones, and of the right kinds."""
@@ -94,33 +98,6 @@ class InputSchema:
         cells = table.values[rows[:, None], np.array(positions, dtype=np.intp)]
         guessed = self.encoding.guessed(table, cells, positions)
         return Reading(encoded, table, rows, positions, cells, guessed, self.encoding.gross(cells))
-
-    def notes_on(self, reading: Reading) -> list[str]:
-        """Sentences on the values that were filled in or replaced."""
-        table = reading.table
-        features = self.encoding.features
-        is_text: Mask = np.array([each is not None for each in self.encoding.categories], dtype=bool)
-        guesses = reading.guessed.sum(axis=0)
-        notes = []
-        if filled := int(guesses[~is_text].sum()):
-            notes.append(f"Filled {counted(filled, 'missing value')} with the training median.")
-        if unseen := [features[feature] for feature in np.flatnonzero(guesses * is_text).tolist()]:
-            notes.append(
-                f"Found {counted(int(guesses[is_text].sum()), 'cell')} in {listing(unseen)} with a category or missing "
-                "value that training did not have. Each is read as a rare category of its feature or, if the feature "
-                "has none, as its commonest category."
-            )
-        for name, position in zip(features, reading.positions, strict=True):
-            if name not in self.units and (unit := table.units.get(table.names[position])):
-                notes.append(f'Column "{name}" is in "{unit}". Check that it was in training, where it had no unit.')
-        for feature in np.flatnonzero(reading.gross.any(axis=0)).tolist():
-            outside = reading.rows[reading.gross[:, feature]]
-            first = table.values[outside[0], reading.positions[feature]]
-            notes.append(
-                f'Found {counted(len(outside), "value")} in "{features[feature]}" far from those of '
-                f"training, first {first:.15g} ({table.place(int(outside[0]))}). {self._reading(feature, first)}"
-            )
-        return notes
 
     def completed(self, X: object) -> tuple[object, list[str]]:
         """Partly measured cases with an empty column for each needed one that they lack, and the names of those."""
@@ -150,15 +127,6 @@ class InputSchema:
             frozenset(renamed[name] for name in table.dates if name in renamed),
             lines=table.lines,
         ), lacking
-
-    def _reading(self, feature: int, gross: float) -> str:
-        limits = self.encoding.limits[self.encoding.features[feature]]
-        stand_in = limits.below if gross < limits.low else limits.above
-        if np.isnan(stand_in) and np.isnan(self.encoding.fills[feature]):
-            return "It is read as missing."
-        if np.isnan(stand_in):
-            return "It is read as missing, and takes the training median."
-        return f"It is read as {stand_in:.15g}, as in training."
 
     def table_of(self, X: object) -> Table:
         """Just the needed columns, not yet encoded."""
