@@ -1,4 +1,5 @@
 import numpy as np
+import polars as pl
 import pytest
 import sklearn
 from sklearn.base import clone
@@ -74,6 +75,15 @@ def test_the_selector_names_its_output_in_a_pipeline(output):
     pipeline = make_pipeline(Selector("forward(size=1)"), LogisticRegression()).set_output(transform=output)
     assert pipeline.fit(frame, labels)[-1].feature_names_in_.tolist() == ["size"]
     assert pipeline[0].transform(frame)["size"].to_list() == frame["size"].tolist()
+
+
+def test_the_selector_knows_the_columns_of_a_polars_frame_by_name():
+    X, y = blobs(60, 2, classes=2)
+    frame = pl.DataFrame({"noise": X[:, 0] % 0.1, "signal": X[:, 1] + 20 * y})
+    selector = Selector("forward(size=1)", "wilks", "lda").fit(frame, y)
+    assert selector.get_feature_names_out().tolist() == ["signal"]
+    with pytest.raises(ValueError, match="same order"):
+        selector.transform(frame.select("signal", "noise"))
 
 
 def test_routed_groups_reach_the_inner_folds():
