@@ -8,9 +8,9 @@ from pathlib import Path
 from fourfold.data.prices import Price, checked_price
 from fourfold.data.table import ROW_NAMES
 from fourfold.errors import FourfoldError, listing
-from fourfold.io.formats import read_sheet
 from fourfold.io.layout import Layout
 from fourfold.io.sheet import Sheet
+from fourfold.io.side_files import read_side_sheet
 
 _LOSS_FORM = "A loss table has the decided classes as its header, and then a row for each true class, label first."
 _COST_COLUMNS = ("feature", "cost", "group", "discounted_cost")
@@ -21,7 +21,7 @@ def read_loss_file(path: str | Path, layout: Layout = Layout()) -> dict[str, dic
 
     Only the encoding and the decimal mark of `layout` apply, since it describes the main table.
     """
-    sheet = read_sheet(path, Layout(decimal=layout.decimal, encoding=layout.encoding, header=True))
+    sheet = read_side_sheet(path, layout, header=True)
     try:
         return _loss(sheet)
     except FourfoldError as error:
@@ -34,7 +34,7 @@ def read_costs_file(path: str | Path, layout: Layout = Layout()) -> dict[str, Pr
     Only the encoding and the decimal mark of `layout` apply, since it describes the main table.
     """
     expected = [spelling for name in _COST_COLUMNS for spelling in (name, name.capitalize(), name.upper())]
-    sheet = read_sheet(path, Layout(decimal=layout.decimal, encoding=layout.encoding), expected=expected)
+    sheet = read_side_sheet(path, layout, header=None, expected=expected)
     try:
         return _costs(sheet)
     except FourfoldError as error:

@@ -9,11 +9,11 @@ import numpy as np
 from fourfold.arrays import Labels
 from fourfold.data.table import ROW_NAMES
 from fourfold.errors import FourfoldError, counted, listing
-from fourfold.io.class_column import CLASS_SPELLINGS, find_class_column, read_labels
-from fourfold.io.formats import read_sheet
+from fourfold.io.class_column import CLASS_SPELLINGS, find_class_column, read_labels, transposing_hint
 from fourfold.io.ids import marks_an_id
 from fourfold.io.layout import Layout
 from fourfold.io.sheet import Sheet
+from fourfold.io.side_files import read_side_sheet
 
 _MOST_COLUMNS_TRIED = 50
 
@@ -31,10 +31,9 @@ class JoinedLabels:
 def join_labels(sheet: Sheet, path: str | Path, layout: Layout, label: str | None) -> JoinedLabels:
     """The classes that the file at `path` gives to the rows of a sheet."""
     class_names = [label] if label else CLASS_SPELLINGS
-    form = Layout(decimal=layout.decimal, encoding=layout.encoding, header=True)
-    listed = read_sheet(path, form, expected=class_names)
+    listed = read_side_sheet(path, layout, header=True, expected=class_names)
     if not set(listed.names).isdisjoint(sheet.spelled(sheet.names[0])):  # Its first line names a case.
-        listed = read_sheet(path, attrs.evolve(form, header=False))
+        listed = read_side_sheet(path, layout, header=False)
     try:
         key, listed_key = _keys(sheet, listed, class_names)
         column, choice_notes = find_class_column(listed, label if listed.named else None, [listed_key])
@@ -72,7 +71,7 @@ def _keys(sheet: Sheet, listed: Sheet, class_names: Collection[str]) -> tuple[st
     if not ranks:
         raise FourfoldError(
             f"It names none of the table's cases, such as {listing(sheet.spelled(sheet.names[0])[:3])}. "
-            "It needs a column of those names, spelled alike, and a column of classes."
+            "It needs a column of those names, spelled alike, and a column of classes." + transposing_hint(sheet)
         )
     return max(ranks, key=ranks.__getitem__)
 
