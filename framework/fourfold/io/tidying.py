@@ -98,9 +98,8 @@ def _table_in_columns(
         grid = attrs.evolve(grid, cells=grid.cells.clone().scatter(places, grid.row(first).shift(1)))
     else:
         _check_widths(grid, rows, used, layout)
-    columns, name_notes = transposed(grid, rows, layout, expected)
-    sheet = Sheet(tuple(columns.positions), columns.grid.lines, columns, notes=(*notes, *name_notes))
-    return columns, attrs.evolve(sheet, layout=layout, notation=columns.notation)
+    columns, sheet = transposed(grid, rows, layout, expected)
+    return columns, attrs.evolve(sheet, notes=(*notes, *sheet.notes))
 
 
 def _rows_to_skip(grid: Grid, rows: Indices, layout: Layout) -> Indices:

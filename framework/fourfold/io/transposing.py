@@ -2,17 +2,19 @@
 
 from collections.abc import Collection
 
+import attrs
 import numpy as np
 import polars as pl
 
 from fourfold.arrays import Indices
 from fourfold.data.table import ROW_NAMES
 from fourfold.errors import FourfoldError
-from fourfold.io.cells import are_numbers
+from fourfold.io.cells import are_numbers, are_present, are_quantities
 from fourfold.io.grid import Grid, GridColumns
 from fourfold.io.ids import marks_an_id
 from fourfold.io.layout import Layout
 from fourfold.io.names import name_columns
+from fourfold.io.sheet import Sheet
 from fourfold.options import option
 
 _HEADER_ROWS = 20
@@ -42,19 +44,20 @@ def refuse_classes_as_header(grid: Grid, header: int, rows: Indices) -> None:
         )
 
 
-def transposed(grid: Grid, rows: Indices, layout: Layout, expected: Collection[str]) -> tuple[GridColumns, list[str]]:
-    """These lines as columns, each named by its first cell, and notes. The new grid's `lines` number the columns."""
+def transposed(grid: Grid, rows: Indices, layout: Layout, expected: Collection[str]) -> tuple[GridColumns, Sheet]:
+    """These lines as columns, each named by its first cell. The sheet's `lines` number the file's columns."""
     used = np.flatnonzero(grid.filled()[:, rows].any(axis=1))
     if len(used) < 2:
         raise FourfoldError(f"It has only one column, so leave out {option('transpose')}.")
-    cases = used[1:]
+    described = _describing_columns(grid, rows, used[1:])
+    cases = used[1 + len(described) :]
     turned = Grid(
         grid.cells.gather(np.add.outer(rows, cases * len(grid.lines)).ravel()),
         cases + 1,
         stored=None if grid.stored is None else grid.stored[np.ix_(cases, rows)].T.copy(),
     )
     names = grid.block(used[:1], rows).to_list()
-    notes = []
+    notes = [f"Skipped column {column + 1}, which holds no number." for column in described.tolist()]
     if layout.header or (
         layout.header is None and names[0] not in expected and _are_names(grid.block(cases, rows[:1]))
     ):
@@ -66,7 +69,31 @@ def transposed(grid: Grid, rows: Indices, layout: Layout, expected: Collection[s
         )
     _refuse_repeats(names, grid.lines[rows], layout)
     positions = name_columns(dict(enumerate(names)))
-    return GridColumns.of(turned, positions, np.arange(len(cases)), layout.decimal), notes
+    columns = GridColumns.of(turned, positions, np.arange(len(cases)), layout.decimal)
+    units = {name: unit for name, unit in zip(positions, _units(grid, rows, described), strict=True) if unit}
+    sheet = Sheet(tuple(positions), turned.lines, columns, notes=tuple(notes))
+    return columns, attrs.evolve(sheet, layout=layout, notation=columns.notation, units=units)
+
+
+def _describing_columns(grid: Grid, rows: Indices, columns: Indices) -> Indices:
+    """The first few columns, if they have only words where the last one has numbers: descriptions, or units."""
+    measured = rows[1:][are_quantities(grid.block(columns[-1:], rows[1:]))]
+    count = 0
+    while len(measured) > 1:
+        cells = grid.block(columns[count : count + 1], measured)
+        if are_quantities(cells).any() or 2 * are_present(cells).sum() <= len(cells):
+            break
+        count += 1
+    return columns[:count]
+
+
+def _units(grid: Grid, rows: Indices, described: Indices) -> list[str | None]:
+    """Each line's unit, if one of the describing columns is headed so."""
+    for column in described.tolist():
+        cells = grid.block(np.array([column]), rows).to_list()
+        if (cells[0] or "").casefold() in ("unit", "units"):
+            return [None, *cells[1:]]
+    return [None] * len(rows)
 
 
 def _are_names(cells: pl.Series) -> bool:
