@@ -178,6 +178,15 @@ def test_numbers_that_name_the_cases_are_no_feature(write):
     assert ff.read_table(write(rows), transpose=True, header=False).features == ("gene", "a", "b")
 
 
+def test_descriptions_and_units_are_no_cases(write):
+    beside = [["description", "unit"], ["", ""], ["length of leaf", "mm"], ["mass of seed", "g"]]
+    rows = [[row[0], *words, *row[1:]] for row, words in zip(IN_COLUMNS, beside, strict=True)]
+    data = ff.read_table(write(rows), transpose=True)
+    assert is_the_table(data)
+    with pytest.raises(FourfoldError, match='"a" is in "cm", but was in "mm"'):
+        ff.System("all", None, "lda").fit(data).predict(ff.read_table(write(in_unit("cm"))))
+
+
 def test_a_worksheet_is_transposed_too(tmp_path):
     (path := tmp_path / "book.xlsx").write_bytes(workbook(IN_COLUMNS[0], IN_COLUMNS[1:]))
     assert is_the_table(ff.read_table(path, transpose=True))
@@ -236,6 +245,15 @@ def test_labels_that_cannot_be_joined_are_refused(write, labels, message):
         ff.read_table(write(MATRIX), transpose=True, labels=write(labels, "labels.csv"))
 
 
+def test_a_matrix_with_labels_is_offered_transposing(write):
+    assert advised(write(MATRIX), "transpose", labels=write(LABELS, "labels.csv"))
+
+
+def test_a_broken_file_of_labels_is_not_left_to_options_that_miss_it(write):
+    with pytest.raises(FourfoldError, match="apply only to the main table, so edit this file"):
+        ff.read_table(write(MATRIX), transpose=True, labels=write([*LABELS, ["end"]], "labels.csv"))
+
+
 # New cases
 
 TRAINING = {
@@ -275,6 +293,13 @@ def test_new_cases_in_another_unit_are_refused(command, model, write, layout, ro
 
 def test_a_unit_that_training_did_not_have_is_refused(command, model, write):
     assert "had no unit in training" in refusal(command("predict", model(ordinary(), {}), write(in_unit("%"))))
+
+
+def test_a_point_that_parted_thousands_in_training_is_not_taken_for_a_decimal_mark(command, model, write):
+    rows = [["a", "class"], *zip(['"2,5"', '"1.200,5"', '"3,5"', '"1.300,5"'] * 3, KINDS, strict=True)]
+    given = ["predict", model(rows, {}), write([["a"], ["1.250"]]), "--labels-only"]
+    assert "--decimal ," in refusal(command(*given))
+    assert command(*given, "--decimal", ",").out.split() == ["predicted", "yes"]
 
 
 def test_a_test_table_loses_no_case_to_the_lines_that_training_skips(command, write):

@@ -60,7 +60,7 @@ def read_test(source: str, data: Dataset, layout: options.Layout) -> tuple[Any, 
     table = data.problem.table
     facts = data.problem.fact_columns
     # The lines to skip are the training file's. Here they may be cases.
-    form = Layout(**asdict(replace(layout, skip=None)), units=table.units)
+    form = Layout(**asdict(replace(layout, skip=None)), units=table.units, thousands_points=table.thousands_points)
     needed = list(dict.fromkeys([*data.variables, *facts.values()]))
     try:
         if (facts or layout.labels) and (present := _header(source, form, table.names)):
@@ -118,7 +118,8 @@ def read_for_model(
 
 def layout_for_model(recognizer: Recognizer, layout: options.Layout) -> Layout:
     """The layout of a file of new cases: what the user gave, and what the model knows."""
-    return Layout(**asdict(layout), units=recognizer.schema.units)
+    schema = recognizer.schema
+    return Layout(**asdict(layout), units=schema.units, thousands_points=schema.thousands_points)
 
 
 def column_names(source: str, recognizer: Recognizer, layout: options.Layout) -> Sequence[str]:

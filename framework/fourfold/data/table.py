@@ -22,6 +22,7 @@ class Table:
     `numbered` says that they stand for a frame's own labels 0, 1, ...
     `source` is the frame or array that it was made from, if any, for an outside estimator to read.
     `units` holds what the file gave as some columns' units. If the file was `transposed`, `lines` are its columns.
+    `thousands_points` says that in the file 1.234 meant 1234.
     """
 
     names: tuple[str, ...]
@@ -34,6 +35,7 @@ class Table:
     source: Foreign = None
     units: Mapping[str, str] = attrs.field(factory=dict)
     transposed: bool = False
+    thousands_points: bool = False
 
     def __len__(self) -> int:
         return len(self.values)

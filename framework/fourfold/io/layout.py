@@ -45,6 +45,7 @@ class Layout:
 
     `skip` holds the numbers of lines that are not part of the table, and `labels` is a file of the cases' classes.
     `units` are those of a model's columns. A line that repeats them under the header is not a case.
+    `thousands_points` says that 1.234 meant 1234 in the model's training table.
     """
 
     separator: str | None = attrs.field(default=None, converter=_separator)
@@ -56,6 +57,7 @@ class Layout:
     transpose: bool = False
     labels: str | Path | None = None
     units: Mapping[str, str] = attrs.field(factory=dict, hash=False)
+    thousands_points: bool = False
 
     def skipping(self, lines: Iterable[int]) -> str:
         """The option that skips these lines too."""

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from typing import TYPE_CHECKING
 
 import attrs
 import numpy as np
 
-from fourfold.arrays import Array, Mask
-from fourfold.io.cells import QUANTITY_PARTS, Notation, bare_numbers
+from fourfold.arrays import Array, Labels, Mask
+from fourfold.io.cells import QUANTITY_PARTS, Notation, bare_numbers, coded
 
 if TYPE_CHECKING:
     import polars as pl
@@ -21,19 +22,29 @@ class Quantities:
     A cell in `limits`, such as <0.1 or >100, has the limit as its value.
     """
 
+    cells: Labels
     values: Array
     unit: str
     limits: Mask
 
-    @classmethod
-    def of(cls, cells: pl.Series, notation: Notation) -> Quantities:
-        """The column's unit is the one that most of its numbers have. A limit may leave it out."""
-        parts = cells.str.extract_groups(QUANTITY_PARTS).struct.unnest().fill_null("")
-        values = notation.read(bare_numbers(cells))
-        limits = (parts["limit"] != "").to_numpy()
-        units = (parts["currency"] + parts["unit"]).to_numpy()
-        telling = ~np.isnan(values) & ~(limits & (units == ""))
-        spellings, counts = np.unique(units[telling], return_counts=True)
-        unit = str(spellings[counts.argmax()]) if len(spellings) else ""
-        values[telling & (units != unit)] = np.nan
-        return cls(values, unit, limits)
+
+def read_quantities(cells: pl.Series, column_count: int, notation: Notation) -> list[Quantities]:
+    """Each of some columns, whose cells come one column after another."""
+    codes, spellings = coded(cells.fill_null(""))
+    parts = spellings.str.extract_groups(QUANTITY_PARTS).struct.unnest().fill_null("")
+    spelled = spellings.to_numpy()
+    values = notation.read(bare_numbers(spellings))
+    limits = (parts["limit"] != "").to_numpy()
+    units = (parts["currency"] + parts["unit"]).to_numpy()
+    return [
+        _in_one_unit(spelled[column], values[column], units[column], limits[column])
+        for column in codes.reshape(column_count, -1)
+    ]
+
+
+def _in_one_unit(cells: Labels, values: Array, units: Labels, limits: Mask) -> Quantities:
+    """The column's unit is the one that most of its numbers have. A limit may leave it out."""
+    telling = ~np.isnan(values) & ~(limits & (units == ""))
+    counts = Counter(units[telling])
+    unit = max(counts, key=counts.__getitem__, default="")
+    return Quantities(cells, np.where(telling & (units != unit), np.nan, values), unit, limits)

@@ -190,7 +190,9 @@ def read_cases(
     _require(source, sheet.names, needed, named, transposing_hint(sheet) if set(needed).isdisjoint(sheet.names) else "")
     truth, doubts = _truth(source, sheet, layout, label, all_names) if label else (None, [])
     used = {*needed, label}
-    numbers = set(needed).difference(text)
+    numbers = [name for name in needed if name not in text]
+    if layout.thousands_points:
+        sheet.refuse_thousands_points(numbers)
     table, cell_notes = sheet.without(missing).features(needed, text=text, numbers=numbers, words=words or {})
     for name, unit in table.units.items():
         if name not in layout.units and name not in sheet.units:

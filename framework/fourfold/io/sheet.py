@@ -14,7 +14,7 @@ from fourfold.data.words import Words
 from fourfold.errors import FourfoldError, counted, listing, suggestion
 from fourfold.io.cells import Notation, are_numbers, are_present, are_quantities, as_levels, bare_numbers, coded
 from fourfold.io.layout import MOST_LINES_OFFERED, Layout
-from fourfold.io.quantities import Quantities
+from fourfold.io.quantities import Quantities, read_quantities
 from fourfold.io.roles import FileRoles
 from fourfold.options import option
 
@@ -160,6 +160,18 @@ class Sheet:
         """The same columns, in which these words are empty cells."""
         return attrs.evolve(self, columns=_WithoutWords(self._columns, words)) if words else self
 
+    def refuse_thousands_points(self, names: Sequence[str]) -> None:
+        """For a model whose training table wrote 1234 as 1.234: refuse such cells unless others show their meaning."""
+        if self.layout is None or self.layout.decimal or self.notation.decimal == "," or not names:
+            return
+        cells = bare_numbers(self._columns.spelled(names))
+        pointed = cells.filter(cells.str.contains(r"\d\.\d"))
+        if len(pointed) and pointed.str.contains(r"^[-+−]?[1-9]\d{0,2}\.\d{3}$").all():
+            raise FourfoldError(
+                f'"{pointed[0]}" may have a decimal point or, as in the training table, a thousands mark. '
+                f"Say which is the decimal mark: {option('decimal', '.')} or {option('decimal', ',')}"
+            )
+
     def unreadable(self, names: Collection[str], *, text: Collection[str] = ()) -> set[str]:
         """Which of these columns `table` would refuse."""
         names = list(names)
@@ -223,7 +235,8 @@ class Sheet:
             values[:, start : start + step] = block.T
         headed = {name: self.units[name] for name in names if name in self.units and name not in reading.levels}
         table = Table(tuple(names), values, reading.levels, dates, self.named, self.lines)
-        return attrs.evolve(table, units=headed | reading.units, transposed=self.transposed)
+        points = self.notation == Notation(",", thousands=True)
+        return attrs.evolve(table, units=headed | reading.units, transposed=self.transposed, thousands_points=points)
 
     def _numbers(self, names: Sequence[str], blank: Collection[str]) -> Array:
         read = [name not in blank for name in names]
@@ -241,15 +254,27 @@ class Sheet:
         unread = np.isnan(np.stack(list(columns.values())))
         words = unread.copy()
         words[unread] = are_present(cells.filter(unread.ravel()))
+        amounts = {}
         chosen = {}
         for index, name in enumerate(columns):
             if name in reading.numbers and name not in reading.text:
                 if words[index].any():
-                    self._read_quantities(name, columns[name], words[index], reading)
+                    amounts[name] = index
             elif name in reading.text or words[index].any() or unread[index].all():
                 chosen[name] = index
-        if not chosen:
+        if chosen:
+            amounts |= self._code_text(columns, chosen, words, reading)
+        if not amounts:
             return
+        found = read_quantities(self._columns.spelled(list(amounts)), len(amounts), self.notation)
+        for (name, index), quantities in zip(amounts.items(), found, strict=True):
+            self._fill_in(name, columns[name], words[index], quantities, reading)
+
+    def _code_text(
+        self, columns: dict[str, Array], chosen: dict[str, int], words: Mask, reading: _Reading
+    ) -> dict[str, int]:
+        """Overwrite the `chosen` columns with their codes, and return those that prove to hold amounts instead."""
+        amounts = {}
         codes, spellings = coded(self._levels(list(chosen)))
         quantities = are_quantities(spellings)
         limits = spellings.str.contains("^[<>≤≥]").to_numpy()
@@ -258,31 +283,30 @@ class Sheet:
             filled = column >= 0
             used, positions, counts = np.unique(column[filled], return_inverse=True, return_counts=True)
             if name not in reading.text and words[index].any() and _are_amounts(quantities[used], limits[used], counts):
-                self._read_quantities(name, columns[name], words[index], reading)
+                amounts[name] = index
             elif name in reading.text or filled.any():
                 columns[name][:] = np.nan
                 columns[name][filled] = positions
                 reading.levels[name] = tuple(spelled[used])
+        return amounts
 
-    def _read_quantities(self, name: str, column: Array, unread: Mask, reading: _Reading) -> None:
+    def _fill_in(self, name: str, column: Array, unread: Mask, found: Quantities, reading: _Reading) -> None:
         """Fill in the `unread` cells of a column of numbers, or refuse them."""
         if not reading.allows_quantities:
             raise self._not_a_number(name, unread, reading)
-        cells = self._columns.spelled([name])
         meanings = reading.words.get(name, {})
-        worded = unread & cells.is_in(list(meanings)).fill_null(False).to_numpy()
-        found = Quantities.of(cells, self.notation)
+        worded = unread & np.isin(found.cells, list(meanings))
         # Beside a unit, a plain number is in doubt too.
         wanted = (unread | ~np.isnan(column)) if found.unit else unread
         wanted = wanted & ~worded
         if (wrong := wanted & np.isnan(found.values)).any():
             raise self._not_a_number(name, wrong, reading, found.unit)
         column[wanted] = found.values[wanted]
-        column[worded] = [meanings[word] for word in cells.filter(worded)]
+        column[worded] = [meanings[word] for word in found.cells[worded]]
         if found.unit:
             reading.units[name] = found.unit
         if found.limits.any():
-            reading.limits[name] = cells.filter(found.limits).to_list()
+            reading.limits[name] = found.cells[found.limits].tolist()
 
     def _levels(self, names: Sequence[str]) -> pl.Series:
         """The cells of some text features, one column after another, with null for a missing value."""

@@ -30,6 +30,7 @@ class InputSchema:
     `numbered` says that the made-up names stand for a frame's own labels 0, 1, ...
     `missing` holds the codes that were declared for a missing value, and `words` the words that stand for numbers.
     `units` are those that the training file gave, in its cells or under its header.
+    `thousands_points` says that in that file 1.234 meant 1234.
     """
 
     names: tuple[str, ...]
@@ -40,6 +41,7 @@ class InputSchema:
     missing: MissingCodes = attrs.field(factory=MissingCodes)
     words: dict[str, dict[str, float]] = attrs.field(factory=dict)
     units: dict[str, str] = attrs.field(factory=dict)
+    thousands_points: bool = False
 
     @classmethod
     def of(cls, training: TrainingSet, support: tuple[int, ...], unfilled: bool = False) -> "InputSchema":
@@ -49,10 +51,16 @@ class InputSchema:
         encoding = training.encoding(support)
         if unfilled:
             encoding = encoding.keeping_missing(table, training.view.rows, support)
-        schema = cls(
-            table.names, table.named, support, encoding, table.numbered, problem.missing, {}, dict(table.units)
-        )
-        return schema.knowing(problem.words)
+        return cls(
+            table.names,
+            table.named,
+            support,
+            encoding,
+            table.numbered,
+            problem.missing,
+            units=dict(table.units),
+            thousands_points=table.thousands_points,
+        ).knowing(problem.words)
 
     def knowing(self, words: Words) -> "InputSchema":
         """The same, with more words for the needed numbers. Those that it has keep their meaning."""
