@@ -45,13 +45,20 @@ def shared_folder():
 
 @pytest.fixture(scope="session")
 def shared():
-    """The folder of real tables and reference values beside the project. Tests that need it skip without it."""
+    """The folder of real tables beside the project. Tests that need it skip without it."""
     return shared_folder()
 
 
 @pytest.fixture(scope="session")
-def reference(shared):
-    return json.loads((shared / "reference.json").read_text())
+def reference():
+    """Values that were published, or computed by other programs."""
+    return json.loads((ROOT / "tests" / "reference.json").read_text())
+
+
+@pytest.fixture(scope="session")
+def made_up():
+    """The folder of made-up files. Each has one trait that has crashed or misled a program."""
+    return ROOT / "tests" / "cases"
 
 
 @pytest.fixture(scope="session")

@@ -7,8 +7,8 @@ import fourfold as ff
 
 
 @pytest.fixture(scope="module")
-def case(shared):
-    return lambda name, **facts: ff.read_table(shared / "cases" / f"{name}.csv", **facts)
+def case(made_up):
+    return lambda name, **facts: ff.read_table(made_up / f"{name}.csv", **facts)
 
 
 def test_clean_picks_a_and_b(case):
@@ -68,9 +68,9 @@ def test_a_class_of_one_row_is_named_with_its_line(case):
         case("lone_class")
 
 
-def test_labels_that_look_like_gaps_survive_the_commands(shared, command):
-    command("fit", shared / "cases/labels_like_missing.csv", "--system", "quick", "--out", "model")
-    lines = command("predict", "model", shared / "cases/clean_reordered.csv").out.splitlines()
+def test_labels_that_look_like_gaps_survive_the_commands(made_up, command):
+    command("fit", made_up / "labels_like_missing.csv", "--system", "quick", "--out", "model")
+    lines = command("predict", "model", made_up / "clean_reordered.csv").out.splitlines()
     assert lines[0] == "predicted,p_007,p_NA,p_None,status"
     assert {line.partition(",")[0] for line in lines[1:]} == {"007", "NA", "None"}
-    assert command("predict", "model", shared / "cases/clean.csv").out.splitlines() == lines
+    assert command("predict", "model", made_up / "clean.csv").out.splitlines() == lines

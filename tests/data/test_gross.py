@@ -230,9 +230,9 @@ def test_the_note_names_the_cell_and_says_what_the_system_does(command, options,
 @pytest.mark.parametrize(
     ("name", "most", "words"), [("typo", 0.11, "4034 (line 7)"), ("missing_code", 0.12, "--missing -999")]
 )
-def test_one_fault_does_not_cost_the_best_feature(shared, command, name, most, words):
+def test_one_fault_does_not_cost_the_best_feature(made_up, command, name, most, words):
     found = json.loads(
-        command("fit", shared / f"cases/verdicts/{name}.csv", "--system", "quick", "--json", "--repeats", 1).out
+        command("fit", made_up / f"verdicts/{name}.csv", "--system", "quick", "--json", "--repeats", 1).out
     )
     assert "m1" in found["selected"]
     assert found["error"] < most

@@ -159,9 +159,9 @@ def test_up_to_a_dozen_groups_are_printed(count, shown):
     assert ("ward 3" in result._repr_html_()) == shown
 
 
-def test_three_sites_that_agree_beat_the_baseline(command, shared):
+def test_three_sites_that_agree_beat_the_baseline(command, made_up):
     found = json.loads(
-        command("fit", shared / "cases/verdicts/three_sites.csv", "--system", "quick", "--group", "site", "--json").out
+        command("fit", made_up / "verdicts/three_sites.csv", "--system", "quick", "--group", "site", "--json").out
     )
     assert 0.02 < found["error"] < 0.04
     assert found["interval"][1] < 0.2

@@ -6,9 +6,9 @@ import pytest
 
 
 @pytest.fixture
-def verdict(shared, command):
+def verdict(made_up, command, request):
     def fit(name, *options):
-        table = shared / (name if "/" in name else f"cases/verdicts/{name}.csv")
+        table = request.getfixturevalue("shared") / name if "/" in name else made_up / f"verdicts/{name}.csv"
         return json.loads(command("fit", table, "--system", "quick", "--repeats", 1, "--json", *options).out)
 
     return fit

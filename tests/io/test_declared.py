@@ -221,9 +221,9 @@ def test_a_new_kind_of_error_in_a_worksheet_is_a_missing_value(read):
     ],
 )
 @pytest.mark.filterwarnings("ignore::fourfold.FourfoldWarning")
-def test_each_format_gives_the_plain_table_to_learn_from_and_to_decide(shared, pyreadstat, name, more):
-    plain = ff.read_table(shared / "cases" / "files" / "plain.csv")
-    path = shared / "cases" / "files" / name
+def test_each_format_gives_the_plain_table_to_learn_from_and_to_decide(made_up, pyreadstat, name, more):
+    plain = ff.read_table(made_up / "files" / "plain.csv")
+    path = made_up / "files" / name
     data = ff.read_table(path)
     sparse = name == "sparse.libsvm"
     measured = ("x1", "x2", "x3", "x4") if sparse else plain.features

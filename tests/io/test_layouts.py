@@ -347,8 +347,8 @@ def test_the_advice_on_a_lacking_column_works(write):
         ("matrix", "transpose"),
     ],
 )
-def test_each_shared_file_holds_the_plain_table(shared, name, keyword):
-    folder = shared / "cases/files"
+def test_each_sample_file_holds_the_plain_table(made_up, name, keyword):
+    folder = made_up / "files"
     path = folder / f"{name}.csv"
     options = {keyword: advised(path, keyword)} if keyword else {}
     data = ff.read_table(path, **options, labels=folder / "matrix_labels.csv" if name == "matrix" else None)

@@ -37,8 +37,8 @@ def priced(data, name):
 
 
 @pytest.fixture(scope="module")
-def case(shared):
-    return functools.cache(lambda name: ff.read_table(shared / "cases" / f"{name}.csv"))
+def case(made_up):
+    return functools.cache(lambda name: ff.read_table(made_up / f"{name}.csv"))
 
 
 @every_part

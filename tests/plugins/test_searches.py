@@ -78,8 +78,8 @@ def test_the_number_of_scores_is_the_textbook_one(t, count):
 
 
 @pytest.mark.parametrize("t", ["exhaustive", "branch_and_bound", "backward", "floating", "add_del", "spa"])
-def test_the_best_pair_is_found_though_it_excludes_the_best_single(shared, t):
-    data = ff.read_table(shared / "cases/best_pair_excludes_best_single.csv")
+def test_the_best_pair_is_found_though_it_excludes_the_best_single(made_up, t):
+    data = ff.read_table(made_up / "best_pair_excludes_best_single.csv")
     assert ff.System(f"{t}(size=2)").fit(data).features == ["p", "q"]
 
 

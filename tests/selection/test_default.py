@@ -120,8 +120,8 @@ def test_the_number_of_jobs_does_not_change_it():
 
 
 @pytest.mark.parametrize(("name", "most"), [("skewed", 0.14), ("coded_region", 0.12), ("telling_blanks", 0.33)])
-def test_it_copes_with_skew_codes_and_telling_blanks(shared, name, most):
-    result = ff.evaluate(ff.System(), ff.read_table(shared / f"cases/verdicts/{name}.csv"), repeats=1)
+def test_it_copes_with_skew_codes_and_telling_blanks(made_up, name, most):
+    result = ff.evaluate(ff.System(), ff.read_table(made_up / f"verdicts/{name}.csv"), repeats=1)
     assert result.error < most
     assert [each.subjects for each in result.cautions] == ([("m4",)] if name == "telling_blanks" else [])
 

@@ -150,14 +150,14 @@ def test_the_command_names_the_sensors(command, tmp_path):
 
 
 @pytest.fixture
-def shared_prices(shared):
-    folder = shared / "cases" / "verdicts"
+def priced_sensors(made_up):
+    folder = made_up / "verdicts"
     return ff.read_table(folder / "sensors.csv", costs=read_costs_file(folder / "sensors_costs.csv"))
 
 
 @pytest.mark.parametrize("limit", [1, 2, 3])
-def test_a_budget_with_shared_prices_buys_what_brute_force_over_the_sensors_does(shared_prices, limit):
-    data = shared_prices
+def test_a_budget_with_priced_sensors_buys_what_brute_force_over_the_sensors_does(priced_sensors, limit):
+    data = priced_sensors
     owners = np.array([name.split("_")[0] for name in data.features])
     subsets = itertools.combinations(np.unique(owners), limit)
     best = min(subsets, key=lambda subset: log_lambda(data.X[:, np.isin(owners, subset)], data.y))
@@ -165,7 +165,7 @@ def test_a_budget_with_shared_prices_buys_what_brute_force_over_the_sensors_does
     assert {name.split("_")[0] for name in bought} == set(best)
 
 
-def test_the_price_menu_finds_the_group_of_many_modest_features(shared_prices):
-    first = ff.study(ff.System.named("quick"), shared_prices, repeats=1, checks=False).sizes[0]
+def test_the_price_menu_finds_the_group_of_many_modest_features(priced_sensors):
+    first = ff.study(ff.System.named("quick"), priced_sensors, repeats=1, checks=False).sizes[0]
     assert (first.price, {name.split("_")[0] for name in first.features}) == (1, {"gyro"})
     assert first.error < 0.08
