@@ -19,6 +19,9 @@ def as_column(values: object, rows: int, name: str) -> Labels:
     if is_series(values) and column.dtype.kind in "fO":
         # NumPy would turn whole numbers with missing values into floats.
         column = np.array(values.to_list(), dtype=object)
+    elif column.dtype.kind == "T":
+        # NumPy cannot save its StringDType, or sort it if a value is missing.
+        column = column.astype(object)
     elif column.dtype.kind == "U" and not isinstance(values, np.ndarray):
         # NumPy would turn a list's NaN into the word "nan".
         column = np.array(values, dtype=object)

@@ -26,7 +26,7 @@ def encode(value: object, members: dict[str, bytes]) -> object:
         return {"dict": encode(list(value.items()), members)}
     if type(value) is datetime.datetime or type(value) is datetime.date:
         return {type(value).__name__: value.isoformat()}
-    if isinstance(value, np.ndarray) and value.dtype == object:
+    if isinstance(value, np.ndarray) and value.dtype.kind in "OT":
         return {"objects": encode(value.tolist(), members)}
     if isinstance(value, np.ndarray):
         buffer = io.BytesIO()
