@@ -3,7 +3,7 @@
 import contextlib
 from collections.abc import Iterable, Mapping, Sequence
 from numbers import Integral
-from typing import Literal, TypeAlias, TypedDict
+from typing import Literal, TypeAlias, TypedDict, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,6 +13,7 @@ from fourfold.data.dates import read_dates
 from fourfold.data.foreign import Foreign, entries_of, is_pandas
 from fourfold.data.frames import as_table, by_level
 from fourfold.data.labels import as_column, class_position, encode_labels
+from fourfold.data.names import on_one_line
 from fourfold.data.patterns import is_pattern, matching, no_match
 from fourfold.data.prices import Price, checked_price
 from fourfold.data.table import Table
@@ -83,6 +84,29 @@ def check_fact_names(names: Iterable[str]) -> None:
     for name in names:
         if name not in Facts.__annotations__:
             raise FourfoldError(f'There is no fact called "{name}". {suggestion(name, Facts.__annotations__)}')
+
+
+def with_names_on_one_line(facts: Facts) -> Facts:
+    """The facts, with each column that they name spelled as the table spells it."""
+    given: dict[str, object] = dict(facts)
+    for fact, value in facts.items():
+        if fact in ("groups", "time", "weights") and isinstance(value, str):
+            given[fact] = on_one_line(value)
+        elif fact in ("require", "ignore", "keep", "categorical"):
+            given[fact] = _on_one_line(value)
+        elif fact in ("costs", "words") and (entries := entries_of(value)) is not None:
+            given[fact] = {_on_one_line(column): entry for column, entry in entries}
+        elif fact == "sensors" and isinstance(value, Mapping):
+            given[fact] = {sensor: _on_one_line(columns) for sensor, columns in value.items()}
+    return cast(Facts, given)
+
+
+def _on_one_line(columns: object) -> object:
+    if isinstance(columns, str):
+        return on_one_line(columns)
+    if np.iterable(columns):
+        return tuple(on_one_line(column) if isinstance(column, str) else column for column in columns)
+    return columns
 
 
 def refuse_missing(table: Table, rows: Indices, fact: str) -> None:

@@ -1,4 +1,7 @@
-"""The one place that asks what kind of frame or series a user gave, without importing its library."""
+"""The one place that asks what kind of frame or series a user gave, without importing its library.
+
+pandas offers each column as an attribute, so a method that it lacks is looked for on the type.
+"""
 
 from collections.abc import Iterable, Mapping
 from typing import Any, TypeAlias, TypeGuard
@@ -10,15 +13,15 @@ Foreign: TypeAlias = Any
 
 
 def is_frame(given: object) -> TypeGuard[Foreign]:
-    return hasattr(given, "columns")
+    return hasattr(given, "columns") and not is_series(given)
 
 
 def is_lazy_frame(given: object) -> bool:
-    return hasattr(given, "collect")
+    return hasattr(type(given), "collect")
 
 
 def is_series(given: object) -> TypeGuard[Foreign]:
-    return hasattr(given, "to_list")
+    return hasattr(type(given), "to_list")
 
 
 def is_pandas(given: object) -> TypeGuard[Foreign]:
@@ -27,8 +30,14 @@ def is_pandas(given: object) -> TypeGuard[Foreign]:
 
 def frame_columns(given: object) -> list[object] | None:
     """The labels of a frame's columns, or None for anything but a frame. In pyarrow, `columns` holds the cells."""
-    columns = getattr(given, "column_names", getattr(given, "columns", None))
-    return None if columns is None else list(columns)
+    if not is_frame(given):
+        return None
+    return list(given.column_names if hasattr(type(given), "column_names") else given.columns)
+
+
+def with_periods_as_dates(series: Foreign) -> Foreign:
+    """A series, with the start of each of pandas' periods in its place."""
+    return series.dt.to_timestamp() if is_pandas(series) and str(series.dtype).startswith("period[") else series
 
 
 def entries_of(given: Foreign) -> Iterable[tuple[object, object]] | None:

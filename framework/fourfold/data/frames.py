@@ -14,7 +14,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fourfold.arrays import Array, Labels, Mask
-from fourfold.data.foreign import Foreign, frame_columns, is_frame, is_lazy_frame
+from fourfold.data.foreign import Foreign, frame_columns, is_frame, is_lazy_frame, with_periods_as_dates
+from fourfold.data.names import on_one_line
 from fourfold.data.table import Table, made_up_names
 from fourfold.errors import FourfoldError, listing
 from fourfold.options import option
@@ -34,7 +35,7 @@ def frame_names(X: object) -> tuple[str, ...] | None:
     columns = frame_columns(X)
     if columns is None or is_numbered(X):
         return None
-    names = tuple(str(column) for column in columns)
+    names = tuple(on_one_line(str(column)) for column in columns)
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
         raise FourfoldError(f"More than one column is named {listing(repeated)}. Give each its own name.")
     return names
@@ -179,7 +180,7 @@ def as_matrix(X: object) -> Labels:
         raise FourfoldError(f"X must have rows and columns, but its shape is {matrix.shape}. Reshape your data.")
     if matrix.dtype.kind == "c":
         raise FourfoldError("Complex data not supported. Give the real and imaginary parts as two columns.")
-    return np.asarray(X, dtype=object) if matrix.dtype.kind in "US" else matrix
+    return np.asarray(X, dtype=object) if matrix.dtype.kind in "UST" else matrix
 
 
 def is_missing(cell: object) -> bool:
@@ -256,7 +257,8 @@ def _cells(series: "narwhals.Series[Foreign]") -> Labels:
         raise FourfoldError(f'Column "{series.name}" holds lists or records. Give each value its own column.')
     if series.dtype in (narwhals.Categorical, narwhals.Enum, narwhals.Boolean):
         return np.array([None if is_missing(cell) else spelled(cell) for cell in series.to_list()], dtype=object)
-    return np.asarray(series.to_numpy())
+    dated = narwhals.from_native(with_periods_as_dates(series.to_native()), series_only=True)
+    return np.asarray(dated.to_numpy())
 
 
 def _numbers(cells: Labels, name: str, parse_text: bool) -> Array | None:

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from fourfold.data.frames import column_labels, is_numbered
+from fourfold.data.names import respelled
 
 
 def training_names(
@@ -18,7 +19,7 @@ def training_names(
     if named:
         # pandas numbers the columns of a wrapped array, and those numbers name nothing in a table of other names.
         is_wrapped_array = is_numbered(X) and set(labels).isdisjoint(names)
-        return None if is_wrapped_array else labels
+        return None if is_wrapped_array else respelled(labels, names)
     if set(needed) <= set(labels):
         return labels
     by_number = {str(number): name for number, name in enumerate(names)}

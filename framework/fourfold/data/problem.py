@@ -10,7 +10,16 @@ import numpy as np
 from fourfold.arrays import Array, Indices, Labels
 from fourfold.data.column_roles import FACT_ROLES, decide_roles
 from fourfold.data.columns import clean_features, describe_columns
-from fourfold.data.facts import Facts, check_fact_names, read_costs, read_loss, read_priors, read_time, refuse_missing
+from fourfold.data.facts import (
+    Facts,
+    check_fact_names,
+    read_costs,
+    read_loss,
+    read_priors,
+    read_time,
+    refuse_missing,
+    with_names_on_one_line,
+)
 from fourfold.data.foreign import refuse_misaligned
 from fourfold.data.group_names import name_groups
 from fourfold.data.grouping import Grouping, Guess, group_rows
@@ -115,6 +124,7 @@ class Problem:
 def build_problem(X: object, y: object, facts: Facts, whole: bool = True) -> Problem:
     """Check everything that the user gave. Unless the table is `whole`, it may have a single class, or a single row."""
     check_fact_names(facts)
+    facts = with_names_on_one_line(facts)
     if isinstance(X, str | os.PathLike):
         raise FourfoldError(f'"{X}" is the name of a table. Read it first, with read_table.')
     if y is None:

@@ -1,9 +1,9 @@
 """Name the columns from the cells of a header."""
 
 import re
-import unicodedata
 from collections.abc import Mapping
 
+from fourfold.data.names import as_in_header
 from fourfold.data.table import ROW_NAMES
 from fourfold.errors import FourfoldError
 from fourfold.options import option
@@ -15,8 +15,7 @@ def name_columns(header: Mapping[int, str | None]) -> dict[str, int]:
     """The position of each name. A first column with no name holds row names, and a later one is numbered."""
     positions: dict[str, int] = {}
     for number, (position, cell) in enumerate(header.items(), start=1):
-        # A long name is often wrapped within its cell.
-        name = re.sub(r"\s*\n\s*", " ", unicodedata.normalize("NFC", cell or "")).strip()
+        name = as_in_header(cell or "")
         if not name:
             name = ROW_NAMES if number == 1 else f"x{number}"
             while name in header.values():

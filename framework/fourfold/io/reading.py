@@ -1,6 +1,5 @@
 """Read a file or a sample: as a Dataset to learn from, or as cases for a model to decide."""
 
-import unicodedata
 import warnings
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from difflib import get_close_matches
@@ -16,6 +15,7 @@ from fourfold.data.dataset import Dataset, Origin, dataset_of
 from fourfold.data.facts import Facts
 from fourfold.data.frames import categories
 from fourfold.data.missing import MissingCodes
+from fourfold.data.names import as_in_header, respelled
 from fourfold.data.patterns import expanded
 from fourfold.data.problem import build_problem
 from fourfold.data.roles import names_a_subject, names_an_id
@@ -89,7 +89,7 @@ def read_table(
         table, classes = read_sample(source, label)
         origin = Origin(CLASS_COLUMN, relevant=relevant_in(source))
     else:
-        table, classes, origin, given = _read_file(source, layout, label and _as_in_header(label), given)
+        table, classes, origin, given = _read_file(source, layout, label and as_in_header(label), given)
     return dataset_of(build_problem(table, classes, cast(Facts, given)), origin)
 
 
@@ -176,8 +176,10 @@ def read_cases(
         table, labels = read_sample(source)
         _require(source, table.names, needed, named)
         return _sample_columns(table, needed, text), labels if label else None, {}
-    label = label and _as_in_header(label)
-    sheet = read_sheet(source, layout, expected=[*all_names, label] if label else all_names, keep_empty=True)
+    label = label and as_in_header(label)
+    expected = [as_in_header(name) for name in all_names]
+    sheet = read_sheet(source, layout, expected=[*expected, label] if label else expected, keep_empty=True)
+    sheet = sheet.renamed(dict(zip(respelled(sheet.names, all_names), sheet.names, strict=True)))
     if sheet.layout is None:
         _refuse_arranging(source, layout)
     notes = list(sheet.notes)
@@ -223,20 +225,16 @@ def _truth(
     return read_labels(sheet, label)
 
 
-def _as_in_header(name: str) -> str:
-    return unicodedata.normalize("NFC", name).strip()
-
-
 def _columns(fact: str, value: object) -> object:
     """A fact with its columns in one form: a name for those of one column, and a list for the others."""
     if fact in COLUMN_LISTS and value is not None:
         columns = value if isinstance(value, Iterable) and not isinstance(value, str) else [value]
-        return [_as_in_header(column) if isinstance(column, str) else column for column in columns]
+        return [as_in_header(column) if isinstance(column, str) else column for column in columns]
     if fact == "sensors" and isinstance(value, Mapping):
         return {name: _columns("keep", columns) for name, columns in value.items()}
     if fact in _ONE_COLUMN and isinstance(value, list | tuple) and len(value) == 1:
         value = value[0]
-    return _as_in_header(value) if fact in _ONE_COLUMN and isinstance(value, str) else value
+    return as_in_header(value) if fact in _ONE_COLUMN and isinstance(value, str) else value
 
 
 def _named(given: Mapping[str, object], *facts: str, among: Sequence[str] = ()) -> set[str]:

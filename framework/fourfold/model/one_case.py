@@ -8,6 +8,7 @@ import numpy as np
 
 from fourfold.arrays import Array, Labels
 from fourfold.data.foreign import is_pandas
+from fourfold.data.names import respelled
 from fourfold.errors import FourfoldError, listing
 
 _NUMBERS = float, int, np.floating, np.integer
@@ -24,7 +25,7 @@ def as_mapping(X: object) -> Mapping[object, object] | None:
 
 def cells_of(case: Mapping[object, object], features: tuple[str, ...], positions: tuple[int, ...] | None) -> Labels:
     """A table of one row, with the needed features. If training had no names, their `positions` serve as keys too."""
-    by_name = {str(key): value for key, value in case.items()}
+    by_name = dict(zip(respelled(tuple(map(str, case)), features), case.values(), strict=True))
     keys = list(features)
     if positions is not None and not any(name in by_name for name in features):
         keys = [str(position) for position in positions]
