@@ -63,7 +63,7 @@ def _read(path: Path, layout: Layout, expected: Collection[str], keep_empty: boo
     if arff.OPENING.match(text):
         return arff.read(text, layout)
     if layout.separator is None and libsvm.OPENING.match(text):
-        return libsvm.read(text, expected)
+        return libsvm.read(text, expected, new_cases=keep_empty)
     if header := orange.find_header(text, layout, expected):
         return orange.read(text, header, layout)
     return tidying.tidy(delimited.split(text, layout.separator, expected), layout, expected, keep_empty)

@@ -22,7 +22,7 @@ _MOST_CELLS = 1_000_000_000
 _MOST_FEATURES = 2_000_000
 
 
-def read(text: str, expected: Collection[str]) -> Sheet:
+def read(text: str, expected: Collection[str], new_cases: bool) -> Sheet:
     """The feature of index i is named xi. An `expected` one that no line mentions is 0 throughout."""
     from sklearn.datasets import load_svmlight_file
 
@@ -34,6 +34,11 @@ def read(text: str, expected: Collection[str]) -> Sheet:
         raise _broken_line(rows) from None
 
     wanted = [int(name[1:]) for name in expected if re.fullmatch(r"x(0|[1-9]\d*)", name)]
+    if new_cases and wanted and not set(wanted).issuperset(range(1, max(wanted))):
+        raise FourfoldError(
+            "It is in LIBSVM's format, which numbers only the features, but the training table's x1, x2 and so on "
+            "count its class column too. Lay the new cases out as that table was."
+        )
     first = 0 if 0 in wanted or (matrix.indices == 0).any() else 1
     width = max([matrix.shape[1], *(index + 1 for index in wanted)])
     if width > _MOST_FEATURES or width * len(rows) > _MOST_CELLS:
