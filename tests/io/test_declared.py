@@ -11,6 +11,8 @@ import polars as pl
 import pytest
 
 import fourfold as ff
+from fourfold.cli import options
+from fourfold.cli.inputs import read_for_model
 from fourfold.errors import FourfoldError
 from fourfold.io import Layout
 from fourfold.io.reading import read_cases
@@ -56,6 +58,13 @@ def test_an_arff_date_in_an_unknown_form_is_still_no_feature(file):
 def test_declared_arff_levels_are_never_missing_values(read):
     content = "@relation r\n@attribute zone {'NA', null,\n EU}\n@attribute a real\n@data\nNA,1\nnull,2\n?,3\n"
     assert read(content)[1] == [["NA", 1], ["null", 2], [None, 3]]
+
+
+def test_a_model_that_knows_the_level_na_finds_it_in_any_format(file):
+    header = "@relation r\n@attribute zone {NA,EU}\n@attribute class {p,q}\n@data\n"
+    recognizer = ff.System.named("quick").fit(ff.read_table(file(header + "NA,p\nEU,q\n" * 10), groups=False))
+    cases, _, _ = read_for_model(str(file("zone,id\nNA,1\nEU,2\n?,3\n")), recognizer, options.Layout())
+    assert cells(cases) == [["NA"], ["EU"], [None]]
 
 
 def test_a_sparse_arff_row_omits_zeros_and_first_levels(read):
@@ -126,6 +135,12 @@ def test_new_libsvm_cases_may_lack_the_first_and_the_last_features(file):
     names = ["x0", "x1", "x2", "x3"]
     table, _, _ = read_cases(file("0 1:5\n"), Layout(), needed=names, text=(), all_names=names, named=True)
     assert cells(table) == [[0, 5, 0, 0]]
+
+
+def test_libsvm_cases_are_refused_if_the_training_table_numbered_its_class_too(file):
+    names = ["x2", "x3"]
+    with pytest.raises(FourfoldError, match="count its class column too"):
+        read_cases(file("0 1:5 2:6\n"), Layout(), needed=names, text=(), all_names=names, named=False)
 
 
 @pytest.mark.parametrize("line", ["1 2:1 1:3", "1 2:wide", "1,2 1:1", "1 3"])

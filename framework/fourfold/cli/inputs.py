@@ -77,6 +77,7 @@ def read_test(source: str, data: Dataset, layout: options.Layout) -> tuple[Any, 
             label=data.label,
             missing=data.problem.missing.words,
             words=data.problem.words,
+            levels=table.levels,
         )
     except FourfoldError as error:
         if "--skip" not in str(error):
@@ -113,6 +114,7 @@ def read_for_model(
         label=label,
         missing=schema.missing.words,
         words=schema.words,
+        levels=schema.levels,
     )
 
 

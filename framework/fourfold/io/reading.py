@@ -163,6 +163,7 @@ def read_cases(
     label: str | None = None,
     missing: tuple[str, ...] = (),
     words: Words | None = None,
+    levels: Mapping[str, Collection[str]] | None = None,
     on_note: Callable[[str], object] = _warn,
 ) -> tuple[Table, Labels | None, dict[str, list[str]]]:
     """The `needed` columns of new cases, their labels if `label` is given ("" for none), and their id columns.
@@ -170,7 +171,7 @@ def read_cases(
     The columns in `text` are read as text and the rest as numbers, whatever they look like. `all_names` are the
     training table's columns without the class, and `named` says whether a header gave them: a file with no header is
     matched to them by position. The words in `missing` stand for a missing value, and those in `words` for numbers.
-    `on_note` is told what was skipped or assumed.
+    `levels` are those that training saw in the text columns. `on_note` is told what was skipped or assumed.
     """
     if is_sample(source):
         table, labels = read_sample(source)
@@ -195,7 +196,8 @@ def read_cases(
     numbers = [name for name in needed if name not in text]
     if layout.thousands_points:
         sheet.refuse_thousands_points(numbers)
-    table, cell_notes = sheet.without(missing).features(needed, text=text, numbers=numbers, words=words or {})
+    sheet = sheet.without(missing).knowing(levels or {})
+    table, cell_notes = sheet.features(needed, text=text, numbers=numbers, words=words or {})
     for name, unit in table.units.items():
         if name not in layout.units and name not in sheet.units:
             raise FourfoldError(

@@ -12,7 +12,16 @@ from fourfold.arrays import Array, Indices, Mask
 from fourfold.data.table import Table
 from fourfold.data.words import Words
 from fourfold.errors import FourfoldError, counted, listing, suggestion
-from fourfold.io.cells import Notation, are_numbers, are_present, are_quantities, as_levels, bare_numbers, coded
+from fourfold.io.cells import (
+    MISSING_WORDS,
+    Notation,
+    are_numbers,
+    are_present,
+    are_quantities,
+    as_levels,
+    bare_numbers,
+    coded,
+)
 from fourfold.io.layout import MOST_LINES_OFFERED, Layout
 from fourfold.io.quantities import Quantities, read_quantities
 from fourfold.io.roles import FileRoles
@@ -172,6 +181,11 @@ class Sheet:
                 f"Say which is the decimal mark: {option('decimal', '.')} or {option('decimal', ',')}"
             )
 
+    def knowing(self, levels: Mapping[str, Collection[str]]) -> Sheet:
+        """The same columns, in which a word such as NA is no missing value if a column's known `levels` have one."""
+        literal = {name for name, known in levels.items() if not set(known).isdisjoint(MISSING_WORDS)}
+        return attrs.evolve(self, declared=attrs.evolve(self._declared, literal=self._declared.literal | literal))
+
     def unreadable(self, names: Collection[str], *, text: Collection[str] = ()) -> set[str]:
         """Which of these columns `table` would refuse."""
         names = list(names)
@@ -315,7 +329,7 @@ class Sheet:
         cells = self._columns.spelled(names)
         literal = pl.Series(np.repeat([name in self._declared.literal for name in names], len(self)))
         levels = as_levels(cells)
-        return cells.zip_with(literal & levels.is_null(), levels)
+        return cells.zip_with(literal & levels.is_null() & cells.ne_missing("?"), levels)
 
     def _not_a_number(self, name: str, wrong: Mask, reading: _Reading, unit: str = "") -> FourfoldError:
         rows = np.flatnonzero(wrong)

@@ -80,6 +80,12 @@ class InputSchema:
         """The needed columns that hold categories."""
         return [name for name, text in zip(self.encoding.features, self.encoding.categories, strict=True) if text]
 
+    @property
+    def levels(self) -> dict[str, list[str]]:
+        """The levels that training saw in each needed column of categories."""
+        columns = zip(self.encoding.features, self.encoding.categories, strict=True)
+        return {name: [level for entry in text.levels for level in entry] for name, text in columns if text}
+
     def read(self, X: object) -> Reading:
         """Cases in any form."""
         return self.read_rows(*self.located(X))
