@@ -60,6 +60,26 @@ def test_sequential_searches_also_propose_a_path_by_gain_per_price(t):
     assert [(step.key, sorted(step.extractor.columns)) for step in proposed] == [(2, [0, 1]), ("2, by price", [2, 3])]
 
 
+@pytest.mark.parametrize("t", ["individual", "forward", "backward", "floating", "recursive"])
+@pytest.mark.parametrize("costs", [[1, 50, 1], [1, 1, 50]])
+def test_of_two_features_that_lower_the_score_alike_the_path_by_price_keeps_the_cheaper(t, costs):
+    gains = np.array([9, -1, -1])
+    data = ff.Dataset(X[:, :3], y, costs=costs)
+    proposed = one_part(f"{t}(size=2)", "extraction").propose(
+        data, Counting(lambda columns: gains[list(columns)].sum())
+    )
+    by_price = next(step for step in proposed if step.key == "2, by price")
+    assert data.price(by_price.extractor.columns) == 2
+
+
+def test_mrmr_by_price_takes_the_cheaper_of_two_near_copies():
+    labels = np.arange(150) % 2
+    weak = X[:, 1] + labels
+    data = ff.Dataset(np.column_stack([X[:, 0] + 40 * labels, weak, weak + 0.01 * X[:, 2]]), labels, costs=[1, 50, 1])
+    proposed = one_part("forward(size=2)", "extraction").propose(data, ff.System("forward", "mrmr").feature_criterion)
+    assert {step.key: list(step.extractor.columns) for step in proposed}["2, by price"] == [0, 2]
+
+
 def test_expenses_buys_more_tests_as_an_error_costs_more(heart):
     system = ff.System(discriminant="lda", discriminant_criterion="expenses")
     bought = [set(system.fit(heart, loss=[[0, price], [price, 0]]).features) for price in (100, 1000, 10_000)]

@@ -225,7 +225,7 @@ class Evaluator:
         """The free features by their merit beside the required ones, best first."""
         merits = self.merits_with(self.required, self.free)
         if self.weighs_price:
-            merits = self._per_price(self.required, np.array(self.free), merits)
+            merits = self._per_price(self.required, np.array(self.free), merits, 1)
         order = np.argsort(-merits, kind="stable").tolist()
         tiers = np.cumsum([0] + [exceeds(merits[a], merits[b]) for a, b in itertools.pairwise(order)])
         return tuple(self.free[position] for _, position in sorted(zip(tiers, order, strict=False)))
@@ -277,8 +277,7 @@ class Evaluator:
             losses = (now if math.isfinite(now) else 0.0) - merits
         if self.weighs_price:
             left = np.array([self.data.price([each for each in features if each != gone]) for gone in features])
-            savings = self.data.price(features) - left
-            losses = losses / np.maximum(savings, 1e-9 * (savings.max() or 1))
+            losses = _worth_for_price(losses, self.data.price(features) - left)
         finite = np.abs(losses[np.isfinite(losses)]).max(initial=0) or 1.0
         return np.where(np.isin(features, self.required), np.inf, np.minimum(losses / finite, 2).round(9))
 
@@ -288,7 +287,7 @@ class Evaluator:
         if self._has_allowances:
             merits -= self._allowance(features) + sign * self.allowances[candidates]
         if self.weighs_price:
-            merits = self._per_price(features, candidates, merits)
+            merits = self._per_price(features, candidates, merits, sign)
         most = float(merits.max())
         least_tied = most - TIE * abs(most) if math.isfinite(most) else most
         position = int(np.argmax(merits >= least_tied))
@@ -296,17 +295,17 @@ class Evaluator:
         self._scores.setdefault(frozenset(features) ^ {feature}, float(scores[position]))
         return feature
 
-    def _per_price(self, features: Features, candidates: Indices, merits: Array) -> Array:
+    def _per_price(self, features: Features, candidates: Indices, merits: Array, sign: int) -> Array:
+        """How good each addition (sign 1) or removal (−1) is for its price."""
         finite = np.isfinite(merits)
         if not finite.any():
             return merits
         now = self.merit(features)
         if not math.isfinite(now):  # The criterion has no score for this set, so one is supposed.
             now = min(0.0, float(merits[finite].min() - 0.1 * np.ptp(merits[finite])))
-        gains = merits - now
         prices = np.array([self.data.price(list(set(features) ^ {each})) for each in candidates.tolist()])
         changes = np.abs(prices - self.data.price(features))
-        return np.asarray(gains / np.maximum(changes, 1e-9 * (changes.max() or 1)))
+        return sign * _worth_for_price(sign * (merits - now), changes)
 
     def _changes(self, features: Features, candidates: Indices, adding: bool) -> Array:
         scores = np.empty(len(candidates))
@@ -355,6 +354,15 @@ class Evaluator:
 def exceeds(merit: float, other: float) -> bool:
     """Whether one merit is higher than another by more than a tie."""
     return bool(merit > other and (math.isinf(merit) or merit - other > TIE * abs(merit)))
+
+
+def _worth_for_price(worths: Array, prices: Array) -> Array:
+    """What each feature adds to the merit, for each unit of its price.
+
+    A negative worth is multiplied by the price instead. Divided, it would make the dearer of two equals look better.
+    """
+    shares = np.maximum(prices / (prices.max() or 1), 1e-9)
+    return np.where(worths > 0, worths / shares, worths * shares)
 
 
 def _ranked(scores: Array) -> Array:
