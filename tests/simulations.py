@@ -6,6 +6,8 @@ import attrs
 import numpy as np
 
 import fourfold as ff
+from fourfold.evaluation.comparison.metrics import METRICS
+from fourfold.evaluation.comparison.rating import rating_of
 from fourfold.evaluation.comparison.significance import p_value
 
 
@@ -81,3 +83,17 @@ def called_different(seed, rows, apart, size=1, u="lda"):
     options = {"groups": groups, "seed": seed, "checks": False}
     first, second = (ff.evaluate(ff.System(Only(column), None, u), X, y, **options) for column in (0, 1))
     return p_value(first, second, trained=0.8 * rows) < 0.05
+
+
+def called_different_by(seed, metrics, rows, minority, apart):
+    """For each metric, whether two systems are told apart before Holm's correction.
+
+    Each is held to one of two columns, in which the classes' means are `apart` by so much.
+    """
+    y = (np.arange(rows) >= (1 - minority) * rows).astype(int)
+    X = np.random.default_rng(seed).normal(size=(rows, 2)) + np.outer(y, apart)
+    warnings.simplefilter("ignore", ff.FourfoldWarning)
+    systems = [ff.System(Only(column), None, "lda") for column in (0, 1)]
+    results = [ff.evaluate(system, X, y, repeats=3, seed=seed, checks=False) for system in systems]
+    pairs = ([rating_of(result, METRICS[name], trained=0.8 * rows) for result in results] for name in metrics)
+    return [first.p_value(second) < 0.05 for first, second in pairs]

@@ -1,11 +1,14 @@
-"""Coverage and false alarms, by simulation: `python -m tests.benchmarks.calibration [rows | default | groups]`."""
+"""Coverage and false alarms, by simulation.
+
+`python -m tests.benchmarks.calibration [rows | metrics | default | groups]`
+"""
 
 import numpy as np
 from joblib import Parallel, delayed
 
 import fourfold as ff
 from tests.benchmarks.timing import heading, row, wanted
-from tests.simulations import called_different, covers, group_intervals
+from tests.simulations import called_different, called_different_by, covers, group_intervals
 
 QUICK = ff.System.named("quick")
 
@@ -19,6 +22,23 @@ def by_rows():
     for rows, apart, size in [(50, 0.0, 1), (50, 1.0, 1), (200, 0.5, 1), (200, 1.5, 1), (200, 1.0, 5)]:
         rates = share(covers, 200, rows, apart, size, QUICK), share(called_different, 300, rows, apart, size)
         row(rows, size, apart, *(f"{rate:.1%}" for rate in rates))
+
+
+def by_metrics():
+    """The last problem has a real difference, and shows the tests' power."""
+    metrics = ["error", "balanced_accuracy", "f1", "mcc", "auc", "log_loss"]
+    heading("rows", "smaller class", "means apart", *(f"`{name}`" for name in metrics), peers=())
+    for rows, minority, apart in [
+        (150, 0.5, (0, 0)),
+        (150, 0.5, (1, 1)),
+        (150, 0.25, (0.5, 0.5)),
+        (150, 0.25, (1, 1)),
+        (150, 0.1, (1.5, 1.5)),
+        (600, 0.25, (1, 1)),
+        (150, 0.25, (0.5, 1.5)),
+    ]:
+        rates = share(called_different_by, 500, metrics, rows, minority, apart)
+        row(rows, f"{minority:.0%}", f"{apart[0]} and {apart[1]}", *(f"{rate:.1%}" for rate in rates))
 
 
 def of_the_default():
@@ -42,6 +62,8 @@ def by_groups():
 if __name__ == "__main__":
     if wanted("rows"):
         by_rows()
+    if wanted("metrics"):
+        by_metrics()
     if wanted("default"):
         of_the_default()
     if wanted("groups"):

@@ -64,7 +64,7 @@ def test_the_first_metric_orders_the_systems_and_drives_the_test():
     board = compared(PEERS, (X, y), metrics="balanced_accuracy,error").standings["t"]
     assert (by_error.order[-1], board.best) == ("balanced", "balanced")
     plain, balanced = (cross_val_score(each, X, y, cv=FOLDS, scoring="balanced_accuracy") for each in PEERS.values())
-    t = np.mean(balanced - plain) / np.sqrt((1 / 5 + 1 / 4) * np.var(balanced - plain, ddof=1))
+    t = np.mean(balanced - plain) / np.sqrt(2 * (1 / 5 + 1 / 4) * np.var(balanced - plain, ddof=1))
     assert board.raw_p_values["balanced", "plain"] == pytest.approx(2 * stats.t.sf(t, 4))
     assert board.ratings["plain"].deviation == pytest.approx(plain.std(ddof=1))
     assert board.bounds["plain"] > np.mean(balanced - plain)

@@ -16,6 +16,12 @@ from fourfold.evaluation.statistics import Interval
 
 _MOST_BLOCKS = 50
 
+_WIDENING_BY_CLASS = math.sqrt(2)
+"""Rows that happen to favour a system also train it to call a rare class more often. That hardly moves the error, but
+it moves a metric by class, and in every fold alike, so the folds' spread misses it. Simulations need about twice the
+variance to keep the test's level: see tests/benchmarks/calibration.py.
+"""
+
 
 @attrs.frozen(eq=False, slots=False)
 class Rating:
@@ -77,7 +83,8 @@ class Rating:
         differences = self._pseudo_values - other._pseudo_values
         if len(differences) < 2 or np.isnan(differences).any() or self.risk == other.risk:
             return 1.0
-        p = significance.corrected_t(differences - differences.mean() + self.risk - other.risk, self._size_ratio)
+        deviations = self._widening * (differences - differences.mean())
+        p = significance.corrected_t(deviations + self.risk - other.risk, self._size_ratio)
         # A handful of cases that happen to agree have no variance, but show no more than their signs do.
         return max(p, 0.5 ** (len(np.unique(self.result.held_out.units)) - 1))
 
@@ -90,13 +97,19 @@ class Rating:
     def _reach(self, values: Array, level: float) -> float:
         if len(values) < 2 or np.isnan(values).any():
             return math.inf
-        seen = closeness.t_reach(significance.corrected_standard_error(values, self._size_ratio), len(values), level)
+        standard_error = self._widening * significance.corrected_standard_error(values, self._size_ratio)
+        seen = closeness.t_reach(standard_error, len(values), level)
         weights = self.result.case_weights
         if self.metric.by_class:
             truths = self.result.held_out.truths
             totals = np.bincount(truths, weights)
             weights = weights / np.where(totals > 0, totals, 1)[truths]
         return math.hypot(seen, self.stake * closeness.unseen_share(self.result, weights))
+
+    @property
+    def _widening(self) -> float:
+        """What the standard error is multiplied by. The rows of a test table train nothing, so there it is 1."""
+        return _WIDENING_BY_CLASS if self.metric.by_class and len(self.result.tests) > 1 else 1.0
 
     @property
     def _size_ratio(self) -> float:
