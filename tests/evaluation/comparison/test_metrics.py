@@ -9,6 +9,7 @@ from sklearn.linear_model import LogisticRegression, RidgeClassifier
 from sklearn.model_selection import StratifiedKFold, cross_val_predict, cross_val_score
 
 import fourfold as ff
+from tests.simulations import Only
 from tests.tables import blobs
 
 NAMES = ["balanced_accuracy", "f1", "auc", "log_loss", "mcc"]
@@ -110,3 +111,14 @@ def test_the_command_takes_metrics_and_refuses_an_unknown_one(command):
     assert (found["tables"]["iris"]["metric"], values) == ("mcc", sorted(values, reverse=True))
     refused = command("compare", "sample:iris", "--metrics", "auk")
     assert (refused.code, 'Did you mean "auc"' in refused.err) == (2, True)
+
+
+@pytest.mark.parametrize("metric", ["error", "balanced_accuracy"])
+def test_one_more_mistake_in_each_fold_shows_no_more_than_a_sign_test(metric):
+    y = np.arange(100) % 2
+    right = y + np.random.default_rng(0).normal(0, 0.01, 100)
+    X = np.column_stack([right, right])
+    X[[test[y[test] == 0][0] for _, test in FOLDS.split(X, y)], 1] = 1
+    systems = {name: ff.System(Only(column), None, "lda") for column, name in enumerate(["right", "nearly"])}
+    board = compared(systems, (X, y), metrics=metric).standings["t"]
+    assert board.raw_p_values["right", "nearly"] == pytest.approx(stats.binomtest(5, 5).pvalue)

@@ -17,7 +17,7 @@ class Metric:
     """`formula` gives it for some decisions of a result, or None if they do not allow it.
 
     `span` is the length of its scale, as 1 is that of the error. It is `by_class` if a rare class counts in it as much
-    as a common one, so that it needs cases of every class.
+    as a common one, so that it needs cases of every class. It `reads_scores` if it depends on more than the decisions.
     """
 
     name: str
@@ -25,6 +25,7 @@ class Metric:
     formula: Callable[[Decisions, Result], float | None]
     higher_is_better: bool = False
     by_class: bool = False
+    reads_scores: bool = False
     span: float = 1.0
     limits: tuple[float, float] = (0.0, 1.0)
 
@@ -94,8 +95,12 @@ METRICS = {
         LOSS,
         Metric("balanced_accuracy", "balanced accuracy", _balanced_accuracy, higher_is_better=True, by_class=True),
         F1,
-        Metric("auc", "AUC", lambda decisions, _: decisions.auc, higher_is_better=True, by_class=True),
-        Metric("log_loss", "log loss", lambda decisions, _: decisions.log_loss, limits=(0.0, math.inf)),
+        Metric(
+            "auc", "AUC", lambda decisions, _: decisions.auc, higher_is_better=True, by_class=True, reads_scores=True
+        ),
+        Metric(
+            "log_loss", "log loss", lambda decisions, _: decisions.log_loss, reads_scores=True, limits=(0.0, math.inf)
+        ),
         Metric("mcc", "MCC", _matthews, higher_is_better=True, by_class=True, span=2.0, limits=(-1.0, 1.0)),
     )
 }

@@ -85,6 +85,8 @@ class Rating:
             return 1.0
         deviations = self._widening * (differences - differences.mean())
         p = significance.corrected_t(deviations + self.risk - other.risk, self._size_ratio)
+        if not self.metric.reads_scores:
+            p = max(p, significance.least_p_value(self.result, other.result))
         # A handful of cases that happen to agree have no variance, but show no more than their signs do.
         return max(p, 0.5 ** (len(np.unique(self.result.held_out.units)) - 1))
 

@@ -19,10 +19,20 @@ _MOST_TABLES_IF_EXACT = 300
 def p_value(first: Result, second: Result, trained: float) -> float:
     """For two results on the same splits, which trained on so many rows on average."""
     if len(first.tests) > 1:
-        return corrected_t(first.fold_losses - second.fold_losses, size_ratio(first, trained))
+        p = corrected_t(first.fold_losses - second.fold_losses, size_ratio(first, trained))
+        return max(p, least_p_value(first, second))
     groups = first.cases.groups
     differences = first.case_losses - second.case_losses
     return paired(differences if groups is None else np.bincount(groups[first.tests[0]], differences).astype(float))
+
+
+def least_p_value(first: Result, second: Result) -> float:
+    """That of the sign test, if every row that the two decide differently favoured the same one.
+
+    A few such rows may fall evenly on the folds. The differences then have no variance, and t would be infinite.
+    """
+    differing = np.concatenate(first.tests)[first.held_out.decided != second.held_out.decided]
+    return min(1.0, 2 * math.pow(0.5, len(np.unique(differing))))
 
 
 def size_ratio(result: Result, trained: float) -> float:
