@@ -11,8 +11,7 @@ import polars as pl
 import pytest
 
 import fourfold as ff
-from fourfold.cli import options
-from fourfold.cli.inputs import read_for_model
+from fourfold.cli.new_cases import new_cases
 from fourfold.errors import FourfoldError
 from fourfold.io import Layout
 from fourfold.io.reading import read_cases
@@ -63,7 +62,8 @@ def test_declared_arff_levels_are_never_missing_values(read):
 def test_a_model_that_knows_the_level_na_finds_it_in_any_format(file):
     header = "@relation r\n@attribute zone {NA,EU}\n@attribute class {p,q}\n@data\n"
     recognizer = ff.System.named("quick").fit(ff.read_table(file(header + "NA,p\nEU,q\n" * 10), groups=False))
-    cases, _, _ = read_for_model(str(file("zone,id\nNA,1\nEU,2\n?,3\n")), recognizer, options.Layout())
+    path = str(file("zone,id\nNA,1\nEU,2\n?,3\n"))
+    cases = next(new_cases(path, recognizer, Layout(), lambda fraction: None)).cases
     assert cells(cases) == [["NA"], ["EU"], [None]]
 
 

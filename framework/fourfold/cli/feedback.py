@@ -3,7 +3,7 @@
 import os
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from typing import Any, TextIO
@@ -40,9 +40,15 @@ def show_warning(message: Warning | str, category: type[Warning], *_: Any, **__:
 def progress_bar(title: str) -> Iterator[None]:
     from fourfold import progress
 
-    if sys.stderr is None or not sys.stderr.isatty():
-        with progress.watching(tell=note), progress.minding():
-            yield
+    with plain_bar(title) as show, progress.watching(show, note), progress.minding():
+        yield
+
+
+@contextmanager
+def plain_bar(title: str, wanted: bool = True) -> Iterator[Callable[[float], None]]:
+    """A function that shows the fraction done, if standard error is a terminal."""
+    if not wanted or sys.stderr is None or not sys.stderr.isatty():
+        yield lambda fraction: None
         return
     from rich.console import Console
     from rich.progress import Progress
@@ -60,8 +66,7 @@ def progress_bar(title: str) -> Iterator[None]:
             bar.update(task, completed=fraction)
 
     try:
-        with progress.watching(show, note), progress.minding():
-            yield
+        yield show
     finally:
         if shown:
             bar.stop()

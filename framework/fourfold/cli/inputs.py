@@ -90,19 +90,14 @@ def read_for_model(
     source: str,
     recognizer: Recognizer,
     layout: options.Layout,
-    label: str | None = None,
+    label: str,
     group: str | None = None,
     weights: str | None = None,
 ) -> tuple[Table, Labels | None, dict[str, list[str]]]:
-    """New cases with the types that a model learned, their labels, and their ids."""
-    if layout.labels is not None and label is None:
-        raise FourfoldError("predict needs no classes, so leave out --labels. To rate the model on them, use score.")
+    """Labelled cases with the types that a model learned, their labels, and their ids."""
     schema = recognizer.schema
     facts = [name for name in (group, weights) if name is not None and name not in recognizer.features]
     needed = recognizer.features
-    if recognizer.staged and label is None:  # A column that nobody has measured yet may be left out.
-        present = column_names(source, recognizer, layout)
-        needed = [name for name in needed if name in present] or needed
     text = [*(name for name in schema.text if name in needed), *(name for name in facts if name == group)]
     return read_cases(
         source,

@@ -1,6 +1,7 @@
 """fourfold predict"""
 
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
@@ -24,36 +25,39 @@ def predict(
     plugins: Plugins = None,
 ) -> None:
     """Decide new cases, as CSV: their ids, the class, its probabilities, and a status."""
-    from fourfold.cli.feedback import note
-    from fourfold.cli.inputs import load_plugins, read_for_model
+    from fourfold.cli.feedback import note, plain_bar
+    from fourfold.cli.inputs import layout_for_model, load_plugins
+    from fourfold.cli.new_cases import new_cases
     from fourfold.cli.outputs import check_outputs
     from fourfold.errors import FourfoldError
     from fourfold.io import kinds
-    from fourfold.io.spreadsheet import as_csv, save_csv
+    from fourfold.io.spreadsheet import as_csv
+    from fourfold.io.writing import replacing
+    from fourfold.model.assessing import assessment_of
     from fourfold.model.recognizer import load
-    from fourfold.report.doubts import reasons_in_words
-    from fourfold.report.predictions import Column, class_columns, probability_columns
+    from fourfold.model.tally import Tally
+    from fourfold.report.predictions import class_columns, detail_columns
 
     if why and labels_only:
         raise FourfoldError("Give --why or --labels-only, not both.")
+    if layout.labels is not None:
+        raise FourfoldError("predict needs no classes, so leave out --labels. To rate the model on them, use score.")
     check_outputs([(out, kinds.TABLE)], [model, table, *(plugins or ())])
     load_plugins(plugins)
     recognizer = load(model)
-    cases, _, ids = read_for_model(table, recognizer, layout)
-    assessment = recognizer.assess(cases, final)
-    for sentence in assessment.notes:
+    asks = recognizer.staged and not final
+    tally = Tally.of(len(recognizer.features))
+    notes: list[str] = []
+    destination = nullcontext(sys.stdout.buffer) if out is None else replacing(out, kinds.TABLE)
+    with destination as file, plain_bar("Predicting", wanted=not file.isatty()) as show:
+        for number, block in enumerate(new_cases(table, recognizer, layout_for_model(recognizer, layout), show)):
+            assessment = assessment_of(recognizer, block.cases, asks, tally=tally)
+            columns = [*block.ids.items(), *class_columns(assessment)]
+            if not labels_only:
+                reasons = recognizer.why(block.cases) if why else None
+                columns += detail_columns(recognizer.classes, assessment, asks, reasons)
+            file.write(as_csv(columns, header=number == 0))
+            notes = [*block.notes, *assessment.notes]
+        file.flush()
+    for sentence in notes:
         note(sentence)
-
-    columns: list[Column] = [*ids.items(), *class_columns(assessment)]
-    if not labels_only:
-        if assessment.measure is not None and not final:
-            columns.append(("measure", ["; ".join(names) for names in assessment.measure]))
-        columns += probability_columns(recognizer.classes, assessment.probabilities)
-        if why:
-            pairs = zip(assessment.predicted, recognizer.why(cases), strict=True)
-            columns.append(("why", ["" if label is None else reasons_in_words(reasons) for label, reasons in pairs]))
-        columns.append(("status", assessment.status.tolist()))
-    if out is None:
-        sys.stdout.buffer.write(as_csv(columns))
-    else:
-        save_csv(out, columns)

@@ -19,8 +19,11 @@ from fourfold.io.separator import guess_separator
 from fourfold.options import option
 
 
-def split(text: str, separator: str | None, expected: Collection[str] = ()) -> Grid:
-    """The cells of some text. A first line that is just one of the `expected` names heads a single column."""
+def split(text: str, separator: str | None, expected: Collection[str] = (), passed: range = range(0)) -> Grid:
+    """The cells of some text. A first line that is just one of the `expected` names heads a single column.
+
+    The lines of the file that are `passed` are not in the text, but count in the numbers of those after them.
+    """
     text, notes = without_comments(text, separator)
     records = pl.Series(text.split("\n"))
     written = records.str.contains(r"\S").to_numpy()
@@ -29,6 +32,7 @@ def split(text: str, separator: str | None, expected: Collection[str] = ()) -> G
     separator = separator or guess_separator(records.filter(written), expected)
     mark = r" \t" if separator == " " else rf"\x{ord(separator):02x}"
     lines: Indices = np.arange(1, len(records) + 1)
+    lines[lines >= passed.start] += len(passed)
     if "'" in text and '"' not in text:
         records = _with_double_quotes(records, mark)
     # Where no cell opens with a quote, the quotes are inches or apostrophes.

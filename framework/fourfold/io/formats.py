@@ -3,6 +3,7 @@
 import gzip
 import zlib
 from collections.abc import Collection
+from contextlib import suppress
 from pathlib import Path
 
 from fourfold.errors import FourfoldError
@@ -12,7 +13,7 @@ from fourfold.options import option
 
 _PARQUET = b"PAR1"
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_GZIP = b"\x1f\x8b"
+GZIP = b"\x1f\x8b"
 _FORMATS = "Fourfold reads CSV and other separated text, Excel, Parquet, ARFF, Orange, LIBSVM, SPSS, Stata and SAS."
 
 
@@ -54,7 +55,7 @@ def _read(path: Path, layout: Layout, expected: Collection[str], keep_empty: boo
         content = file.read()
     if content.startswith(_WORKBOOKS):
         return workbook.read(content, layout, expected, keep_empty)
-    if content.startswith(_GZIP):
+    if content.startswith(GZIP):
         content = gzip.decompress(content)
     if form := statistical.format_of(content):
         return statistical.read(content, form, layout)
@@ -67,6 +68,25 @@ def _read(path: Path, layout: Layout, expected: Collection[str], keep_empty: boo
     if header := orange.find_header(text, layout, expected):
         return orange.read(text, header, layout)
     return tidying.tidy(delimited.split(text, layout.separator, expected), layout, expected, keep_empty)
+
+
+def is_parquet(path: Path) -> bool:
+    """A pipe is left unread, and `read_sheet` tells of a file that cannot be opened."""
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                return file.peek().startswith(_PARQUET)
+    return False
+
+
+def is_separated_text(head: str, layout: Layout, expected: Collection[str]) -> bool:
+    """Whether a file that opens with this text is of none of the other formats."""
+    from fourfold.io import arff, libsvm, orange
+
+    text = _decode(head.encode(), "utf-8")
+    if arff.OPENING.match(text) or (layout.separator is None and libsvm.OPENING.match(text)):
+        return False
+    return not orange.find_header(text, layout, expected)
 
 
 def _decode(content: bytes, encoding: str) -> str:

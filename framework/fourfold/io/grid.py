@@ -30,6 +30,16 @@ class Grid:
     notes: tuple[str, ...] = ()
     blank: Indices = attrs.field(factory=lambda: np.empty(0, dtype=np.intp))
 
+    @property
+    def width(self) -> int:
+        """The number of columns, or 0 if there are no rows."""
+        return len(self.cells) // max(len(self.lines), 1)
+
+    def taken(self, rows: Indices) -> "Grid":
+        """Some rows of a text file."""
+        widths = None if self.widths is None else self.widths[rows]
+        return Grid(self.block(np.arange(self.width), rows), self.lines[rows], widths)
+
     def filled(self) -> Mask:
         """Which cells are not empty, columns by rows."""
         return self.cells.is_not_null().to_numpy().reshape(-1, len(self.lines))

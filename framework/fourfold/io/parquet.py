@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
+import attrs
 import numpy as np
 import polars as pl
 
@@ -39,11 +40,18 @@ _PERIODS = {
 }
 
 
-def read(path: Path, layout: Layout) -> Sheet:
+def height_of(path: Path) -> int:
+    with _reading():
+        return int(pl.scan_parquet(path, glob=False).select(pl.len()).collect().item())
+
+
+def read(path: Path, layout: Layout, rows: range | None = None) -> Sheet:
+    """The table, or some of its `rows`."""
+    height = height_of(path)
+    rows = range(height) if rows is None else rows
     with _reading():
         scan = pl.scan_parquet(path, glob=False)
         schema = scan.collect_schema()
-        height = scan.select(pl.len()).collect().item()
         index, periods = _pandas_columns(pl.read_parquet_metadata(path))
     stored = schema.names()
     positions = name_columns(dict(enumerate(stored)))
@@ -52,10 +60,11 @@ def read(path: Path, layout: Layout) -> Sheet:
         for (name, position), dtype in zip(positions.items(), schema.dtypes(), strict=True)
     }
     aside = tuple(name for name, position in positions.items() if stored[position] in index and name != ROW_NAMES)
-    columns = TypedColumns(partial(_load, path.resolve(), periods), positions, notation_of(layout))
-    lines = np.arange(1, height + 1)
+    columns = TypedColumns(partial(_load, path.resolve(), periods, rows), positions, notation_of(layout))
+    lines = np.arange(rows.start, rows.stop) + 1
     roles = FileRoles(aside=aside)
-    return Sheet(tuple(positions), lines, columns, declared_by(types), notation=columns.notation, roles=roles)
+    sheet = Sheet(tuple(positions), lines, columns, declared_by(types), notation=columns.notation, roles=roles)
+    return attrs.evolve(sheet, is_block=len(rows) < height)
 
 
 def _pandas_columns(metadata: Mapping[str, str]) -> tuple[list[object], dict[str, Calendar]]:
@@ -74,9 +83,10 @@ def _storage(dtype: pl.DataType) -> pl.DataType:
     return pl.Series(dtype=dtype).ext.storage().dtype if isinstance(dtype, pl.BaseExtension) else dtype
 
 
-def _load(path: Path, periods: Mapping[str, Calendar], positions: list[int]) -> list[pl.Series]:
+def _load(path: Path, periods: Mapping[str, Calendar], rows: range, positions: list[int]) -> list[pl.Series]:
     with _reading(f'Cannot read "{path}". '):
-        columns = pl.scan_parquet(path, glob=False).select(pl.nth(positions)).collect().get_columns()
+        scan = pl.scan_parquet(path, glob=False).slice(rows.start, len(rows))
+        columns = scan.select(pl.nth(positions)).collect().get_columns()
         return [_plain(column, periods) for column in columns]
 
 

@@ -22,7 +22,9 @@ from fourfold.data.roles import names_a_subject, names_an_id
 from fourfold.data.table import ROW_NAMES, Table
 from fourfold.data.words import Words, checked_words
 from fourfold.errors import FourfoldError, FourfoldWarning, listing, suggestion
+from fourfold.io.blocks import Block
 from fourfold.io.class_column import CLASS_SPELLINGS, find_class_column, read_labels, transposing_hint
+from fourfold.io.findings import Findings
 from fourfold.io.formats import read_sheet
 from fourfold.io.ids import read_ids
 from fourfold.io.label_file import join_labels
@@ -165,6 +167,7 @@ def read_cases(
     words: Words | None = None,
     levels: Mapping[str, Collection[str]] | None = None,
     on_note: Callable[[str], object] = _warn,
+    block: Block | None = None,
 ) -> tuple[Table, Labels | None, dict[str, list[str]]]:
     """The `needed` columns of new cases, their labels if `label` is given ("" for none), and their id columns.
 
@@ -172,15 +175,18 @@ def read_cases(
     training table's columns without the class, and `named` says whether a header gave them: a file with no header is
     matched to them by position. The words in `missing` stand for a missing value, and those in `words` for numbers.
     `levels` are those that training saw in the text columns. `on_note` is told what was skipped or assumed.
+    Given a `block` of the file, only that is read.
     """
     if is_sample(source):
         table, labels = read_sample(source)
         _require(source, table.names, needed, named)
         return _sample_columns(table, needed, text), labels if label else None, {}
     label = label and as_in_header(label)
-    expected = [as_in_header(name) for name in all_names]
-    sheet = read_sheet(source, layout, expected=[*expected, label] if label else expected, keep_empty=True)
-    sheet = sheet.renamed(dict(zip(respelled(sheet.names, all_names), sheet.names, strict=True)))
+    if block is None:
+        expected = [as_in_header(name) for name in all_names]
+        whole = read_sheet(source, layout, expected=[*expected, label] if label else expected, keep_empty=True)
+        block = Block(whole, Findings(), ids=None)
+    sheet = block.sheet.renamed(dict(zip(respelled(block.sheet.names, all_names), block.sheet.names, strict=True)))
     if sheet.layout is None:
         _refuse_arranging(source, layout)
     notes = list(sheet.notes)
@@ -197,14 +203,17 @@ def read_cases(
     if layout.thousands_points:
         sheet.refuse_thousands_points(numbers)
     sheet = sheet.without(missing).knowing(levels or {})
-    table, cell_notes = sheet.features(needed, text=text, numbers=numbers, words=words or {})
+    table, cell_notes = sheet.features(needed, text=text, numbers=numbers, words=words or {}, found=block.found)
     for name, unit in table.units.items():
         if name not in layout.units and name not in sheet.units:
             raise FourfoldError(
                 f'Column "{name}" is in "{unit}", but had no unit in training. '
                 "Write plain numbers, on the scale of the training table."
             )
-    ids = read_ids(sheet, [name for name in sheet.names if name not in used]) if sheet.named or named else {}
+    if block.ids is not None:
+        ids = {name: sheet.spelled(name) for name in block.ids}
+    else:
+        ids = read_ids(sheet, [name for name in sheet.names if name not in used]) if sheet.named or named else {}
     for note in (*notes, *cell_notes, *doubts):
         on_note(note)
     return attrs.evolve(table, named=True), truth, ids

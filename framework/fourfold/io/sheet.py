@@ -22,6 +22,7 @@ from fourfold.io.cells import (
     bare_numbers,
     coded,
 )
+from fourfold.io.findings import Findings
 from fourfold.io.layout import MOST_LINES_OFFERED, Layout
 from fourfold.io.quantities import Quantities, read_quantities
 from fourfold.io.roles import FileRoles
@@ -87,28 +88,14 @@ class Declared:
 
 @attrs.define
 class _Reading:
-    """How some columns are to be read, and what has been found in them. `limits` holds cells such as <0.1."""
+    """How some columns are to be read, and what has been found in them."""
 
     text: set[str]
     numbers: set[str]
     words: Words
     allows_quantities: bool
     levels: dict[str, tuple[str, ...]] = attrs.field(factory=dict)
-    units: dict[str, str] = attrs.field(factory=dict)
-    limits: dict[str, list[str]] = attrs.field(factory=dict)
-
-    def notes(self) -> list[str]:
-        notes = []
-        if self.units:
-            columns = listing([f"{name} ({unit})" for name, unit in self.units.items()], most=5)
-            notes.append(f"Read the numbers of {counted(len(self.units), 'column')} without their unit: {columns}.")
-        if self.limits:
-            cells = [cell for some in self.limits.values() for cell in some]
-            notes.append(
-                f'Found a limit, such as "{cells[0]}", in {counted(len(cells), "cell")} of '
-                f"{listing(self.limits, most=5)}. Each is read as the limit itself."
-            )
-        return notes
+    found: Findings = attrs.field(factory=Findings)
 
 
 @attrs.frozen(eq=False)
@@ -118,6 +105,7 @@ class Sheet:
     `named` is false when the names x1, x2, ... were made up. `lines` gives each row's line in the file, from 1.
     `notes` say what was skipped or assumed. `empty` holds the columns that were kept although nothing is in them.
     `layout` is how the table lay, in a format that leaves that open. `units` come from lines under the header.
+    A sheet that `is_block` has only some of the file's rows.
     """
 
     names: tuple[str, ...]
@@ -131,6 +119,7 @@ class Sheet:
     notation: Notation = Notation()
     units: Mapping[str, str] = attrs.field(factory=dict)
     roles: FileRoles = attrs.field(factory=FileRoles)
+    is_block: bool = False
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -220,10 +209,16 @@ class Sheet:
         numbers: Collection[str],
         words: Words,
         blank: Collection[str] = (),
+        found: Findings | None = None,
     ) -> tuple[Table, list[str]]:
-        """As `table`, with notes. A number may have a unit, be a limit, or be one of its column's `words`."""
-        reading = _Reading(set(text) - set(words), {*numbers, *words}, words, allows_quantities=True)
-        return self._read(names, reading, blank), reading.notes()
+        """As `table`, with notes. A number may have a unit, be a limit, or be one of its column's `words`.
+
+        The notes also cover what was `found` in earlier blocks of the file.
+        """
+        reading = _Reading(
+            set(text) - set(words), {*numbers, *words}, words, allows_quantities=True, found=found or Findings()
+        )
+        return self._read(names, reading, blank), reading.found.notes(names)
 
     def _read(self, names: Sequence[str], reading: _Reading, blank: Collection[str]) -> Table:
         self._require(names)
@@ -250,7 +245,9 @@ class Sheet:
         headed = {name: self.units[name] for name in names if name in self.units and name not in reading.levels}
         table = Table(tuple(names), values, reading.levels, dates, self.named, self.lines)
         points = self.notation == Notation(",", thousands=True)
-        return attrs.evolve(table, units=headed | reading.units, transposed=self.transposed, thousands_points=points)
+        return attrs.evolve(
+            table, units=headed | reading.found.units, transposed=self.transposed, thousands_points=points
+        )
 
     def _numbers(self, names: Sequence[str], blank: Collection[str]) -> Array:
         read = [name not in blank for name in names]
@@ -318,9 +315,9 @@ class Sheet:
         column[wanted] = found.values[wanted]
         column[worded] = [meanings[word] for word in found.cells[worded]]
         if found.unit:
-            reading.units[name] = found.unit
+            reading.found.units[name] = found.unit
         if found.limits.any():
-            reading.limits[name] = found.cells[found.limits].tolist()
+            reading.found.add_limits(name, found.cells[found.limits].tolist())
 
     def _levels(self, names: Sequence[str]) -> pl.Series:
         """The cells of some text features, one column after another, with null for a missing value."""
@@ -335,7 +332,8 @@ class Sheet:
         rows = np.flatnonzero(wrong)
         cell = self._columns.spelled([name]).slice(int(rows[0]), 1)
         kind = f'numbers in "{unit}"' if unit else "numbers"
-        others = f" ({counted(len(rows), 'cell')} in all)" if len(rows) > 1 else ""
+        extent = "or more" if self.is_block else "in all"
+        others = f" ({counted(len(rows), 'cell')} {extent})" if len(rows) > 1 else ""
         found = f'Column "{name}" should hold {kind}, but {self.place(int(rows[0]))} has "{cell.item()}"{others}'
         if self.layout and not self.transposed and (headings := self._lines_without_numbers(rows)):
             return FourfoldError(

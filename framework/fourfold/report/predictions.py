@@ -9,6 +9,8 @@ from fourfold.arrays import Array, Labels
 from fourfold.evaluation.result import Result
 from fourfold.io.spreadsheet import save_csv
 from fourfold.model.assessment import Assessment
+from fourfold.model.reasons import Reason
+from fourfold.report.doubts import reasons_in_words
 
 Column: TypeAlias = tuple[str, Sequence[object]]
 
@@ -22,6 +24,20 @@ def probability_columns(classes: Labels, probabilities: Array | None) -> list[Co
         return []
     cells = [["" if math.isnan(cell) else cell for cell in column] for column in probabilities.T.tolist()]
     return list(zip((f"p_{label}" for label in classes), cells, strict=True))
+
+
+def detail_columns(
+    classes: Labels, assessment: Assessment, asks: bool, reasons: Sequence[Sequence[Reason]] | None
+) -> list[Column]:
+    """What follows the class: what to measure if the model `asks`, the probabilities, any reasons, and the status."""
+    columns: list[Column] = []
+    if asks and assessment.measure is not None:
+        columns.append(("measure", ["; ".join(names) for names in assessment.measure]))
+    columns += probability_columns(classes, assessment.probabilities)
+    if reasons is not None:
+        pairs = zip(assessment.predicted, reasons, strict=True)
+        columns.append(("why", ["" if label is None else reasons_in_words(each) for label, each in pairs]))
+    return [*columns, ("status", assessment.status.tolist())]
 
 
 def save_held_out(result: Result, path: str | os.PathLike[str]) -> None:

@@ -1,0 +1,123 @@
+"""`predict` reads a long file in blocks, and says what it would have said of the file read whole."""
+
+import gzip
+import sys
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+import pytest
+
+import fourfold as ff
+from fourfold.cli import feedback
+from fourfold.io import blocks, long_text, text_pieces
+from fourfold.model import assessing
+
+HEADER = "id,size,colour,spare"
+
+
+def rows(count=1500):
+    random = np.random.default_rng(0)
+    return [f"r{row},{random.normal():.3f},{random.choice(['red', 'blue'])},{row % 7}" for row in range(count)]
+
+
+def text(changes=None, header=HEADER):
+    """The changes go by line number, and the header is line 1."""
+    lines = [header, *rows()]
+    for number, line in (changes or {}).items():
+        lines[number - 1] = line
+    return "\n".join(lines) + "\n"
+
+
+FILES = {
+    "plain": text(),
+    "no final break": text().rstrip(),
+    "windows": "\ufeff" + text().replace("\n", "\r\n") + "\x1a",
+    "doubts": text({700: "a,,red,1", 900: "b,1e4,green,1", 1200: "c,,,1", 1400: "d,-1e4,red,1"}),
+    "limits": text({400: "a,<0.1,red,1", 1300: "b,<0.2,red,1"}),
+    "empty lines": text({252: "", 600: ",,,", 601: "", 1100: " "}) + "\n" * 5000,
+    "joined files": "Title\n" + text({800: "Title", 801: HEADER, 1300: "Title", 1301: HEADER}),
+    "comments": "# A comment\n" * 300 + text(),
+    "quotes": text({line: f'"a\n{line}, ""b""\n;",0.5,"red",1' for line in range(500, 900)}),
+    "inches": text({600: 'a5",0.5,red,1'}),
+    "decimal commas": text().replace(",", ";").replace(".", ","),
+    "spaces": text().replace(",", "  "),
+    "no header": "\n".join(",".join(row.split(",")[1:3]) for row in rows()),
+    "row names": text(header="size,colour,spare"),
+    "a column that fills late": text().replace("\n", ",\n").replace(",\nr1400,", ",x\nr1400,"),
+}
+FAULTS = {
+    "cell": text({1400: "a,oops,red,1"}),
+    "width": text({1400: "a,1,red,1,2", 1410: "a,1"}),
+    "quote": text({1400: 'a,"1"x,red,1'}),
+}
+
+
+@pytest.fixture(autouse=True)
+def model(tmp_path, monkeypatch):
+    cells = [row.split(",") for row in rows(100)]
+    X = pl.DataFrame({"size": [float(row[1]) for row in cells], "colour": [row[2] for row in cells]})
+    ff.System("all", None, "lda").fit(X, (X["size"] > 0).to_list()).save(tmp_path / "model")
+    monkeypatch.setattr(text_pieces, "CHARACTERS_AT_ONCE", 3000)
+    monkeypatch.setattr(assessing, "MOST_ROWS", 400)
+
+
+@pytest.fixture
+def both_ways(command, monkeypatch):
+    """Runs predict in blocks and then on the file read whole."""
+
+    def run(*arguments):
+        with monkeypatch.context() as patch:
+            patch.setattr(blocks, "read_sheet", lambda *_, **__: pytest.fail("The file was read whole."))
+            in_blocks = command("predict", "model", *arguments)
+        with monkeypatch.context() as patch:
+            patch.setattr(long_text, "survey", lambda *_: None)
+            patch.setattr(blocks, "is_parquet", lambda _: False)
+            return in_blocks, command("predict", "model", *arguments)
+
+    return run
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_text_in_blocks_gives_the_rows_and_notes_of_the_whole(both_ways, name):
+    Path("new.csv").write_bytes(FILES[name].encode())
+    in_blocks, whole = both_ways("new.csv", "--why")
+    assert whole.code == 0, whole.err
+    assert in_blocks.err == whole.err
+    assert in_blocks.out.splitlines() == whole.out.splitlines()
+
+
+def test_notes_count_over_a_gzipped_file_and_give_its_lines(both_ways):
+    Path("new.gz").write_bytes(gzip.compress(FILES["doubts"].encode()))
+    in_blocks, whole = both_ways("new.gz", "--skip", "3,1000")
+    assert in_blocks == whole
+    assert "Filled 2 missing values" in in_blocks.err
+    assert "measured for 1 case (line 1200)" in in_blocks.err
+    assert len(in_blocks.out.splitlines()) == 1499
+
+
+def test_parquet_in_blocks_gives_the_rows_and_notes_of_the_whole(both_ways):
+    pl.read_csv(FILES["doubts"].encode()).write_parquet("new.parquet", row_group_size=333)
+    in_blocks, whole = both_ways("new.parquet")
+    assert in_blocks == whole
+    assert "measured for 1 case (line 1199)" in in_blocks.err
+
+
+@pytest.mark.parametrize("name", FAULTS)
+def test_a_late_fault_is_named_by_its_line_and_leaves_the_old_output(both_ways, name):
+    Path("new.csv").write_text(FAULTS[name])
+    Path("out.csv").write_text("old")
+    in_blocks, whole = both_ways("new.csv", "--out", "out.csv")
+    assert in_blocks == whole
+    assert in_blocks.code == 2
+    assert "line 1400" in in_blocks.err.lower()
+    assert Path("out.csv").read_text() == "old"
+    assert sorted(path.name for path in Path().iterdir()) == ["model", "new.csv", "out.csv"]
+
+
+def test_a_terminal_is_shown_the_progress(command, monkeypatch):
+    Path("new.csv").write_text(text())
+    monkeypatch.setattr(feedback, "_PATIENCE", 0)
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    monkeypatch.setenv("TERM", "xterm")
+    assert "Predicting" in command("predict", "model", "new.csv", "--out", "out.csv").err
