@@ -50,12 +50,17 @@ class Table:
         """Where a row is, for a message."""
         if self.lines is None:
             return f"row {row}, counting from 0"
-        return f"{'column' if self.transposed else 'line'} {self.lines[row]}"
+        return place_in_file(self.lines[row], self.transposed)
 
     def take(self, rows: Indices) -> "Table":
         lines = None if self.lines is None else self.lines[rows]
         source = None if self.source is None else take_rows(self.source, rows)
         return attrs.evolve(self, values=self.values[rows], lines=lines, source=source)
+
+
+def place_in_file(number: int, transposed: bool) -> str:
+    """A case's line or, in a file with a column for each case, its column."""
+    return f"column {number}" if transposed else f"line {number}"
 
 
 def take_rows(given: Foreign, rows: Indices) -> Foreign:

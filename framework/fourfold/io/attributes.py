@@ -11,11 +11,12 @@ import polars as pl
 from fourfold.data.frames import seconds
 from fourfold.errors import FourfoldError, counted
 from fourfold.io.cells import MISSING_WORDS, Notation
+from fourfold.io.columns import Declared
 from fourfold.io.grid import SAMPLE_ROWS, Grid
 from fourfold.io.layout import Layout
 from fourfold.io.names import name_columns
 from fourfold.io.roles import FileRoles
-from fourfold.io.sheet import Declared, Sheet
+from fourfold.io.sheet import Sheet
 from fourfold.io.typed import TypedColumns, held
 
 Kind = Literal["number", "text", "date"]

@@ -8,8 +8,9 @@ import numpy as np
 import polars as pl
 
 from fourfold.errors import FourfoldError
+from fourfold.io.columns import Declared
 from fourfold.io.roles import FileRoles
-from fourfold.io.sheet import Declared, Sheet
+from fourfold.io.sheet import Sheet
 from fourfold.io.typed import TypedColumns
 
 _LABEL = r"[ \t]*[-+]?\d[\d.,eE+-]*"

@@ -3,99 +3,29 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING
 
 import attrs
-import numpy as np
 
-from fourfold.arrays import Array, Indices, Mask
-from fourfold.data.table import Table
+from fourfold.arrays import Indices
+from fourfold.data.table import Table, place_in_file
 from fourfold.data.words import Words
-from fourfold.errors import FourfoldError, counted, listing, suggestion
+from fourfold.errors import FourfoldError, suggestion
 from fourfold.io.cells import (
     MISSING_WORDS,
     Notation,
-    are_numbers,
-    are_present,
-    are_quantities,
-    as_levels,
     bare_numbers,
     coded,
 )
+from fourfold.io.column_reader import ColumnReader
+from fourfold.io.columns import Columns, Declared, WithoutWords
 from fourfold.io.findings import Findings
-from fourfold.io.layout import MOST_LINES_OFFERED, Layout
-from fourfold.io.quantities import Quantities, read_quantities
+from fourfold.io.layout import Layout
 from fourfold.io.roles import FileRoles
 from fourfold.options import option
 
 if TYPE_CHECKING:
-    import polars as pl
-
-# Enough cells that a wide table takes few calls to polars, and few enough that a tall one is never held twice.
-_CELLS_AT_ONCE = 2_000_000
-_MOST_STEPS_OF_A_SCALE = 8
-_FEWEST_ROWS_OF_A_STEP = 5
-_MOST_COLUMNS_EXAMINED = 200
-
-
-class Columns(Protocol):
-    """Where a format keeps its cells."""
-
-    def spelled(self, names: Sequence[str]) -> pl.Series:
-        """The trimmed cells of one column after another. An empty cell is null."""
-
-    def numbers(self, names: Sequence[str]) -> Array:
-        """Columns by rows, with NaN where a cell is not a number. A date is in seconds."""
-
-    def renamed(self, names: Mapping[str, str]) -> Columns:
-        """The columns that are the values of `names`, under its keys."""
-
-
-@attrs.frozen
-class _WithoutWords:
-    """Columns in which some words are empty cells."""
-
-    columns: Columns
-    words: tuple[str, ...]
-
-    def spelled(self, names: Sequence[str]) -> pl.Series:
-        return self.columns.spelled(names).replace(dict.fromkeys(self.words))
-
-    def numbers(self, names: Sequence[str]) -> Array:
-        numbers = self.columns.numbers(names)
-        if any(character.isdigit() for word in self.words for character in word):  # 99,9 may be read as a number.
-            coded = self.columns.spelled(names).is_in(self.words).fill_null(False).to_numpy()
-            return np.where(coded.reshape(numbers.shape), np.nan, numbers)
-        return numbers
-
-    def renamed(self, names: Mapping[str, str]) -> Columns:
-        return _WithoutWords(self.columns.renamed(names), self.words)
-
-
-@attrs.frozen
-class Declared:
-    """The columns whose type the file itself gives. `numerals` are numbers stored as text, which can be broken.
-
-    In the text columns that are `literal`, a word such as NA is a declared level, and not a missing value.
-    """
-
-    text: frozenset[str] = frozenset()
-    numbers: frozenset[str] = frozenset()
-    dates: frozenset[str] = frozenset()
-    numerals: frozenset[str] = frozenset()
-    literal: frozenset[str] = frozenset()
-
-
-@attrs.define
-class _Reading:
-    """How some columns are to be read, and what has been found in them."""
-
-    text: set[str]
-    numbers: set[str]
-    words: Words
-    allows_quantities: bool
-    levels: dict[str, tuple[str, ...]] = attrs.field(factory=dict)
-    found: Findings = attrs.field(factory=Findings)
+    pass
 
 
 @attrs.frozen(eq=False)
@@ -131,7 +61,7 @@ class Sheet:
 
     def place(self, row: int) -> str:
         """Where a row is in the file, for a message."""
-        return f"{'column' if self.transposed else 'line'} {self.lines[row]}"
+        return place_in_file(self.lines[row], self.transposed)
 
     def text(self, name: str) -> tuple[Indices, tuple[str, ...]]:
         """A column as it is spelled: codes and sorted levels. Only an empty cell is missing, with the code -1."""
@@ -156,7 +86,7 @@ class Sheet:
 
     def without(self, words: tuple[str, ...]) -> Sheet:
         """The same columns, in which these words are empty cells."""
-        return attrs.evolve(self, columns=_WithoutWords(self._columns, words)) if words else self
+        return attrs.evolve(self, columns=WithoutWords(self._columns, words)) if words else self
 
     def refuse_thousands_points(self, names: Sequence[str]) -> None:
         """For a model whose training table wrote 1234 as 1.234: refuse such cells unless others show their meaning."""
@@ -199,7 +129,7 @@ class Sheet:
 
         Those named in `blank` are not read, and hold only missing values.
         """
-        return self._read(names, _Reading(set(text), set(numbers), {}, allows_quantities=False), blank)
+        return self._read(names, self._reader(set(text), set(numbers)), blank)
 
     def features(
         self,
@@ -215,172 +145,50 @@ class Sheet:
 
         The notes also cover what was `found` in earlier blocks of the file.
         """
-        reading = _Reading(
-            set(text) - set(words), {*numbers, *words}, words, allows_quantities=True, found=found or Findings()
-        )
-        return self._read(names, reading, blank), reading.found.notes(names)
+        reader = self._reader(set(text) - set(words), {*numbers, *words})
+        reader = attrs.evolve(reader, words=words, allows_quantities=True, found=found or Findings())
+        return self._read(names, reader, blank), reader.found.notes(names)
 
-    def _read(self, names: Sequence[str], reading: _Reading, blank: Collection[str]) -> Table:
+    def _reader(self, text: set[str], numbers: set[str]) -> ColumnReader:
+        """The types that are asked for come before those that the file declares."""
+        declared = self._declared
+        numbers = numbers | (declared.numerals - text)
+        text = text | (declared.text - numbers)
+        settled = (declared.numbers | declared.dates) - text
+        return ColumnReader(
+            self._columns,
+            self.names,
+            self.lines,
+            self.layout,
+            self.notation,
+            text,
+            numbers,
+            settled,
+            declared.literal,
+            self.is_block,
+        )
+
+    def _read(self, names: Sequence[str], reader: ColumnReader, blank: Collection[str]) -> Table:
         self._require(names)
-        reading.numbers |= self._declared.numerals - reading.text
-        reading.text |= self._declared.text - reading.numbers
-        text = reading.text
-        dates = self._declared.dates.intersection(names) - text
-        if wrong := dates & reading.numbers:
+        dates = self._declared.dates.intersection(names).difference(reader.text)
+        if wrong := dates.intersection(reader.numbers):
             raise FourfoldError(f'Column "{min(wrong)}" must hold numbers, but it holds dates.')
-        settled = (self._declared.numbers | dates) - text
-        values = np.empty((len(self), len(names)))
-        step = max(1, _CELLS_AT_ONCE // len(self))
-        for start in range(0, len(names), step):
-            some = names[start : start + step]
-            block = self._numbers(some, blank)
-            doubtful = {
-                name: column
-                for name, column in zip(some, block, strict=True)
-                if name not in blank and (name in text or (name not in settled and np.isnan(column).any()))
-            }
-            if doubtful:
-                self._read_words(doubtful, reading)
-            values[:, start : start + step] = block.T
-        headed = {name: self.units[name] for name in names if name in self.units and name not in reading.levels}
-        table = Table(tuple(names), values, reading.levels, dates, self.named, self.lines)
-        points = self.notation == Notation(",", thousands=True)
-        return attrs.evolve(
-            table, units=headed | reading.found.units, transposed=self.transposed, thousands_points=points
+        values = reader.read(names, blank)
+        headed = {name: self.units[name] for name in names if name in self.units and name not in reader.levels}
+        return Table(
+            tuple(names),
+            values,
+            reader.levels,
+            dates,
+            self.named,
+            self.lines,
+            units=headed | reader.found.units,
+            transposed=self.transposed,
+            thousands_points=self.notation == Notation(",", thousands=True),
         )
-
-    def _numbers(self, names: Sequence[str], blank: Collection[str]) -> Array:
-        read = [name not in blank for name in names]
-        if all(read):
-            return self._columns.numbers(names)
-        block = np.full((len(names), len(self)), np.nan)
-        if any(read):
-            block[read] = self._columns.numbers([name for name in names if name not in blank])
-        return block
-
-    def _read_words(self, columns: dict[str, Array], reading: _Reading) -> None:
-        """Fill in the cells of these columns that are not plain numbers. A text column gets the codes of its levels."""
-        cells = self._columns.spelled(list(columns))
-        # The cells that were read as numbers matter only in a column that also holds words.
-        unread = np.isnan(np.stack(list(columns.values())))
-        words = unread.copy()
-        words[unread] = are_present(cells.filter(unread.ravel()))
-        amounts = {}
-        chosen = {}
-        for index, name in enumerate(columns):
-            if name in reading.numbers and name not in reading.text:
-                if words[index].any():
-                    amounts[name] = index
-            elif name in reading.text or words[index].any() or unread[index].all():
-                chosen[name] = index
-        if chosen:
-            amounts |= self._code_text(columns, chosen, words, reading)
-        if not amounts:
-            return
-        found = read_quantities(self._columns.spelled(list(amounts)), len(amounts), self.notation)
-        for (name, index), quantities in zip(amounts.items(), found, strict=True):
-            self._fill_in(name, columns[name], words[index], quantities, reading)
-
-    def _code_text(
-        self, columns: dict[str, Array], chosen: dict[str, int], words: Mask, reading: _Reading
-    ) -> dict[str, int]:
-        """Overwrite the `chosen` columns with their codes, and return those that prove to hold amounts instead."""
-        amounts = {}
-        codes, spellings = coded(self._levels(list(chosen)))
-        quantities = are_quantities(spellings)
-        limits = spellings.str.contains("^[<>≤≥]").to_numpy()
-        spelled = spellings.to_numpy()
-        for (name, index), column in zip(chosen.items(), codes.reshape(len(chosen), -1), strict=True):
-            filled = column >= 0
-            used, positions, counts = np.unique(column[filled], return_inverse=True, return_counts=True)
-            if name not in reading.text and words[index].any() and _are_amounts(quantities[used], limits[used], counts):
-                amounts[name] = index
-            elif name in reading.text or filled.any():
-                columns[name][:] = np.nan
-                columns[name][filled] = positions
-                reading.levels[name] = tuple(spelled[used])
-        return amounts
-
-    def _fill_in(self, name: str, column: Array, unread: Mask, found: Quantities, reading: _Reading) -> None:
-        """Fill in the `unread` cells of a column of numbers, or refuse them."""
-        if not reading.allows_quantities:
-            raise self._not_a_number(name, unread, reading)
-        meanings = reading.words.get(name, {})
-        worded = unread & np.isin(found.cells, list(meanings))
-        # Beside a unit, a plain number is in doubt too.
-        wanted = (unread | ~np.isnan(column)) if found.unit else unread
-        wanted = wanted & ~worded
-        if (wrong := wanted & np.isnan(found.values)).any():
-            raise self._not_a_number(name, wrong, reading, found.unit)
-        column[wanted] = found.values[wanted]
-        column[worded] = [meanings[word] for word in found.cells[worded]]
-        if found.unit:
-            reading.found.units[name] = found.unit
-        if found.limits.any():
-            reading.found.add_limits(name, found.cells[found.limits].tolist())
-
-    def _levels(self, names: Sequence[str]) -> pl.Series:
-        """The cells of some text features, one column after another, with null for a missing value."""
-        import polars as pl
-
-        cells = self._columns.spelled(names)
-        literal = pl.Series(np.repeat([name in self._declared.literal for name in names], len(self)))
-        levels = as_levels(cells)
-        return cells.zip_with(literal & levels.is_null() & cells.ne_missing("?"), levels)
-
-    def _not_a_number(self, name: str, wrong: Mask, reading: _Reading, unit: str = "") -> FourfoldError:
-        rows = np.flatnonzero(wrong)
-        cell = self._columns.spelled([name]).slice(int(rows[0]), 1)
-        kind = f'numbers in "{unit}"' if unit else "numbers"
-        extent = "or more" if self.is_block else "in all"
-        others = f" ({counted(len(rows), 'cell')} {extent})" if len(rows) > 1 else ""
-        found = f'Column "{name}" should hold {kind}, but {self.place(int(rows[0]))} has "{cell.item()}"{others}'
-        if self.layout and not self.transposed and (headings := self._lines_without_numbers(rows)):
-            return FourfoldError(
-                f"{found}. The line holds no number, so it may be units or a second header. "
-                f"To leave it out, give {self.layout.skipping(headings)}."
-            )
-        if meanings := reading.words.get(name):
-            found += f", which is neither a number nor one of its words: {listing(meanings)}"
-        bare = bare_numbers(cell)
-        if are_numbers(bare).all() and np.isnan(self.notation.read(bare)).all():
-            marks = f"{option('decimal', '.')} or {option('decimal', ',')}"
-            found += f". Write all numbers alike, and give their decimal mark ({marks})"
-        if name in reading.numbers:
-            return FourfoldError(f"{found}. Correct the cell or empty it.")
-        advice = f"Correct it, or give {option('categorical', name)} or {option('ignore', name)}."
-        if not are_quantities(cell).all():
-            advice += f" If it stands for a missing value, give {option('missing', cell.item())}."
-        if self.layout and not self.transposed and len(rows) <= MOST_LINES_OFFERED:
-            advice += f" To leave out such lines, give {self.layout.skipping(self.lines[rows])}."
-        return FourfoldError(f"{found}. {advice}")
-
-    def _lines_without_numbers(self, rows: Indices) -> list[int]:
-        """The lines at the top that hold no number, if the first of these rows is among them."""
-        names = self.names[:_MOST_COLUMNS_EXAMINED]
-        if rows[0] >= MOST_LINES_OFFERED or len(names) == 1:
-            return []
-        top = np.arange(min(len(self), MOST_LINES_OFFERED + 1))
-        cells = self._columns.spelled(names).gather(np.add.outer(np.arange(len(names)) * len(self), top).ravel())
-        count = are_quantities(cells).reshape(len(names), -1).any(axis=0).argmax()
-        return self.lines[:count].tolist() if rows[0] < count else []
 
     def _require(self, names: Sequence[str]) -> None:
         known = set(self.names)
         for name in names:
             if name not in known:
                 raise FourfoldError(f'There is no column "{name}". {suggestion(name, self.names)}')
-
-
-def _are_amounts(quantities: Mask, limits: Mask, counts: Indices) -> bool:
-    """Whether numbers fill half of a column or are most of its spellings, and it is not a scale such as 2, 3, 4, more.
-
-    A scale has a few levels, and those that are words recur as levels do. In one such as 1, 2, >2, all of them recur.
-    """
-    words = counts[~quantities]
-    if len(counts) <= _MOST_STEPS_OF_A_SCALE:
-        if len(words) and words.min() >= max(_FEWEST_ROWS_OF_A_STEP, counts.sum() / 20):
-            return False
-        if limits.any() and len(counts) > 1 and counts.min() >= _FEWEST_ROWS_OF_A_STEP:
-            return False
-    return bool(2 * counts[quantities].sum() >= counts.sum() or quantities.mean() > 0.5)

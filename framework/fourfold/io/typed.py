@@ -10,9 +10,9 @@ import polars as pl
 from fourfold.arrays import Array
 from fourfold.errors import FourfoldError
 from fourfold.io.cells import Notation
+from fourfold.io.columns import Declared
 from fourfold.io.grid import trimmed
 from fourfold.io.layout import Layout
-from fourfold.io.sheet import Declared
 from fourfold.options import option
 
 Loader: TypeAlias = Callable[[list[int]], list[pl.Series]]

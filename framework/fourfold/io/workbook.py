@@ -12,9 +12,10 @@ import numpy as np
 
 from fourfold.errors import FourfoldError, listing, suggestion
 from fourfold.io.cells import MISSING_WORDS
+from fourfold.io.columns import Declared
 from fourfold.io.grid import Grid, GridColumns, stacked, trimmed
 from fourfold.io.layout import Layout
-from fourfold.io.sheet import Declared, Sheet
+from fourfold.io.sheet import Sheet
 from fourfold.io.tidying import find_table
 from fourfold.options import option
 
