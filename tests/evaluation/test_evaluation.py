@@ -16,10 +16,11 @@ LDA = ff.System("all", None, "lda")
 def test_each_row_is_decided_by_a_design_that_never_saw_it():
     gapped = np.where(np.random.default_rng(0).random(X.shape) < 0.1, np.nan, X)
     expected = np.empty(len(y))
-    for train, test in StratifiedKFold(5, shuffle=True, random_state=2).split(X, y):
+    folds = StratifiedKFold(5, shuffle=True, random_state=2)
+    for train, test in folds.split(X, y):
         with pytest.warns(ff.FourfoldWarning, match="Filled"):
             expected[test] = ff.System.named("quick").fit(gapped[train], y[train], seed=2).predict(gapped[test])
-    assert ff.evaluate(ff.System.named("quick"), gapped, y, seed=2).predictions.tolist() == expected.tolist()
+    assert ff.evaluate(ff.System.named("quick"), gapped, y, cv=folds, seed=2).predictions.tolist() == expected.tolist()
 
 
 def test_a_number_of_folds_is_repeated_three_times_or_once_past_2000_rows():

@@ -135,7 +135,7 @@ def test_noise_is_still_reported_as_noise():
 
 
 def test_on_many_rows_it_chooses_on_a_sample_and_fits_the_rule_to_all(monkeypatch):
-    monkeypatch.setattr(sampling, "MOST_ROWS", 200)
+    monkeypatch.setattr(sampling, "MOST_ROWS_IF_COSTLY", 200)
     monkeypatch.setattr(sampling, "_ROWS_OF_RAREST", 10)
     X, y = blobs(1000, 3, 2, apart=0.5)
     design = ff.System().sized(3).design(TrainingSet(ff.Dataset(X, y)))

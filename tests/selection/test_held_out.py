@@ -5,7 +5,7 @@ from sklearn.model_selection import KFold
 
 import fourfold as ff
 from fourfold.data.training import TrainingSet
-from fourfold.selection import folds, judging
+from fourfold.selection import batches, judging
 from fourfold_risk import Brier, Error
 from tests.spies import Plain
 
@@ -18,9 +18,9 @@ CV = KFold(3, shuffle=True, random_state=0)
 def test_held_out_scores_are_those_of_refitting_by_hand(discriminant, criterion, sampled, monkeypatch):
     y = np.arange(900) % 3
     X = np.random.default_rng(0).normal(size=(900, 4)) + y[:, None] * [0.5, 0.5, 0.5, 0]
-    monkeypatch.setattr(folds, "_BLOCK_CELLS", 1)  # Each fold's test rows then come in two blocks.
+    monkeypatch.setattr(batches, "_BLOCK_CELLS", 1)  # Each fold's test rows then come in two blocks.
     if sampled:
-        monkeypatch.setattr(judging, "_MOST_SCORES", 2700)
+        monkeypatch.setattr(judging, "_MOST_SCORES", 900)
         monkeypatch.setattr(judging, "_FEWEST_ROWS", 1)
     system = ff.System("forward(max_size=3)", "wilks", discriminant, criterion)
     design = system.design(TrainingSet(ff.Dataset(X, y, groups=False)))

@@ -71,7 +71,7 @@ class Dataset(DataView):
 
     @cached_property
     def space(self) -> Space:  # type: ignore[override]
-        return encoded_space(self.problem, self.rows, {})
+        return encoded_space(self.problem, self.rows, learned_encoding(self.problem, self.rows, {}), self.rows)
 
     @cached_property
     def source(self) -> Source:  # type: ignore[override]
@@ -152,9 +152,19 @@ def partial_dataset(X: object, y: object, **facts: Unpack[Facts]) -> Dataset:
     return dataset_of(build_problem(X, y, facts, whole=False), Origin())
 
 
-def encoded_space(problem: Problem, rows: Indices, limits: Mapping[str, Limits]) -> Space:
-    """The usable features on some rows of the table, with the medians and the levels learned from those rows alone."""
-    space = _encoded_variables(problem, rows, limits)
+def learned_encoding(problem: Problem, rows: Indices, limits: Mapping[str, Limits]) -> Encoding | None:
+    """The medians and the levels of the usable features on some rows. None if they can be taken as they are."""
+    table = problem.table
+    positions = problem.positions
+    is_plain = not table.levels or table.levels.keys().isdisjoint(table.names[position] for position in positions)
+    if is_plain and not limits and problem.incomplete.isdisjoint(positions):
+        return None
+    return Encoding.learn(table, rows, positions, limits)
+
+
+def encoded_space(problem: Problem, rows: Indices, encoding: Encoding | None, trained: Indices) -> Space:
+    """The usable features on some rows of the table, by the encoding that was learned from the rows `trained`."""
+    space = _encoded_variables(problem, rows, encoding, trained)
     if sensors := problem.sensors:
         space = space.regrouped([sensors.needed_for([name]) for name in space.features])
         space = attrs.evolve(space, noun="sensor")
@@ -175,18 +185,17 @@ def _priced(space: Space, costs: Mapping[str, Price]) -> Space:
     return attrs.evolve(space, pricing=lambda features: total_price(costs, items(features)), bundles=bundles)
 
 
-def _encoded_variables(problem: Problem, rows: Indices, limits: Mapping[str, Limits]) -> Space:
+def _encoded_variables(problem: Problem, rows: Indices, encoding: Encoding | None, trained: Indices) -> Space:
     table = problem.table
     positions = problem.positions
     names = tuple(table.names[position] for position in positions)
     required = tuple(positions.index(position) for position in problem.required)
-    if not limits and problem.incomplete.isdisjoint(positions) and table.levels.keys().isdisjoint(names):
+    if encoding is None:
         return attrs.evolve(
             Space.of_numbers(table.values, names, required),
             rows=None if len(rows) == len(table) else rows,
             columns=None if len(positions) == len(table.names) else np.array(positions, dtype=np.intp),
         )
-    encoding = Encoding.learn(table, rows, positions, limits)
     return Space(
         features=names,
         kinds=tuple("number" if categories is None else "category" for categories in encoding.categories),
@@ -195,7 +204,7 @@ def _encoded_variables(problem: Problem, rows: Indices, limits: Mapping[str, Lim
         required=required,
         cells=cells_of(encoding.apply(table, rows, positions)),
         unfilled=cache(
-            lambda: cells_of(encoding.keeping_missing(table, rows, positions).apply(table, rows, positions))
+            lambda: cells_of(encoding.keeping_missing(table, trained, positions).apply(table, rows, positions))
         ),
     )
 

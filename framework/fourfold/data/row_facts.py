@@ -67,6 +67,30 @@ class RowFacts:
             table_rows=len(problem.table),
         )
 
+    @property
+    def counts(self) -> Array:
+        """The weight of each class."""
+        return np.bincount(self.y, self.weights, minlength=len(self.classes)).astype(float)
+
+    @property
+    def mass(self) -> Array:
+        """Each row's weight with the priors folded in. Their mean is 1."""
+        mass = np.ones(len(self.y)) if self.weights is None else self.weights
+        if self.priors is not None:
+            mass = mass * self.priors[self.y] / self.counts[self.y]
+        return np.asarray(mass / mass.mean())
+
+    @property
+    def losses(self) -> Array:
+        """The loss matrix in force: the one that was given, the balanced one, or the 0/1 loss."""
+        if self.loss is not None:
+            return self.loss
+        wrong = 1 - np.eye(len(self.classes))
+        if not self.balanced:
+            return wrong
+        shares = self.counts / self.counts.sum() if self.priors is None else self.priors
+        return wrong / shares[:, None]
+
     def take(self, rows: Indices, loss: Array | None) -> "RowFacts":
         """Some of the rows, under this loss matrix."""
         return attrs.evolve(

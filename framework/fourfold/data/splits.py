@@ -96,8 +96,19 @@ def splits(data: DataView, cv: Resampling, repeats: int = 1) -> list[Split]:
     if isinstance(checked, str) and checked == "train":
         everything = np.arange(len(data))
         return [(everything, everything)]
-    pairs = _splits(data, checked, repeats)
-    originals = data.row_facts.originals
+    return _without_copies(_splits(data, checked, repeats), data.row_facts.originals)
+
+
+def splits_by_fold(folds: Indices, originals: Indices | None) -> list[Split]:
+    """The splits that test on one fold after another, given each row's fold and the row that it is a copy of."""
+    tests = (folds == fold for fold in np.flatnonzero(np.bincount(folds)))
+    pairs = [(np.flatnonzero(~test), np.flatnonzero(test)) for test in tests]
+    if originals is not None:
+        pairs = [(train[~np.isin(originals[train], originals[test])], test) for train, test in pairs]
+    return [(train, test) for train, test in pairs if len(train)]
+
+
+def _without_copies(pairs: list[Split], originals: Indices | None) -> list[Split]:
     if originals is None:
         return pairs
     pairs = [(train[~np.isin(originals[train], originals[test])], test) for train, test in pairs]

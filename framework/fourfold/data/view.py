@@ -175,7 +175,7 @@ class DataView:
     @cached_property
     def counts(self) -> Array:
         """The weight of each class."""
-        return np.bincount(self.y, self.weights, minlength=len(self.classes)).astype(float)
+        return self.row_facts.counts
 
     @property
     def cases(self) -> float:
@@ -193,18 +193,12 @@ class DataView:
     @cached_property
     def mass(self) -> Array:
         """Each row's weight with the priors folded in: their mean is 1, and each class's share is its prior."""
-        mass = np.ones(len(self)) if self.weights is None else self.weights
-        if self.row_facts.priors is not None:
-            mass = mass * self.row_facts.priors[self.y] / self.counts[self.y]
-        return np.asarray(mass / mass.mean())
+        return self.row_facts.mass
 
     @cached_property
     def loss(self) -> Array:
         """`loss[true, decided]`; 0/1 unless one was given."""
-        if self.row_facts.loss is not None:
-            return self.row_facts.loss
-        wrong = 1 - np.eye(len(self.classes))
-        return wrong / self.priors[:, None] if self.row_facts.balanced else wrong
+        return self.row_facts.losses
 
     def hidden_from(self, rows: Indices) -> Mask:
         """For a part's own leave-one-out: which rows (columns) each of these rows must not learn from.

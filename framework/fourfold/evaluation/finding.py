@@ -24,6 +24,7 @@ from fourfold.model.provenance import MeasuredError
 from fourfold.model.recognizer import Recognizer
 from fourfold.plugin.contracts import Discriminant
 from fourfold.plugin.extractors import Subset
+from fourfold.selection.algorithm import Draft, sample_for
 from fourfold.selection.everything import All
 from fourfold.selection.menu import Everything, OfSize, menu_of
 from fourfold.selection.recognizers import with_finishing_touches
@@ -159,14 +160,21 @@ def study(
         validation.cases(data)  # Its faults are found before the work.
     pairs = [] if test is not None else validation.splits(data)
     with progress.watching():
-        tasks = progress.Tasks(2 + len(pairs))
-        with tasks.next():
-            found = system.design(TrainingSet(data), validation.jobs)
-            recognizer = with_finishing_touches(system.recognizer(found), found.field.training)
-        menu = menu_of(found.field)
+        tasks = progress.Tasks(4 + 3 * len(pairs))
+        with tasks.next(2):
+            training = TrainingSet(data, robust=system.robust)
+            draft = Draft.of(system.plan, sample_for(system.plan, training), validation.jobs)
+        menu = menu_of(draft.proposals, training.view)
         required = OfSize(len(data.required))
-        with tasks.next(len(pairs)):
-            result, results = validation.run_with_menu(system, data, list(dict.fromkeys([*menu, required])), found)
+        requests = list(dict.fromkeys([*menu, required]))
+        if pairs:
+            with tasks.next(3 * len(pairs)):
+                result, results = validation.on_folds(system, data, pairs, requests, draft)
+        with tasks.next():
+            found = draft.finished(validation.jobs)
+            recognizer = with_finishing_touches(system.recognizer(found), training)
+            if not pairs:
+                result, results = validation.on_test_table(system, data, requests, found)
 
         # A system with a fixed size, or a projection, has not judged these among its candidates.
         unselected = required_only = None

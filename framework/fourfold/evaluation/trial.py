@@ -14,8 +14,9 @@ from fourfold.model.recognizer import Recognizer
 from fourfold.numerics.probabilities import log_odds
 from fourfold.plugin.outcome import Outcome
 from fourfold.records import record
-from fourfold.selection.algorithm import Design
+from fourfold.selection.algorithm import Design, design, sample_for
 from fourfold.selection.menu import Request
+from fourfold.selection.sampling import Sample
 from fourfold.selection.system import System
 from fourfold.workers import one_thread
 
@@ -75,14 +76,17 @@ class Trials:
         return cls(trials[found.picked], requested)
 
 
-def run_trial(system: System, data: Dataset, train: Indices, test: Indices) -> Trial:
-    return run_trials(system, data, train, test, ()).picked
+def run_trial(system: System, data: Dataset, train: Indices, test: Indices, folds: Indices | None = None) -> Trial:
+    """If the split is one of a cross-validation, `folds` has each row's fold."""
+    sample = sample_for(system.plan, TrainingSet(data, train, system.robust, folds))
+    return trials_of(system, sample, test, ()).picked
 
 
-def run_trials(system: System, data: Dataset, train: Indices, test: Indices, requests: Sequence[Request]) -> Trials:
+def trials_of(system: System, sample: Sample, test: Indices, requests: Sequence[Request]) -> Trials:
     """Nothing is learned from the test rows, not even the fills for missing values."""
-    began = time.perf_counter()
-    known = np.flatnonzero(np.bincount(data.y[train]))
+    began = time.perf_counter() - sample.seconds
+    data = sample.training.data
+    known = np.flatnonzero(np.bincount(data.y[sample.training.positions]))
     if len(known) < 2:
         certain = Decision().on_probabilities(np.ones((1, len(test), 1)))
         trial = Trial.of(certain.among(known, len(data.classes)), None, (), 0, 0.0, began)
@@ -93,7 +97,7 @@ def run_trials(system: System, data: Dataset, train: Indices, test: Indices, req
         encoded = recognizer.schema.encoding.apply(data.problem.table, data.rows[test], recognizer.support)
         return trial_of(recognizer, encoded, known, len(data.classes), began)
 
-    return Trials.of(system.design(TrainingSet(data, train)), requests, tested)
+    return Trials.of(design(system.plan, sample), requests, tested)
 
 
 def trial_of(recognizer: Recognizer, encoded: Array, known: Indices, classes: int, began: float) -> Trial:

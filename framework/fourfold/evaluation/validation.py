@@ -16,13 +16,13 @@ from fourfold.data.training import TrainingSet
 from fourfold.errors import FourfoldError, listing
 from fourfold.evaluation.cases import Cases, separate_cases, training_rows_among
 from fourfold.evaluation.caution import Caution
+from fourfold.evaluation.nesting import Nest
 from fourfold.evaluation.result import Result
 from fourfold.evaluation.splitting import Splitting
-from fourfold.evaluation.trial import Trial, Trials, run_trials, trial_of
-from fourfold.selection.algorithm import Design
+from fourfold.evaluation.trial import Trial, Trials, trial_of
+from fourfold.selection.algorithm import Design, Draft
 from fourfold.selection.menu import Request
 from fourfold.selection.system import System
-from fourfold.workers import run_all
 
 MANY_ROWS = 2000
 
@@ -51,6 +51,18 @@ class Validation:
         _check_priors(data, data.y[np.concatenate([test for _, test in pairs])])
         return pairs
 
+    def folds_of(self, data: Dataset, pairs: Sequence[Split]) -> list[Indices | None]:
+        """For each of `splits`, every row's fold in that repeat. None unless the rows were dealt into `cv` folds."""
+        if not isinstance(self.cv, int) or data.has("time") or len(pairs) != self.cv * self._repeats(data):
+            return [None] * len(pairs)
+        found: list[Indices | None] = []
+        for first in range(0, len(pairs), self.cv):
+            folds = np.empty(len(data), dtype=np.min_scalar_type(self.cv))
+            for fold, (_, test) in enumerate(pairs[first : first + self.cv]):
+                folds[test] = fold
+            found += [folds] * self.cv
+        return found
+
     def cases(self, data: Dataset) -> tuple[Any, Cases]:
         """The separate test table, and its cases."""
         X, cases = separate_cases(data, self.test)
@@ -58,21 +70,31 @@ class Validation:
         return X, cases
 
     def run(self, system: System, data: Dataset) -> Result:
-        return self.run_with_menu(system, data, ())[0]
+        if self.test is not None:
+            return self.test_result(data, self.test_trials(system, data).picked)
+        return self.on_folds(system, data, self.splits(data), ())[0]
 
-    def run_with_menu(
-        self, system: System, data: Dataset, requests: Sequence[Request], found: Design | None = None
+    def on_test_table(
+        self, system: System, data: Dataset, requests: Sequence[Request], found: Design
+    ) -> tuple[Result, dict[Request, Result]]:
+        """The result of a design on all the rows, and that of each request that it can answer."""
+        trials = self.test_trials(system, data, requests, found)
+        results = {request: self.test_result(data, trial) for request, trial in trials.requested.items()}
+        return self.test_result(data, trials.picked), results
+
+    def on_folds(
+        self,
+        system: System,
+        data: Dataset,
+        pairs: Sequence[Split],
+        requests: Sequence[Request],
+        whole: Draft | None = None,
     ) -> tuple[Result, dict[Request, Result]]:
         """The system's result, and that of each request that every design could answer.
 
-        `found`, if the system has been designed on all the rows already, saves doing it again.
+        If the design on all the rows is under way, the folds judge its candidates too, where they can.
         """
-        if self.test is not None:
-            trials = self.test_trials(system, data, requests, found)
-            results = {request: self.test_result(data, trial) for request, trial in trials.requested.items()}
-            return self.test_result(data, trials.picked), results
-        pairs = self.splits(data)
-        folds = list(run_all(run_trials, [(system, data, *pair, requests) for pair in pairs], self.jobs))
+        folds = Nest(system, data, requests, whole, self.jobs).trials(pairs, self.folds_of(data, pairs))
         result = self.result(data, pairs, [fold.picked for fold in folds])
         return result, {
             request: attrs.evolve(result, trials=tuple(fold.requested[request] for fold in folds))

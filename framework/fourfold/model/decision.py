@@ -83,12 +83,12 @@ def gives_probabilities(rule: DecisionRule) -> TypeGuard[GivesProbabilities]:
     return issubclass(type(rule), GivesProbabilities) or isinstance(rule, GivesProbabilities)
 
 
-def scores_of(outcome: Outcome) -> Array:
+def scores_of(outcome: Outcome, rows: Indices | slice = slice(None)) -> Array:
     """An outcome's log probabilities or, if it has none, its scores."""
     if outcome.probabilities is not None:
-        return logarithms(outcome.probabilities)
+        return logarithms(outcome.probabilities[:, rows])
     assert outcome.scores is not None
-    return outcome.scores
+    return outcome.scores[:, rows]
 
 
 def confidences(outcome: Outcome) -> Array:

@@ -26,7 +26,8 @@ from fourfold.plugin.fits import fitted_or_known, with_known_fits
 from fourfold.plugin.tags import Tags
 from fourfold.plugin.text import text_of
 from fourfold.selection.deciding import learn_decision
-from fourfold.selection.judging import HeldOut, InnerSplit, Judgement, judge
+from fourfold.selection.everything import All
+from fourfold.selection.judgement import HeldOut, Judgement, judge
 from fourfold.selection.pick import Contender, pick
 from fourfold.selection.plan import Plan
 from fourfold.selection.probe import has_probes, suited_to, worth_running
@@ -114,38 +115,75 @@ class Design:
         return tuple(filter(None, remarks))
 
 
-def design(plan: Plan, training: TrainingSet, jobs: int = 1) -> Design:
-    data = training.view
-    plan = suited_to(plan, data)
-    tasks = progress.Tasks(_expected_searches(plan) + has_probes(plan))
-    with one_thread():
-        sample = Sample(data, plan.criterion.cv)
-        splits: list[InnerSplit] = []
-        if has_probes(plan):
-            sample = Sample.enough_of(data, plan.criterion.cv)
-            splits = [InnerSplit(training, split, kept=True) for split in sample.splits]
-            with tasks.next():
-                plan = worth_running(plan, splits, jobs)
+@attrs.frozen(eq=False)
+class Draft:
+    """A design that has proposed its candidates, and has yet to judge them in the folds of its `sample`."""
 
-        with tasks.next():
-            proposals = propose(plan, sample.view)
-        keys = proposals.candidate_keys()
+    sample: Sample
+    proposals: Proposals
 
-        judgement = Judgement([])
-        calibrates = False
-        if len(keys) > 1 or _needs_folds(plan.criterion, training):
-            calibrates = Tags.of(plan.criterion).calibrate is not False and not sample.tests_on_itself
-            splits = splits or [InnerSplit(training, split, kept=False) for split in sample.splits]
+    @classmethod
+    def of(cls, plan: Plan, sample: Sample, jobs: int) -> "Draft":
+        plan = suited_to(plan, sample.training.view)
+        tasks = progress.Tasks(1 + has_probes(plan))
+        with one_thread():
+            if has_probes(plan):
+                with tasks.next():
+                    plan = worth_running(plan, sample.splits, jobs)
             with tasks.rest():
-                judgement = judge(plan, splits, keys, jobs)
+                return cls(sample, propose(plan, sample.searched))
 
-        # Where the rows allow no test at all, the first candidate is as good a guess as any.
-        keys = [key for key in keys if key in judgement.estimates] or keys[:1]
-        candidates = _described(keys, proposals, judgement, data)
-        field = Field(training, proposals, judgement, tuple(keys), candidates, calibrates)
-        with tasks.rest():
-            found = field.fit(field.pick(range(len(keys))))
-            return _in_stages(found, sample.view, jobs) if training.data.problem.target.staged else found
+    @property
+    def needs_judging(self) -> bool:
+        criterion = self.proposals.plan.criterion
+        return len(self.proposals.candidate_keys()) > 1 or _needs_folds(criterion, self.sample.training)
+
+    def finished(self, jobs: int) -> Design:
+        sample = self.sample
+        training = sample.training
+        plan = self.proposals.plan
+        tasks = progress.Tasks(1 + 5 * self.needs_judging)
+        with one_thread():
+            judgement = Judgement()
+            calibrates = False
+            if self.needs_judging:
+                calibrates = Tags.of(plan.criterion).calibrate is not False and not sample.tests_on_itself
+                with tasks.next(5):
+                    judgement = judge(plan, sample.splits, jobs)
+                for split in sample.splits:
+                    split.forget_fits()
+
+            # Where the rows allow no test at all, the first candidate is as good a guess as any.
+            keys = self.proposals.candidate_keys()
+            keys = [key for key in keys if key in judgement.estimates] or keys[:1]
+            candidates = _described(keys, self.proposals, judgement, training.view)
+            field = Field(training, self.proposals, judgement, tuple(keys), candidates, calibrates)
+            with tasks.rest():
+                found = field.fit(field.pick(range(len(keys))))
+                return _in_stages(found, sample.searched, jobs) if training.data.problem.target.staged else found
+
+
+def sample_for(plan: Plan, training: TrainingSet) -> Sample:
+    return Sample(training, plan.criterion.cv, costly=has_probes(plan))
+
+
+def design(plan: Plan, sample: Sample, jobs: int = 1) -> Design:
+    tasks = progress.Tasks(_expected_searches(plan) + has_probes(plan))
+    with tasks.next(1 + has_probes(plan)):
+        draft = Draft.of(plan, sample, jobs)
+    with tasks.rest():
+        return draft.finished(jobs)
+
+
+def needs_judging(plan: Plan, sample: Sample) -> bool:
+    """Whether a design will run its inner folds. Where the plan does not say, its search is run to see."""
+    search, *others = plan.searches
+    if others or len(search.discriminants) > 1 or _needs_folds(plan.criterion, sample.training):
+        return True
+    if fixed_size(search.extraction) or search.extraction == All():
+        return False
+    with progress.quietly():
+        return Draft.of(plan, sample, jobs=1).needs_judging
 
 
 def _in_stages(found: Design, searched: DataView, jobs: int) -> Design:

@@ -8,7 +8,7 @@ from fourfold.data.view import DataView
 from fourfold.model.calibration import Calibration
 from fourfold.model.decision import Decision, confidences, lead, scores_of
 from fourfold.model.thresholds import Abstention, OperatingPoint
-from fourfold.selection.judging import HeldOut
+from fourfold.selection.judgement import HeldOut
 
 
 def learn_decision(data: DataView, held_out: HeldOut | None, target: Target, soft: bool, calibrate: bool) -> Decision:

@@ -1,5 +1,6 @@
 """Judging candidates in the inner folds: their losses, and the held-out scores that those came from."""
 
+import time
 from collections.abc import Hashable, Sequence
 from functools import cached_property
 
@@ -11,146 +12,170 @@ from fourfold.arrays import Array, Indices, Mask
 from fourfold.data.splits import Split
 from fourfold.data.training import TrainingSet
 from fourfold.plugin.contracts import DiscriminantCriterion
+from fourfold.selection.batches import batches
 from fourfold.selection.folds import Fold
-from fourfold.selection.loss_sums import Estimate, LossSums
-from fourfold.selection.plan import Plan
-from fourfold.selection.proposals import CandidateKey, propose
+from fourfold.selection.loss_sums import LossSums
+from fourfold.selection.pipeline import distinct
+from fourfold.selection.plan import Search
+from fourfold.selection.proposals import steps_of
 from fourfold.workers import one_thread, run_all
 
-_MOST_SCORES = 1 << 22
-"""A design keeps about this many held-out scores. Past that, it keeps those of a sample of the rows."""
+_MOST_SCORES = 16_000
+"""Each candidate keeps about this many held-out scores. Past that, it keeps those of a sample of the rows."""
 _FEWEST_ROWS = 2000
 """The sample has at least so many rows. For a threshold, it has so many of each class."""
+_MOST_KEPT_CELLS = 1 << 22
+"""A larger training side is not kept in memory between the probe and the searches."""
 
 
 @attrs.frozen(eq=False)
-class HeldOut:
-    """One candidate's scores (rows x classes) for some `rows`, each from a fit that had not seen that row.
+class Marks:
+    """What one fold found of one search. `keys` has each candidate's step and the position of its discriminant.
 
-    If its discriminant gives probabilities, the scores are their logarithms, up to a constant for each row.
-    `known` marks the rows whose class that fit had learned.
+    `sums` and `scores` have an entry for each of them. The scores are for the `rows`, and `known` marks those whose
+    class was in the training side. For a design in stages, `columns` has those that each step read. It all took
+    so many `seconds`.
     """
 
-    rows: Indices
-    scores: Array
-    known: Mask
-
-
-@attrs.frozen(eq=False)
-class FoldChoice:
-    """The `columns` that a candidate had in one fold, which learned from the rows `train` and was scored on `test`."""
-
-    train: Indices
-    test: Indices
-    columns: tuple[int, ...]
-
-
-@attrs.frozen(eq=False)
-class FoldJudgement:
-    """What one fold found. `sums` and `scores` have an entry for each of the `keys`. The scores are for `rows`.
-
-    `known` marks those of them whose class was in the fold's training side, `train`. For a design in stages,
-    `columns` has those that each step read, by its search and its key.
-    """
-
-    keys: list[CandidateKey]
+    keys: list[tuple[Hashable, int]]
     sums: LossSums
     rows: Indices
     scores: list[Array]
     known: Mask
-    train: Indices
-    columns: dict[tuple[int, Hashable], tuple[int, ...]]
+    columns: dict[Hashable, tuple[int, ...]]
+    seconds: float
 
 
 class InnerSplit:
-    """One split of a design's rows. If it is `kept`, judging it again in this process finds its earlier fits."""
+    """One split of a design's rows, with the searches that it has judged so far.
 
-    def __init__(self, training: TrainingSet, split: Split, kept: bool) -> None:
+    Its training side is encoded from its own rows alone, so two designs whose splits have the same one can share all
+    its fits. If it `keeps_fits`, judging it again in this process finds the earlier ones.
+    """
+
+    def __init__(self, training: TrainingSet, split: Split, keeps_fits: bool) -> None:
         self.training = training
         self.split = split
-        self._kept = kept
-        self._fold: Fold | None = None
+        self._keeps_fits = keeps_fits and len(split[0]) * len(training.data.problem.positions) <= _MOST_KEPT_CELLS
+        self._judged: list[tuple[Search, Marks | None]] = []
+        self._side: TrainingSet | None = None
 
-    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
-        return InnerSplit, (self.training, self.split, False)
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"_side": None}
 
-    def fold(self, criterion: DiscriminantCriterion) -> Fold:
-        fold = self._fold or Fold(self.training.view, *self.split, criterion)
-        if self._kept:
-            self._fold = fold
-        return fold
+    def side(self) -> TrainingSet:
+        """The rows that it learns from."""
+        side = self._side or self.training.part(self.split[0])
+        if self._keeps_fits:
+            self._side = side
+        return side
 
+    def forget_fits(self) -> None:
+        self._side = None
 
-def judge(plan: Plan, splits: Sequence[InnerSplit], keys: Sequence[CandidateKey], jobs: int) -> "Judgement":
-    """Judge some candidates in all the inner folds."""
-    return Judgement(list(run_all(judge_fold, [(plan, split, frozenset(keys)) for split in splits], jobs)))
+    def fold(self, side: TrainingSet, criterion: DiscriminantCriterion, test: Indices | None = None) -> Fold:
+        """`side` holds its training rows. The test rows are its own, or some of them."""
+        train, own = self.split
+        test = own if test is None else test
+        facts = self.training.row_facts
+        cases = side.encoded(facts.take(test, facts.losses if "loss" in facts.given else None))
+        return Fold(side.view, cases, self.training.mass[test], np.flatnonzero(np.bincount(facts.y[train])), criterion)
 
+    def lacks(self, searches: Sequence[Search]) -> list[Search]:
+        return [search for search in searches if all(search != known for known, _ in self._judged)]
 
-def judge_fold(plan: Plan, inner: InnerSplit, wanted: frozenset[CandidateKey]) -> FoldJudgement | None:
-    """Run the searches on one side of a split, and judge the wanted candidates on the other."""
-    training = inner.training
-    data = training.view
-    train, test = inner.split
-    fold = inner.fold(plan.criterion)
-    if len(fold.train.classes) < 2:  # Every candidate would decide alike.
-        return None
-    share = max(_MOST_SCORES / (len(wanted) * len(data.classes)), _FEWEST_ROWS) / len(data)
-    if training.data.problem.target.shapes_the_decision:
-        share = max(share, _FEWEST_ROWS / np.bincount(data.y).min())
-    kept = _rows_to_keep(len(test), share, data.seed)
-    keys: list[CandidateKey] = []
-    sums: list[LossSums] = []
-    scores: list[Array] = []
-    tasks = progress.Tasks(2)
-    with one_thread():
-        with tasks.next():
-            proposals = propose(plan, fold.train)
-        with tasks.rest():
-            for position, search in enumerate(plan.searches):
-                steps = [step for key, step in proposals.steps[position].items() if (position, key, 0) in wanted]
-                for batch in fold.batches(search.discriminants, [step.extractor for step in steps], kept):
-                    keys += [CandidateKey(position, steps[each].key, batch.discriminant) for each in batch.extractors]
-                    sums.append(LossSums.of(batch.losses, fold.mass, fold.test.groups))
-                    scores += list(batch.scores)
-                    progress.reach(len(keys) / len(wanted))
-    columns = {}
-    if training.data.problem.target.staged:
-        columns = {(key.search, key.step): tuple(proposals.step(key).extractor.columns) for key in keys}
-    known = np.isin(fold.test.y[kept], fold.known)
-    return FoldJudgement(keys, LossSums.concatenated(sums), test[kept], scores, known, train, columns)
+    def add(self, searches: Sequence[Search], marks: Sequence[Marks | None]) -> None:
+        self._judged += zip(searches, marks, strict=True)
 
+    def marks_of(self, search: Search) -> Marks | None:
+        """None if the training side has one class, so that every candidate would decide alike."""
+        return next(marks for known, marks in self._judged if known == search)
 
-def _rows_to_keep(rows: int, share: float, seed: int) -> Indices:
-    if share >= 1:
-        return np.arange(rows)
-    return np.sort(np.random.default_rng(seed).choice(rows, max(1, int(share * rows)), replace=False))
-
-
-class Judgement:
-    """What all the folds found, for the candidates that every one of them had."""
-
-    def __init__(self, folds: Sequence[FoldJudgement | None]) -> None:
-        self._folds = [fold for fold in folds if fold is not None]
-        self._places = [{key: place for place, key in enumerate(fold.keys)} for fold in self._folds]
+    @property
+    def seconds(self) -> float:
+        return sum(marks.seconds for _, marks in self._judged if marks is not None)
 
     @cached_property
-    def estimates(self) -> dict[CandidateKey, Estimate]:
-        if not self._folds:
-            return {}
-        keys = [key for key in self._places[0] if all(key in places for places in self._places)]
-        aligned = [
-            fold.sums.take([places[key] for key in keys])
-            for fold, places in zip(self._folds, self._places, strict=True)
+    def kept(self) -> Indices:
+        """The places, among its test rows, of those whose scores are kept."""
+        y = self.training.row_facts.y
+        train, test = self.split
+        share = max(_MOST_SCORES / (y.max() + 1), _FEWEST_ROWS) / (len(train) + len(test))
+        if self.training.data.problem.target.shapes_the_decision:
+            share = max(share, _FEWEST_ROWS * len(y) / np.bincount(y).min() / (len(train) + len(test)))
+        if share >= 1:
+            return np.arange(len(test))
+        generator = np.random.default_rng(self.training.data.seed)
+        return np.sort(generator.choice(len(test), max(1, int(share * len(test))), replace=False))
+
+
+@attrs.frozen(eq=False)
+class Assignment:
+    """Some `searches` to judge in some `splits`, which all have the same training side."""
+
+    splits: Sequence[InnerSplit]
+    searches: Sequence[Search]
+    criterion: DiscriminantCriterion
+
+    @classmethod
+    def of(
+        cls, wishes: Sequence[tuple[InnerSplit, Sequence[Search]]], criterion: DiscriminantCriterion
+    ) -> "Assignment":
+        """For the searches that each split is to judge, and has not judged yet."""
+        lacking = [(split, split.lacks(searches)) for split, searches in wishes]
+        searches = distinct(search for _, each in lacking for search in each)
+        return cls([split for split, each in lacking if each], searches, criterion)
+
+    def marks(self, side: TrainingSet | None = None) -> list[list[Marks | None]]:
+        """Searches x splits. `side` is their training side, if it is at hand."""
+        if not self.searches:
+            return []
+        side = side or self.splits[0].side()
+        if len(side.row_facts.classes) < 2:
+            return [[None] * len(self.splits) for _ in self.searches]
+        with one_thread():
+            folds = [split.fold(side, self.criterion) for split in self.splits]
+            return [list(self._judged(each, folds)) for each in progress.track(self.searches, len(self.searches))]
+
+    def record(self, marks: list[list[Marks | None]]) -> None:
+        for place, split in enumerate(self.splits):
+            split.add(self.searches, [each[place] for each in marks])
+
+    def _judged(self, search: Search, folds: list[Fold]) -> list[Marks]:
+        began = time.perf_counter()
+        tasks = progress.Tasks(2)
+        with tasks.next():
+            steps = list(steps_of(search, self.criterion, folds[0].train).values())
+        found = []
+        with tasks.rest():
+            keys: list[tuple[Hashable, int]] = []
+            extractors = [step.extractor for step in steps]
+            for batch in batches(folds, search.discriminants, extractors, [split.kept for split in self.splits]):
+                keys += [(steps[each].key, batch.discriminant) for each in batch.extractors]
+                pairs = zip(batch.losses, folds, strict=True)
+                found.append(([LossSums.of(each, fold.mass, fold.test.groups) for each, fold in pairs], batch.scores))
+                progress.reach(len(keys) / len(steps) / len(search.discriminants))
+        columns = {}
+        if self.splits[0].training.data.problem.target.staged:
+            columns = {step.key: tuple(step.extractor.columns) for step in steps}
+        return [
+            Marks(
+                keys=keys,
+                sums=LossSums.concatenated([sums[place] for sums, _ in found]),
+                rows=split.split[1][split.kept],
+                scores=[each for _, scores in found for each in scores[place]],
+                known=np.isin(fold.test.y[split.kept], fold.known),
+                columns=columns,
+                seconds=time.perf_counter() - began,
+            )
+            for place, (split, fold) in enumerate(zip(self.splits, folds, strict=True))
         ]
-        return dict(zip(keys, LossSums.added(aligned).estimates(), strict=True))
 
-    def held_out(self, key: CandidateKey) -> HeldOut | None:
-        if key not in self.estimates:
-            return None
-        scores = [fold.scores[places[key]] for fold, places in zip(self._folds, self._places, strict=True)]
-        rows = np.concatenate([fold.rows for fold in self._folds])
-        return HeldOut(rows, np.concatenate(scores, dtype=float), np.concatenate([fold.known for fold in self._folds]))
 
-    def choices(self, key: CandidateKey) -> list[FoldChoice]:
-        """In the order of the rows of `held_out`."""
-        return [FoldChoice(fold.train, fold.rows, fold.columns[key.search, key.step]) for fold in self._folds]
+def carry_out(assignments: Sequence[Assignment], jobs: int) -> None:
+    """Run some assignments, and leave what each found with its splits."""
+    assignments = [assignment for assignment in assignments if assignment.searches]
+    for assignment, marks in zip(
+        assignments, run_all(Assignment.marks, [(each,) for each in assignments], jobs), strict=True
+    ):
+        assignment.record(marks)

@@ -14,6 +14,7 @@ from fourfold.model.decision import Decision
 from fourfold.plugin.extractors import Subset
 from fourfold.plugin.tags import Tags
 from fourfold.selection.algorithm import Field
+from fourfold.selection.proposals import Proposals
 
 _SIZES = 1, 2, 3, 5, 8, 13, 20, 30, 59, 116, 227
 """The sizes of a long menu. Every bundled search visits them."""
@@ -55,18 +56,18 @@ class Everything:
 Request: TypeAlias = OfSize | WithinBudget | Everything
 
 
-def menu_of(field: Field) -> list[Request]:
+def menu_of(proposals: Proposals, data: DataView) -> list[Request]:
     """A few requests, from the cheapest up. No label has a say in which, since the outer folds will judge them."""
-    data = field.training.view
-    selects = all(isinstance(field.extractor(at), Subset) for at in range(len(field.keys)))
+    steps = [step for each in proposals.steps for step in each.values()]
+    selects = all(isinstance(step.extractor, Subset) for step in steps)
     if data.has("costs") and selects:
         requests: list[Request] = [WithinBudget(budget) for budget in _budgets(data)]
     else:
-        sizes = sorted({key.step for key in field.keys if isinstance(key.step, int)})
+        sizes = sorted({step.key for step in steps if isinstance(step.key, int)})
         if len(sizes) > _MOST_ROWS:
             sizes = [size for size in sizes if size in (sizes[0], *_SIZES, sizes[-1])]
         requests = [OfSize(size) for size in sizes if not selects or size < len(data.features)]
-    return [request for request in (*requests, Everything()) if request.answer(field) is not None]
+    return [*requests, Everything()]
 
 
 def _budgets(data: DataView) -> list[float]:

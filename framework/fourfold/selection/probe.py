@@ -14,7 +14,8 @@ from fourfold.plugin.capabilities import SuitsSomeTables
 from fourfold.plugin.tags import Tags
 from fourfold.selection.evaluator import exceeds
 from fourfold.selection.everything import All
-from fourfold.selection.judging import InnerSplit, judge
+from fourfold.selection.judgement import judge
+from fourfold.selection.judging import InnerSplit
 from fourfold.selection.pipeline import distinct
 from fourfold.selection.plan import Plan, Search
 from fourfold.selection.proposals import CandidateKey
@@ -39,12 +40,18 @@ def has_probes(plan: Plan) -> bool:
     return len({Tags.of(search.extraction).probe for search in plan.searches}) > 1
 
 
+def probe_of(plan: Plan) -> Search:
+    """Every discriminant of a plan, on all the features."""
+    discriminants = distinct(each for search in plan.searches for each in search.discriminants)
+    return Search(All(), plan.searches[0].feature_criterion, tuple(discriminants))
+
+
 def worth_running(plan: Plan, splits: Sequence[InnerSplit], jobs: int) -> Plan:
     """The plan without each costly search whose discriminants do worse than those of the other searches."""
-    discriminants = distinct(each for search in plan.searches for each in search.discriminants)
-    on_everything = Search(All(), plan.searches[0].feature_criterion, tuple(discriminants))
+    probe = probe_of(plan)
+    discriminants = probe.discriminants
     keys = [CandidateKey(0, "all", position) for position in range(len(discriminants))]
-    estimates = judge(Plan((on_everything,), plan.criterion), splits, keys, jobs).estimates
+    estimates = judge(Plan((probe,), plan.criterion), splits, jobs).estimates
     own = [estimates[key].loss if key in estimates else math.inf for key in keys]
     losses = [min(own[discriminants.index(each)] for each in search.discriminants) for search in plan.searches]
     costly = [Tags.of(search.extraction).probe for search in plan.searches]

@@ -3,13 +3,14 @@
 import math
 from collections.abc import Hashable
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import attrs
 
 from fourfold import progress
 from fourfold.data.view import DataView
 from fourfold.errors import FourfoldError, listing
-from fourfold.plugin.contracts import Discriminant, Step
+from fourfold.plugin.contracts import Discriminant, DiscriminantCriterion, Step
 from fourfold.plugin.extractors import Subset
 from fourfold.plugin.tags import Tags
 from fourfold.selection.plan import Plan, Search
@@ -46,13 +47,26 @@ class Proposals:
         return self.plan.searches[key.search].discriminants[key.discriminant]
 
 
+_proposed: WeakKeyDictionary[DataView, list[tuple[Search, dict[Hashable, Step]]]] = WeakKeyDictionary()
+
+
 def propose(plan: Plan, data: DataView) -> Proposals:
-    steps = tuple(_steps_of(search, data) for search in progress.track(plan.searches, len(plan.searches)))
+    searches = progress.track(plan.searches, len(plan.searches))
+    return Proposals(plan, tuple(steps_of(search, plan.criterion, data) for search in searches))
+
+
+def steps_of(search: Search, criterion: DiscriminantCriterion, data: DataView) -> dict[Hashable, Step]:
+    """A search's steps by their keys. They are kept for as long as the view is, and the search is not run again."""
+    known = _proposed.setdefault(data, [])
+    steps = next((steps for earlier, steps in known if earlier == search), None)
+    if steps is None:
+        steps = _steps_of(search, data)
+        known.append((search, steps))
     # Where prices are weighed against losses, and the size is open, measuring nothing may cost least.
-    widths = {step.extractor.width for each in steps for step in each.values()}
-    if "costs" in Tags.of(plan.criterion).needs and not data.required and len(widths) > 1:
-        steps[0]["nothing"] = Step("nothing", Subset(()))
-    return Proposals(plan, steps)
+    widths = {step.extractor.width for step in steps.values()}
+    if "costs" in Tags.of(criterion).needs and not data.required and len(widths) > 1:
+        return steps | {"nothing": Step("nothing", Subset(()))}
+    return steps
 
 
 def _steps_of(search: Search, data: DataView) -> dict[Hashable, Step]:

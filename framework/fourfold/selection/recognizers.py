@@ -8,7 +8,7 @@ import numpy as np
 
 from fourfold.arrays import Array
 from fourfold.data.gross_notes import gross_notes
-from fourfold.data.splits import Split, splits
+from fourfold.data.splits import Split, inner_splits, splits
 from fourfold.data.training import TrainingSet
 from fourfold.data.view import DataView
 from fourfold.errors import FourfoldError
@@ -23,7 +23,7 @@ from fourfold.plugin.extractors import Subset
 from fourfold.plugin.pen import EXACT
 from fourfold.plugin.tags import Tags
 from fourfold.selection.algorithm import Design
-from fourfold.selection.sampling import Sample
+from fourfold.selection.sampling import MOST_ROWS_IF_COSTLY, enough_rows, thinned
 from fourfold.selection.usage import Usage
 from fourfold.workers import one_thread
 
@@ -126,6 +126,6 @@ def _digits(recognizer: Recognizer, encoded: Array) -> int:
 def _splits_for_profile(data: DataView) -> list[Split]:
     """Three folds that keep groups whole, or else the rows themselves."""
     try:
-        return Sample.enough_of(data, 3).splits
+        return thinned(inner_splits(data, 3), enough_rows(data.y, MOST_ROWS_IF_COSTLY, data.seed))
     except FourfoldError:
         return splits(data, "train")

@@ -1,47 +1,100 @@
-"""The rows on which candidates are proposed and judged. For costly searches on a large table, they are a sample."""
+"""The inner folds of a design. On a large table, they hold a sample of its rows."""
 
 from functools import cached_property
 
 import attrs
 import numpy as np
 
-from fourfold.arrays import Indices
-from fourfold.data.splits import Resampling, Split, inner_splits
+from fourfold.arrays import Indices, Mask
+from fourfold.data.splits import Resampling, Split, inner_splits, splits_by_fold
+from fourfold.data.training import TrainingSet
 from fourfold.data.view import DataView
+from fourfold.selection.judging import InnerSplit
 
-MOST_ROWS = 20_000
+MOST_ROWS = 50_000
+MOST_ROWS_IF_COSTLY = 20_000
 _ROWS_OF_RAREST = 500
+_FEWEST_SHARED_FOLDS = 5
+"""With fewer, leaving out two folds at once would leave too few rows to learn from."""
 
 
 @attrs.frozen(eq=False, slots=False)
 class Sample:
-    """Some `rows` of `data`, or all of them."""
+    """The rows of a `training` set on which candidates are judged. If the searches are `costly`, there are fewer."""
 
-    data: DataView
+    training: TrainingSet
     cv: Resampling
-    rows: Indices | None = None
+    costly: bool
 
-    @classmethod
-    def enough_of(cls, data: DataView, cv: Resampling) -> "Sample":
-        """Enough random rows to tell candidates apart, on the rarest class too. Splits that are given need all."""
-        share = max(MOST_ROWS / len(data), _ROWS_OF_RAREST / np.bincount(data.y).min())
-        if share >= 1 or not isinstance(cv, int):
-            return cls(data, cv)
-        drawn = np.random.default_rng(data.seed).choice(len(data), round(share * len(data)), replace=False)
-        return cls(data, cv, np.sort(drawn))
+    def __getstate__(self) -> dict[str, object]:
+        """A worker gets what the splits have judged, and makes the views again."""
+        return {name: value for name, value in vars(self).items() if name != "searched"}
+
+    def release(self) -> None:
+        """Free the rows, the fits and the scores, once the design is done."""
+        for name in ("searched", "splits"):
+            vars(self).pop(name, None)
+        self.training.release()
+
+    @property
+    def takes_outer_folds(self) -> bool:
+        """Whether the inner folds are the other folds of the cross-validation that this training set is part of."""
+        folds = self.training.folds
+        return folds is not None and isinstance(self.cv, int) and _FEWEST_SHARED_FOLDS <= self.cv == folds.max() + 1
 
     @cached_property
-    def view(self) -> DataView:
-        return self.data if self.rows is None else self.data.training(self.rows)
+    def searched(self) -> DataView:
+        """The rows on which the final features are chosen."""
+        view = self.training.view
+        return view.training(np.flatnonzero(self._drawn)) if self.costly and self._drawn is not None else view
 
     @cached_property
-    def splits(self) -> list[Split]:
-        """The inner folds, as positions in `data`."""
-        splits = inner_splits(self.view, self.cv)
-        rows = self.rows
-        return splits if rows is None else [(rows[train], rows[test]) for train, test in splits]
+    def splits(self) -> list[InnerSplit]:
+        training = self.training
+        if self.takes_outer_folds:
+            assert training.folds is not None
+            splits = thinned(
+                splits_by_fold(training.folds[training.positions], training.row_facts.originals), self._drawn
+            )
+        else:
+            splits = thinned(inner_splits(training.view, self.cv), self._drawn)
+        return [InnerSplit(training, split, keeps_fits=self.costly) for split in splits]
+
+    @property
+    def seconds(self) -> float:
+        """How long the judging that has been done for it took."""
+        return sum(split.seconds for split in vars(self).get("splits", ()))
 
     @property
     def tests_on_itself(self) -> bool:
         """Whether the only split judges the rows that it trains on."""
-        return len(self.splits) == 1 and np.array_equal(*self.splits[0])
+        return len(self.splits) == 1 and np.array_equal(*self.splits[0].split)
+
+    @cached_property
+    def _drawn(self) -> Mask | None:
+        """Splits that are given need all the rows. Designs that share their folds share their sample too."""
+        if not isinstance(self.cv, int):
+            return None
+        data = self.training.data
+        most = MOST_ROWS_IF_COSTLY if self.costly else MOST_ROWS
+        if not self.takes_outer_folds:
+            return enough_rows(self.training.row_facts.y, most, data.seed)
+        drawn = enough_rows(data.y, most, data.seed)
+        return None if drawn is None else drawn[self.training.positions]
+
+
+def enough_rows(y: Indices, most: int, seed: int) -> Mask | None:
+    """Enough random rows to tell candidates apart, on the rarest class too. None if that takes them all."""
+    share = max(most / len(y), _ROWS_OF_RAREST / np.bincount(y).min())
+    if share >= 1:
+        return None
+    drawn = np.zeros(len(y), dtype=bool)
+    drawn[np.random.default_rng(seed).choice(len(y), round(share * len(y)), replace=False)] = True
+    return drawn
+
+
+def thinned(splits: list[Split], drawn: Mask | None) -> list[Split]:
+    if drawn is None:
+        return splits
+    sides = [(train[drawn[train]], test[drawn[test]]) for train, test in splits]
+    return [(train, test) for train, test in sides if len(train) and len(test)] or splits

@@ -13,9 +13,9 @@ from fourfold.plugin.contracts import DecisionRule, Discriminant, DiscriminantCr
 from fourfold.plugin.extractors import Subset, extracted
 from fourfold.plugin.rules import fitted
 from fourfold.plugin.tags import Tags
+from fourfold.selection.batches import batches
 from fourfold.selection.deciding import learn_decision
-from fourfold.selection.folds import Fold
-from fourfold.selection.judging import FoldChoice, HeldOut
+from fourfold.selection.judgement import FoldChoice, HeldOut
 from fourfold.selection.ladder import rung_sizes, rungs
 from fourfold.selection.stopping import Stopping
 from fourfold.workers import one_thread, run_all
@@ -78,11 +78,11 @@ class Staging:
 
 def _scores(staging: Staging, choice: FoldChoice, sizes: list[int]) -> Array:
     """Stages x held-out rows x classes."""
-    fold = Fold(staging.training.view, choice.train, choice.test, staging.criterion)
-    everyone: Indices = np.arange(len(choice.test))
+    fold = choice.split.fold(choice.split.side(), staging.criterion, choice.rows)
+    everyone: Indices = np.arange(len(choice.rows))
     scores = np.empty((len(sizes), len(everyone), len(fold.test.classes)))
     with one_thread():
         subsets = rungs(fold.train, choice.columns, staging.feature_criterion, sizes)
-        for batch in fold.batches([staging.discriminant], subsets, everyone):
-            scores[batch.extractors] = batch.scores
+        for batch in batches([fold], [staging.discriminant], subsets, [everyone]):
+            scores[batch.extractors] = batch.scores[0]
     return scores

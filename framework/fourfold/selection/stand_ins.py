@@ -67,7 +67,7 @@ class _Swaps:
         self._standardised = data.standardised()
         # Leaving one row out at a time would take hundreds of fits for each swap.
         splits = inner_splits(data, criterion.cv if isinstance(criterion.cv, int) else 5)
-        folds = (Fold(data, train, test, criterion) for train, test in splits)
+        folds = (Fold.of(data, train, test, criterion) for train, test in splits)
         self.folds = [fold for fold in folds if len(fold.train.classes) > 1]
         self._limit = -np.inf
         if self.folds:

@@ -30,7 +30,7 @@ from fourfold.plugin.contracts import (
 from fourfold.plugin.registry import SYSTEMS, registry
 from fourfold.plugin.tags import Tags
 from fourfold.plugin.text import inner_parts, one_part, parts_of, settings_of, text_of
-from fourfold.selection.algorithm import Design, design
+from fourfold.selection.algorithm import Design, design, sample_for
 from fourfold.selection.builtin import DEFAULT, FOR_OPERATING_POINTS, QUICK
 from fourfold.selection.everything import All
 from fourfold.selection.pipeline import Pipeline, distinct
@@ -362,7 +362,7 @@ class System:
 
     def design(self, training: TrainingSet, jobs: int = 1) -> Design:
         """Run the algorithm on some rows. The Design has every candidate, with its held-out scores."""
-        return design(self.plan, attrs.evolve(training, robust=self.robust), jobs)
+        return design(self.plan, sample_for(self.plan, attrs.evolve(training, robust=self.robust)), jobs)
 
     def recognizer(self, found: Design) -> Recognizer:
         """The Recognizer of the candidate that a Design picked."""

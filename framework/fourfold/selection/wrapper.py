@@ -93,7 +93,7 @@ class WrapperScorer:
 
     @cached_property
     def _folds(self) -> list[Fold]:
-        return [Fold(self._data, train, test, self._criterion) for train, test in self._splits]
+        return [Fold.of(self._data, train, test, self._criterion) for train, test in self._splits]
 
     @cached_property
     def _trials(self) -> list[Trial] | None:

@@ -29,6 +29,7 @@ class Benchmark:
     """`outcomes` has, for each entrant and split, a Trial, the reason for a failure, or None until it is run.
 
     A separate test table is the one split None. `keys` has the cache keys of the entrants that can be cached.
+    `folds` has, for each split, every row's fold in its repeat, if there are such folds.
     """
 
     data: Dataset
@@ -37,20 +38,22 @@ class Benchmark:
     splits: Sequence[Split | None]
     outcomes: dict[str, list[Trial | str | None]]
     keys: dict[str, list[str]]
+    folds: Sequence[Indices | None]
 
     @classmethod
     def of(cls, data: Dataset, validation: Validation, entrants: Entrants, store: Cache | None) -> "Benchmark":
         """With the refusals, and the trials that the cache holds, filled in."""
-        splits: Sequence[Split | None] = validation.splits(data) if validation.test is None else [None]
+        pairs = validation.splits(data) if validation.test is None else []
+        splits: Sequence[Split | None] = pairs or [None]
+        folds = validation.folds_of(data, pairs) or [None]
         tested = None if validation.test is None else _test_of(data, validation)
-        made = cls(
-            data, validation, entrants.named, splits, {name: [None] * len(splits) for name in entrants.named}, {}
-        )
+        outcomes: dict[str, list[Trial | str | None]] = {name: [None] * len(splits) for name in entrants.named}
+        made = cls(data, validation, entrants.named, splits, outcomes, {}, folds)
         too_slow = entrants.too_slow_for(data)
         split_keys = []
         if store:
             table_key = digest(store.data_key(data), tested)
-            split_keys = [digest(table_key, split) for split in splits]
+            split_keys = [digest(table_key, *each) for each in zip(splits, folds, strict=True)]
         for name, entrant in entrants.named.items():
             if name in too_slow:
                 made.outcomes[name] = [too_slow[name]] * len(splits)

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, Unpack
 import numpy as np
 
 from fourfold import progress
+from fourfold.arrays import Indices
 from fourfold.data.dataset import Dataset, as_dataset
 from fourfold.data.facts import Facts
 from fourfold.data.splits import Resampling, Split, check_resampling
@@ -184,7 +185,10 @@ def _run_each_system_alone(folds: Sequence[_Fold], store: Cache | None, jobs: in
 
 
 def _run_folds(folds: Sequence[_Fold], store: Cache | None, jobs: int, scheduler: str | None) -> None:
-    tasks = [(each.entrants[name], each.data, each.splits[split] or each.validation) for each, name, split in folds]
+    tasks = [
+        (each.entrants[name], each.data, each.splits[split] or each.validation, each.folds[split])
+        for each, name, split in folds
+    ]
     outcomes: Iterator[Trial | str]
     if scheduler:
         outcomes = run_on_cluster(_attempt, tasks, scheduler)
@@ -198,14 +202,16 @@ def _run_folds(folds: Sequence[_Fold], store: Cache | None, jobs: int, scheduler
             store.put(benchmark.keys[name][split], outcome)
 
 
-def _attempt(entrant: System | Estimator, data: Dataset, split: Split | Validation) -> Trial | str:
+def _attempt(
+    entrant: System | Estimator, data: Dataset, split: Split | Validation, folds: Indices | None
+) -> Trial | str:
     """A trial on one split or on a separate test table, or the reason why it failed."""
     try:
         if isinstance(entrant, System):
             return (
                 split.test_trials(entrant, data).picked
                 if isinstance(split, Validation)
-                else run_trial(entrant, data, *split)
+                else run_trial(entrant, data, *split, folds)
             )
         classes = len(data.classes)
         if isinstance(split, Validation):
