@@ -42,28 +42,34 @@ class Envelope:
     def fit(cls, numbers: Array, splits: list[Split]) -> "Envelope":
         reaches = []
         distances = []
+        by_number = np.ascontiguousarray(numbers.T)  # Sorting and summing are far quicker along this layout.
         for train, test in splits:
-            fold = cls._around(numbers[train])
-            reaches.append(fold.reaches(numbers[test]).max(axis=1))
-            distances.append(fold.distances(numbers[test]))
+            fold = cls._around(by_number.take(train, axis=1))
+            tested = by_number.take(test, axis=1).T
+            reaches.append(fold.reaches(tested).max(axis=1))
+            distances.append(fold.distances(tested))
+        reach, distance = np.quantile([np.concatenate(reaches), np.concatenate(distances)], _ORDINARY, axis=1).tolist()
         return attrs.evolve(  # type: ignore[misc]
-            cls._around(numbers),
-            most_reach=max(_LEAST_REACH, _ROOM * float(np.quantile(np.concatenate(reaches), _ORDINARY))),
-            most_distance=max(_LEAST_DISTANCE, _ROOM * float(np.quantile(np.concatenate(distances), _ORDINARY))),
+            cls._around(by_number),
+            most_reach=max(_LEAST_REACH, _ROOM * reach),
+            most_distance=max(_LEAST_DISTANCE, _ROOM * distance),
         )
 
     @classmethod
-    def _around(cls, numbers: Array) -> "Envelope":
-        sample = np.ma.masked_invalid(numbers[:: -(-len(numbers) // _MOST_ROWS)])
-        median = np.ma.median(sample, axis=0).filled(0)  # type: ignore[no-untyped-call]
-        below = np.nan_to_num(median - np.fmin.reduce(numbers))
-        above = np.nan_to_num(np.fmax.reduce(numbers) - median)
+    def _around(cls, by_number: Array) -> "Envelope":
+        """Of some rows, given as numbers x rows."""
+        sample = by_number[:, :: -(-by_number.shape[1] // _MOST_ROWS)]
+        median = _medians(sample)
+        below = np.fmax(median - np.fmin.reduce(by_number, axis=1), 0)
+        above = np.fmax(np.fmax.reduce(by_number, axis=1) - median, 0)
         # A side on which training hardly went anywhere borrows from the other. A constant tells nothing.
         least = np.where(below + above > 0, (below + above) / 4, np.inf)
-        filled = np.where(sample.mask, median, sample.data)[:, :_MOST_COMBINED]
-        mean = filled.mean(axis=0)
-        scale = 1 / np.where(np.ptp(filled, axis=0) > 0, np.maximum(filled.std(axis=0), 1e-300), np.inf)
-        Z = (filled - mean) * scale
+        filled = np.where(np.isnan(sample), median[:, None], sample)[:_MOST_COMBINED].T
+        mean = filled.sum(axis=0) / len(filled)
+        Z = filled - mean
+        spread = np.sqrt(np.einsum("ij,ij->j", Z, Z) / len(Z))
+        scale = 1 / np.where((filled != filled[0]).any(axis=0), np.maximum(spread, 1e-300), np.inf)
+        Z *= scale
         shrinkage = 0.01 + Z.shape[1] / len(Z) / 4
         precision = np.linalg.inv(Z.T @ Z / len(Z) + shrinkage * np.eye(Z.shape[1]))
         return cls(median, np.maximum(below, least), np.maximum(above, least), mean, scale, precision)
@@ -101,6 +107,14 @@ class Envelope:
             pull = Z[rows] @ self.precision[:, pattern]
             Z[np.ix_(rows, pattern)] = -np.linalg.solve(self.precision[np.ix_(pattern, pattern)], pull.T).T
         return Z
+
+
+def _medians(by_number: Array) -> Array:
+    """Each number's median over the rows that have it, or 0 if none does."""
+    ordered = np.sort(by_number, axis=1)  # Missing values sort last.
+    known = (ordered == ordered).sum(axis=1)
+    each = np.arange(len(ordered))
+    return np.where(known > 0, (ordered[each, (known - 1) // 2] + ordered[each, known // 2]) / 2, 0)
 
 
 def _by_kind(rows: Indices, kinds: Indices) -> list[Indices]:
