@@ -5,6 +5,7 @@ from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis
 from sklearn.model_selection import StratifiedKFold, cross_val_score
 
 import fourfold as ff
+from fourfold_fisher import Lda
 from tests.spies import Plain
 from tests.tables import blobs, singular
 
@@ -54,3 +55,36 @@ def test_the_leave_one_out_shortcut_equals_refitting(table, u, facts):
 def test_the_system_hands_it_the_first_discriminant_and_its_criterion():
     system = ff.System("forward", "wrapper", ["qda", "lda"], "brier(cv=3)")
     assert system.plan.searches[0].feature_criterion == ff.Wrapper("qda", "brier(cv=3)")
+
+
+def with_text(rows=150):
+    """Two numbers, then text of three levels, text with a rare level, and text that partly repeats the first."""
+    X, y = blobs(rows, 4)
+    colour = np.array(["red", "green", "blue"])[np.digitize(X[:, 2], np.quantile(X[:, 2], [0.3, 0.6]))]
+    soil = np.where(X[:, 3] > np.median(X[:, 3]), "clay", "sand")
+    soil[:2] = "peat"
+    warmth = np.where(colour == "red", "warm", "cool")
+    return [list(row) for row in zip(X[:, 0], X[:, 1], colour, soil, warmth, strict=True)], y
+
+
+@pytest.mark.parametrize("u", ["lda", "qda", "gaussian(0.5, 0.1)"])
+@pytest.mark.parametrize(
+    ("a", "facts"), [("error", {}), ("brier", {"priors": [1, 2, 5]}), ("error", {"loss": "balanced"})]
+)
+def test_sets_with_text_features_score_as_when_refitted(u, a, facts):
+    data = ff.Dataset(*with_text(), **facts)
+    fast, plain = ff.Wrapper(u, a).bind(data.view), ff.Wrapper(Plain(u), a).bind(data.view)
+    for features in ([2], [3], [0, 3], [2, 4], [1, 3, 4], [0, 1, 2, 3, 4]):
+        columns = data.space.columns_of(features)
+        assert fast.score(columns) == pytest.approx(plain.score(columns), abs=1e-5)
+
+
+@pytest.mark.parametrize("search", ["forward", "backward"])
+def test_a_search_among_text_features_fits_only_the_final_rule(search, monkeypatch):
+    data = ff.Dataset(*with_text(), ignore=[4])
+    expected = ff.System(f"{search}(size=2)", "wrapper", Plain("lda")).fit(data).support
+    fits = []
+    fit = Lda.fit
+    monkeypatch.setattr(Lda, "fit", lambda self, rows: fits.append(len(rows)) or fit(self, rows))
+    assert ff.System(f"{search}(size=2)", "wrapper", "lda").fit(data).support == expected
+    assert fits == [150]

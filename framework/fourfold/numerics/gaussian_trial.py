@@ -1,12 +1,15 @@
-"""A Gaussian rule on one fold, tried with every one-column change at once."""
+"""A Gaussian rule on one fold, tried with every one-column change at once, or with any one set of columns."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
 from fourfold.arrays import Array, Indices, Mask
 from fourfold.numerics.covariances import Covariances
+
+_MOST_COLUMNS = 500
+"""Past this, the plain rule's blocked factorisation is quicker than the compiled loop."""
 
 
 class GaussianTrial:
@@ -43,6 +46,24 @@ class GaussianTrial:
             return found.ravel(), exact
 
         return summed
+
+    def subset(self, columns: Indices) -> Array | Indices | None:
+        """The decisions, or the scores if it is soft. It is None where the plain rule might give others."""
+        from fourfold.numerics.gaussian_subset import decisions, log_densities
+
+        if len(columns) >= self._covariances.moments.rows or len(columns) > _MOST_COLUMNS:
+            return None
+        matrices = np.ascontiguousarray(self._covariances.block(columns))
+        scores = log_densities(matrices, self._means, self._log_priors, self._cases, columns)
+        decided, clear = decisions(scores)
+        if not clear:
+            return None
+        return scores.T if self._soft else decided
+
+    @cached_property
+    def _cases(self) -> Array:
+        """The standardised test rows, as columns x rows."""
+        return np.ascontiguousarray(np.hstack(list(self._tiles))[:, : self._rows])
 
     def _run(
         self, payoffs: Array, wanted: int, columns: Indices, candidates: Indices, adding: bool

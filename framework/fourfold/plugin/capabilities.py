@@ -257,6 +257,7 @@ class FitsPrefixes(Protocol):
         """
 
 
+@runtime_checkable
 class Trial(Protocol):
     """Decides some held-out rows under every change of one column.
 
@@ -306,6 +307,28 @@ class SumsPayoffs(Protocol):
 
 
 @runtime_checkable
+class TriesSubsets(Protocol):
+    """Decides some held-out rows on any one set of columns. It may be a Trial too, or stand in for one.
+
+    Example:
+        >>> import numpy as np
+        >>> import fourfold as ff
+        >>> from fourfold_fisher import Lda
+        >>> data = ff.read_table("sample:iris").view
+        >>> decisions = Lda().trial(data, data.X, soft=False).subset(np.array([0, 2]))
+        >>> int((decisions == data.y).sum())
+        145
+    """
+
+    def subset(self, columns: Indices) -> Array | Indices | None:
+        """Each row's decision, or its scores if the trial is soft; or None if they would not be exact.
+
+        Args:
+            columns: One or more columns.
+        """
+
+
+@runtime_checkable
 class RunsTrials(Protocol):
     """A discriminant that can serve a wrapper search without being fitted for each subset.
 
@@ -317,7 +340,7 @@ class RunsTrials(Protocol):
         True
     """
 
-    def trial(self, data: DataView, X: Array, soft: bool) -> Trial | None:
+    def trial(self, data: DataView, X: Array, soft: bool) -> Trial | TriesSubsets | None:
         """A Trial that learns from `data` and decides `X`. It is `soft` if log probabilities are wanted.
 
         Args:

@@ -14,6 +14,7 @@ from fourfold.plugin.contracts import Discriminant, DiscriminantCriterion, Extra
 from fourfold.plugin.tags import Tags
 
 BatchScores: TypeAlias = Callable[[Sequence[int], Indices], Array | None]
+AnyTrial: TypeAlias = can.Trial | can.TriesSubsets
 
 
 @attrs.frozen
@@ -61,7 +62,7 @@ class DiscriminantPaths:
     soft: bool
     decisions_suffice: bool
     prefixes: Callable[[DataView], can.PrefixScores | None] | None = None
-    trial: Callable[[DataView, Array, bool], can.Trial | None] | None = None
+    trial: Callable[[DataView, Array, bool], AnyTrial | None] | None = None
     leave_one_out: Callable[[DataView], Array | None] | None = None
 
     @classmethod
@@ -85,6 +86,18 @@ def totals_of(trials: Sequence[can.Trial], payoffs: Sequence[Array]) -> list[can
         trial.totals(each) for trial, each in zip(trials, payoffs, strict=True) if isinstance(trial, can.SumsPayoffs)
     ]
     return totals if len(totals) == len(trials) else None
+
+
+def steps_of(trials: Sequence[AnyTrial | None]) -> list[can.Trial] | None:
+    """The trials, if they can all try every change of one column at once."""
+    able = [trial for trial in trials if isinstance(trial, can.Trial)]
+    return able if len(able) == len(trials) else None
+
+
+def subsets_of(trials: Sequence[AnyTrial | None]) -> list[can.TriesSubsets] | None:
+    """The trials, if they can all decide on any set of columns."""
+    able = [trial for trial in trials if isinstance(trial, can.TriesSubsets)]
+    return able if len(able) == len(trials) else None
 
 
 def leading(extractors: Sequence[Extractor], widest: int) -> list[int]:

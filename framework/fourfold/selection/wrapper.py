@@ -13,11 +13,11 @@ from fourfold.data.splits import inner_splits
 from fourfold.data.view import DataView
 from fourfold.errors import FourfoldError
 from fourfold.model.decision import Decision
-from fourfold.plugin.capabilities import Totals, Trial
+from fourfold.plugin.capabilities import Totals, Trial, TriesSubsets
 from fourfold.plugin.contracts import Discriminant, DiscriminantCriterion
 from fourfold.plugin.extractors import Subset
 from fourfold.plugin.outcome import Outcome
-from fourfold.selection.fast_paths import DiscriminantPaths, totals_of
+from fourfold.selection.fast_paths import AnyTrial, DiscriminantPaths, steps_of, subsets_of, totals_of
 from fourfold.selection.folds import Fold, judged
 from fourfold.selection.usage import mean_price
 
@@ -82,7 +82,14 @@ class WrapperScorer:
         subset = Subset(tuple(columns))
         outcome = self._left_out(columns)
         if outcome is None:
-            outcome = Outcome.joined([fold.outcome(self._discriminant, subset) for fold in self._folds])
+            answers = self._tried(columns)
+            if all(each is not None for each in answers) and self._payoffs is not None:
+                return self._paid(self._payoffs, cast(list[Indices], answers))
+            outcomes = [
+                fold.outcome(self._discriminant, subset) if each is None else self._outcome(fold, each[None])
+                for fold, each in zip(self._folds, answers, strict=True)
+            ]
+            outcome = Outcome.joined(outcomes)
         return float(self._scores(outcome.priced([mean_price(self._discriminant, subset, self._data)]))[0])
 
     def additions(self, columns: Sequence[int], candidates: Indices) -> Array | None:
@@ -96,23 +103,54 @@ class WrapperScorer:
         return [Fold.of(self._data, train, test, self._criterion) for train, test in self._splits]
 
     @cached_property
-    def _trials(self) -> list[Trial] | None:
-        """A trial for each fold, if the discriminant has one for them all."""
+    def _offered(self) -> list[AnyTrial | None] | None:
+        """The discriminant's trial for each fold, if trials can serve."""
         if self._paths.trial is None or self._by_row or any(len(fold.train.classes) < 2 for fold in self._folds):
             return None
-        offered = [self._paths.trial(fold.train, fold.test.X, self._paths.soft) for fold in self._folds]
-        trials = [trial for trial in offered if trial is not None]
-        return trials if len(trials) == len(offered) else None
+        return [self._paths.trial(fold.train, fold.test.X, self._paths.soft) for fold in self._folds]
 
     @cached_property
-    def _totals(self) -> list[Totals] | None:
-        """If a row's loss follows from its own decision, each fold can add up its share of the score as it decides."""
-        if self._trials is None or not self._paths.decisions_suffice or self._data.has("costs"):
+    def _trials(self) -> list[Trial] | None:
+        return None if self._offered is None else steps_of(self._offered)
+
+    @cached_property
+    def _subset_trials(self) -> list[TriesSubsets] | None:
+        return None if self._offered is None else subsets_of(self._offered)
+
+    @cached_property
+    def _payoffs(self) -> list[Array] | None:
+        """If a row's loss follows from its own decision: what each adds to the score, as a fold's classes x rows."""
+        if not self._paths.decisions_suffice or self._data.has("costs"):
             return None
         every_decision = np.arange(len(self._data.classes))[:, None].repeat(len(self._tested), axis=1)
         payoffs = judged(self._criterion, Outcome(every_decision), self._tested) * self._shares
         pieces = np.split(payoffs, np.cumsum([len(fold.test) for fold in self._folds[:-1]]), axis=1)
-        return totals_of(self._trials, [piece[fold.known] for fold, piece in zip(self._folds, pieces, strict=True)])
+        return [piece[fold.known] for fold, piece in zip(self._folds, pieces, strict=True)]
+
+    @cached_property
+    def _totals(self) -> list[Totals] | None:
+        """For each fold, what adds up its share of the score as it decides."""
+        if self._trials is None or self._payoffs is None:
+            return None
+        return totals_of(self._trials, self._payoffs)
+
+    def _tried(self, columns: Sequence[int]) -> list[Array | Indices | None]:
+        """What each fold's trial answers on some columns, or None for a fold that must be fitted."""
+        if self._subset_trials is None or not len(columns):
+            return [None] * len(self._folds)
+        chosen = np.array(columns, dtype=np.intp)
+        return [trial.subset(chosen) for trial in self._subset_trials]
+
+    @staticmethod
+    def _paid(payoffs: list[Array], decisions: list[Indices]) -> float:
+        paid = [table[decided, np.arange(len(decided))] for table, decided in zip(payoffs, decisions, strict=True)]
+        return float(np.concatenate(paid).sum())
+
+    def _outcome(self, fold: Fold, answers: Array | Indices) -> Outcome:
+        """From what a trial answers for some candidates."""
+        if self._paths.soft:
+            return fold.in_all_classes(fold.decision.on_scores(cast(Array, answers), soft=True))
+        return fold.in_all_classes(Outcome(cast(Indices, answers)))
 
     def _left_out(self, columns: Sequence[int]) -> Outcome | None:
         """Leave-one-out by the discriminant's shortcut, where it has one."""
@@ -151,11 +189,7 @@ class WrapperScorer:
             answers, sound = trial.changes(chosen, candidates, adding)
             exact &= sound
             answers[~sound] = 0
-            if self._paths.soft:
-                outcome = fold.decision.on_scores(cast(Array, answers), soft=True)
-            else:
-                outcome = Outcome(cast(Indices, answers))
-            outcomes.append(fold.in_all_classes(outcome))
+            outcomes.append(self._outcome(fold, answers))
         outcome = Outcome.joined(outcomes)
         if self._data.has("costs"):
             changed = [Subset(tuple({*chosen.tolist()} ^ {each})) for each in candidates.tolist()]

@@ -61,7 +61,8 @@ def prefixes(subject: Subject) -> None:
 
 
 def trial(subject: Subject) -> None:
-    """`trial(...).changes` must decide as a rule fitted to each changed set does, or mark that candidate inexact."""
+    """`trial(...).changes` must decide as a rule fitted to each changed set does, or mark that candidate inexact.
+    Its `subset` must do so too, or return None."""
     part = subject.part
     if not isinstance(part, can.RunsTrials):
         return
@@ -69,8 +70,23 @@ def trial(subject: Subject) -> None:
         train = data.training(np.arange(len(data) // 4, len(data)))
         X = data.X[: len(data) // 4]
         for soft in {False, subject.offers("probabilities")}:
-            if (tried := part.trial(train, X, soft)) is not None:
+            tried = part.trial(train, X, soft)
+            able = tried is None or isinstance(tried, can.Trial | can.TriesSubsets)
+            expect(able, "Its trial has neither `changes` nor `subset`.")
+            if isinstance(tried, can.Trial):
                 _check_trial(subject, tried, train, X, soft, trait)
+            if isinstance(tried, can.TriesSubsets):
+                _check_subsets(subject, tried, train, X, soft, trait)
+
+
+def _check_subsets(
+    subject: Subject, tried: can.TriesSubsets, train: DataView, X: Array, soft: bool, trait: str
+) -> None:
+    for columns in ([1], [2, 0], [0, 1, 3], list(range(len(train.column_names)))):
+        if (answer := tried.subset(np.array(columns, dtype=np.intp))) is not None:
+            expected = _scores(subject.fit(train.select(columns)), X[:, columns])
+            same = _agree(subject, np.asarray(answer), expected) if soft else _is_best(answer, expected)
+            expect(same, f"On {trait}, its subset decides differently on the columns {columns}.")
 
 
 def _check_trial(subject: Subject, tried: can.Trial, train: DataView, X: Array, soft: bool, trait: str) -> None:
