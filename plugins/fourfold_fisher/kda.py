@@ -10,7 +10,8 @@ from fourfold_fisher.calibration import calibrated
 from fourfold_fisher.holding_out import HoldingOut
 from fourfold_fisher.kernel_ridge import Decomposition, Regression
 from fourfold_fisher.kernel_rule import KernelRule
-from fourfold_fisher.kernels import GaussianKernel, Kernel, PolynomialKernel
+from fourfold_fisher.kernel_trial import Decomposer, KernelTrial, exactly
+from fourfold_fisher.kernels import GaussianKernel, Kernel, PolynomialKernel, median_distance
 from fourfold_fisher.laplace import LaplaceRule, fit_laplace
 from fourfold_fisher.narrow import mended
 
@@ -89,7 +90,13 @@ class Kda:
             )
         return self.fit_regression(data)[0]
 
-    def fit_regression(self, data: DataView) -> tuple[KernelRule, Regression]:
+    def trial(self, data: DataView, X: Array, soft: bool) -> KernelTrial | None:
+        if self.kernel != "gaussian":
+            return None
+        ridge = None if self.ridge is None else min(_listed(self.ridge))
+        return KernelTrial(self.fit_regression, ridge, self.landmarks, data, X, soft)
+
+    def fit_regression(self, data: DataView, decomposed: Decomposer = exactly) -> tuple[KernelRule, Regression]:
         """The rule of any kernel but Laplace's, and the regression that it solves."""
         origin = np.zeros(len(data.column_names))
         scale = np.ones(len(data.column_names))
@@ -106,10 +113,11 @@ class Kda:
         least = np.inf
         truth = Y[held]
         mass = data.mass[held]
-        for decomposition in regression.decomposed(kernels):
+        cell_mass = np.repeat(mass, len(data.classes))
+        for decomposition in decomposed(regression, kernels, origin, scale):
             ridges = self._ridges(decomposition)
             outputs = holding.outputs(decomposition, ridges)
-            for place, error in enumerate(np.square(outputs - truth).sum(axis=2) @ mass):
+            for place, error in enumerate(np.square(outputs - truth).reshape(len(ridges), -1) @ cell_mass):
                 if best is None or error < least * (1 - 1e-7):
                     best = (decomposition, float(ridges[place]), outputs[place])
                     least = error
@@ -145,9 +153,7 @@ class Kda:
             return [PolynomialKernel(each, float(self.constant)) for each in _listed(degrees)]
         if self.sigma is not None:
             return [GaussianKernel(float(each)) for each in _listed(self.sigma)]
-        squares = GaussianKernel.base(points, points)
-        apart = squares[squares > 1e-12 * squares.max()]  # Coarse columns make most rows coincide.
-        median = float(np.sqrt(np.median(apart))) if len(apart) else 1.0
+        median = median_distance(points)
         return [GaussianKernel(each * median) for each in _WIDTHS]
 
     def _ridges(self, decomposition: Decomposition) -> Array:

@@ -9,7 +9,9 @@ from fourfold import Array, Indices
 from fourfold_fisher.kernels import Kernel
 
 _BLOCK_CELLS = 1 << 21
-_ROUNDING = 1e-14
+ROUNDING = 1e-14
+DEPENDENT = 1e-13
+"""A landmark is dropped if the others leave less than this share of the largest kernel."""
 
 
 def kernel_blocks(kernel: Kernel, X: Array, landmarks: Array) -> Iterator[tuple[slice, Array]]:
@@ -134,7 +136,7 @@ class Whole(Decomposition):
         roots = np.sqrt(regression.weights)
         workspace = 64 * len(matrix)
         mean = shares @ matrix
-        rounding = _ROUNDING * float(regression.weights @ matrix.diagonal())
+        rounding = ROUNDING * float(regression.weights @ matrix.diagonal())
         matrix -= mean
         matrix -= (mean - mean @ shares)[:, None]
         weighted = bool((roots != 1).any())
@@ -185,7 +187,7 @@ class Nystrom(Decomposition):
     def of(cls, regression: Regression, kernel: Kernel, matrix: Array) -> "Nystrom":
         from scipy.linalg import eigh, lapack, solve_triangular
 
-        lower, order, rank, _ = lapack.dpstrf(matrix, tol=1e-13 * matrix.diagonal().max(), lower=1)
+        lower, order, rank, _ = lapack.dpstrf(matrix, tol=DEPENDENT * matrix.diagonal().max(), lower=1)
         lower = np.asfortranarray(lower[:rank, :rank]) if rank else np.ones((1, 1))
         kept = order[: len(lower)] - 1
         landmarks = regression.X[regression.landmarks[kept]]
@@ -205,7 +207,7 @@ class Nystrom(Decomposition):
         shift = solve_triangular(lower, mean, lower=True, check_finite=False)
         values, vectors = eigh(gram - (roots @ roots) * np.outer(shift, shift), check_finite=False, driver="evd")
         lift = solve_triangular(lower, vectors, lower=True, trans="T", check_finite=False)
-        least = _ROUNDING * float(regression.weights.sum() * matrix.diagonal().mean()) or 1.0
+        least = ROUNDING * float(regression.weights.sum() * matrix.diagonal().mean()) or 1.0
         return cls(regression, kernel, landmarks, origin + mean, lift, vectors.T @ cross, np.maximum(values, 0), least)
 
     def _solved(self, ridge: float, right: Array) -> Array:
@@ -214,10 +216,18 @@ class Nystrom(Decomposition):
     def _remainders(self, groups: Indices, ridges: Array) -> tuple[Array, Iterable[Array]]:
         regression = self.regression
         rows = groups.ravel()
-        blocks = kernel_blocks(self.kernel, regression.X[rows], self.landmarks)
-        basis = np.concatenate([(block - self.mean_kernel) @ self.lift for _, block in blocks])
-        basis *= np.sqrt(regression.weights[rows, None])
+        basis = self._basis(rows)
         residuals = regression.targets[rows] - self._fitted(basis, ridges)
+        if groups.shape[1] == 1:
+            leverages = (1 / (self.diagonal + ridges[:, None])) @ np.square(basis).T
+            return residuals, 1 - regression.shares[rows] - leverages
         roots = np.sqrt(regression.shares[groups])
         centring = np.eye(groups.shape[1]) - roots[:, :, None] * roots[:, None, :]
         return residuals, (centring - self._blocks(basis, ridge, groups) for ridge in ridges)
+
+    def _basis(self, rows: Indices) -> Array:
+        """The centred features of some rows along the eigenvectors, times the roots of their weights."""
+        blocks = kernel_blocks(self.kernel, self.regression.X[rows], self.landmarks)
+        basis: Array = np.concatenate([(block - self.mean_kernel) @ self.lift for _, block in blocks])
+        basis *= np.sqrt(self.regression.weights[rows, None])
+        return basis

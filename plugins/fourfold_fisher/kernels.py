@@ -6,6 +6,9 @@ import numpy as np
 
 from fourfold import Array, Pen, record
 
+_FEW_COLUMNS = 16
+"""On more columns than this, a matrix product gives the distances sooner than a loop over the pairs."""
+
 
 @record("fourfold_fisher.GaussianKernel")
 class GaussianKernel:
@@ -60,3 +63,23 @@ class PolynomialKernel:
 
 
 Kernel = GaussianKernel | PolynomialKernel
+
+
+def median_distance(points: Array) -> float:
+    """Between two points that differ, since coarse columns make most rows coincide. It is 1 if none do."""
+    from scipy.spatial.distance import pdist
+
+    squares: Array
+    if points.shape[1] <= _FEW_COLUMNS:
+        squares = pdist(points, "sqeuclidean")
+    else:
+        squares = GaussianKernel.base(points, points).ravel()
+    together = np.count_nonzero(squares <= 1e-12 * squares.max(initial=0))
+    apart = len(squares) - together
+    if not apart:
+        return 1.0
+    middle = together + apart // 2
+    squares.partition(middle)
+    upper = squares[middle]
+    lower = upper if apart % 2 else squares[:middle].max()
+    return float(np.sqrt((lower + upper) / 2))

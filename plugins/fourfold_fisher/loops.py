@@ -1,8 +1,8 @@
-"""The compiled loop of `kda`. Importing this loads numba."""
+"""The compiled loops of `kda`. Importing this loads numba."""
 
 import numpy as np
 
-from fourfold import Array
+from fourfold import Array, Indices, Mask
 from fourfold.numerics.compiling import compiled
 
 
@@ -21,3 +21,41 @@ def tridiagonal_forms(diagonal: Array, beside: Array, vectors: Array) -> Array:
             solved[each] = vectors[place, each] - carried * solved[each]
             sums[each] += solved[each] * solved[each] * share
     return sums
+
+
+@compiled
+def gaussian_factor(points: Array, eligible: Mask, sigma: float, tolerance: float, most: int) -> tuple[Array, Indices]:
+    """F, with F'F within a tolerance of the Gaussian kernel among the eligible points, and the pivots that gave it.
+
+    `points` is columns x points. This is Cholesky's method with pivoting, which needs the kernel only at the pivots.
+    It gives up, and returns no pivots, once it seems that more than `most` of them would be needed.
+    """
+    count = points.shape[1]
+    factor = np.empty((most, count))
+    pivots = np.empty(most, np.intp)
+    left = np.where(eligible, 1.0, 0.0)
+    squares = np.empty(count)
+    explained = np.zeros(count)
+    for rank in range(most):
+        pivot = np.argmax(left)
+        largest = left[pivot]
+        if largest <= tolerance:
+            return factor[:rank], pivots[:rank]
+        if 4 * rank > most and largest > tolerance ** (rank / most):
+            break
+        squares[:] = 0
+        for column in range(len(points)):
+            centre = points[column, pivot]
+            for each in range(count):
+                squares[each] += (points[column, each] - centre) ** 2
+        if rank:
+            np.dot(factor[:rank, pivot].copy(), factor[:rank], explained)
+        share = 1 / np.sqrt(largest)
+        rate = -0.5 / sigma**2
+        for each in range(count):
+            value = (np.exp(max(rate * squares[each], -100.0)) - explained[each]) * share
+            factor[rank, each] = value
+            left[each] -= value * value
+        left[pivot] = 0
+        pivots[rank] = pivot
+    return factor[:0], pivots[:0]
