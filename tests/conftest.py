@@ -88,6 +88,7 @@ def command(tmp_path, monkeypatch, capsys):
         return Ran(end.value.code, *capsys.readouterr())
 
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")  # Whether workers start would depend on the speed of the machine.
     monkeypatch.setattr(signal, "signal", lambda *_: None)
     return run
 

@@ -1,53 +1,85 @@
-"""How far the work has got, as one fraction that nested loops refine, and an early word if it will be long."""
+"""How far the work has got, as one fraction that nested loops refine, and a word if it will be long."""
 
-import threading
 import time
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, TypeAlias, TypeVar
 
 import attrs
 
+from fourfold import pace
 from fourfold.errors import FourfoldWarning
+from fourfold.pace import Clock, Moment, Pace
 
 T = TypeVar("T")
+Advice: TypeAlias = Callable[[Mapping[str, float]], str]
+"""From the seconds that each part has taken to what would make the work quicker."""
 
 LONG = 120.0
 """Work that will take more seconds than this says so."""
-SETTLED = 2.0
-"""The rate is measured over this many seconds."""
-_ADVICE = "Fewer folds or repeats, a set size, or a quicker search and discriminant would take less time."
 
 
-class _Mark(NamedTuple):
-    """A moment, and the fraction that was done by then."""
+class Status(NamedTuple):
+    """The fraction `done` of the current `stage`, and the seconds `left` of it once they can be estimated.
 
-    time: float
+    The main work is the stage None.
+    """
+
     done: float
+    left: float | None
+    stage: str | None
 
 
-class _Piece(NamedTuple):
-    """The piece of work in hand: when it began, how much was done before it, and its share of the whole."""
+class Cost(NamedTuple):
+    """The `seconds` that a task took in another process, if they could be measured, and those of its `parts`."""
 
-    began: float
-    done: float
-    share: float
+    seconds: float | None
+    parts: dict[str, float]
+
+
+def slow_part(parts: Mapping[str, float]) -> str:
+    """A sentence on the part that has taken more time than all the others together, if there is one."""
+    for part, seconds in parts.items():
+        if seconds > sum(parts.values()) / 2:
+            return f"Most of the time goes to {part}."
+    return ""
 
 
 @attrs.define
 class _Watch:
-    """The current task fills the stretch from `start`, of this `width`. The rate is measured `since` a mark."""
+    """The current task fills the stretch from `start`, of this `width`.
 
-    show: Callable[[float], None]
+    `speedup` gives how many times as fast as one core the rest will go. `told` is the last estimate that was given.
+    `parts` has the seconds of each part, and `in_hand` the one that is running, with the moment since when.
+    """
+
+    show: Callable[[Status], None]
     tell: Callable[[str], None]
+    clock: Clock
+    pace: Pace
     start: float = 0.0
     width: float = 1.0
-    since: _Mark | None = None
+    stage: str | None = None
     told: float = LONG / 4
-    piece: _Piece | None = None
-    warmed_up: bool = False
+    advice: Advice = slow_part
+    speedup: Callable[[], float] = lambda: 1.0
+    parts: defaultdict[str, float] = attrs.Factory(lambda: defaultdict(float))
+    in_hand: tuple[str, Moment] | None = None
+
+    def turn_to(self, part: str | None) -> None:
+        """Charge the time so far to the part in hand, and go on with another."""
+        now = Moment.now(self.clock)
+        if self.in_hand is not None:
+            name, since = self.in_hand
+            self.parts[name] += now.since(since) or 0.0
+        self.in_hand = None if part is None else (part, now)
+
+    @property
+    def part(self) -> str | None:
+        return None if self.in_hand is None else self.in_hand[0]
 
 
 _watch: ContextVar[_Watch | None] = ContextVar("watch", default=None)
@@ -55,10 +87,12 @@ _watch: ContextVar[_Watch | None] = ContextVar("watch", default=None)
 
 @contextmanager
 def watching(
-    show: Callable[[float], None] = lambda fraction: None, tell: Callable[[str], None] = lambda news: None
+    show: Callable[[Status], None] = lambda status: None,
+    tell: Callable[[str], None] = lambda news: None,
+    clock: Clock = time.monotonic,
 ) -> Iterator[None]:
-    """Follow the work inside, unless it is followed already. `show` gets the fraction done, and `tell` any news."""
-    token = _watch.set(_watch.get() or _Watch(show, tell))
+    """Follow the work inside, unless it is followed already. `show` gets its status, and `tell` any news."""
+    token = _watch.set(_watch.get() or _Watch(show, tell, clock, Pace(clock)))
     try:
         yield
     finally:
@@ -75,7 +109,6 @@ def _stretch(start: float, width: float) -> Iterator[None]:
     outer = watch.start, watch.width
     watch.start += start * watch.width
     watch.width *= width
-    watch.piece = _Piece(time.monotonic(), watch.start, watch.width)
     try:
         yield
         reach(1)
@@ -104,11 +137,23 @@ def quietly() -> Iterator[None]:
 
 
 @contextmanager
-def afterwards() -> Iterator[None]:
-    """The work inside was not foreseen. The bar starts again for it."""
-    with _stretch(0, 1):
-        pause()
+def afterwards(stage: str) -> Iterator[None]:
+    """The work inside was not foreseen. The bar and the estimate start again for it, under the name of this stage."""
+    if (watch := _watch.get()) is None:
         yield
+        return
+    if watch.width < 1:  # It is a step of some larger work, whose bar goes on.
+        with _stretch(0, 1):
+            yield
+        return
+    outer = watch.stage, watch.pace
+    watch.stage = stage
+    watch.pace = Pace(watch.clock)
+    watch.show(Status(0.0, None, stage))
+    try:
+        yield
+    finally:
+        watch.stage, watch.pace = outer
 
 
 class Tasks:
@@ -139,71 +184,82 @@ def track(items: Iterable[T], count: int) -> Iterator[T]:
             yield next(remaining)
 
 
-def reach(fraction: float, ahead: float = 1.0) -> None:
-    """The current task has got this far, and its next piece is the share `ahead` of it."""
+def reach(fraction: float) -> None:
+    """The current task has finished this fraction of its work."""
     if (watch := _watch.get()) is None:
         return
-    now = time.monotonic()
     done = watch.start + min(fraction, 1) * watch.width
-    went_back = watch.piece is not None and done < watch.piece.done - 1e-9
-    watch.piece = _Piece(now, done, ahead * watch.width)
-    watch.show(done)
-    if watch.since is None or went_back:
-        watch.since = _Mark(now, done)
-    elif now - watch.since.time > SETTLED and done > watch.since.done:
-        left = (now - watch.since.time) / (done - watch.since.done) * (1 - done)
-        if not watch.warmed_up:  # The first stretch includes loading libraries, so the rate is measured again.
-            watch.warmed_up = True
-            watch.since = _Mark(now, done)
-        elif left > 4 * watch.told:
-            watch.told = left
-            message = f"At this rate the work will take about {duration(left)}. {_ADVICE}"
-            warnings.warn(message, FourfoldWarning, stacklevel=2)
+    watch.pace.reach(done)
+    if (left := watch.pace.left()) is not None:
+        left /= watch.speedup()
+    watch.show(Status(done, left, watch.stage))
+    if left is not None and left > 4 * watch.told:
+        watch.told = left
+        watch.turn_to(watch.part)
+        message = f"At this rate the work will take about {duration(left)} more. {watch.advice(watch.parts)}"
+        warnings.warn(message.strip(), FourfoldWarning, stacklevel=2)
+
+
+def rough_seconds_left() -> float | None:
+    """What one core would need for the rest of the watched work, as soon as anything can be said."""
+    watch = _watch.get()
+    return None if watch is None else watch.pace.rough_left()
+
+
+def expect_speedup(speedup: Callable[[], float]) -> None:
+    """The rest of the work will go this many times as fast as on one core."""
+    if watch := _watch.get():
+        watch.speedup = speedup
+
+
+def advise(advice: Advice) -> None:
+    """If the work turns out to be long, this says why."""
+    if watch := _watch.get():
+        watch.advice = advice
 
 
 @contextmanager
-def minding() -> Iterator[None]:
-    """Keep an eye on the watched work from another thread, in case one piece of it is slow and reports nothing."""
-    watch = _watch.get()
-    finished = threading.Event()
-
-    def mind() -> None:
-        while watch is not None and not finished.wait(0.5):
-            _tell_if_slow(watch)
-
-    thread = threading.Thread(target=mind, daemon=True)
-    thread.start()
+def spent_on(part: str) -> Iterator[None]:
+    """The time inside is that of this part, in the words that advice would use for it."""
+    if (watch := _watch.get()) is None:
+        yield
+        return
+    outer = watch.part
+    watch.turn_to(part)
     try:
         yield
     finally:
-        finished.set()
-        thread.join()
+        watch.turn_to(outer)
 
 
-def _tell_if_slow(watch: _Watch) -> None:
-    piece = watch.piece
-    if piece is None or piece.share <= 0:
-        return
-    watch.show(piece.done)
-    waited = time.monotonic() - piece.began
-    left = waited / max(piece.share, 1e-12) * (1 - piece.done)
-    if waited > 2 * SETTLED and left > 4 * watch.told:
-        watch.told = 2 * left
-        news = f"One step has taken {waited:.0f} seconds, so the work may take {duration(left)} or more."
-        watch.tell(f"{news} {_ADVICE}")
+def costed(work: Callable[[], T]) -> tuple[T, Cost]:
+    """Do a task for a watcher in another process, and measure it."""
+    watch = _Watch(lambda status: None, lambda news: None, time.monotonic, Pace(time.monotonic), told=float("inf"))
+    token = _watch.set(watch)
+    began = Moment.now()
+    try:
+        return work(), Cost(Moment.now().since(began), dict(watch.parts))
+    finally:
+        _watch.reset(token)
+
+
+def finished_elsewhere(cost: Cost) -> None:
+    """Another process has done the current task. Its own time counts, and not the wait for it."""
+    if watch := _watch.get():
+        watch.pace.add(watch.start + watch.width, cost.seconds)
+        for part, seconds in cost.parts.items():
+            watch.parts[part] += seconds
 
 
 def pause(news: str | None = None) -> None:
-    """Something that happens only once is taking time, so the rate is measured anew."""
-    if watch := _watch.get():
-        watch.since = None
-        watch.piece = None
-        if news:
-            watch.tell(news)
+    """Something that happens only once is taking time, so the piece in hand says nothing of the rate."""
+    pace.interrupt()
+    if news and (watch := _watch.get()):
+        watch.tell(news)
 
 
 def duration(seconds: float) -> str:
     for unit, length in (("years", 31_557_600), ("days", 86_400), ("hours", 3600), ("minutes", 60)):
         if seconds >= 1.5 * length:
             return f"{seconds / length:,.0f} {unit}"
-    return f"{seconds:.2g} seconds"
+    return f"{max(seconds, 2):.0f} seconds"

@@ -2,6 +2,7 @@
 
 import gzip
 import sys
+import threading
 from pathlib import Path
 
 import numpy as np
@@ -118,6 +119,7 @@ def test_a_late_fault_is_named_by_its_line_and_leaves_the_old_output(both_ways, 
 def test_a_terminal_is_shown_the_progress(command, monkeypatch):
     Path("new.csv").write_text(text())
     monkeypatch.setattr(feedback, "_PATIENCE", 0)
+    monkeypatch.setattr(threading.Timer, "cancel", lambda timer: None)  # The bar starts, however quick the work is.
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
     monkeypatch.setenv("TERM", "xterm")
     assert "Predicting" in command("predict", "model", "new.csv", "--out", "out.csv").err

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 import fourfold
-from fourfold.cli.feedback import note, progress_bar
+from fourfold.cli.feedback import note, plain_bar, progress_bar
 from fourfold.cli.options import Json, Layout, Plugins, Problem, Report, Testing, with_groups
 from fourfold.errors import FourfoldError
 
@@ -59,7 +59,6 @@ def compare(
         str | None, Option(metavar="TABLE", help="Test on this table, not on folds. For one TABLE.")
     ] = None,
     cache: Annotated[Path | None, Option(metavar="DIR", help="Keep finished work here, and go on from it.")] = None,
-    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler.")] = None,
     out: Annotated[list[Path] | None, Option(metavar="FILE", help="Export as .json, .csv, .md or .tex.")] = None,
     paper: Annotated[
         Path | None, Option(metavar="DIR", help="Write tables for LaTeX and Markdown, and figures, to this folder.")
@@ -109,23 +108,29 @@ def compare(
                 tests[name] = read_test(table.test, datasets[name], table.layout)
         except FourfoldError as error:
             raise FourfoldError(f"{name}: {error}") from None
-        for sentence in gross_notes(datasets[name].problem.table, TrainingSet(datasets[name]).far_values, robust=None):
+        with plain_bar(f"Checking {name}"):
+            far_values = TrainingSet(datasets[name]).far_values
+        for sentence in gross_notes(datasets[name].problem.table, far_values, robust=None):
             note(f"{name}: {sentence}")
     if paper is not None:
         prepared_folder(paper)
-    with progress_bar("Comparing"):
-        options: dict[str, Any] = {"tests": tests, "sizes": _sizes(sizes), "cache": cache, "scheduler": scheduler}
+    with progress_bar("Comparing"), testing.cores():
+        options: dict[str, Any] = {"tests": tests, "sizes": _sizes(sizes), "cache": cache}
         comparison = run.compare(study.entrants, datasets, metrics=metrics, **options, **testing.keywords)
     outputs = [
-        *(Output(file, partial(_save_text, export(comparison))) for file, export in exports.items()),
+        *(Output(file, partial(_save_text, partial(export, comparison))) for file, export in exports.items()),
         Output(paper, comparison.save_paper, "Wrote the tables and figures to"),
         Output(report, partial(write_report, comparison), "Wrote the report to"),
     ]
     with saved_first(outputs):
         if as_json:
-            print(comparison.to_json())
+            with plain_bar("Summing up"):
+                summary = comparison.to_json()
+            print(summary)
         else:
-            show(wording.whole_comparison(comparison))
+            with plain_bar("Summing up"):
+                blocks = wording.whole_comparison(comparison)
+            show(blocks)
 
 
 def _kind(file: Path) -> "Kind":
@@ -134,11 +139,11 @@ def _kind(file: Path) -> "Kind":
     return kinds.TABLE if file.suffix.lower() == ".csv" else kinds.OTHER
 
 
-def _save_text(text: str, file: Path) -> None:
+def _save_text(text: Callable[[], str], file: Path) -> None:
     from fourfold.io.writing import replacing
 
     with replacing(file, _kind(file)) as target:
-        target.write(text.encode())
+        target.write(text().encode())
 
 
 def _exporter(file: Path) -> Callable[["fourfold.Comparison"], str]:

@@ -2,7 +2,7 @@
 
 import os
 import sys
-import time
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -38,35 +38,60 @@ def show_warning(message: Warning | str, category: type[Warning], *_: Any, **__:
 
 @contextmanager
 def progress_bar(title: str) -> Iterator[None]:
+    """Follow the work inside. The bar gives the time that is left once that can be estimated."""
     from fourfold import progress
 
-    with plain_bar(title) as show, progress.watching(show, note), progress.minding():
-        yield
+    with _bar(title, wanted=True) as update:
+
+        def show(status: progress.Status) -> None:
+            left = "" if status.left is None else f"about {progress.duration(status.left)} left"
+            update(status.stage or title, status.done, left)
+
+        with progress.watching(show, note):
+            yield
 
 
 @contextmanager
 def plain_bar(title: str, wanted: bool = True) -> Iterator[Callable[[float], None]]:
-    """A function that shows the fraction done, if standard error is a terminal."""
+    """A function that shows the fraction done. Until it is called, the bar shows only that the work goes on."""
+    with _bar(title, wanted) as update:
+        yield lambda fraction: update(title, fraction, "")
+
+
+@contextmanager
+def _bar(title: str, wanted: bool) -> Iterator[Callable[[str, float, str], None]]:
+    """Threads of its own start it and keep its clock going, so that a step which reports nothing is not silent."""
     if not wanted or sys.stderr is None or not sys.stderr.isatty():
-        yield lambda fraction: None
+        yield lambda title, fraction, left: None
         return
     from rich.console import Console
-    from rich.progress import Progress
+    from rich.progress import BarColumn, Progress, SpinnerColumn, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
-    bar = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
-    began = time.monotonic()
-    task = bar.add_task(title, total=1)
-    shown = 0.0
+    bar = Progress(
+        SpinnerColumn(),
+        TextColumn("{task.description}", markup=False),
+        BarColumn(bar_width=20),
+        TaskProgressColumn(),
+        TimeElapsedColumn(),
+        TextColumn("{task.fields[left]}"),
+        console=Console(stderr=True),
+        transient=True,
+        redirect_stdout=False,
+        refresh_per_second=4,
+    )
+    task = bar.add_task(printable(title), total=None, left="")
+    starter = threading.Timer(_PATIENCE, bar.start)
+    starter.daemon = True
 
-    def show(fraction: float) -> None:
-        nonlocal shown
-        if (now := time.monotonic()) > max(shown + 0.05, began + _PATIENCE):
-            shown = now
-            bar.start()
-            bar.update(task, completed=fraction)
+    def update(title: str, fraction: float, left: str) -> None:
+        # At 100% rich would stop the clock, and another stage may follow.
+        bar.update(task, description=printable(title), total=1, completed=min(fraction, 0.99), left=left)
 
+    starter.start()
     try:
-        yield show
+        yield update
     finally:
-        if shown:
+        starter.cancel()
+        starter.join()
+        if bar.live.is_started:
             bar.stop()

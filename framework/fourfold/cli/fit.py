@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from fourfold.cli.feedback import progress_bar
+from fourfold.cli.feedback import plain_bar, progress_bar
 from fourfold.cli.options import (
     Deciding,
     Json,
@@ -96,7 +96,7 @@ def fit(
     chosen = chosen.asked_for(size=size, within=within, at_most=at_most, calibrate=calibrate)
     data = read_data(table, problem, layout, words=chosen.words, **asdict(deciding))
     cases = None if test is None else read_test(test, data, layout)
-    with progress_bar("Designing and testing"):
+    with progress_bar("Designing and testing"), testing.cores():
         finding = study(chosen, data, test=cases, **testing.keywords, **asdict(questions))
     outputs = [
         Output(out, finding.recognizer.save, "Saved the model as"),
@@ -105,6 +105,10 @@ def fit(
     ]
     with saved_first(outputs):
         if as_json:
-            print(to_json(finding_summary(finding)))
+            with plain_bar("Summing up"):
+                summary = finding_summary(finding)
+            print(to_json(summary))
         else:
-            show(whole_finding(finding))
+            with plain_bar("Summing up"):
+                blocks = whole_finding(finding)
+            show(blocks)

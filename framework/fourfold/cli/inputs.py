@@ -2,6 +2,7 @@
 
 import csv
 from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,7 @@ import attrs
 
 from fourfold.arrays import Labels
 from fourfold.cli import options
-from fourfold.cli.feedback import note
+from fourfold.cli.feedback import note, plain_bar
 from fourfold.data.dataset import Dataset, as_dataset
 from fourfold.data.table import Table
 from fourfold.errors import FourfoldError
@@ -29,6 +30,18 @@ def load_plugins(files: Iterable[Path] | None) -> None:
 
 def read_data(source: str, problem: options.Problem, layout: options.Layout, prefix: str = "", **more: Any) -> Dataset:
     """Read a table with its facts, and pass on its notes."""
+    with _reading(source):
+        data = _with_facts(source, problem, layout, **more)
+        for sentence in data.notes:
+            note(prefix + sentence)
+        return as_dataset(data, None, {})
+
+
+def _reading(source: str) -> AbstractContextManager[object]:
+    return plain_bar(f"Reading {Path(source).name}")
+
+
+def _with_facts(source: str, problem: options.Problem, layout: options.Layout, **more: Any) -> Dataset:
     if problem.group and problem.no_group:
         raise FourfoldError("Give --group or --no-group, not both.")
     form = Layout(**asdict(layout))
@@ -49,14 +62,16 @@ def read_data(source: str, problem: options.Problem, layout: options.Layout, pre
         facts["priors"] = _priors(problem.priors)
     if problem.costs is not None:
         facts["costs"] = read_costs_file(problem.costs, form)
-    data = read_table(source, problem.label, **asdict(layout), **facts, **more)
-    for sentence in data.notes:
-        note(prefix + sentence)
-    return as_dataset(data, None, {})
+    return read_table(source, problem.label, **asdict(layout), **facts, **more)
 
 
 def read_test(source: str, data: Dataset, layout: options.Layout) -> tuple[Any, Any]:
     """A test table, read with the types of the training table."""
+    with _reading(source):
+        return _test_cases(source, data, layout)
+
+
+def _test_cases(source: str, data: Dataset, layout: options.Layout) -> tuple[Any, Any]:
     table = data.problem.table
     facts = data.problem.fact_columns
     # The lines to skip are the training file's. Here they may be cases.

@@ -4,6 +4,7 @@ import dataclasses
 import functools
 import inspect
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
@@ -69,11 +70,21 @@ class Testing:
     cv: Annotated[str, Option(metavar="FOLDS|loo|train", help="How the rows are split to estimate the error.")] = "5"
     repeats: Annotated[int | None, _option("N", "Repeats of the folds.  [default: 3, or 1 past 2000 rows]")] = None
     seed: Annotated[int, Option(metavar="N", help="The seed of every random choice.")] = 0
-    jobs: Annotated[int, Option(metavar="N", help="Cores to use, or -1 for all.")] = 1
+    jobs: Annotated[
+        int | None, _option("N", "Cores to use, or -1 for all.  [default: all, once the work proves long]")
+    ] = None
+    scheduler: Annotated[str | None, _option("ADDRESS", "Run the folds on this Dask scheduler.")] = None
 
     @property
     def keywords(self) -> dict[str, Any]:
-        return dataclasses.asdict(self) | {"cv": int(self.cv) if self.cv.isdecimal() else self.cv}
+        cv = int(self.cv) if self.cv.isdecimal() else self.cv
+        return dataclasses.asdict(self) | {"cv": cv, "jobs": -1 if self.jobs is None else self.jobs}
+
+    def cores(self) -> AbstractContextManager[None]:
+        """Unless a number of jobs is given, the work inside starts workers only if they pay."""
+        from fourfold.workers import only_if_worthwhile
+
+        return only_if_worthwhile() if self.jobs is None else nullcontext()
 
 
 Plugins = Annotated[list[Path] | None, _option("FILE.py", "A Python file of your own parts.", "--plugin")]

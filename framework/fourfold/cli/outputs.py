@@ -8,7 +8,7 @@ from pathlib import Path
 
 import attrs
 
-from fourfold.cli.feedback import discard, note
+from fourfold.cli.feedback import discard, note, plain_bar
 from fourfold.errors import FourfoldError
 from fourfold.io.kinds import Kind
 from fourfold.io.writing import check_writable, is_stream
@@ -49,7 +49,8 @@ def saved_first(outputs: Iterable[Output]) -> Iterator[None]:
         if output.path is None:
             continue
         try:
-            output.save(output.path)
+            with plain_bar(f"Writing {output.path.name}", wanted=not is_stream(output.path.expanduser())):
+                output.save(output.path)
         except FourfoldError as error:
             failures.append(str(error))
         else:

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from fourfold.cli.feedback import plain_bar
 from fourfold.cli.options import Json, Layout, Plugins, Positive, Predictions, Prevalence, with_groups
 
 
@@ -47,14 +48,15 @@ def score(
     if label is None:
         raise FourfoldError("The model does not know the name of the class column. Give it with --class.")
     trained_with = {} if recognizer.provenance is None else recognizer.provenance.fact_columns
-    present = column_names(table, recognizer, layout) if trained_with else ()
-    usual = {fact: name for fact, name in trained_with.items() if name in present}
-    group = group or usual.get("groups")
-    weights = weights or usual.get("weights")
-    cases, labels, _ = read_for_model(table, recognizer, layout, label, group, weights)
-    scored = scoring.score(
-        recognizer, cases, labels, groups=group, weights=weights, positive=positive, prevalence=prevalence
-    )
+    with plain_bar("Scoring"):
+        present = column_names(table, recognizer, layout) if trained_with else ()
+        usual = {fact: name for fact, name in trained_with.items() if name in present}
+        group = group or usual.get("groups")
+        weights = weights or usual.get("weights")
+        cases, labels, _ = read_for_model(table, recognizer, layout, label, group, weights)
+        scored = scoring.score(
+            recognizer, cases, labels, groups=group, weights=weights, positive=positive, prevalence=prevalence
+        )
     with saved_first([Output(predictions, scored.save_predictions)]):
         if as_json:
             print(to_json(score_summary(scored)))

@@ -21,7 +21,7 @@ def with_cautions(result: Result, system: System, data: Dataset, validation: Val
     if result.kind == "train":
         return result
     checks = _Checks(result, system, data, validation)
-    with progress.afterwards():
+    with progress.afterwards("Checking whether the error may mislead"):
         found = (*checks.rare_class(), *checks.drift(), *batch_effect(system, data, validation), *checks.leak())
         guesses = tuple(undone_guesses(system, data, validation))
     return attrs.evolve(result, cautions=result.cautions + found, guesses=guesses)

@@ -11,8 +11,9 @@ from fourfold.errors import FourfoldError
 from fourfold.evaluation.extras import Extras
 from fourfold.evaluation.result import Result
 from fourfold.evaluation.validation import Validation
+from fourfold.evaluation.waiting import Workload
 from fourfold.selection.system import System
-from fourfold.workers import check_jobs
+from fourfold.workers import check_jobs, spread_over
 
 
 def evaluate(
@@ -29,6 +30,7 @@ def evaluate(
     test: Any = None,
     seed: int | None = None,
     jobs: int | None = 1,
+    scheduler: str | None = None,
     checks: bool = True,
     prevalence: float | None = None,
     permutations: int | None = None,
@@ -52,6 +54,7 @@ def evaluate(
         test: A Dataset or a pair (X, y). The system is then designed once, and tested on this table only.
         seed: The seed of the splits and of every random choice. By default it is the Dataset's.
         jobs: The number of cores to use, or -1 for all. It does not change the result.
+        scheduler: The address of a Dask cluster to run the folds on.
         checks: Whether to look for reasons why the error may mislead, which become `cautions`.
         prevalence: The share of the `positive` class at which to give `predictive_values`.
         permutations: How many times to run the whole design on shuffled labels, for a p-value.
@@ -71,7 +74,8 @@ def evaluate(
     validation = Validation(cv, repeats, test, check_jobs(jobs))
     extras = Extras(checks, prevalence, permutations, learning_curve, predictions)
     extras.check(data, validation)
-    with progress.watching():
+    with progress.watching(), spread_over(validation.jobs, scheduler):
+        progress.advise(Workload(data, validation).advice)
         result = validation.run(system, data)
         return extras.added_to(result, system, data, validation)
 

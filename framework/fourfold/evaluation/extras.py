@@ -45,10 +45,11 @@ class Extras:
     def added_to(self, result: Result, system: System, data: Dataset, validation: Validation) -> Result:
         result = attrs.evolve(result, prevalence=self.prevalence)
         if self.learning_curve:
-            with progress.afterwards():
+            with progress.afterwards("Measuring the learning curve"):
                 result = attrs.evolve(result, learning_curve=learning_curve(system, data, validation, result))
         if self.permutations is not None:
-            with progress.afterwards():
+            with progress.afterwards("Testing on shuffled labels"):
+                progress.advise(lambda parts: f"The design is repeated for each of {self.permutations} shuffles.")
                 result = attrs.evolve(
                     result, permutations=permutation_test(system, data, validation, self.permutations)
                 )

@@ -20,6 +20,7 @@ from fourfold.evaluation.menu import MenuRow, menu_rows
 from fourfold.evaluation.result import Result
 from fourfold.evaluation.statistics import Figure
 from fourfold.evaluation.validation import Validation
+from fourfold.evaluation.waiting import Workload
 from fourfold.model.provenance import MeasuredError
 from fourfold.model.recognizer import Recognizer
 from fourfold.plugin.contracts import Discriminant
@@ -30,7 +31,7 @@ from fourfold.selection.menu import Everything, OfSize, menu_of
 from fourfold.selection.recognizers import with_finishing_touches
 from fourfold.selection.stand_ins import find_stand_ins
 from fourfold.selection.system import System
-from fourfold.workers import check_jobs
+from fourfold.workers import check_jobs, spread_over
 
 
 @attrs.frozen(eq=False, repr=False, slots=False)
@@ -114,6 +115,7 @@ def study(
     test: Any = None,
     seed: int | None = None,
     jobs: int | None = 1,
+    scheduler: str | None = None,
     checks: bool = True,
     prevalence: float | None = None,
     permutations: int | None = None,
@@ -137,6 +139,7 @@ def study(
         test: A Dataset or a pair (X, y). The system is then designed once, and tested on this table only.
         seed: The seed of the splits and of every random choice. By default it is the Dataset's.
         jobs: The number of cores to use, or -1 for all. It does not change the result.
+        scheduler: The address of a Dask cluster to run the folds on.
         checks: Whether to look for reasons why the error may mislead, which become `cautions`.
         prevalence: The share of the `positive` class at which to give `predictive_values`.
         permutations: How many times to run the whole design on shuffled labels, for a p-value.
@@ -159,7 +162,8 @@ def study(
     if test is not None:
         validation.cases(data)  # Its faults are found before the work.
     pairs = [] if test is not None else validation.splits(data)
-    with progress.watching():
+    with progress.watching(), spread_over(validation.jobs, scheduler):
+        progress.advise(Workload(data, validation).advice)
         tasks = progress.Tasks(4 + 3 * len(pairs))
         with tasks.next(2):
             training = TrainingSet(data, robust=system.robust)

@@ -47,13 +47,13 @@ class Validation:
     def splits(self, data: Dataset) -> list[Split]:
         if self.repeats not in (None, 1) and data.has("time"):
             raise FourfoldError("Splits in time are the same each time. Leave out the repeats.")
-        pairs = splits(data, self.cv, self._repeats(data))
+        pairs = splits(data, self.cv, self.repeats_on(data))
         _check_priors(data, data.y[np.concatenate([test for _, test in pairs])])
         return pairs
 
     def folds_of(self, data: Dataset, pairs: Sequence[Split]) -> list[Indices | None]:
         """For each of `splits`, every row's fold in that repeat. None unless the rows were dealt into `cv` folds."""
-        if not isinstance(self.cv, int) or data.has("time") or len(pairs) != self.cv * self._repeats(data):
+        if not isinstance(self.cv, int) or data.has("time") or len(pairs) != self.cv * self.repeats_on(data):
             return [None] * len(pairs)
         found: list[Indices | None] = []
         for first in range(0, len(pairs), self.cv):
@@ -146,7 +146,7 @@ class Validation:
         except FourfoldError as error:
             return None, str(error)
 
-    def _repeats(self, data: Dataset) -> int:
+    def repeats_on(self, data: Dataset) -> int:
         if not isinstance(self.cv, int) or data.has("time"):
             return 1
         return self.repeats or (1 if len(data) > MANY_ROWS else 3)
@@ -158,7 +158,7 @@ class Validation:
             return Splitting("time", count)
         if isinstance(self.cv, str):
             return Splitting("leave_one_out", count, grouped=data.has("groups"))
-        repeats = self._repeats(data)
+        repeats = self.repeats_on(data)
         return Splitting("folds", count // repeats, repeats, data.problem.has_subjects)
 
 

@@ -35,7 +35,8 @@ def compiled(function: Function) -> Function:
         >>> triangle(4)
         10
     """
-    compiler = partial(njit, error_model="numpy", fastmath={"contract"})
+    # Without the interpreter's lock, a long loop does not freeze the progress bar.
+    compiler = partial(njit, error_model="numpy", fastmath={"contract"}, nogil=True)
     if _can_be_cached(function):
         try:
             return cast(Function, compiler(cache=True)(function))

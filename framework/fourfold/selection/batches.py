@@ -6,6 +6,7 @@ from functools import cached_property
 import attrs
 import numpy as np
 
+from fourfold import progress
 from fourfold.arrays import Array, Indices
 from fourfold.data.view import DataView
 from fourfold.model.decision import scores_of
@@ -53,19 +54,20 @@ def batches(
             continue
         space = _Extracted(folds, extractors, widest)
         for position in pending:
-            served, decide = space.fit(discriminants[position], paths[position], waiting[position])
-            waiting[position].difference_update(served)
-            prices = [mean_price(discriminants[position], extractors[each], train) for each in served]
-            batch = Batch(position, served, [], [])
-            for fold, blocks, rows in zip(folds, space.blocks, kept, strict=True):
-                losses = []
-                scores = []
-                for block in blocks:
-                    outcome = fold.in_all_classes(decide(block.extracted)).priced(prices)
-                    losses.append(judged(fold.criterion, outcome, block.test))
-                    scores.append(scores_of(outcome, block.among(rows)))
-                batch.losses.append(np.concatenate(losses, axis=1))
-                batch.scores.append(np.concatenate(scores, axis=1))
+            with progress.spent_on(f"the discriminant {discriminants[position].name}"):
+                served, decide = space.fit(discriminants[position], paths[position], waiting[position])
+                waiting[position].difference_update(served)
+                prices = [mean_price(discriminants[position], extractors[each], train) for each in served]
+                batch = Batch(position, served, [], [])
+                for fold, blocks, rows in zip(folds, space.blocks, kept, strict=True):
+                    losses = []
+                    scores = []
+                    for block in blocks:
+                        outcome = fold.in_all_classes(decide(block.extracted)).priced(prices)
+                        losses.append(judged(fold.criterion, outcome, block.test))
+                        scores.append(scores_of(outcome, block.among(rows)))
+                    batch.losses.append(np.concatenate(losses, axis=1))
+                    batch.scores.append(np.concatenate(scores, axis=1))
             yield batch
 
 

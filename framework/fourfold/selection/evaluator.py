@@ -107,7 +107,7 @@ class Evaluator:
         """
         self._count.done += evaluations
         if self._count.expected:
-            progress.reach(self.evaluations / self._count.expected, len(self.free) / self._count.expected)
+            progress.reach(self.evaluations / self._count.expected)
 
     def by_price(self) -> "Evaluator":
         """The same, but its best addition gains most, and its best removal loses least, for each unit of price."""

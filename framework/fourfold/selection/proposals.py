@@ -60,13 +60,19 @@ def steps_of(search: Search, criterion: DiscriminantCriterion, data: DataView) -
     known = _proposed.setdefault(data, [])
     steps = next((steps for earlier, steps in known if earlier == search), None)
     if steps is None:
-        steps = _steps_of(search, data)
+        with progress.spent_on(_in_words(search)):
+            steps = _steps_of(search, data)
         known.append((search, steps))
     # Where prices are weighed against losses, and the size is open, measuring nothing may cost least.
     widths = {step.extractor.width for step in steps.values()}
     if "costs" in Tags.of(criterion).needs and not data.required and len(widths) > 1:
         return steps | {"nothing": Step("nothing", Subset(()))}
     return steps
+
+
+def _in_words(search: Search) -> str:
+    words = f"the search {search.extraction.name}"
+    return f"{words} by {search.feature_criterion.name}" if Tags.of(search.extraction).uses_criterion else words
 
 
 def _steps_of(search: Search, data: DataView) -> dict[Hashable, Step]:

@@ -40,7 +40,7 @@ def test_work_that_was_lost_by_chance_is_run_again(monkeypatch):
             raise deaths.pop()
         yield from (function(*task) for task in tasks[1:])
 
-    monkeypatch.setattr(run, "run_in_workers", dying_once)
+    monkeypatch.setattr(run, "run_isolated", dying_once)
     with pytest.warns(ff.FourfoldWarning, match="A worker died") as caught:
         comparison = compared(SOUND, jobs=2)
     assert len(caught) == 1

@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple, Unpack
@@ -26,11 +26,12 @@ from fourfold.evaluation.comparison.metrics import LOSS, metrics_named
 from fourfold.evaluation.comparison.recovery import Relevant, checked_relevant
 from fourfold.evaluation.trial import Trial, run_trial
 from fourfold.evaluation.validation import Validation
+from fourfold.evaluation.waiting import Workload
 from fourfold.io.reading import read_table
 from fourfold.io.samples import is_sample
 from fourfold.options import option
 from fourfold.selection.system import System
-from fourfold.workers import WorkerDiedError, check_jobs, run_all, run_in_workers, run_on_cluster
+from fourfold.workers import WorkerDiedError, check_jobs, run_isolated, spread_over
 
 
 def compare(
@@ -103,10 +104,13 @@ def compare(
             benchmarks[name] = Benchmark.of(data, validation, field, store)
         except FourfoldError as error:
             raise FourfoldError(f"{name}: {error}") from None
-    with progress.watching():
-        _run_pending(list(benchmarks.values()), store, cores, scheduler)
+    with progress.watching(), spread_over(cores, scheduler):
+        largest = max(benchmarks.values(), key=lambda each: len(each.data) * len(each.data.variables))
+        progress.advise(Workload(largest.data, largest.validation).advice)
+        _run_pending(list(benchmarks.values()), store, cores)
         leaderboards = {name: each.leaderboard(asked[0] if asked else LOSS) for name, each in benchmarks.items()}
-        cautions = {name: each.cautions(leaderboards[name]) if checks else () for name, each in benchmarks.items()}
+        with progress.afterwards("Checking whether the errors may mislead"):
+            cautions = {name: each.cautions(leaderboards[name]) if checks else () for name, each in benchmarks.items()}
     texts = {name: _text_of(each) for name, each in field.named.items()}
     texts[BASELINE] = "the best rule that measures nothing"
     failures = {table: each.failures() for table, each in benchmarks.items()}
@@ -155,26 +159,26 @@ class _Fold(NamedTuple):
     split: int
 
 
-def _run_pending(benchmarks: Sequence[Benchmark], store: Cache | None, jobs: int, scheduler: str | None) -> None:
+def _run_pending(benchmarks: Sequence[Benchmark], store: Cache | None, jobs: int) -> None:
     """Run what is not yet known. The first split of everything comes first, so that the rate of progress is typical."""
     folds = sorted(_pending(benchmarks), key=lambda fold: fold.split)
     try:
-        _run_folds(folds, store, jobs, scheduler)
+        _run_folds(folds, store, jobs)
     except WorkerDiedError:
-        _run_each_system_alone(_pending(benchmarks), store, jobs, scheduler)
+        _run_each_system_alone(_pending(benchmarks), store, jobs)
 
 
 def _pending(benchmarks: Sequence[Benchmark]) -> list[_Fold]:
     return [_Fold(benchmark, name, split) for benchmark in benchmarks for name, split in benchmark.pending()]
 
 
-def _run_each_system_alone(folds: Sequence[_Fold], store: Cache | None, jobs: int, scheduler: str | None) -> None:
+def _run_each_system_alone(folds: Sequence[_Fold], store: Cache | None, jobs: int) -> None:
     """After a worker has died, take one system on one table at a time. Another death then fails only that system."""
     batches = [list(batch) for _, batch in groupby(folds, key=lambda fold: (id(fold.benchmark), fold.name))]
     died_again = False
     for batch in progress.track(batches, len(batches)):
         try:
-            _run_folds(batch, store, jobs, scheduler)
+            _run_folds(batch, store, jobs)
         except WorkerDiedError as error:
             died_again = True
             for benchmark, name, split in batch:
@@ -184,18 +188,12 @@ def _run_each_system_alone(folds: Sequence[_Fold], store: Cache | None, jobs: in
         warnings.warn("A worker died. Its work was run again, and nothing is lost.", FourfoldWarning, stacklevel=4)
 
 
-def _run_folds(folds: Sequence[_Fold], store: Cache | None, jobs: int, scheduler: str | None) -> None:
+def _run_folds(folds: Sequence[_Fold], store: Cache | None, jobs: int) -> None:
     tasks = [
         (each.entrants[name], each.data, each.splits[split] or each.validation, each.folds[split])
         for each, name, split in folds
     ]
-    outcomes: Iterator[Trial | str]
-    if scheduler:
-        outcomes = run_on_cluster(_attempt, tasks, scheduler)
-    elif jobs != 1 and tasks:
-        outcomes = run_in_workers(_attempt, tasks, jobs)
-    else:
-        outcomes = run_all(_attempt, tasks, jobs)
+    outcomes = run_isolated(_attempt, tasks, jobs)
     for outcome, (benchmark, name, split) in zip(outcomes, folds, strict=True):
         benchmark.outcomes[name][split] = outcome
         if store and name in benchmark.keys and isinstance(outcome, Trial):
