@@ -4,6 +4,7 @@ import numpy as np
 
 from fourfold.arrays import Array, Indices
 
+_FEW_CLASSES = 7
 _TINY = np.finfo(float).tiny
 
 
@@ -19,9 +20,19 @@ def softmax(scores: Array) -> Array:
         >>> softmax(np.log([[1.0, 3.0]])).round(2).tolist()
         [[0.25, 0.75]]
     """
-    probabilities: Array = np.exp(scores - scores.max(axis=-1, keepdims=True))
-    probabilities /= probabilities.sum(axis=-1, keepdims=True)
+    probabilities: Array = np.exp(scores - _over_classes(np.maximum, scores))
+    probabilities /= _over_classes(np.add, probabilities)
     return probabilities
+
+
+def _over_classes(operation: np.ufunc, values: Array) -> Array:
+    """NumPy reduces a short last axis a row at a time, so a few classes are quicker taken one after another."""
+    if not 1 < values.shape[-1] <= _FEW_CLASSES:
+        return np.asarray(operation.reduce(values, axis=-1, keepdims=True))
+    result: Array = operation(values[..., :1], values[..., 1:2])
+    for label in range(2, values.shape[-1]):
+        operation(result, values[..., label : label + 1], out=result)
+    return result
 
 
 def highest(scores: Array) -> Indices:

@@ -61,8 +61,14 @@ class Taming:
 
     def apply(self, X: Array) -> Array:
         """The transformed rows."""
-        bent = np.arcsinh((X - self.origin) * self.gain) if self.gain.any() else X
-        return np.asarray((np.where(self.gain > 0, bent, X) - self.centre) * self.scale)
+        tamed = self.gain > 0
+        Z: Array = np.subtract(X, np.where(tamed, self.origin, 0.0))
+        if tamed.any():
+            Z *= np.where(tamed, self.gain, 1.0)
+            np.arcsinh(Z, out=Z, where=True if tamed.all() else tamed)
+        Z -= self.centre
+        Z *= self.scale
+        return Z
 
     def expressions(self, inputs: Sequence[str]) -> list[str]:
         """For a formula: each column before it is centred and scaled. Its two numbers keep all their digits."""
