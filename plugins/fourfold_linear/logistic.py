@@ -11,6 +11,7 @@ from fourfold.numerics import Taming, softmax
 from fourfold_linear.likelihood import fit_logistic
 
 _MOST_EFFECTS = 40
+_ROWS_AT_ONCE = 25_000
 
 
 @attrs.frozen
@@ -33,28 +34,44 @@ class Logistic:
 
     def fit(self, data: DataView) -> "LogisticRule":
         indicators = data.space.indicators
+        width = len(indicators)
         if self.tame:
             data = data.unrolled()
-            taming = Taming.of(data.X, plain=indicators)
-        else:
-            taming = Taming(data.centre, np.zeros(len(indicators)), data.centre, data.moments.scale)
+        taming = _taming(data) if self.tame else Taming(data.centre, np.zeros(width), data.centre, data.moments.scale)
         taming = attrs.evolve(taming, scale=np.where(indicators, np.sign(taming.scale), taming.scale))  # type: ignore[misc]
         ridge = max(1.0, len(data.variables) / 10) if self.ridge is None else max(self.ridge, 1e-8)
-        missing = np.isnan(data.with_missing())
+        unfilled = data.space.with_missing()
+        missing = np.zeros((len(data), 0), dtype=bool) if unfilled is None else np.isnan(unfilled)
         incomplete = np.flatnonzero(missing.any(axis=0))
         missing = missing[:, incomplete]
         shares = missing.mean(axis=0)
-        Z = np.column_stack([taming.apply(data.X), missing - shares])
+        design = np.ones((len(data), width + len(incomplete) + 1))
+        for start in range(0, len(data), _ROWS_AT_ONCE):
+            rows = np.arange(start, min(start + _ROWS_AT_ONCE, len(data)))
+            X = data.X if len(rows) == len(data) else data.space.read(rows)
+            design[start : start + len(rows), :width] = taming.apply(X)
+        design[:, width:-1] = missing - shares
+        variances = np.einsum("ij,ij->j", design, design)[:-1] / len(data) - design.mean(axis=0)[:-1] ** 2
         mass = data.mass * data.cases / len(data)
-        weights, offsets = fit_logistic(Z, data.y, mass, len(data.classes), ridge)
+        weights, offsets = fit_logistic(design, data.y, mass, len(data.classes), ridge)
 
-        width = len(indicators)
-        importances = weights.var(axis=0) * Z.var(axis=0)
+        importances = weights.var(axis=0) * variances
         importances[incomplete] += importances[width:]
-        fills = data.X[missing.argmax(axis=0), incomplete]  # X shows what stands in for a missing value.
+        # The encoded rows show what stands in for a missing value.
+        fills = data.space.read(missing.argmax(axis=0))[np.arange(len(incomplete)), incomplete]
         absences = Absences(incomplete, fills, weights[:, width:])
         offsets = offsets - absences.weights @ shares
         return LogisticRule(taming, indicators, weights[:, :width], offsets, importances[:width], absences)
+
+
+def _taming(data: DataView) -> Taming:
+    """On many rows it is learned from a sample, unless that misses all the variation of some column."""
+    if len(data) > 2 * _ROWS_AT_ONCE:
+        rows = np.random.default_rng(data.seed).choice(len(data), _ROWS_AT_ONCE, replace=False)
+        taming = Taming.of(data.space.read(rows), plain=data.space.indicators)
+        if taming.scale.all():
+            return taming
+    return Taming.of(data.X, plain=data.space.indicators)
 
 
 @record("fourfold_linear.Absences")

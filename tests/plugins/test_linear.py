@@ -56,3 +56,11 @@ def test_the_lasso_prefers_the_cheaper_of_two_equal_features():
     twins = np.column_stack([X, X + 0.01 * np.random.default_rng(0).normal(size=X.shape)])
     for costs, cheaper in ([1, 9], 0), ([9, 1], 1):
         assert ff.System("lasso(size=1)", None, "lda").fit(twins, y, costs=costs, groups=False).support == [cheaper]
+
+
+def test_logistic_regression_in_blocks_of_rows_is_the_same(monkeypatch):
+    data = ff.read_table("sample:wine").view
+    whole = Logistic().fit(data).probabilities(data.X)
+    monkeypatch.setattr("fourfold_linear.logistic._ROWS_AT_ONCE", 50)
+    monkeypatch.setattr("fourfold_linear.likelihood._MANY_ROWS", 50)
+    assert Logistic().fit(data).probabilities(data.X) == pytest.approx(whole, abs=1e-3)
