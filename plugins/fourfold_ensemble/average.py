@@ -54,6 +54,8 @@ class Average:
     def fit(self, data: DataView) -> "AverageRule":
         columns = range(len(data.column_names))
         rules = tuple(fitted_once(member, data, columns) for member in (self.first, self.second))
+        if data.space.with_missing() is None:
+            return AverageRule(rules, self._take_missing, np.zeros(len(columns), dtype=bool), data.centre)
         missing = np.isnan(data.with_missing())
         fills = data.X[missing.argmax(axis=0), columns]  # X shows what stands in for a missing value.
         incomplete = missing.sum(axis=0) > 0

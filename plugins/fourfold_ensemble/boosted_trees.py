@@ -5,10 +5,12 @@ from typing import ClassVar
 import attrs
 import numpy as np
 
-from fourfold import DataView, settings
+from fourfold import Array, DataView, settings
 from fourfold_ensemble.trees import TreeEnsemble, tree_inputs
 
 _MOST_BINS = 64
+_ROWS_OF_A_BLOCK = 50_000
+_ROWS_OF_RAREST = 1000
 
 
 @attrs.frozen
@@ -22,6 +24,9 @@ class BoostedTrees:
     Missing values and categories are taken as they are: a split sends the missing values to the side where they do
     best, and parts the levels of a category into two sets. Numbers are cut only between 64 quantiles. After Friedman
     (2001), with the histograms of Ke and others (2017).
+
+    Past 100,000 rows, the rows are dealt into blocks of at least 50,000, with 1,000 of the rarest class, and each block
+    serves for a share of the rounds. So every row is learned from, in a fraction of the time and the memory.
     """
 
     name: ClassVar[str] = "boosted_trees"
@@ -36,23 +41,39 @@ class BoostedTrees:
     ridge: float = settings.number(0.3, 0)
 
     def fit(self, data: DataView) -> TreeEnsemble:
+        data = data.unrolled()
+        count = int(min(len(data) // _ROWS_OF_A_BLOCK, np.bincount(data.y).min() // _ROWS_OF_RAREST, self.rounds))
+        if count < 2:
+            return self._grown(data, data.priors, self.rounds, None)
+        generator = np.random.default_rng(data.seed)
+        blocks = generator.integers(count, size=len(data), dtype=np.int16)
+        trees = None
+        for number, rounds in enumerate(np.array_split(np.arange(self.rounds), count)):
+            more = self._grown(data.take(np.flatnonzero(blocks == number)), data.priors, len(rounds), trees)
+            trees = more if trees is None else trees.followed_by(more)
+        assert trees is not None
+        return trees
+
+    def _grown(self, data: DataView, priors: Array, rounds: int, earlier: TreeEnsemble | None) -> TreeEnsemble:
+        """The trees of some rounds, which go on from the `earlier` ones."""
         from fourfold_ensemble import growing
 
-        data = data.unrolled()
         space = data.space
         inputs = tree_inputs(space)
         levels = np.array([len(columns) if is_category else 0 for columns, is_category in inputs], dtype=np.intp)
         cells = TreeEnsemble.cells(data.with_missing(), inputs)
         bins, cuts, widths = growing.binned(cells, np.argsort(cells, axis=1), levels, _MOST_BINS)
 
-        log_priors = np.log(data.priors)
+        log_priors = np.log(priors)
         start = log_priors[1:] - log_priors[0] if len(log_priors) == 2 else log_priors
         tried = max(min(len(inputs), 3), round(self.columns * len(inputs)))
         # A small table could not be split at all under the usual least size of a leaf.
         leaf_rows = max(1, min(self.leaf_rows, len(data) // (4 * len(data.classes))))
-        options = growing.Options(self.rounds, float(self.rate), self.leaves, leaf_rows, tried, float(self.ridge))
+        options = growing.Options(rounds, float(self.rate), self.leaves, leaf_rows, tried, float(self.ridge))
         y = data.y.astype(np.intp)
-        grown = growing.boosted(bins, widths, levels > 0, y, data.mass, start, options, data.seed)
+        scores = np.repeat(start[:, None], len(data), axis=1) if earlier is None else earlier.outputs(cells)
+        seed = data.seed if earlier is None else (data.seed + len(earlier.roots)) % 2**32
+        grown = growing.boosted(bins, widths, levels > 0, y, data.mass, scores, options, seed)
         roots, features, split_bins, missing_left, children, values, left_levels, gains = grown
 
         # A split of a category holds its row of `left_levels` in place of a threshold.

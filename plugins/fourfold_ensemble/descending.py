@@ -5,6 +5,8 @@ import numpy as np
 from fourfold import Array, Indices, Mask
 from fourfold.numerics.compiling import compiled
 
+_BLOCK = 512
+
 
 @compiled
 def summed(
@@ -19,21 +21,38 @@ def summed(
     left_levels: Mask,
     outputs: int,
 ) -> Array:
-    """Rows x outputs: the sum of each output's leaves. The arguments are those of a TreeEnsemble."""
-    sums = np.zeros((len(cells), outputs))
-    for first in range(0, len(cells), 256):  # A block of rows stays in the cache while every tree reads it.
+    """Outputs x rows: the sum of each output's leaves. The arguments are those of a TreeEnsemble.
+
+    A tree's nodes lie together, each before its children. So every split is tried in turn on a whole block of rows,
+    and moves those that have reached it. That has no branch to mispredict, and is quicker than following each row.
+    """
+    sums = np.zeros((outputs, cells.shape[1]))
+    places = np.empty(_BLOCK, dtype=np.int64)
+    for first in range(0, cells.shape[1], _BLOCK):
+        count = min(_BLOCK, cells.shape[1] - first)
         for tree in range(len(roots)):
-            output = tree % outputs
-            for row in range(first, min(first + 256, len(cells))):
-                node = roots[tree]
-                while features[node] >= 0:
-                    cell = cells[row, features[node]]
-                    if is_category[features[node]]:
-                        left = left_levels[int(thresholds[node]), int(cell)]
-                    elif np.isnan(cell):
-                        left = missing_left[node]
-                    else:
-                        left = cell <= thresholds[node]
-                    node = children[node] + (0 if left else 1)
-                sums[row, output] += values[node]
+            for row in range(count):
+                places[row] = roots[tree]
+            for node in range(roots[tree], roots[tree + 1] if tree + 1 < len(roots) else len(features)):
+                if features[node] < 0:
+                    continue
+                column = cells[features[node], first : first + count]
+                left = np.int64(children[node])
+                threshold = thresholds[node]
+                if is_category[features[node]]:
+                    goes_left = left_levels[int(threshold)]
+                    for row in range(count):
+                        child = left + 1 - goes_left[np.uint32(column[row])]
+                        places[row] = child if places[row] == node else places[row]
+                elif missing_left[node]:  # A comparison with a missing value is false.
+                    for row in range(count):
+                        child = left + (column[row] > threshold)
+                        places[row] = child if places[row] == node else places[row]
+                else:
+                    for row in range(count):
+                        child = left + 1 - (column[row] <= threshold)
+                        places[row] = child if places[row] == node else places[row]
+            own = sums[tree % outputs, first : first + count]
+            for row in range(count):
+                own[row] += values[np.uint64(places[row])]
     return sums

@@ -240,13 +240,16 @@ def boosted(
     is_category: Mask,
     y: Indices,
     mass: Array,
-    start: Array,
+    scores: Array,
     options: Options,
     seed: int,
 ) -> tuple[Indices, Indices, Indices, Mask, Indices, Array, Mask, Array]:
-    """The arrays of a TreeEnsemble, with each split's last bin in place of its threshold, and each input's gain."""
+    """The arrays of a TreeEnsemble, with each split's last bin in place of its threshold, and each input's gain.
+
+    `scores` is outputs x rows. The trees go on from it, and add to it.
+    """
     inputs, size = bins.shape
-    trees = options.rounds * len(start)
+    trees = options.rounds * len(scores)
     most_nodes = trees * (2 * options.leaves - 1)
     most_levels = (widths * is_category).max()
     grown = _Grown(
@@ -260,7 +263,7 @@ def boosted(
         gains=np.zeros(inputs),
     )
     room = _Room(
-        scores=np.repeat(start[:, None], size, axis=1),
+        scores=scores,
         slopes=np.empty((size, 2)),
         rows=np.empty(size, dtype=np.int32),
         spare=np.empty(size, dtype=np.int32),

@@ -49,14 +49,35 @@ class TreeEnsemble:
                 cells[position] = np.where(indicators.any(axis=1), indicators.argmax(axis=1), len(columns))
         return cells
 
-    def scores(self, X: Array) -> Array:
+    def outputs(self, cells: Array) -> Array:
+        """Outputs x rows, from `cells`."""
         from fourfold_ensemble.descending import summed
 
         is_category = np.array([flag for _, flag in self.inputs], dtype=bool)
         nodes = self.features, self.thresholds, self.missing_left, self.children, self.values
-        cells = np.ascontiguousarray(self.cells(X, self.inputs).T)
-        scores = summed(cells, is_category, self.roots, *nodes, self.left_levels, len(self.start)) + self.start
+        return summed(cells, is_category, self.roots, *nodes, self.left_levels, len(self.start)) + self.start[:, None]
+
+    def scores(self, X: Array) -> Array:
+        scores = self.outputs(self.cells(X, self.inputs)).T
         return np.column_stack([np.zeros(len(X)), scores]) if len(self.start) == 1 else scores
+
+    def followed_by(self, later: "TreeEnsemble") -> "TreeEnsemble":
+        """These trees, and then some more on the same inputs."""
+        is_category = np.array([flag for _, flag in self.inputs], dtype=bool)
+        splits_a_category = (later.features >= 0) & is_category[later.features]
+        thresholds = later.thresholds + splits_a_category * len(self.left_levels)
+        return TreeEnsemble(
+            inputs=self.inputs,
+            start=self.start,
+            roots=np.concatenate([self.roots, later.roots + len(self.features)]),
+            features=np.concatenate([self.features, later.features]),
+            thresholds=np.concatenate([self.thresholds, thresholds]),
+            missing_left=np.concatenate([self.missing_left, later.missing_left]),
+            children=np.concatenate([self.children, later.children + len(self.features)]),
+            values=np.concatenate([self.values, later.values]),
+            left_levels=np.concatenate([self.left_levels, later.left_levels]),
+            importances=self.importances + later.importances,
+        )
 
     def probabilities(self, X: Array) -> Array:
         return softmax(self.scores(X))

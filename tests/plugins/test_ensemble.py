@@ -7,7 +7,7 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 
 import fourfold as ff
 from fourfold.numerics import softmax
-from fourfold_ensemble import Average, BoostedTrees
+from fourfold_ensemble import Average, BoostedTrees, boosted_trees
 from fourfold_linear import Logistic
 from tests.tables import blobs
 
@@ -61,3 +61,19 @@ def test_a_whole_weight_is_so_many_copies_of_the_row(u):
     weighted = system.fit(X, y, weights=weights)
     repeated = system.fit(X.repeat(weights, axis=0), y.repeat(weights), groups=False)
     assert weighted.predict_proba(X) == pytest.approx(repeated.predict_proba(X))
+
+
+def test_trees_that_learn_from_one_block_of_rows_after_another_are_as_good(monkeypatch):
+    def table(seed):
+        generator = np.random.default_rng(seed)
+        frame = pd.DataFrame({"x": generator.normal(size=6000), "region": generator.choice(list("abcdef"), 6000)})
+        odds = 2 * np.sin(3 * frame["x"]) + 3 * frame["region"].isin(["a", "d"]) - 1
+        return frame, generator.logistic(odds) > 0
+
+    def log_loss():
+        return ff.score(ff.System("all", None, "boosted_trees(rounds=30)").fit(*table(0)), *table(1)).log_loss
+
+    whole = log_loss()
+    monkeypatch.setattr(boosted_trees, "_ROWS_OF_A_BLOCK", 2000)
+    monkeypatch.setattr(boosted_trees, "_ROWS_OF_RAREST", 10)
+    assert whole != log_loss() == pytest.approx(whole, rel=0.02)
