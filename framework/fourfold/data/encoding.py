@@ -15,6 +15,7 @@ from fourfold.records import record
 MOST_LEVELS = 10_000
 MISSING_LEVEL = ""
 """The level of a missing value in a text column."""
+_ROWS_FOR_A_MEDIAN = 25_000
 
 
 @record("fourfold.Categories")
@@ -78,10 +79,7 @@ class Encoding:
         cls, table: Table, rows: Indices, positions: Sequence[int], limits: Mapping[str, Limits] | None = None
     ) -> "Encoding":
         names = tuple(table.names[position] for position in positions)
-        fills = np.empty(len(names))
-        step = max(1, (1 << 21) // len(rows))
-        for start in range(0, len(names), step):
-            fills[start : start + step] = _medians(table.values[rows[:, None], positions[start : start + step]])
+        fills = _fills(table, rows, positions)
         own = {name: limits[name] for name in names if name in limits} if limits else {}
         for feature, name in enumerate(names):
             if name in own:
@@ -114,9 +112,10 @@ class Encoding:
 
     def apply(self, table: Table, rows: Indices, positions: Sequence[int]) -> Array:
         """The encoded rows."""
-        cells = table.values[rows[:, None], np.asarray(positions, dtype=np.intp)]
+        cells = table.cells(rows, positions)
         numeric = np.array([text is None for text in self.categories], dtype=bool)
-        np.copyto(cells, self.fills, where=np.isnan(cells) & numeric)
+        if (missing := np.isnan(cells)).any():
+            np.copyto(cells, self.fills, where=missing & numeric)
         for feature, limits in self._limited():
             cells[:, feature] = np.nan_to_num(limits.read(cells[:, feature]), nan=self.fills[feature])
         if numeric.all():
@@ -150,9 +149,25 @@ class Encoding:
         return [(feature, self.limits[name]) for feature, name in enumerate(self.features) if name in self.limits]
 
 
+def _fills(table: Table, rows: Indices, positions: Sequence[int]) -> Array:
+    """The median of each column. Of very many rows a sample will do, for a column that is mostly known."""
+    sample = rows
+    if len(rows) > 2 * _ROWS_FOR_A_MEDIAN:
+        sample = rows[np.sort(np.random.default_rng(0).choice(len(rows), _ROWS_FOR_A_MEDIAN, replace=False))]
+    fills = np.empty(len(positions))
+    step = max(1, (1 << 21) // len(sample))
+    for start in range(0, len(positions), step):
+        cells = table.cells(sample, positions[start : start + step])
+        fills[start : start + step] = _medians(cells)
+        if sample is not rows:
+            for place in (start + np.flatnonzero(np.isnan(cells).mean(axis=0) > 0.5)).tolist():
+                fills[place] = _medians(table.cells(rows, [positions[place]]))[0]
+    return fills
+
+
 def _medians(cells: Array) -> Array:
     """The median of each column's known values, or 0 where it has none."""
-    ordered = np.sort(cells.T, axis=1)  # Missing values sort last.
+    ordered = np.sort(np.ascontiguousarray(cells.T), axis=1)  # Missing values sort last.
     known = (ordered == ordered).sum(axis=1)
     columns = np.arange(len(ordered))
     return np.asarray(np.nan_to_num((ordered[columns, (known - 1) // 2] + ordered[columns, known // 2]) / 2))

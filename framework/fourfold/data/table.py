@@ -1,6 +1,6 @@
 """Columns as they were given: numbers, text and dates, with their missing values."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import attrs
 import numpy as np
@@ -51,6 +51,18 @@ class Table:
         if self.lines is None:
             return f"row {row}, counting from 0"
         return place_in_file(self.lines[row], self.transposed)
+
+    def cells(self, rows: Indices, positions: Sequence[int]) -> Array:
+        """A new array of some rows and columns."""
+        columns = np.asarray(positions, dtype=np.intp)
+        if 8 * len(columns) < self.values.shape[1] or not self.values.flags.c_contiguous:
+            return self.values[rows[:, None], columns]
+        # Copying whole rows and then choosing among their cells is quicker, if the rows stay in the cache.
+        cells = np.empty((len(rows), len(columns)))
+        step = max(1, (1 << 15) // max(self.values.shape[1], 1))
+        for start in range(0, len(rows), step):
+            cells[start : start + step] = self.values.take(rows[start : start + step], axis=0).take(columns, axis=1)
+        return cells
 
     def take(self, rows: Indices) -> "Table":
         lines = None if self.lines is None else self.lines[rows]

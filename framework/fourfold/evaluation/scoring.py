@@ -113,7 +113,9 @@ def score(
     statuses = Counter(doubts.status.tolist())
     point = recognizer.operating_point
     seen = (
-        provenance is not None and len(recognizer.features) > 0 and provenance.cases_hash == cases_hash(reading.encoded)
+        provenance is not None
+        and len(recognizer.features) > 0
+        and provenance.cases_hash == cases_hash([reading.encoded])
     )
     count = len(cases.y)
     return Score(

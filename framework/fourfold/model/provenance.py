@@ -2,6 +2,7 @@
 
 import functools
 import hashlib
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -39,7 +40,8 @@ class Provenance:
     measured: MeasuredError | None = None
 
     @classmethod
-    def of(cls, data: Dataset, encoded: Array) -> "Provenance":
+    def of(cls, data: Dataset, encoded: Iterable[Array]) -> "Provenance":
+        """`encoded` gives the chosen features, for one block of rows after another."""
         problem = data.problem
         return cls(
             version=installed_version(),
@@ -71,11 +73,15 @@ def table_hash(data: Dataset) -> str:
     return digest.hexdigest()
 
 
-def cases_hash(encoded: Array) -> str:
-    digest = hashlib.sha256()
-    for column in encoded.T:
-        digest.update(_canonical(np.sort(column)))
-    return digest.hexdigest()
+def cases_hash(blocks: Iterable[Array]) -> str:
+    """Each column's cells are scrambled and added up, so neither the order of the rows nor their blocks matter."""
+    sums = []
+    for block in blocks:
+        bits = np.frombuffer(_canonical(block), dtype="<u8").reshape(block.shape)
+        for _ in range(2):
+            bits = (bits ^ (bits >> np.uint64(32))) * np.uint64(0x9E3779B97F4A7C15)
+        sums.append(bits.sum(axis=0))
+    return hashlib.sha256(np.sum(sums, axis=0).astype("<u8").tobytes()).hexdigest()
 
 
 def _canonical(values: Array) -> bytes:

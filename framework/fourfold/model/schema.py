@@ -109,7 +109,7 @@ class InputSchema:
         encoded = self.encoding.apply(table, rows, positions)
         if (np.abs(encoded) >= 1e150).any():
             incomplete_columns(table, positions)  # It refuses the value that is too large, by name.
-        cells = table.values[rows[:, None], np.array(positions, dtype=np.intp)]
+        cells = table.cells(rows, positions)
         guessed = self.encoding.guessed(table, cells, positions)
         return Reading(encoded, table, rows, positions, cells, guessed, self.encoding.gross(cells))
 

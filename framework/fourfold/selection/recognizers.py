@@ -1,7 +1,7 @@
 """From a Design to the Recognizer of its picked candidate."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import attrs
 import numpy as np
@@ -28,6 +28,8 @@ from fourfold.selection.usage import Usage
 from fourfold.workers import one_thread
 
 _MOST_CHECKED = 20_000
+_MOST_SUMMARISED = 100_000
+"""Past so many rows, the profile is that of a sample."""
 
 
 def recognizer_of(found: Design, texts: tuple[str, ...]) -> Recognizer:
@@ -103,20 +105,27 @@ def with_finishing_touches(recognizer: Recognizer, training: TrainingSet) -> Rec
     table = training.data.problem.table
     view = training.view
     notes = gross_notes(table, training.far_values, training.robust)
-    reading = recognizer.schema.read_rows(table, view.rows, recognizer.support)
+    some = view
+    if len(view) > _MOST_SUMMARISED:
+        some = view.take(np.sort(np.random.default_rng(view.seed).choice(len(view), _MOST_SUMMARISED, replace=False)))
+    reading = recognizer.schema.read_rows(table, some.rows, recognizer.support)
+    blocks: Iterable[Array] = [reading.encoded]
+    if some is not view:
+        pieces = np.array_split(view.rows, len(view) // 1000)
+        blocks = (recognizer.schema.encoding.apply(table, rows, recognizer.support) for rows in pieces)
     with one_thread():
         return attrs.evolve(  # type: ignore[misc]
             recognizer,
             notes=(*recognizer.notes, *notes),
-            digits=_digits(recognizer, reading.encoded),
-            profile=Profile.of(reading, recognizer.schema.encoding, _splits_for_profile(view), view.groups),
-            provenance=Provenance.of(training.data, reading.encoded),
+            digits=_digits(recognizer, reading.encoded, len(view)),
+            profile=Profile.of(reading, recognizer.schema.encoding, _splits_for_profile(some), some.groups),
+            provenance=Provenance.of(training.data, blocks),
         )
 
 
-def _digits(recognizer: Recognizer, encoded: Array) -> int:
+def _digits(recognizer: Recognizer, encoded: Array, rows: int) -> int:
     """Of a large table a sample is tried. Each tenfold of the rows brings one nearer a boundary, and so a digit."""
-    spare = max(0, math.ceil(math.log10(len(encoded) / _MOST_CHECKED)))
+    spare = max(0, math.ceil(math.log10(rows / _MOST_CHECKED)))
     if spare:
         encoded = encoded[np.random.default_rng(0).choice(len(encoded), _MOST_CHECKED, replace=False)]
         spare += 1

@@ -11,7 +11,7 @@ from fourfold.data.training import TrainingSet
 from fourfold.data.view import DataView
 from fourfold.selection.judging import InnerSplit
 
-MOST_ROWS = 50_000
+MOST_ROWS = 30_000
 MOST_ROWS_IF_COSTLY = 20_000
 _ROWS_OF_RAREST = 500
 _FEWEST_SHARED_FOLDS = 5
@@ -85,7 +85,8 @@ class Sample:
 
 def enough_rows(y: Indices, most: int, seed: int) -> Mask | None:
     """Enough random rows to tell candidates apart, on the rarest class too. None if that takes them all."""
-    share = max(most / len(y), _ROWS_OF_RAREST / np.bincount(y).min())
+    counts = np.bincount(y)
+    share = max(most / len(y), _ROWS_OF_RAREST / counts[counts > 0].min())
     if share >= 1:
         return None
     drawn = np.zeros(len(y), dtype=bool)
