@@ -123,3 +123,21 @@ def test_a_terminal_is_shown_the_progress(command, monkeypatch):
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
     monkeypatch.setenv("TERM", "xterm")
     assert "Predicting" in command("predict", "model", "new.csv", "--out", "out.csv").err
+
+
+@pytest.mark.parametrize("line", [3, 206, 230, 253, 802, 1002, 1499])
+def test_a_lone_cell_that_shows_the_thousands_mark_counts_alike_in_blocks_and_in_the_whole(both_ways, line):
+    lines = ["size;colour;spare", *["1.234;red;1"] * 1500]
+    lines[line - 1] = "1.234;red;1.000,5"
+    Path("new.csv").write_text("\n".join(lines))
+    in_blocks, whole = both_ways("new.csv")
+    assert in_blocks == whole
+    assert len(set(in_blocks.out.splitlines()[1:])) == 1
+
+
+def test_a_head_that_leaves_the_decimal_mark_in_doubt_is_settled_by_later_rows(both_ways):
+    lines = ["size;colour", *["950;red", "1.200;red", "3.400;red"] * 100, *["2.5;red"] * 1200]
+    Path("new.csv").write_text("\n".join(lines))
+    in_blocks, whole = both_ways("new.csv")
+    assert in_blocks.code == 0
+    assert in_blocks == whole

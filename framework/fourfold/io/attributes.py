@@ -12,7 +12,7 @@ from fourfold.data.frames import seconds
 from fourfold.errors import FourfoldError, counted
 from fourfold.io.cells import MISSING_WORDS, Notation
 from fourfold.io.columns import Declared
-from fourfold.io.grid import SAMPLE_ROWS, Grid
+from fourfold.io.grid import Grid, are_sampled
 from fourfold.io.layout import Layout
 from fourfold.io.names import name_columns
 from fourfold.io.roles import FileRoles
@@ -68,7 +68,7 @@ def sheet_of(grid: Grid, attributes: Sequence[Attribute], layout: Layout) -> She
     declared = Declared(text=of_kind("text"), dates=of_kind("date"), numerals=of_kind("number"), literal=literal)
     weights = in_role("weights")
     roles = FileRoles(in_role("class"), weights[0] if weights else None, (*in_role("aside"), *weights[1:]))
-    sample = grid.block(np.arange(len(columns)), np.arange(0, height, 1 + height // SAMPLE_ROWS))
+    sample = grid.block(np.arange(len(columns)), np.flatnonzero(are_sampled(grid.lines, grid.lines[0])))
     cells = TypedColumns(held(columns), positions, Notation.of(sample, layout.decimal))
     return Sheet(tuple(positions), grid.lines, cells, declared, notes=grid.notes, notation=cells.notation, roles=roles)
 

@@ -12,7 +12,18 @@ from fourfold.io.cells import Notation, bare_numbers
 from fourfold.options import option
 
 SAMPLE_ROWS = 200
-"""How many rows the guesses about a file look at."""
+"""How many of a table's first rows the guesses about it look at."""
+
+_SAMPLED_LINES = np.r_[np.arange(SAMPLE_ROWS), SAMPLE_ROWS * 1.02 ** np.arange(1000)].astype(np.int64)
+
+
+def are_sampled(lines: Indices, first: int) -> Mask:
+    """Which lines show how numbers are written, in a table whose data start on the line `first`.
+
+    They are the first lines, and then ever fewer. The choice does not depend on the file's length, so a file that is
+    read in pieces gives the same sample as when it is read whole.
+    """
+    return np.isin(lines - first, _SAMPLED_LINES)
 
 
 @attrs.frozen(eq=False)
@@ -63,7 +74,7 @@ class GridColumns:
     @classmethod
     def of(cls, grid: Grid, positions: Mapping[str, int], rows: Indices, decimal: str | None) -> "GridColumns":
         columns = np.array(list(positions.values()))
-        sample = rows[:: 1 + len(rows) // SAMPLE_ROWS]
+        sample = rows[are_sampled(grid.lines[rows], grid.lines[rows[0]])]
         cells = grid.block(columns, sample)
         if decimal is None and grid.stored is None:
             _refuse_thousands_points(bare_numbers(cells), list(positions))

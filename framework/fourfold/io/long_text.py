@@ -16,13 +16,12 @@ import polars as pl
 from fourfold.arrays import Indices, Mask
 from fourfold.errors import FourfoldError
 from fourfold.io.cells import are_numbers
-from fourfold.io.grid import Grid, GridColumns
+from fourfold.io.grid import Grid, GridColumns, are_sampled
 from fourfold.io.layout import MOST_LINES_OFFERED, Layout
 from fourfold.io.sheet import Sheet
 from fourfold.io.text_pieces import Piece, ReadWholeError, pieces
 from fourfold.io.tidying import find_table
 
-_SAMPLE_STEP = 1000
 _SURVEY_SHARE = 0.2
 """The part of the progress bar that the first reading takes."""
 
@@ -77,7 +76,9 @@ def survey(path: Path, layout: Layout, expected: Collection[str], show: Callable
         rest = read()
         head = next(rest).grid
         skipped_in_head = [line for line in layout.skip if line <= head.lines[-1]]
-        columns, sheet = find_table(head, attrs.evolve(layout, skip=skipped_in_head), expected, keep_empty=True)
+        # The head only shows where the data start. It is too early to doubt the decimal mark.
+        for_head = attrs.evolve(layout, skip=skipped_in_head, decimal=".")
+        columns, sheet = find_table(head, for_head, expected, keep_empty=True)
         if sheet.transposed:
             return None
         digest = _Digest.of(head, columns.rows, layout.skip)
@@ -95,13 +96,14 @@ def survey(path: Path, layout: Layout, expected: Collection[str], show: Callable
 class _Digest:
     """The rows that bear on how the table is read.
 
-    `headings` has a word and its column for each line above the data. `used` holds the columns that were seen filled,
-    and `widths` counts the rows that were kept for their number of cells.
+    `headings` has a word and its column for each line above the data, which start on `first_line`. `used` holds the
+    columns that were seen filled, and `widths` counts the rows that were kept for their number of cells.
     """
 
     parts: list[Grid]
     headings: list[tuple[int, str]]
     lines_above: int
+    first_line: int
     skip: Sequence[int]
     used: set[int] = attrs.field(factory=set)
     widths: Counter[int] = attrs.field(factory=Counter)
@@ -115,7 +117,7 @@ class _Digest:
             words = np.flatnonzero(cells.is_not_null().to_numpy() & ~are_numbers(cells)).tolist()
             if words:
                 headings.append((words[0], cells[words[0]]))
-        return cls([head], headings, int(rows[0]), skip)
+        return cls([head], headings, int(rows[0]), int(head.lines[rows[0]]), skip)
 
     def add(self, grid: Grid) -> None:
         if not len(grid.lines):
@@ -125,8 +127,7 @@ class _Digest:
         written = np.asarray(filled.any(axis=0))
         odd = np.isin(grid.lines, self.skip) | self._near_headings(grid, np.flatnonzero(written))
         ordinary = written & ~odd
-        kept = odd & written
-        kept[np.flatnonzero(ordinary)[::_SAMPLE_STEP]] = True
+        kept = written & (odd | are_sampled(grid.lines, self.first_line))
         kept[np.flatnonzero(ordinary)[-1:]] = True
         kept[self._first_to_fill(filled & ordinary)] = True
         kept[self._first_of_each_width(grid, ordinary)] = True
