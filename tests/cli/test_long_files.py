@@ -141,3 +141,12 @@ def test_a_head_that_leaves_the_decimal_mark_in_doubt_is_settled_by_later_rows(b
     in_blocks, whole = both_ways("new.csv")
     assert in_blocks.code == 0
     assert in_blocks == whole
+
+
+def test_a_decimal_point_that_an_earlier_block_has_shown_holds_for_the_later_ones(both_ways):
+    Path("train.csv").write_text("size;class\n" + "2,5;no\n1.200,5;yes\n3,5;no\n1.300,5;yes\n" * 3)
+    ff.System("all", None, "lda").fit(ff.read_table("train.csv")).save("model")
+    Path("new.csv").write_text("size\n2.5\n" + "1.234\n" * 1500)
+    in_blocks, whole = both_ways("new.csv", "--labels-only")
+    assert in_blocks == whole
+    assert in_blocks.out.split() == ["predicted", *["no"] * 1501]

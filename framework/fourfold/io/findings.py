@@ -9,11 +9,15 @@ from fourfold.errors import counted, listing
 
 @attrs.define
 class Findings:
-    """`first_limits` holds each column's first cell such as <0.1, and `limit_count` counts all such cells."""
+    """`first_limits` holds each column's first cell such as <0.1, and `limit_count` counts all such cells.
+
+    `has_decimal_point` says that some cell, such as 2.5, has shown a point to be no thousands mark.
+    """
 
     units: dict[str, str] = attrs.field(factory=dict)
     first_limits: dict[str, str] = attrs.field(factory=dict)
     limit_count: int = 0
+    has_decimal_point: bool = False
 
     def add_limits(self, name: str, cells: Sequence[str]) -> None:
         self.first_limits.setdefault(name, cells[0])

@@ -201,7 +201,7 @@ def read_cases(
     used = {*needed, label}
     numbers = [name for name in needed if name not in text]
     if layout.thousands_points:
-        sheet.refuse_thousands_points(numbers)
+        sheet.refuse_thousands_points(numbers, block.found)
     sheet = sheet.without(missing).knowing(levels or {})
     table, cell_notes = sheet.features(needed, text=text, numbers=numbers, words=words or {}, found=block.found)
     for name, unit in table.units.items():

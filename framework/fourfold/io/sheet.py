@@ -88,13 +88,14 @@ class Sheet:
         """The same columns, in which these words are empty cells."""
         return attrs.evolve(self, columns=WithoutWords(self._columns, words)) if words else self
 
-    def refuse_thousands_points(self, names: Sequence[str]) -> None:
+    def refuse_thousands_points(self, names: Sequence[str], found: Findings) -> None:
         """For a model whose training table wrote 1234 as 1.234: refuse such cells unless others show their meaning."""
         if self.layout is None or self.layout.decimal or self.notation.decimal == "," or not names:
             return
         cells = bare_numbers(self._columns.spelled(names))
         pointed = cells.filter(cells.str.contains(r"\d\.\d"))
-        if len(pointed) and pointed.str.contains(r"^[-+−]?[1-9]\d{0,2}\.\d{3}$").all():
+        found.has_decimal_point |= not pointed.str.contains(r"^[-+−]?[1-9]\d{0,2}\.\d{3}$").all()
+        if len(pointed) and not found.has_decimal_point:
             raise FourfoldError(
                 f'"{pointed[0]}" may have a decimal point or, as in the training table, a thousands mark. '
                 f"Say which is the decimal mark: {option('decimal', '.')} or {option('decimal', ',')}"
