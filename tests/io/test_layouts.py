@@ -358,3 +358,21 @@ def test_each_sample_file_holds_the_plain_table(made_up, name, keyword):
         expected[:, 0] = np.maximum(expected[:, 0], 9.5)
     assert (data.features, data.labels.tolist()) == (plain.features, plain.labels.tolist())
     assert pytest.approx(expected) == data.X
+
+
+@pytest.mark.parametrize(
+    ("cases", "line", "label"),
+    [([*"abcdefghijkl"], "Class", None), (NAMES, "status", "status")],
+    ids=["named", "series"],
+)
+def test_the_last_case_of_a_matrix_of_small_counts_is_not_taken_for_the_class(write, cases, line, label):
+    counts = np.random.default_rng(0).integers(0, 4, (40, 12))
+    path = write([["gene", *cases], *([f"g{row}", *cells] for row, cells in enumerate(counts)), [line, *[0, 1] * 6]])
+    data = ff.read_table(path, label, transpose=advised(path, "transpose"))
+    assert data.X.tolist() == counts.T.tolist()
+    assert ff.read_table(path, cases[-1]).label == cases[-1]
+
+
+def test_a_last_column_of_codes_with_its_own_name_is_still_the_class(write):
+    rows = [["name", "q1", "q2", "outcome"], *([name, row % 3, row % 4, row % 2] for row, name in enumerate(NAMES))]
+    assert ff.read_table(write(rows)).label == "outcome"

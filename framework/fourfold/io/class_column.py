@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
@@ -45,6 +45,7 @@ def find_class_column(sheet: Sheet, given: str | None, taken: Collection[str]) -
         return by_name[0], [f'The class column is "{by_name[0]}".']
     free = [name for name in free if name not in (*sheet.roles.aside, sheet.roles.weights)]
     if not by_name and free and _looks_like_labels(sheet, free[-1]):
+        _refuse_a_case_as_the_class(sheet, free)
         return free[-1], [f'Took the last column, "{free[-1]}", as the class. Use {option("label")} to pick another.']
     ends = dict.fromkeys(free[:_COLUMNS_AT_EACH_END] + free[-_COLUMNS_AT_EACH_END:])
     likely = by_name or [name for name in ends if _looks_like_labels(sheet, name)]
@@ -65,6 +66,25 @@ def transposing_hint(sheet: Sheet) -> str:
     if len(levels) < 0.9 * len(sheet) or any(_NUMBER.fullmatch(level) for level in levels):
         return ""
     return f" If each column is a case, give {option('transpose', True)}."
+
+
+def _refuse_a_case_as_the_class(sheet: Sheet, columns: Sequence[str]) -> None:
+    """Where each column is a case, a column of small counts looks like labels too."""
+    hint = transposing_hint(sheet)
+    if not hint:
+        return
+    advice = f"{hint} Otherwise name the class column with {option('label')}."
+    for row, cell in enumerate(sheet.spelled(sheet.names[0])):
+        if cell.casefold() in _CLASS_NAMES:
+            raise FourfoldError(
+                f'No column is named as the class, but {sheet.place(row)} starts with "{cell}".{advice}'
+            )
+    if not sheet.named or len(columns) < 3:
+        return
+    before, last = columns[-2:]
+    in_one_series = re.sub(r"\d+", "0", before) == re.sub(r"\d+", "0", last)
+    if in_one_series and _looks_like_labels(sheet, before) and _holds_numbers(sheet, last):
+        raise FourfoldError(f'The last column, "{last}", looks no more like the class than "{before}" does.{advice}')
 
 
 def read_labels(sheet: Sheet, name: str) -> tuple[Labels, list[str]]:
@@ -108,6 +128,11 @@ def _looks_like_labels(sheet: Sheet, name: str) -> bool:
     # Many whole numbers are a count or an age, unless they number the classes from 0 or 1.
     numbering = min(numbers) in (0, 1) and max(numbers) - min(numbers) == len(numbers) - 1
     return all(number.is_integer() for number in numbers) and (numbering or len(numbers) <= _MOST_ARBITRARY_CODES)
+
+
+def _holds_numbers(sheet: Sheet, name: str) -> bool:
+    _, levels = sheet.text(name)
+    return 2 * sum(_number(level) is not None for level in levels) > len(levels)
 
 
 def _number(level: str) -> float | None:
