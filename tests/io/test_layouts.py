@@ -376,3 +376,11 @@ def test_the_last_case_of_a_matrix_of_small_counts_is_not_taken_for_the_class(wr
 def test_a_last_column_of_codes_with_its_own_name_is_still_the_class(write):
     rows = [["name", "q1", "q2", "outcome"], *([name, row % 3, row % 4, row % 2] for row, name in enumerate(NAMES))]
     assert ff.read_table(write(rows)).label == "outcome"
+
+
+def test_new_cases_under_other_names_are_not_offered_transposing(command, model, write):
+    message = refusal(
+        command("predict", model(ordinary(), {}), write([["id", "A", "B"], *zip(NAMES, A, B, strict=True)]))
+    )
+    assert "rename" in message
+    assert "--transpose" not in message

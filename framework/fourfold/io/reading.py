@@ -23,7 +23,7 @@ from fourfold.data.table import ROW_NAMES, Table
 from fourfold.data.words import Words, checked_words
 from fourfold.errors import FourfoldError, FourfoldWarning, listing, suggestion
 from fourfold.io.blocks import Block
-from fourfold.io.class_column import CLASS_SPELLINGS, find_class_column, read_labels, transposing_hint
+from fourfold.io.class_column import CLASS_SPELLINGS, find_class_column, read_labels
 from fourfold.io.findings import Findings
 from fourfold.io.formats import read_sheet
 from fourfold.io.ids import read_ids
@@ -196,7 +196,7 @@ def read_cases(
         except FourfoldError as error:
             raise FourfoldError(f'Cannot read "{source}". {error}') from None
         notes.append(note)
-    _require(source, sheet.names, needed, named, transposing_hint(sheet) if set(needed).isdisjoint(sheet.names) else "")
+    _require(source, sheet.names, needed, named)
     truth, doubts = _truth(source, sheet, layout, label, all_names) if label else (None, [])
     used = {*needed, label}
     numbers = [name for name in needed if name not in text]
@@ -284,7 +284,7 @@ def _features(sheet: Sheet, names: Sequence[str], given: Mapping[str, object]) -
     return sheet.features(names, text=text, numbers=_named(given, "weights"), words=words, blank=blank)
 
 
-def _require(source: str | Path, names: Sequence[str], needed: Sequence[str], named: bool, ending: str = "") -> None:
+def _require(source: str | Path, names: Sequence[str], needed: Sequence[str], named: bool) -> None:
     present = set(names)
     missing = [name for name in needed if name not in present]
     if not missing:
@@ -299,7 +299,7 @@ def _require(source: str | Path, names: Sequence[str], needed: Sequence[str], na
         hint = f"{suggestion(missing[0], spare)} If so, rename it."
     else:
         hint = "Add a column of each name. Its cells may be empty where nothing was measured."
-    raise FourfoldError(f'"{source}" lacks {listing(missing)}, which the model needs. {hint}{ending}')
+    raise FourfoldError(f'"{source}" lacks {listing(missing)}, which the model needs. {hint}')
 
 
 def _sample_columns(table: Table, needed: Sequence[str], text: Collection[str]) -> Table:
