@@ -384,3 +384,9 @@ def test_new_cases_under_other_names_are_not_offered_transposing(command, model,
     )
     assert "rename" in message
     assert "--transpose" not in message
+
+
+@pytest.mark.parametrize("error", ["#SPILL!", "#CALC!", "#GETTING_DATA", "#ERROR!"])
+def test_a_newer_spreadsheet_error_in_text_is_a_missing_value(sheet_of, error):
+    table = sheet_of(f"a,b\n1.5,red\n{error},{error}\n2.5,red\n").table(["a", "b"])
+    assert np.isnan(table.values).tolist() == [[False, False], [True, True], [False, False]]
