@@ -250,3 +250,15 @@ def test_each_format_gives_the_plain_table_to_learn_from_and_to_decide(made_up, 
     )
     assert np.array_equal(cases.values, plain.X)
     assert labels.tolist() == data.labels.tolist()
+
+
+def test_a_weighted_spss_file_says_that_its_weights_are_not_applied(pyreadstat, file, tmp_path):
+    frame = pl.DataFrame({"w": [1.0, 2.0, 3.0, 1.0], "a": [1.5, 2.5, 3.5, 0.5], "class": ["no", "yes"] * 2})
+    pyreadstat.write_sav(frame, tmp_path / "plain")
+    content = (tmp_path / "plain").read_bytes()
+    weighted = file(content[:76] + (1).to_bytes(4, sys.byteorder) + content[80:])  # As WEIGHT BY w leaves it.
+    assert "weights=" in " ".join(ff.read_table(weighted).notes)
+    assert "weights=" not in " ".join(ff.read_table(tmp_path / "plain").notes)
+    followed = ff.read_table(weighted, weights="w")
+    assert followed.features == ("a",)
+    assert "weights=" not in " ".join(followed.notes)

@@ -11,11 +11,15 @@ from fourfold.options import option
 
 @attrs.frozen
 class FileRoles:
-    """`classes` are the columns marked as a class, and `aside` those marked as no feature. Options overrule them."""
+    """`classes` are the columns marked as a class, and `aside` those marked as no feature. Options overrule them.
+
+    With `has_unnamed_weights`, the file says that one of its columns holds weights, but its reader cannot tell which.
+    """
 
     classes: tuple[str, ...] = ()
     weights: str | None = None
     aside: tuple[str, ...] = ()
+    has_unnamed_weights: bool = False
 
     def label(self, taken: Collection[str]) -> str | None:
         """The class column, unless it is `taken` for something else."""
@@ -35,6 +39,11 @@ class FileRoles:
                 notes.append(f'The rows are weighted by "{self.weights}", as the file says.')
             else:
                 marked.append(self.weights)
+        if self.has_unnamed_weights and facts.get("weights") is None:
+            notes.append(
+                "The file weights its cases by one of its columns, which is read here as any other. "
+                f"Name it with {option('weights')} to apply it, or with {option('ignore')} to leave it out."
+            )
         if aside := [name for name in dict.fromkeys(marked) if name not in taken]:
             facts["ignore"] = [*_listed(facts.get("ignore")), *aside]
             notes.append(

@@ -13,9 +13,13 @@ from fourfold.errors import FourfoldError, listing
 from fourfold.io import typed
 from fourfold.io.layout import Layout
 from fourfold.io.names import name_columns
+from fourfold.io.roles import FileRoles
 from fourfold.io.sheet import Sheet
 from fourfold.io.typed import Calendar
 from fourfold.options import option
+
+# These bytes of the header are 0 unless the cases are weighted. pyreadstat does not pass them on.
+_SPSS_WEIGHT_INDEX = slice(76, 80)
 
 # The display formats of dates that pyreadstat may leave as numbers.
 _SPSS_DATES = {r"[AEJS]?DATE|MOYR|QYR|WKYR|YMDHMS": Calendar("1582-10-14", "s")}
@@ -102,7 +106,8 @@ def read(content: bytes, form: Format, layout: Layout) -> Sheet:
         )
     declared = attrs.evolve(declared, text=frozenset(nominal), literal=frozenset(nominal))
     cells = typed.TypedColumns(typed.held(columns), positions, typed.notation_of(layout), value_labels)
-    return Sheet(tuple(positions), np.arange(1, frame.height + 1), cells, declared, notes=tuple(notes))
+    roles = FileRoles(has_unnamed_weights=form.name == "SPSS" and any(content[_SPSS_WEIGHT_INDEX]))
+    return Sheet(tuple(positions), np.arange(1, frame.height + 1), cells, declared, notes=tuple(notes), roles=roles)
 
 
 def _dated(column: pl.Series, display: str, form: Format) -> pl.Series:
