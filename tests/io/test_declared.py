@@ -236,6 +236,7 @@ def test_a_new_kind_of_error_in_a_worksheet_is_a_missing_value(read):
     ],
 )
 @pytest.mark.filterwarnings("ignore::fourfold.FourfoldWarning")
+@pytest.mark.filterwarnings("error:Extension type")
 def test_each_format_gives_the_plain_table_to_learn_from_and_to_decide(made_up, pyreadstat, name, more):
     plain = ff.read_table(made_up / "files" / "plain.csv")
     path = made_up / "files" / name

@@ -20,8 +20,12 @@ from fourfold.io.roles import FileRoles
 from fourfold.io.sheet import Sheet
 from fourfold.io.typed import Calendar, TypedColumns, declared_by, notation_of
 
-# Without this, polars panics at a time zone that is an offset with minutes, such as +05:30.
-_ANY_ZONE = "POLARS_IGNORE_TIMEZONE_PARSE_ERROR"
+_POLARS_SETTINGS = {
+    # Without this, polars panics at a time zone that is an offset with minutes, such as +05:30.
+    "POLARS_IGNORE_TIMEZONE_PARSE_ERROR": "1",
+    # The default from polars 2. Without it, polars 1 warns of pandas' periods.
+    "POLARS_UNKNOWN_EXTENSION_TYPE_BEHAVIOR": "load_as_extension",
+}
 
 # pandas numbers its periods from 1970. Fiscal years and business days come out shifted, but in their order.
 _PERIODS = {
@@ -103,12 +107,12 @@ def _plain(column: pl.Series, periods: Mapping[str, Calendar]) -> pl.Series:
 
 @contextmanager
 def _reading(opening: str = "") -> Iterator[None]:
-    was_set = _ANY_ZONE in os.environ
-    os.environ.setdefault(_ANY_ZONE, "1")
+    added = {name: value for name, value in _POLARS_SETTINGS.items() if name not in os.environ}
+    os.environ.update(added)
     try:
         yield
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError, json.JSONDecodeError):
         raise FourfoldError(f"{opening}The Parquet file is damaged or cut short.") from None
     finally:
-        if not was_set:
-            os.environ.pop(_ANY_ZONE, None)
+        for name in added:
+            os.environ.pop(name, None)

@@ -39,6 +39,6 @@ def guess_separator(lines: pl.Series, expected: Collection[str] = ()) -> str:
 
 
 def _fit(rows: pl.Series) -> _Fit:
-    cells = rows.explode().str.strip_chars()
+    cells = rows.explode(empty_as_null=False).str.strip_chars()
     words = ~are_numbers(cells.filter(cells != ""))
     return _Fit(int(np.bincount(rows.list.len().to_numpy())[2:].max(initial=0)), int(words.sum()))
