@@ -263,3 +263,9 @@ def test_a_weighted_spss_file_says_that_its_weights_are_not_applied(pyreadstat, 
     followed = ff.read_table(weighted, weights="w")
     assert followed.features == ("a",)
     assert "weights=" not in " ".join(followed.notes)
+
+
+def test_the_decimal_mark_reaches_the_limits_in_a_statistical_file(pyreadstat, tmp_path):
+    frame = pl.DataFrame({"a": ["<0,5", "2,5", "3,5", "1,5"], "class": ["no", "yes"] * 2})
+    pyreadstat.write_sav(frame, tmp_path / "file")
+    assert ff.read_table(tmp_path / "file", decimal=",").X[:, 0].tolist() == [0.5, 2.5, 3.5, 1.5]

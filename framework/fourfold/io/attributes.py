@@ -70,7 +70,7 @@ def sheet_of(grid: Grid, attributes: Sequence[Attribute], layout: Layout) -> She
     roles = FileRoles(in_role("class"), weights[0] if weights else None, (*in_role("aside"), *weights[1:]))
     sample = grid.block(np.arange(len(columns)), np.flatnonzero(are_sampled(grid.lines, grid.lines[0])))
     cells = TypedColumns(held(columns), positions, Notation.of(sample, layout.decimal))
-    return Sheet(tuple(positions), grid.lines, cells, declared, notes=grid.notes, notation=cells.notation, roles=roles)
+    return Sheet(tuple(positions), grid.lines, cells, declared, notes=grid.notes, roles=roles)
 
 
 def _dates(cells: pl.Series, read_date: Callable[[str], datetime.datetime]) -> pl.Series:

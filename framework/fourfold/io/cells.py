@@ -8,6 +8,7 @@ import attrs
 import numpy as np
 
 from fourfold.arrays import Array, Indices, Mask
+from fourfold.options import option
 
 if TYPE_CHECKING:
     import polars as pl
@@ -58,12 +59,15 @@ class Notation:
     thousands: bool = False
 
     @classmethod
+    def given(cls, decimal: str | None) -> Notation:
+        """The notation with the user's decimal mark, or else the plain one."""
+        return cls(decimal, thousands=True) if decimal else cls()
+
+    @classmethod
     def of(cls, sample: pl.Series, decimal: str | None) -> Notation:
         """The notation that the user gave, or else the one that more cells can only be read in."""
-        if decimal:
-            return cls(decimal, thousands=True)
-        if not sample.str.contains(rf",|\d{_SPACE}\d").any():
-            return cls()
+        if decimal or not sample.str.contains(rf",|\d{_SPACE}\d").any():
+            return cls.given(decimal)
         sample = bare_numbers(sample)
         telling = sample.filter(~sample.str.contains(r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"))
         points, commas = (telling.str.contains(rf"^[-+−]?\d*[{mark}]\d+([eE][-+]?\d+)?$").sum() for mark in ".,")
@@ -86,6 +90,11 @@ class Notation:
         if numbers.null_count() > cells.null_count():
             numbers = cells.str.replace_all("−", "-", literal=True).cast(float, strict=False)
         return numbers.to_numpy(writable=True)
+
+
+def decimal_options() -> str:
+    """The two ways to settle the decimal mark, for a message."""
+    return f"{option('decimal', '.')} or {option('decimal', ',')}"
 
 
 def are_numbers(cells: pl.Series) -> Mask:

@@ -13,13 +13,13 @@ from fourfold.data.table import place_in_file
 from fourfold.data.words import Words
 from fourfold.errors import FourfoldError, counted, listing
 from fourfold.io.cells import (
-    Notation,
     are_numbers,
     are_present,
     are_quantities,
     as_levels,
     bare_numbers,
     coded,
+    decimal_options,
 )
 from fourfold.io.columns import Columns
 from fourfold.io.findings import Findings
@@ -50,7 +50,6 @@ class ColumnReader:
     names: Sequence[str]
     lines: Indices
     layout: Layout | None
-    notation: Notation
     text: Collection[str]
     numbers: Collection[str]
     settled: Collection[str]
@@ -106,7 +105,7 @@ class ColumnReader:
             amounts |= self._code_text(columns, chosen, words)
         if not amounts:
             return
-        found = read_quantities(self.columns.spelled(list(amounts)), len(amounts), self.notation)
+        found = read_quantities(self.columns.spelled(list(amounts)), len(amounts), self.columns.notation)
         for (name, index), quantities in zip(amounts.items(), found, strict=True):
             self._fill_in(name, columns[name], words[index], quantities)
 
@@ -172,9 +171,8 @@ class ColumnReader:
         if meanings := self.words.get(name):
             found += f", which is neither a number nor one of its words: {listing(meanings)}"
         bare = bare_numbers(cell)
-        if are_numbers(bare).all() and np.isnan(self.notation.read(bare)).all():
-            marks = f"{option('decimal', '.')} or {option('decimal', ',')}"
-            found += f". Write all numbers alike, and give their decimal mark ({marks})"
+        if are_numbers(bare).all() and np.isnan(self.columns.notation.read(bare)).all():
+            found += f". Write all numbers alike, and give their decimal mark ({decimal_options()})"
         if name in self.numbers:
             return FourfoldError(f"{found}. Correct the cell or empty it.")
         advice = f"Correct it, or give {option('categorical', name)} or {option('ignore', name)}."

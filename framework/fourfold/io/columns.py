@@ -9,6 +9,7 @@ import attrs
 import numpy as np
 
 from fourfold.arrays import Array
+from fourfold.io.cells import Notation
 
 if TYPE_CHECKING:
     import polars as pl
@@ -16,6 +17,10 @@ if TYPE_CHECKING:
 
 class Columns(Protocol):
     """Where a format keeps its cells."""
+
+    @property
+    def notation(self) -> Notation:
+        """How the numbers that are stored as text are written."""
 
     def spelled(self, names: Sequence[str]) -> pl.Series:
         """The trimmed cells of one column after another. An empty cell is null."""
@@ -33,6 +38,10 @@ class WithoutWords:
 
     columns: Columns
     words: tuple[str, ...]
+
+    @property
+    def notation(self) -> Notation:
+        return self.columns.notation
 
     def spelled(self, names: Sequence[str]) -> pl.Series:
         return self.columns.spelled(names).replace(dict.fromkeys(self.words))

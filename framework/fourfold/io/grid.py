@@ -8,8 +8,7 @@ import polars as pl
 
 from fourfold.arrays import Array, Indices, Mask
 from fourfold.errors import FourfoldError
-from fourfold.io.cells import Notation, bare_numbers
-from fourfold.options import option
+from fourfold.io.cells import Notation, bare_numbers, decimal_options
 
 SAMPLE_ROWS = 200
 """How many of a table's first rows the guesses about it look at."""
@@ -115,7 +114,7 @@ def _refuse_thousands_points(cells: pl.Series, names: Sequence[str]) -> None:
         example = cells[column * plain.shape[1] + int(padded[column].argmax())]
         raise FourfoldError(
             f'In column "{names[column]}", "{example}" may have a decimal point or a thousands mark. '
-            f"Say which is the decimal mark: {option('decimal', '.')} or {option('decimal', ',')}"
+            f"Say which is the decimal mark: {decimal_options()}"
         )
 
 

@@ -8,17 +8,17 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
-import attrs
 import numpy as np
 import polars as pl
 
 from fourfold.data.table import ROW_NAMES
 from fourfold.errors import FourfoldError
+from fourfold.io.cells import Notation
 from fourfold.io.layout import Layout
 from fourfold.io.names import name_columns
 from fourfold.io.roles import FileRoles
 from fourfold.io.sheet import Sheet
-from fourfold.io.typed import Calendar, TypedColumns, declared_by, notation_of
+from fourfold.io.typed import Calendar, TypedColumns, declared_by
 
 _POLARS_SETTINGS = {
     # Without this, polars panics at a time zone that is an offset with minutes, such as +05:30.
@@ -64,11 +64,10 @@ def read(path: Path, layout: Layout, rows: range | None = None) -> Sheet:
         for (name, position), dtype in zip(positions.items(), schema.dtypes(), strict=True)
     }
     aside = tuple(name for name, position in positions.items() if stored[position] in index and name != ROW_NAMES)
-    columns = TypedColumns(partial(_load, path.resolve(), periods, rows), positions, notation_of(layout))
+    columns = TypedColumns(partial(_load, path.resolve(), periods, rows), positions, Notation.given(layout.decimal))
     lines = np.arange(rows.start, rows.stop) + 1
     roles = FileRoles(aside=aside)
-    sheet = Sheet(tuple(positions), lines, columns, declared_by(types), notation=columns.notation, roles=roles)
-    return attrs.evolve(sheet, is_block=len(rows) < height)
+    return Sheet(tuple(positions), lines, columns, declared_by(types), roles=roles, is_block=len(rows) < height)
 
 
 def _pandas_columns(metadata: Mapping[str, str]) -> tuple[list[object], dict[str, Calendar]]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
-from typing import TYPE_CHECKING
 
 import attrs
 
@@ -11,21 +10,12 @@ from fourfold.arrays import Indices
 from fourfold.data.table import Table, place_in_file
 from fourfold.data.words import Words
 from fourfold.errors import FourfoldError, suggestion
-from fourfold.io.cells import (
-    MISSING_WORDS,
-    Notation,
-    bare_numbers,
-    coded,
-)
+from fourfold.io.cells import MISSING_WORDS, Notation, bare_numbers, coded, decimal_options
 from fourfold.io.column_reader import ColumnReader
 from fourfold.io.columns import Columns, Declared, WithoutWords
 from fourfold.io.findings import Findings
 from fourfold.io.layout import Layout
 from fourfold.io.roles import FileRoles
-from fourfold.options import option
-
-if TYPE_CHECKING:
-    pass
 
 
 @attrs.frozen(eq=False)
@@ -46,7 +36,6 @@ class Sheet:
     notes: tuple[str, ...] = ()
     empty: frozenset[str] = frozenset()
     layout: Layout | None = None
-    notation: Notation = Notation()
     units: Mapping[str, str] = attrs.field(factory=dict)
     roles: FileRoles = attrs.field(factory=FileRoles)
     is_block: bool = False
@@ -90,7 +79,7 @@ class Sheet:
 
     def refuse_thousands_points(self, names: Sequence[str], found: Findings) -> None:
         """For a model whose training table wrote 1234 as 1.234: refuse such cells unless others show their meaning."""
-        if self.layout is None or self.layout.decimal or self.notation.decimal == "," or not names:
+        if self.layout is None or self.layout.decimal or self._columns.notation.decimal == "," or not names:
             return
         cells = bare_numbers(self._columns.spelled(names))
         pointed = cells.filter(cells.str.contains(r"\d\.\d"))
@@ -98,7 +87,7 @@ class Sheet:
         if len(pointed) and not found.has_decimal_point:
             raise FourfoldError(
                 f'"{pointed[0]}" may have a decimal point or, as in the training table, a thousands mark. '
-                f"Say which is the decimal mark: {option('decimal', '.')} or {option('decimal', ',')}"
+                f"Say which is the decimal mark: {decimal_options()}"
             )
 
     def knowing(self, levels: Mapping[str, Collection[str]]) -> Sheet:
@@ -161,7 +150,6 @@ class Sheet:
             self.names,
             self.lines,
             self.layout,
-            self.notation,
             text,
             numbers,
             settled,
@@ -185,7 +173,7 @@ class Sheet:
             self.lines,
             units=headed | reader.found.units,
             transposed=self.transposed,
-            thousands_points=self.notation == Notation(",", thousands=True),
+            thousands_points=self._columns.notation == Notation(",", thousands=True),
         )
 
     def _require(self, names: Sequence[str]) -> None:

@@ -11,6 +11,7 @@ import polars as pl
 
 from fourfold.errors import FourfoldError, listing
 from fourfold.io import typed
+from fourfold.io.cells import Notation
 from fourfold.io.layout import Layout
 from fourfold.io.names import name_columns
 from fourfold.io.roles import FileRoles
@@ -105,7 +106,7 @@ def read(content: bytes, form: Format, layout: Layout) -> Sheet:
             f"for a missing value, declare it with {option('missing')}."
         )
     declared = attrs.evolve(declared, text=frozenset(nominal), literal=frozenset(nominal))
-    cells = typed.TypedColumns(typed.held(columns), positions, typed.notation_of(layout), value_labels)
+    cells = typed.TypedColumns(typed.held(columns), positions, Notation.given(layout.decimal), value_labels)
     roles = FileRoles(has_unnamed_weights=form.name == "SPSS" and any(content[_SPSS_WEIGHT_INDEX]))
     return Sheet(tuple(positions), np.arange(1, frame.height + 1), cells, declared, notes=tuple(notes), roles=roles)
 

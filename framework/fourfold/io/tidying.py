@@ -82,9 +82,17 @@ def find_table(grid: Grid, layout: Layout, expected: Collection[str], keep_empty
             )
     columns = GridColumns.of(grid, positions, rows, layout.decimal)
     empty = frozenset(name for name, position in positions.items() if not used[position])
-    sheet = Sheet(tuple(positions), grid.lines[rows], columns, named=named, notes=tuple(notes), empty=empty)
     units = _headings(grid, skipped[(skipped > first) & (skipped < rows[0])], positions)
-    return columns, attrs.evolve(sheet, layout=layout, notation=columns.notation, units=units)
+    return columns, Sheet(
+        tuple(positions),
+        grid.lines[rows],
+        columns,
+        named=named,
+        notes=tuple(notes),
+        empty=empty,
+        layout=layout,
+        units=units,
+    )
 
 
 def _table_in_columns(

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection
 
-import attrs
 import numpy as np
 import polars as pl
 
@@ -71,8 +70,7 @@ def transposed(grid: Grid, rows: Indices, layout: Layout, expected: Collection[s
     positions = name_columns(dict(enumerate(names)))
     columns = GridColumns.of(turned, positions, np.arange(len(cases)), layout.decimal)
     units = {name: unit for name, unit in zip(positions, _units(grid, rows, described), strict=True) if unit}
-    sheet = Sheet(tuple(positions), turned.lines, columns, notes=tuple(notes))
-    return columns, attrs.evolve(sheet, layout=layout, notation=columns.notation, units=units)
+    return columns, Sheet(tuple(positions), turned.lines, columns, notes=tuple(notes), layout=layout, units=units)
 
 
 def _describing_columns(grid: Grid, rows: Indices, columns: Indices) -> Indices:

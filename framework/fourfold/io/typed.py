@@ -12,7 +12,6 @@ from fourfold.errors import FourfoldError
 from fourfold.io.cells import Notation
 from fourfold.io.columns import Declared
 from fourfold.io.grid import trimmed
-from fourfold.io.layout import Layout
 from fourfold.options import option
 
 Loader: TypeAlias = Callable[[list[int]], list[pl.Series]]
@@ -61,10 +60,6 @@ class TypedColumns:
 def held(columns: Sequence[pl.Series]) -> Loader:
     """The loader of columns that are in memory already."""
     return lambda positions: [columns[position] for position in positions]
-
-
-def notation_of(layout: Layout) -> Notation:
-    return Notation(layout.decimal, thousands=True) if layout.decimal else Notation()
 
 
 def declared_by(types: Mapping[str, pl.DataType]) -> Declared:
