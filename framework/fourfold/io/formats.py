@@ -2,8 +2,9 @@
 
 import gzip
 import zlib
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from fourfold.errors import FourfoldError
@@ -47,7 +48,7 @@ def read_sheet(
 
 def _read(path: Path, layout: Layout, expected: Collection[str], keep_empty: bool) -> Sheet:
     # Imported here because they load polars, which is slow to start.
-    from fourfold.io import arff, delimited, libsvm, orange, parquet, statistical, tidying, workbook
+    from fourfold.io import delimited, parquet, statistical, tidying, workbook
 
     with path.open("rb") as file:
         if file.peek().startswith(_PARQUET):
@@ -61,13 +62,25 @@ def _read(path: Path, layout: Layout, expected: Collection[str], keep_empty: boo
         return statistical.read(content, form, layout)
     text = _decode(content, layout.encoding)
     del content
+    if read := _declaring_reader(text, layout, expected, keep_empty):
+        return read()
+    _, sheet = tidying.find_table(delimited.split(text, layout.separator, expected), layout, expected, keep_empty)
+    return sheet
+
+
+def _declaring_reader(
+    text: str, layout: Layout, expected: Collection[str], keep_empty: bool
+) -> Callable[[], Sheet] | None:
+    """What reads this text, if it is in a format that declares its columns."""
+    from fourfold.io import arff, libsvm, orange
+
     if arff.OPENING.match(text):
-        return arff.read(text, layout)
+        return partial(arff.read, text, layout)
     if layout.separator is None and libsvm.OPENING.match(text):
-        return libsvm.read(text, expected, new_cases=keep_empty)
+        return partial(libsvm.read, text, expected, new_cases=keep_empty)
     if header := orange.find_header(text, layout, expected):
-        return orange.read(text, header, layout)
-    return tidying.tidy(delimited.split(text, layout.separator, expected), layout, expected, keep_empty)
+        return partial(orange.read, text, header, layout)
+    return None
 
 
 def is_parquet(path: Path) -> bool:
@@ -81,12 +94,7 @@ def is_parquet(path: Path) -> bool:
 
 def is_separated_text(head: str, layout: Layout, expected: Collection[str]) -> bool:
     """Whether a file that opens with this text is of none of the other formats."""
-    from fourfold.io import arff, libsvm, orange
-
-    text = _decode(head.encode(), "utf-8")
-    if arff.OPENING.match(text) or (layout.separator is None and libsvm.OPENING.match(text)):
-        return False
-    return not orange.find_header(text, layout, expected)
+    return _declaring_reader(_decode(head.encode(), "utf-8"), layout, expected, keep_empty=True) is None
 
 
 def _decode(content: bytes, encoding: str) -> str:

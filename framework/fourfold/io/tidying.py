@@ -22,10 +22,6 @@ _FEWEST_TOP_ROWS = 20
 _BETWEEN_HEADINGS = " | "
 
 
-def tidy(grid: Grid, layout: Layout, expected: Collection[str], keep_empty: bool) -> Sheet:
-    return find_table(grid, layout, expected, keep_empty)[1]
-
-
 def find_table(grid: Grid, layout: Layout, expected: Collection[str], keep_empty: bool) -> tuple[GridColumns, Sheet]:
     """The table's place in the grid, and the table."""
     filled = grid.filled()
