@@ -390,3 +390,9 @@ def test_new_cases_under_other_names_are_not_offered_transposing(command, model,
 def test_a_newer_spreadsheet_error_in_text_is_a_missing_value(sheet_of, error):
     table = sheet_of(f"a,b\n1.5,red\n{error},{error}\n2.5,red\n").table(["a", "b"])
     assert np.isnan(table.values).tolist() == [[False, False], [True, True], [False, False]]
+
+
+def test_a_mask_of_columns_to_ignore_works_beside_a_file_of_labels(write):
+    table = write([["sample", "a", "b"], *zip(NAMES, A, B, strict=True)])
+    data = ff.read_table(table, labels=write(LABELS, "labels.csv"), ignore=[False, False, True])
+    assert data.features == ("a",)

@@ -30,6 +30,7 @@ from fourfold.io.ids import read_ids
 from fourfold.io.label_file import join_labels
 from fourfold.io.layout import Layout
 from fourfold.io.matching import match_by_position
+from fourfold.io.roles import ignoring
 from fourfold.io.samples import CLASS_COLUMN, is_sample, read_sample, relevant_in
 from fourfold.io.sheet import Sheet
 from fourfold.options import option
@@ -135,7 +136,7 @@ def _with_key(facts: dict[str, object], sheet: Sheet, key: str) -> dict[str, obj
     names = [name for name in sheet.spelled(key) if name]
     if len(set(names)) < len(names) and facts.get("groups") is None:
         return facts | {"groups": key}
-    return facts | {"ignore": [*cast(list[object], facts.get("ignore") or []), key]}
+    return ignoring(facts, [key])
 
 
 def _multiline_notes(table: Table) -> list[str]:

@@ -45,11 +45,16 @@ class FileRoles:
                 f"Name it with {option('weights')} to apply it, or with {option('ignore')} to leave it out."
             )
         if aside := [name for name in dict.fromkeys(marked) if name not in taken]:
-            facts["ignore"] = [*_listed(facts.get("ignore")), *aside]
+            facts = ignoring(facts, aside)
             notes.append(
                 f"The file does not count {listing(aside)} among its features. To use one, give {option('keep')}."
             )
         return facts, notes
+
+
+def ignoring(facts: Mapping[str, object], names: Collection[str]) -> dict[str, object]:
+    """The facts with some more columns to ignore."""
+    return {**facts, "ignore": [*_listed(facts.get("ignore")), *names]}
 
 
 def _listed(columns: object) -> list[object]:
