@@ -6,7 +6,7 @@ import pytest
 
 import fourfold as ff
 from fourfold.io import Layout
-from fourfold.io.reading import read_cases
+from fourfold.io.cases import read_cases
 from fourfold.sklearn import SystemClassifier
 
 Y = np.arange(40) % 2

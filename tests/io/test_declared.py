@@ -14,7 +14,7 @@ import fourfold as ff
 from fourfold.cli.new_cases import new_cases
 from fourfold.errors import FourfoldError
 from fourfold.io import Layout
-from fourfold.io.reading import read_cases
+from fourfold.io.cases import read_cases
 from tests.io.forms import cells, workbook
 
 DAY = 86400

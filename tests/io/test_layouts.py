@@ -10,7 +10,7 @@ import pytest
 import fourfold as ff
 from fourfold.errors import FourfoldError
 from fourfold.io import Layout
-from fourfold.io.reading import read_cases
+from fourfold.io.cases import read_cases
 from tests.io.forms import workbook
 
 A = [round(1.25 + 0.37 * row + 20 * (row % 2), 2) for row in range(12)]

@@ -8,7 +8,8 @@ from sklearn import datasets
 
 from fourfold.errors import FourfoldError, FourfoldWarning
 from fourfold.io import Layout
-from fourfold.io.reading import read_cases, read_table
+from fourfold.io.cases import read_cases
+from fourfold.io.reading import read_table
 from tests.io.forms import FORMS, cells, parquet, workbook
 
 

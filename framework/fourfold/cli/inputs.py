@@ -16,8 +16,9 @@ from fourfold.data.dataset import Dataset, as_dataset
 from fourfold.data.table import Table
 from fourfold.errors import FourfoldError
 from fourfold.io import Layout, read_sheet
+from fourfold.io.cases import read_cases
 from fourfold.io.fact_files import read_costs_file, read_loss_file
-from fourfold.io.reading import COLUMN_LISTS, read_cases, read_table
+from fourfold.io.reading import COLUMN_LISTS, read_table
 from fourfold.io.samples import is_sample
 from fourfold.model.recognizer import Recognizer
 from fourfold.plugin.registry import load_plugin

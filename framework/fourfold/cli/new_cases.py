@@ -8,9 +8,9 @@ import numpy as np
 from fourfold.data.names import as_in_header, respelled
 from fourfold.data.table import Table
 from fourfold.io.blocks import Block, read_blocks
+from fourfold.io.cases import read_cases
 from fourfold.io.findings import Findings
 from fourfold.io.layout import Layout
-from fourfold.io.reading import read_cases
 from fourfold.io.samples import is_sample
 from fourfold.model.assessing import rows_at_once
 from fourfold.model.recognizer import Recognizer

@@ -64,6 +64,12 @@ class Layout:
         every = sorted({*self.skip, *map(int, lines)})
         return option("skip", every[0] if len(every) == 1 else ",".join(map(str, every)))
 
+    def refuse_arranging(self, source: str | Path) -> None:
+        """For a source that declares its columns, and so has no lines to skip or to transpose."""
+        if self.skip or self.transpose:
+            given = option("skip" if self.skip else "transpose")
+            raise FourfoldError(f'"{source}" declares its own columns, so leave out {given}.')
+
     def __attrs_post_init__(self) -> None:
         if self.decimal not in (None, ".", ","):
             raise FourfoldError(f'{option("decimal")} takes "." or ",", not "{self.decimal}".')

@@ -1,35 +1,27 @@
-"""Read a file or a sample: as a Dataset to learn from, or as cases for a model to decide."""
+"""Read a file or a sample as a Dataset to learn from."""
 
-import warnings
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from difflib import get_close_matches
+from collections.abc import Iterable, Mapping, Sequence
 from numbers import Integral
 from pathlib import Path
 from typing import Unpack, cast
 
-import attrs
 import numpy as np
 
 from fourfold.arrays import Labels
 from fourfold.data.dataset import Dataset, Origin, dataset_of
 from fourfold.data.facts import Facts
-from fourfold.data.frames import categories
 from fourfold.data.missing import MissingCodes
-from fourfold.data.names import as_in_header, respelled
+from fourfold.data.names import as_in_header
 from fourfold.data.patterns import expanded
 from fourfold.data.problem import build_problem
 from fourfold.data.roles import names_a_subject, names_an_id
 from fourfold.data.table import ROW_NAMES, Table
-from fourfold.data.words import Words, checked_words
-from fourfold.errors import FourfoldError, FourfoldWarning, listing, suggestion
-from fourfold.io.blocks import Block
+from fourfold.data.words import checked_words
+from fourfold.errors import FourfoldError
 from fourfold.io.class_column import CLASS_SPELLINGS, find_class_column, read_labels
-from fourfold.io.findings import Findings
 from fourfold.io.formats import read_sheet
-from fourfold.io.ids import read_ids
 from fourfold.io.label_file import join_labels
 from fourfold.io.layout import Layout
-from fourfold.io.matching import match_by_position
 from fourfold.io.roles import ignoring
 from fourfold.io.samples import CLASS_COLUMN, is_sample, read_sample, relevant_in
 from fourfold.io.sheet import Sheet
@@ -86,7 +78,7 @@ def read_table(
         raise FourfoldError(f'The class column is given by name, not as {label!r}. With no header, use "x1", "x2"...')
     given = {fact: _columns(fact, value) for fact, value in facts.items()}
     if is_sample(source):
-        _refuse_arranging(source, layout)
+        layout.refuse_arranging(source)
         if labels is not None:
             raise FourfoldError(f'"{source}" has its own classes, so leave out {option("labels")}.')
         table, classes = read_sample(source, label)
@@ -104,7 +96,7 @@ def _read_file(
     class_names = [label] if label else CLASS_SPELLINGS
     sheet = read_sheet(source, layout, expected=[*taken, *class_names])
     if sheet.layout is None:
-        _refuse_arranging(source, layout)
+        layout.refuse_arranging(source)
     if layout.labels is None:
         label, notes = find_class_column(sheet, label, taken)
         labels, label_notes = read_labels(sheet, label)
@@ -125,12 +117,6 @@ def _read_file(
     return table, labels, Origin(label, (*sheet.notes, *notes, *cell_notes, *_multiline_notes(table))), facts
 
 
-def _refuse_arranging(source: str | Path, layout: Layout) -> None:
-    if layout.skip or layout.transpose:
-        given = option("skip" if layout.skip else "transpose")
-        raise FourfoldError(f'"{source}" declares its own columns, so leave out {given}.')
-
-
 def _with_key(facts: dict[str, object], sheet: Sheet, key: str) -> dict[str, object]:
     """The names that gave the classes are no feature. Rows that share one are a subject's."""
     names = [name for name in sheet.spelled(key) if name]
@@ -149,92 +135,6 @@ def _multiline_notes(table: Table) -> list[str]:
                 f'A quoted cell of "{name}" runs over {lines} lines. If a quote mark is stray, rows are lost in it.'
             )
     return notes[:5]
-
-
-def _warn(note: str) -> None:
-    warnings.warn(note, FourfoldWarning, stacklevel=3)
-
-
-def read_cases(
-    source: str | Path,
-    layout: Layout,
-    *,
-    needed: Sequence[str],
-    text: Collection[str],
-    all_names: Sequence[str],
-    named: bool,
-    label: str | None = None,
-    missing: tuple[str, ...] = (),
-    words: Words | None = None,
-    levels: Mapping[str, Collection[str]] | None = None,
-    on_note: Callable[[str], object] = _warn,
-    block: Block | None = None,
-) -> tuple[Table, Labels | None, dict[str, list[str]]]:
-    """The `needed` columns of new cases, their labels if `label` is given ("" for none), and their id columns.
-
-    The columns in `text` are read as text and the rest as numbers, whatever they look like. `all_names` are the
-    training table's columns without the class, and `named` says whether a header gave them: a file with no header is
-    matched to them by position. The words in `missing` stand for a missing value, and those in `words` for numbers.
-    `levels` are those that training saw in the text columns. `on_note` is told what was skipped or assumed.
-    Given a `block` of the file, only that is read.
-    """
-    if is_sample(source):
-        table, labels = read_sample(source)
-        _require(source, table.names, needed, named)
-        return _sample_columns(table, needed, text), labels if label else None, {}
-    label = label and as_in_header(label)
-    if block is None:
-        expected = [as_in_header(name) for name in all_names]
-        whole = read_sheet(source, layout, expected=[*expected, label] if label else expected, keep_empty=True)
-        block = Block(whole, Findings(), ids=None)
-    sheet = block.sheet.renamed(dict(zip(respelled(block.sheet.names, all_names), block.sheet.names, strict=True)))
-    if sheet.layout is None:
-        _refuse_arranging(source, layout)
-    notes = list(sheet.notes)
-    if not sheet.named:
-        try:
-            sheet, note = match_by_position(sheet, needed, all_names, named, None if layout.labels else label)
-        except FourfoldError as error:
-            raise FourfoldError(f'Cannot read "{source}". {error}') from None
-        notes.append(note)
-    _require(source, sheet.names, needed, named)
-    truth, doubts = _truth(source, sheet, layout, label, all_names) if label else (None, [])
-    used = {*needed, label}
-    numbers = [name for name in needed if name not in text]
-    if layout.thousands_points:
-        sheet.refuse_thousands_points(numbers, block.found)
-    sheet = sheet.without(missing).knowing(levels or {})
-    table, cell_notes = sheet.features(needed, text=text, numbers=numbers, words=words or {}, found=block.found)
-    for name, unit in table.units.items():
-        if name not in layout.units and name not in sheet.units:
-            raise FourfoldError(
-                f'Column "{name}" is in "{unit}", but had no unit in training. '
-                "Write plain numbers, on the scale of the training table."
-            )
-    if block.ids is not None:
-        ids = {name: sheet.spelled(name) for name in block.ids}
-    else:
-        ids = read_ids(sheet, [name for name in sheet.names if name not in used]) if sheet.named or named else {}
-    for note in (*notes, *cell_notes, *doubts):
-        on_note(note)
-    return attrs.evolve(table, named=True), truth, ids
-
-
-def _truth(
-    source: str | Path, sheet: Sheet, layout: Layout, label: str, features: Sequence[str]
-) -> tuple[Labels, list[str]]:
-    """The classes of new cases, and notes."""
-    if layout.labels is not None:
-        joined = join_labels(sheet, layout.labels, layout, label)
-        return joined.labels, list(joined.notes)
-    if label not in sheet.names:
-        spare = sorted(set(sheet.names).difference(features))
-        hint = f"Its other columns are {listing(spare)}. " if spare else ""
-        raise FourfoldError(
-            f'"{source}" has no class column "{label}". {hint}'
-            f"Add one of that name, or name a file of classes with {option('labels')}."
-        )
-    return read_labels(sheet, label)
 
 
 def _columns(fact: str, value: object) -> object:
@@ -283,30 +183,3 @@ def _features(sheet: Sheet, names: Sequence[str], given: Mapping[str, object]) -
             text.add(name)
     words = checked_words(given.get("words"), missing)
     return sheet.features(names, text=text, numbers=_named(given, "weights"), words=words, blank=blank)
-
-
-def _require(source: str | Path, names: Sequence[str], needed: Sequence[str], named: bool) -> None:
-    present = set(names)
-    missing = [name for name in needed if name not in present]
-    if not missing:
-        return
-    spare = [name for name in names if name not in needed]
-    if not named:
-        hint = (
-            "The training table had no header, so its columns are x1, x2 and so on. Use those names or remove "
-            f"the header; if the first line is data, give {option('header', False)}."
-        )
-    elif get_close_matches(missing[0].casefold(), [name.casefold() for name in spare]):
-        hint = f"{suggestion(missing[0], spare)} If so, rename it."
-    else:
-        hint = "Add a column of each name. Its cells may be empty where nothing was measured."
-    raise FourfoldError(f'"{source}" lacks {listing(missing)}, which the model needs. {hint}')
-
-
-def _sample_columns(table: Table, needed: Sequence[str], text: Collection[str]) -> Table:
-    values = table.values[:, [table.names.index(name) for name in needed]]
-    levels = {}
-    for position, name in enumerate(needed):
-        if name in text:
-            values[:, position], levels[name] = categories(values[:, position])
-    return Table(tuple(needed), values, levels)
