@@ -15,3 +15,12 @@ def test_listing_and_the_public_names_load_nothing_heavy():
         "print(*{'numba', 'sklearn', 'scipy', 'polars', 'matplotlib'} & sys.modules.keys(), '.')"
     )
     assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout.endswith("\n.\n")
+
+
+def test_a_short_fit_of_a_sample_loads_neither_scikit_learn_nor_workers():
+    program = (
+        "import sys, fourfold.cli.app as cli; "
+        "cli.app('fit sample:iris --system quick --repeats 1'.split(), standalone_mode=False); "
+        "print(*{'sklearn', 'scipy.stats', 'pandas', 'matplotlib', 'joblib'} & sys.modules.keys(), '.')"
+    )
+    assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout.endswith("\n.\n")
