@@ -1,6 +1,8 @@
 """The `fourfold` command. Each subcommand has a file, and imports the heavy modules only when it runs."""
 
+import atexit
 import errno
+import gc
 import io
 import signal
 import sys
@@ -11,6 +13,7 @@ def main() -> None:
     """Bad input exits 2 with one plain message, and an interruption leaves no traceback."""
     try:
         signal.signal(signal.SIGTERM, signal.default_int_handler)
+        atexit.register(gc.freeze)  # Python would search every module for garbage as it exits.
         _run()
     except KeyboardInterrupt:
         sys.exit(130)
@@ -26,11 +29,9 @@ def _run() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     warnings.showwarning = show_warning
     try:
-        from fourfold.cli.app import app
-
         try:
             with spelled_by(as_flag):
-                app(prog_name="fourfold")
+                _dispatch()
         finally:
             if sys.stdout is not None:
                 sys.stdout.flush()
@@ -49,3 +50,14 @@ def _run() -> None:
     except MemoryError as error:
         note(f"There is not enough memory. {error}", "Error")
         sys.exit(2)
+
+
+def _dispatch() -> None:
+    if sys.argv[1:] == ["list"]:  # There is nothing to parse, and the parser would take a third of the time.
+        from fourfold.cli.listing import print_parts
+
+        print_parts()
+        sys.exit(0)
+    from fourfold.cli.app import app
+
+    app(prog_name="fourfold")

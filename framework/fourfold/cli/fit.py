@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
@@ -18,8 +18,12 @@ from fourfold.cli.options import (
     Questions,
     Report,
     Testing,
+    is_study_file,
     with_groups,
 )
+
+if TYPE_CHECKING:
+    from fourfold import Finding, System
 
 
 @with_groups
@@ -76,15 +80,12 @@ def fit(
     """Find the measurements needed, a rule, and its error on new cases."""
     from fourfold.cli.inputs import load_plugins, read_data, read_test
     from fourfold.cli.outputs import Output, check_outputs, saved_first
-    from fourfold.cli.study_file import is_study_file, one_system
     from fourfold.evaluation.finding import study
     from fourfold.io import kinds
     from fourfold.plugin.contracts import SLOTS
     from fourfold.report.finding import whole_finding
-    from fourfold.report.page import write_report
     from fourfold.report.summary import finding_summary, to_json
     from fourfold.report.terminal import show
-    from fourfold.selection.system import System
 
     system_file = system if system is not None and is_study_file(system) else None
     files = [(out, kinds.MODEL), (report, kinds.PAGE), (predictions, kinds.TABLE)]
@@ -92,7 +93,7 @@ def fit(
     load_plugins(plugins)
     choices = zip((*SLOTS, "robust"), (t, b, u, a, robust), strict=True)
     given: dict[str, Any] = {name: choice for name, choice in choices if choice is not None}
-    chosen = System(**given) if system is None else one_system(system).replace(**given)
+    chosen = _system(system, given)
     chosen = chosen.asked_for(size=size, within=within, at_most=at_most, calibrate=calibrate)
     data = read_data(table, problem, layout, words=chosen.words, **asdict(deciding))
     cases = None if test is None else read_test(test, data, layout)
@@ -101,7 +102,7 @@ def fit(
     outputs = [
         Output(out, finding.recognizer.save, "Saved the model as"),
         Output(predictions, finding.result.save_predictions, "Wrote the held-out predictions to"),
-        Output(report, partial(write_report, finding, title=Path(table).name), "Wrote the report to"),
+        Output(report, partial(_write_report, finding, Path(table).name), "Wrote the report to"),
     ]
     with saved_first(outputs):
         if as_json:
@@ -112,3 +113,20 @@ def fit(
             with plain_bar("Summing up"):
                 blocks = whole_finding(finding)
             show(blocks)
+
+
+def _system(name: str | None, parts: dict[str, Any]) -> "System":
+    """Only a name or a file needs the modules of `compare`."""
+    from fourfold.selection.system import System
+
+    if name is None:
+        return System(**parts)
+    from fourfold.cli.study_file import one_system
+
+    return one_system(name).replace(**parts)
+
+
+def _write_report(finding: "Finding", title: str, file: Path) -> None:
+    from fourfold.report.page import write_report
+
+    write_report(finding, file, title=title)

@@ -1,28 +1,13 @@
 """fourfold list"""
 
-from fourfold.cli.feedback import note
 from fourfold.cli.options import Plugins
-from fourfold.errors import printable
 
 
 def list_parts(plugins: Plugins = None) -> None:
     """Show the installed parts and named systems."""
-    from fourfold.plugin.contracts import SLOTS
-    from fourfold.plugin.registry import SYSTEMS, load_plugin, registry
-    from fourfold.report.parts import headline
+    from fourfold.cli.listing import print_parts
+    from fourfold.plugin.registry import load_plugin
 
     for file in plugins or ():
         load_plugin(file)
-    offers = registry().offers
-    titles = {slot.name: f"{slot.name} (-{slot.letter})" for slot in SLOTS.values()}
-    everything = [offer for some in offers.values() for offer in some]
-    names = max(len(offer.name) for offer in everything)
-    sources = max(len(offer.plugin) for offer in everything)
-    for position, (slot, title) in enumerate((titles | {SYSTEMS: "named systems (--system)"}).items()):
-        if position:
-            print()
-        print(title)
-        for offer in offers[slot]:
-            print(printable(f"  {offer.name:{names}}  {offer.plugin:{sources}}  {headline(offer.value)}").rstrip())
-    for sentence in registry().shared_names():
-        note(sentence)
+    print_parts()

@@ -123,6 +123,11 @@ class Questions:
     learning_curve: Annotated[bool, Option("--learning-curve", help="Say whether more rows would help.")] = False
 
 
+def is_study_file(given: str) -> bool:
+    """Whether the value of --system is a file, and not a name."""
+    return given.lower().endswith(".toml")
+
+
 def with_groups(command: Callable[..., None]) -> Callable[..., None]:
     """Show typer the fields of each parameter that is one of the groups above, and gather them again for the call."""
     groups = {}

@@ -7,11 +7,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from fourfold.cli.options import Layout, Problem
+from fourfold.cli.options import Layout, Problem, is_study_file
 from fourfold.data.missing import MissingCodes
 from fourfold.errors import FourfoldError, suggestion
 from fourfold.evaluation.comparison.entrants import ALL, grid
-from fourfold.evaluation.comparison.run import table_names
 from fourfold.io.reading import COLUMN_LISTS
 from fourfold.io.samples import is_sample
 from fourfold.plugin.contracts import SLOTS
@@ -57,6 +56,8 @@ class Study:
     def add_tables(self, sources: Sequence[str], test: str | None) -> None:
         if test is not None and len(sources) != 1:
             raise FourfoldError("--test is for one table. With more, give each its `test` in a TOML file.")
+        from fourfold.evaluation.comparison.run import table_names  # `fit` has no use for it.
+
         for name, source in zip(table_names(sources), sources, strict=True):
             self.tables[name] = dataclasses.replace(self._usual, path=source, test=test)
 
@@ -119,10 +120,6 @@ def _value(key: str, value: Any, folder: Path, table: str) -> Any:
     if key in ("path", "test", "costs", "loss", "labels") and not is_sample(value) and value != "balanced":
         return str(folder / Path(value).expanduser())
     return values if is_list else value
-
-
-def is_study_file(given: str) -> bool:
-    return given.lower().endswith(".toml")
 
 
 def one_system(given: str) -> System:

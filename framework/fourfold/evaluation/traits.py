@@ -84,12 +84,12 @@ def telling_missing_values(data: Dataset) -> list[str]:
     suspect = np.ptp(missing / totals, axis=1) ** 2 > 4 * _TELLING_BLANKS**2 * shares * (1 - shares)
     if not suspect.any():
         return []
-    from scipy import stats
+    from scipy.special import chdtri
 
     observed = np.hstack([missing, totals - missing])[suspect]
     expected = np.hstack([np.outer(shares, totals), np.outer(1 - shares, totals)])[suspect]
-    statistics = stats.chisquare(observed, expected, axis=1).statistic
-    limit = max(len(y) * _TELLING_BLANKS**2, 3 * stats.chi2.isf(0.01, len(data.classes) - 1))
+    statistics = ((observed - expected) ** 2 / expected).sum(axis=1)
+    limit = max(len(y) * _TELLING_BLANKS**2, 3 * chdtri(len(data.classes) - 1, 0.01))
     return [table.names[position] for position in np.array(positions)[suspect][statistics > limit]]
 
 
