@@ -54,12 +54,15 @@ class Categories:
             codes = positions.astype(float)
             levels = [spelled(number) for number in distinct]
         known = {level: column for column, entry in enumerate(self.levels) for level in entry}
-        # Another program may have written 01 as 1, or True as 1.
-        numbers = {as_number(level): column for level, column in known.items() if as_number(level) is not None}
-        if len(numbers) < sum(as_number(level) is not None for level in known):
-            numbers = {}
-        lookup = np.array([known.get(level, numbers.get(as_number(level), -1)) for level in (*levels, MISSING_LEVEL)])
-        return np.asarray(lookup[np.where(missing, len(levels), codes).astype(np.intp)])
+        words = [*levels, MISSING_LEVEL]
+        cells = np.where(missing, len(levels), codes).astype(np.intp)
+        lookup = np.array([known.get(word, -1) for word in words])
+        if unknown := np.unique(cells[lookup[cells] < 0]).tolist():
+            # Another program may have written 01 as 1, or True as 1.
+            numbers = {as_number(level): column for level, column in known.items() if as_number(level) is not None}
+            if len(numbers) == sum(as_number(level) is not None for level in known):
+                lookup[unknown] = [numbers.get(as_number(words[code]), -1) for code in unknown]
+        return np.asarray(lookup[cells])
 
 
 @record("fourfold.Encoding")
