@@ -10,6 +10,9 @@ from fourfold.numerics.cholesky import FLOOR, GrowingFactor
 from fourfold.numerics.moments import Moments
 
 _MOST_CELLS = 1 << 23
+_MOST_COLUMNS = 512
+_CACHED_ROWS = 16
+"""A large matrix is formed so many rows at a time, which stay in the cache."""
 
 
 @attrs.frozen(eq=False, slots=False)
@@ -83,7 +86,14 @@ class Covariances:
     @cached_property
     def whole(self) -> Array:
         """Matrices x columns x columns. Not for a wide table."""
-        return self._form(np.arange(len(self.scale)), slice(None), slice(None))
+        width = len(self.scale)
+        if self.moments.scatter is None or width <= _MOST_COLUMNS:
+            return self._form(np.arange(width), slice(None), slice(None))
+        whole = np.empty((len(self.mix), width, width))
+        for start in range(0, width, _CACHED_ROWS):
+            rows = slice(start, start + _CACHED_ROWS)
+            whole[:, rows] = self._form(np.arange(width)[rows], rows, slice(None))
+        return whole
 
     def rows(self, columns: Indices) -> Array:
         """Matrices x these columns x all columns.
@@ -111,13 +121,18 @@ class Covariances:
         Args:
             vectors: The v whose quadratic forms are wanted too: matrices x vectors x columns.
         """
-        return GrowingFactor(lambda column: self.rows(np.array([column]))[:, 0], self.diagonal, vectors)
+        return GrowingFactor(lambda column: self.rows(np.array([column]))[:, 0], self.diagonal, vectors, self.rows)
 
     @cached_property
     def _kept_whole(self) -> bool:
-        """Not on a wide table, nor where a matrix for every pair of classes would dwarf the scatter itself."""
+        """Not on a wide table, nor where a matrix for every pair of classes would dwarf the scatter itself.
+
+        Nor with so many columns that a search reads each row once at most.
+        """
         scatter = self.moments.scatter
-        return scatter is not None and len(self.mix) * scatter[0].size <= max(2 * scatter.size, _MOST_CELLS)
+        if scatter is None or len(self.scale) > _MOST_COLUMNS:
+            return False
+        return len(self.mix) * len(self.scale) ** 2 <= max(2 * scatter.size, _MOST_CELLS)
 
     def _form(self, diagonal: Indices, first: Indices | slice, second: Indices | slice) -> Array:
         scatter = self.moments.block(first, second)

@@ -12,6 +12,9 @@ from fourfold.numerics.covariances import Covariances
 from fourfold.numerics.moments import Moments
 from fourfold.records import record
 
+MANY_COLUMNS = 256
+"""Past so many, a linear rule scores rows by its weights, which is much cheaper than whitening them."""
+
 
 def class_covariances(moments: Moments, pooling: float, shrinkage: float) -> Covariances:
     """The reference, then Cᵢ = (1 − shrinkage)((1 − pooling)Sᵢ + pooling·S) + shrinkage·diag(S).
@@ -97,6 +100,12 @@ class Densities:
         Args:
             X: Rows x columns.
         """
+        if self.basis is None and len(self.whiteners) == 1 and len(self.kept) > MANY_COLUMNS:
+            weights = np.zeros((len(self.means), len(self.centre)))
+            weights[:, self.kept] = self.means @ self.whiteners[0]
+            constants = self.log_priors - (self.means**2).sum(axis=1) / 2
+            blocks = np.array_split(X, len(X) // 256 + 1)
+            return np.concatenate([(block - self.centre) @ weights.T + constants for block in blocks])
         width = len(self.centre) if self.basis is None else self.basis.shape[1]
         step = max(256, (1 << 18) // max(width * len(self.means), 1))
         return np.concatenate([self.prefix_scores(X[at : at + step], [width])[0] for at in range(0, len(X) or 1, step)])

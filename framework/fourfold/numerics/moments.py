@@ -14,9 +14,9 @@ ROUNDING = 16 * float(np.finfo(float).eps)
 _BLOCK_CELLS = 1 << 17
 
 
-def is_wide(rows: int, columns: int) -> bool:
-    """Whether the centred rows are a smaller description of the scatter than a columns x columns matrix."""
-    return columns >= rows or (columns > 128 and 2 * columns > rows)
+def is_wide(rows: int, columns: int, classes: int) -> bool:
+    """Whether the centred rows are a much smaller description of the scatter than a matrix for each class."""
+    return columns >= rows or (columns > 128 and 2 * columns > rows and classes * columns > 3 * rows)
 
 
 @record("fourfold.Moments")
@@ -74,7 +74,7 @@ class Moments:
         counts = np.zeros(classes)
         offsets = np.zeros((classes, width))
         members = [np.flatnonzero(y == label) for label in range(classes)]
-        if is_wide(len(y), width):
+        if is_wide(len(y), width, classes):
             centred: list[Array] = [np.empty((0, width))] * classes
             for label, rows in enumerate(members):
                 if len(rows):
@@ -105,7 +105,7 @@ class Moments:
         share = other.counts / np.where(counts > 0, counts, 1)
         shared = self.rows + other.rows, self.origin, counts, self.offsets + shift * share[:, None]
         moved = shift * np.sqrt(self.counts * share)[:, None]
-        if self.scatter is None and other.scatter is None and is_wide(shared[0], len(self.origin)):
+        if self.scatter is None and other.scatter is None and is_wide(shared[0], len(self.origin), len(counts)):
             return Moments(*shared, centred=tuple(map(np.vstack, zip(self.centred, other.centred, moved, strict=True))))
         scatter = self.block(slice(None), slice(None)) + other.block(slice(None), slice(None))
         return Moments(*shared, scatter + moved[:, :, None] * moved[:, None, :])
@@ -119,7 +119,7 @@ class Moments:
             weights: Their weights, or None.
         """
         classes, width = self.offsets.shape
-        if self.scatter is None or is_wide(self.rows - len(y), width):
+        if self.scatter is None or is_wide(self.rows - len(y), width, classes):
             return None
         part = Moments.of(read, y, classes, weights, self.origin)
         counts = self.counts - part.counts
@@ -142,7 +142,7 @@ class Moments:
         """
         chosen = np.asarray(columns, dtype=np.intp)
         shared = self.rows, self.origin[chosen], self.counts, self.offsets[:, chosen]
-        if is_wide(self.rows, len(chosen)) and self.scatter is None:
+        if is_wide(self.rows, len(chosen), len(self.counts)) and self.scatter is None:
             return Moments(*shared, centred=tuple(rows[:, chosen] for rows in self.centred))
         return Moments(*shared, scatter=self.block(chosen, chosen))
 
@@ -154,7 +154,8 @@ class Moments:
             second: The columns across the top.
         """
         if self.scatter is not None:
-            return self.scatter[:, first][:, :, second]
+            rows = self.scatter[:, first] if isinstance(first, slice) else self.scatter.take(first, axis=1)
+            return rows[:, :, second] if isinstance(second, slice) else rows.take(second, axis=2)
         return np.stack([rows[:, first].T @ rows[:, second] for rows in self.centred])
 
     @cached_property

@@ -9,8 +9,9 @@ import numpy as np
 from fourfold.arrays import Array
 from fourfold.data.view import DataView
 from fourfold.errors import FourfoldError
-from fourfold.numerics.gaussian import Densities, class_covariances, leave_one_out
+from fourfold.numerics.gaussian import MANY_COLUMNS, Densities, class_covariances, leave_one_out
 from fourfold.numerics.gaussian_trial import GaussianTrial
+from fourfold.numerics.linear_prefixes import LinearPrefixes
 from fourfold.numerics.probabilities import softmax
 from fourfold.plugin.gaussian_statistics import GaussianStatistics
 from fourfold.plugin.pen import Pen
@@ -130,6 +131,9 @@ class GaussianFamily:
         """
         if len(data.column_names) >= len(data):  # The rule then works in the span of the rows, which mixes columns.
             return None
+        pooling, shrinkage = self.blend
+        if pooling == 1 and len(data.column_names) > MANY_COLUMNS:
+            return LinearPrefixes(data.moments, data.priors, shrinkage).scores
         return Densities.fit(data.moments, data.priors, *self.blend).prefix_scores
 
     def trial(self, data: DataView, X: Array, soft: bool) -> GaussianTrial:
