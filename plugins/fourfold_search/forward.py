@@ -8,12 +8,18 @@ import attrs
 from fourfold import Evaluator, Features, Step
 from fourfold_search.sequential import SequentialSearch
 
+_ALWAYS_UP_TO = 227
+"""The largest size of a menu. Every path reaches it, so that no label has a say in which sizes a menu has."""
+
 
 @attrs.frozen
 class Forward(SequentialSearch):
     """Add the feature that raises the score most, one at a time: m(m + 1)/2 scores for all m.
 
     A feature once added stays, so it can miss a pair that is good only together. After Whitney (1971).
+
+    With no limit on the size, a path of 227 features or more ends once no other feature adds more than a useless one
+    could, if the criterion knows how much that is. The set of all the features is still proposed.
     """
 
     name: ClassVar[str] = "forward"
@@ -25,6 +31,13 @@ class Forward(SequentialSearch):
         while len(features) < largest:
             features = evaluator.grown(features)
             yield features
+
+    def ends_early(self, evaluator: Evaluator, step: Step) -> bool:
+        if not isinstance(step.key, int) or step.key < _ALWAYS_UP_TO or evaluator.data.has("costs"):
+            return False
+        owners = evaluator.data.space.owners[list(step.extractor.columns)]
+        features = tuple(dict.fromkeys(owners.tolist()))
+        return len(features) == step.key and evaluator.only_chance_is_left(features)
 
 
 def path_by_price(evaluator: Evaluator, sizes: list[int]) -> Iterator[Step]:

@@ -221,6 +221,18 @@ class Evaluator:
             return merits
         return merits - self._allowance(features) - self.allowances[list(candidates)]
 
+    def only_chance_is_left(self, features: Features) -> bool:
+        """Whether no addition gains more than a useless feature could. False if the criterion cannot tell.
+
+        Args:
+            features: A set, as positions in `data.features`.
+        """
+        chance = self._paths.chance
+        candidates = sorted(set(self.free).difference(features))
+        if chance is None or not candidates or "monotone" not in self.offers:
+            return False
+        return bool(self.merits_with(features, candidates).max() - self.merit(features) < chance(1))
+
     def ranking(self) -> Features:
         """The free features by their merit beside the required ones, best first."""
         merits = self.merits_with(self.required, self.free)

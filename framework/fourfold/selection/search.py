@@ -132,11 +132,27 @@ class SubsetSearch(Sized):
         if limit is None:
             # With more features than half the rows, a criterion ranks little but noise.
             sizes = [size for size in sizes if size <= max(EVERY_SIZE_UP_TO, len(data) // 2, sizes[0])]
-        steps = list(self.search(Evaluator(data, criterion), sizes))
-        if limit is None and sizes[-1] < count and any(step.key == sizes[-1] for step in steps):
-            chosen = next(step.extractor.columns for step in steps if step.key == sizes[-1])
+        evaluator = Evaluator(data, criterion)
+        last = sizes[-1]
+        steps = []
+        for step in self.search(evaluator, sizes):
+            steps.append(step)
+            if limit is None and self.ends_early(evaluator, step):
+                last = cast(int, step.key)
+                break
+        if limit is None and last < count and any(step.key == last for step in steps):
+            chosen = next(step.extractor.columns for step in steps if step.key == last)
             steps.append(Step(count, Subset(tuple(dict.fromkeys([*chosen, *range(len(data.column_names))])))))
         return steps
+
+    def ends_early(self, evaluator: Evaluator, step: Step) -> bool:
+        """Whether to go from this step straight to all the features. It is asked only where the size is open.
+
+        Args:
+            evaluator: What scores and compares sets of features.
+            step: The latest step of `search`. If the answer is yes, its key must be its size.
+        """
+        return False
 
 
 def with_size(extraction: ExtractionRule, size: int) -> ExtractionRule:
