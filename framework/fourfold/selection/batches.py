@@ -17,6 +17,7 @@ from fourfold.plugin.outcome import Outcome
 from fourfold.selection.fast_paths import DiscriminantPaths, leading
 from fourfold.selection.folds import Fold, given_to, judged
 from fourfold.selection.usage import mean_price
+from fourfold.selection.wide_spaces import worth_trying
 
 _BLOCK_CELLS = 1 << 18
 
@@ -47,7 +48,7 @@ def batches(
     """
     train = folds[0].train
     paths = [DiscriminantPaths.of(each, folds[0].criterion, train.has("loss")) for each in discriminants]
-    waiting = [set(range(len(extractors))) for _ in discriminants]
+    waiting = worth_trying(discriminants, extractors, train)
     for widest in sorted(range(len(extractors)), key=lambda each: -extractors[each].width):
         pending = [position for position, left in enumerate(waiting) if widest in left]
         if not pending:
