@@ -103,7 +103,7 @@ def _passing(near: Neighbourhoods, block: slice) -> tuple[Indices, Indices, Indi
     lengths = near.distances[block]
     directions = offsets / np.where(lengths > 0, lengths, np.inf)[:, :, None]
     cosines = directions @ directions.transpose(0, 2, 1)
-    centre, first, second = np.nonzero(cosines < _OPPOSITE)
+    centre, first, second = np.unravel_index(np.flatnonzero(cosines < _OPPOSITE), cosines.shape)
     once = first < second
     centre = centre[once]
     first = first[once]

@@ -134,7 +134,7 @@ def _splits(data: DataView, cv: _Checked, repeats: int) -> list[Split]:
     else:
         random = np.random.RandomState(data.seed)
         assignments = [_assign_folds(data, units, min(int(cv), count), random) for _ in range(repeats)]
-    tests = (folds == fold for folds in assignments for fold in np.unique(folds))
+    tests = (folds == fold for folds in assignments for fold in np.flatnonzero(np.bincount(folds)))
     return [(everything[~test], everything[test]) for test in tests if not test.all()]
 
 

@@ -122,6 +122,8 @@ def _with_default_settings(kind: type, tags: Collection[str]) -> dict[str, Colle
 def _words(part: object, tag: str, known: frozenset[str], closed: bool = False) -> frozenset[str]:
     """One tag's words. Unless the vocabulary is `closed`, only a near miss of a known word is refused."""
     declared = getattr(part, tag, ())
+    if type(declared) in (set, frozenset, tuple) and known.issuperset(declared):
+        return frozenset(declared)
     name = getattr(part, "name", type(part).__name__)
     if isinstance(declared, str) or not isinstance(declared, Collection):
         raise FourfoldError(f'In {name}, `{tag}` is {declared!r}. Make it a set of words, such as {{"{min(known)}"}}.')
