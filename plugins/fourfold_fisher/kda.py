@@ -10,7 +10,7 @@ from fourfold_fisher.calibration import calibrated
 from fourfold_fisher.holding_out import HoldingOut
 from fourfold_fisher.kernel_ridge import Decomposition, Regression
 from fourfold_fisher.kernel_rule import KernelRule
-from fourfold_fisher.kernel_trial import Decomposer, KernelTrial, exactly
+from fourfold_fisher.kernel_trial import USUAL_RIDGE, Decomposer, KernelTrial, exactly
 from fourfold_fisher.kernels import GaussianKernel, Kernel, PolynomialKernel, median_distance
 from fourfold_fisher.laplace import LaplaceRule, fit_laplace
 from fourfold_fisher.narrow import mended
@@ -93,7 +93,7 @@ class Kda:
     def trial(self, data: DataView, X: Array, soft: bool) -> KernelTrial | None:
         if self.kernel != "gaussian":
             return None
-        ridge = None if self.ridge is None else min(_listed(self.ridge))
+        ridge = USUAL_RIDGE if self.ridge is None else min(_listed(self.ridge))
         return KernelTrial(self.fit_regression, ridge, self.landmarks, data, X, soft)
 
     def fit_regression(self, data: DataView, decomposed: Decomposer = exactly) -> tuple[KernelRule, Regression]:

@@ -18,25 +18,30 @@ Decomposer: TypeAlias = Callable[[Regression, Sequence[Kernel], Array, Array], I
 
 _ACCURACY = 3e-6
 """The kernel's error may be this share of the ridge. The outputs then move by about as much."""
-_USUAL_RIDGE = 0.03
+USUAL_RIDGE = 0.03
+_MOST_VARIABLES = 6
+"""On more than these, a kernel's rank is seldom low."""
 _LEAST_LEAD = 3e-5
 
 
-@attrs.frozen(eq=False)
+@attrs.define(eq=False)
 class KernelTrial:
-    """`fit` tunes and fits a rule with a given Decomposer. `ridge` is the least that it may pick, if that is known."""
+    """`fit` tunes and fits a rule with a given Decomposer. `ridge` is the least that it is expected to pick."""
 
     fit: Callable[[DataView, Decomposer], tuple[KernelRule, Regression]]
-    ridge: float | None
+    ridge: float
     landmarks: int
     data: DataView
     X: Array
     soft: bool
 
     def subset(self, columns: Indices) -> Array | Indices | None:
-        """The decisions or the scores, or None if some decision is too close to be sure of."""
+        """The decisions or the scores, or None if the columns are many or some decision is too close to be sure of."""
+        data = self.data.select(columns.tolist())
+        if len(data.variables) > _MOST_VARIABLES:
+            return None
         X = self.X[:, columns]
-        rule = self._rule(self.data.select(columns.tolist()), X)
+        rule = self._rule(data, X)
         scores = rule.scores(X)
         ordered = np.sort(scores, axis=1)
         if (ordered[:, -1] - ordered[:, -2] <= _LEAST_LEAD * rule.slope).any():
@@ -46,12 +51,13 @@ class KernelTrial:
     def _rule(self, data: DataView, X: Array) -> KernelRule:
         """It is fitted again, more exactly, if the ridge that it picks is smaller than was allowed for."""
         if len(data) <= self.landmarks:  # Otherwise the rule depends on how much of the landmarks' span is kept.
-            ridge = _USUAL_RIDGE if self.ridge is None else min(self.ridge, 1.0)
+            ridge = min(self.ridge, 1.0)
             heaviest = float(data.mass.max() * data.counts.sum() / len(data))
             tolerance = max(DEPENDENT, _ACCURACY * ridge / heaviest)
             rule, _ = self.fit(data, partial(_of_low_rank, X, tolerance))
             if rule.ridge >= ridge:
                 return rule
+            self.ridge = rule.ridge / 3  # Later sets are likely to pick one as small.
         return self.fit(data, partial(_of_low_rank, X, DEPENDENT))[0]
 
 
