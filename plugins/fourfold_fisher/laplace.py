@@ -15,7 +15,9 @@ from fourfold_fisher.centres import local_means
 
 _MOST_ROWS = 8000
 _ROWS_FOR_GRADIENTS = 256
-_BLOCK_ROWS = 2048
+_BLOCK_ROWS = 512
+_ROWS_LEFT_OUT = 100
+"""With a ridge that is given, the outputs are calibrated on about so many left-out rows of each class."""
 
 
 @record("fourfold_fisher.LaplaceRule")
@@ -65,17 +67,18 @@ def fit_laplace(data: DataView, ridges: Sequence[float], landmarks: int, rounds:
         base[block] = spreads / (np.linalg.norm(spreads) or 1)
     Z *= base
     truth = np.eye(len(data.classes))[data.y]
+    held = np.arange(len(data)) if len(ridges) > 1 or data.groups is not None else _some_of_each_class(data, generator)
     weights: Array = np.ones(Z.shape[1])
     for done in range(rounds + 1):
         centres = local_means(Z * weights, data.y, landmarks, np.random.default_rng(data.seed))
         fit = _Regression(Z * weights, centres, truth, data.mass)
         last = done == rounds
-        coefficients, left_out = fit.tuned(ridges, data) if last else fit.solved(ridges[len(ridges) // 2])
+        coefficients, left_out = fit.tuned(ridges, held, data) if last else fit.solved(ridges[len(ridges) // 2])
         importances = fit.sensitivities(coefficients) * (Z * weights).var(axis=0)
         if not last:
             weights = _weights_from(importances, data)
     assert left_out is not None
-    slope, shifts = calibrated(left_out, truth, data.mass)
+    slope, shifts = calibrated(left_out, truth[held], data.mass[held] * _stands_for(held, data))
     offsets = slope * fit.intercepts(coefficients) + shifts
     return LaplaceRule(taming, base * weights / fit.length, fit.centres, slope * coefficients, offsets, importances)
 
@@ -85,6 +88,18 @@ def _sample(data: DataView, generator: "np.random.Generator") -> Indices:
     drawn = generator.permutation(len(data))
     firsts = drawn[np.unique(data.y[drawn], return_index=True)[1]]
     return np.union1d(drawn[:_MOST_ROWS], firsts)
+
+
+def _some_of_each_class(data: DataView, generator: "np.random.Generator") -> Indices:
+    most = max(_ROWS_LEFT_OUT, len(data) // (8 * len(data.classes)))
+    classes = (np.flatnonzero(data.y == label) for label in range(len(data.classes)))
+    return np.sort(np.concatenate([generator.permutation(rows)[:most] for rows in classes]))
+
+
+def _stands_for(held: Indices, data: DataView) -> Array:
+    """What each of some rows must be multiplied by to restore the shares of the classes. The mean is 1."""
+    y = data.y[held]
+    return np.asarray(np.bincount(data.y)[y] / np.bincount(y)[y] * len(held) / len(data))
 
 
 def _weights_from(importances: Array, data: DataView) -> Array:
@@ -123,12 +138,14 @@ class _Regression:
         self._distances /= self.length
         self._points = points / self.length
         self.centres = centres / self.length
-        self._kernel = np.exp(-self._distances)
+        self._kernel = np.negative(self._distances)
+        np.exp(self._kernel, out=self._kernel)
         self._mass = mass
         self._truth = truth
         self._mean_kernel = mass @ self._kernel / mass.sum()
         self._mean_truth = mass @ truth / mass.sum()
-        self._weighed = (self._kernel - self._mean_kernel) * np.sqrt(mass)[:, None]
+        self._weighed = self._kernel - self._mean_kernel
+        self._weighed *= np.sqrt(mass)[:, None]
         self._gram = self._weighed.T @ self._weighed
         self._targets = self._weighed.T @ ((truth - self._mean_truth) * np.sqrt(mass)[:, None])
         self._penalty = np.exp(-_distances(self.centres, self.centres))
@@ -139,10 +156,11 @@ class _Regression:
 
         return cho_solve((self._factor(ridge), True), self._targets, check_finite=False), None
 
-    def tuned(self, ridges: Sequence[float], data: DataView) -> tuple[Array, Array]:
-        """The coefficients of the ridge whose left-out outputs are nearest the truth, and those outputs."""
-        fits = [self._left_out(ridge, data) for ridge in ridges]
-        return min(fits, key=lambda fit: round(float(self._mass @ ((fit[1] - self._truth) ** 2).sum(axis=1)), 7))
+    def tuned(self, ridges: Sequence[float], held: Indices, data: DataView) -> tuple[Array, Array]:
+        """The coefficients of the ridge whose left-out outputs for `held` are nearest the truth, and those outputs."""
+        fits = [self._left_out(ridge, held, data) for ridge in ridges]
+        mass = self._mass[held]
+        return min(fits, key=lambda fit: round(float(mass @ ((fit[1] - self._truth[held]) ** 2).sum(axis=1)), 7))
 
     def intercepts(self, coefficients: Array) -> Array:
         return self._mean_truth - self._mean_kernel @ coefficients
@@ -159,27 +177,32 @@ class _Regression:
         return total
 
     def _factor(self, ridge: float) -> Array:
-        return np.asarray(np.linalg.cholesky(self._gram + ridge * self._penalty))
+        from scipy.linalg import cholesky
 
-    def _left_out(self, ridge: float, data: DataView) -> tuple[Array, Array]:
-        """The coefficients, and each row's outputs without it or its group."""
+        return np.asarray(
+            cholesky((self._gram + ridge * self._penalty).T, lower=True, overwrite_a=True, check_finite=False)
+        )
+
+    def _left_out(self, ridge: float, held: Indices, data: DataView) -> tuple[Array, Array]:
+        """The coefficients, and the outputs of each row of `held` without it or its group, which is held whole."""
         from scipy.linalg import cho_solve, solve_triangular
 
         factor = self._factor(ridge)
         coefficients = cho_solve((factor, True), self._targets, check_finite=False)
-        residuals = self._truth - self._kernel @ coefficients - self.intercepts(coefficients)
-        basis = solve_triangular(factor, self._weighed.T, lower=True, check_finite=False)
-        leverage = np.einsum("ij,ij->j", basis, basis) + self._mass / self._mass.sum()
+        residuals = self._truth[held] - self._kernel[held] @ coefficients - self.intercepts(coefficients)
+        basis = solve_triangular(factor, self._weighed[held].T, lower=True, check_finite=False)
+        leverage = np.einsum("ij,ij->j", basis, basis) + self._mass[held] / self._mass.sum()
         if data.groups is not None:  # A group's rows are alike, so each leans on the fit as much as all of them do.
-            groups = np.unique(data.groups, return_inverse=True)[1]
+            groups = np.unique(data.groups[held], return_inverse=True)[1]
             together = np.zeros((groups.max() + 1, len(basis)))
             np.add.at(together, groups, basis.T)
             leverage = np.maximum(leverage, np.einsum("ij,ji->i", together[groups], basis))
-        return coefficients, self._truth - residuals / np.maximum(1 - leverage, 0.05)[:, None]
+        return coefficients, self._truth[held] - residuals / np.maximum(1 - leverage, 0.05)[:, None]
 
 
 def _distances(first: Array, second: Array) -> Array:
-    squares: Array = first @ (-2 * second.T)
-    squares += np.einsum("ij,ij->i", first, first)[:, None]
-    squares += np.einsum("ij,ij->i", second, second)
+    """‖a − b‖² = (a, ‖a‖², 1)·(−2b, 1, ‖b‖²), so one product gives all the squares."""
+    left = np.column_stack([first, np.einsum("ij,ij->i", first, first), np.ones(len(first))])
+    right = np.column_stack([-2 * second, np.ones(len(second)), np.einsum("ij,ij->i", second, second)])
+    squares: Array = left @ right.T
     return np.sqrt(np.maximum(squares, 1e-12, out=squares), out=squares)
