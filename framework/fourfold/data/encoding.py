@@ -96,7 +96,9 @@ class Encoding:
 
     def keeping_missing(self, table: Table, rows: Indices, positions: Sequence[int]) -> "Encoding":
         """The same, but a number that is missing in some of these rows is not filled in: it stays NaN."""
-        missing = [bool(np.isnan(table.values[rows, position]).any()) for position in positions]
+        missing = np.zeros(len(positions), dtype=bool)
+        for some in np.array_split(rows, 1 + len(rows) * len(positions) // (1 << 18)):
+            missing |= np.isnan(table.cells(some, positions)).any(axis=0)
         return attrs.evolve(self, fills=np.where(missing, np.nan, self.fills))  # type: ignore[misc]
 
     @property

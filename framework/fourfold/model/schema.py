@@ -49,7 +49,7 @@ class InputSchema:
         problem = training.data.problem
         table = problem.table
         encoding = training.encoding(support)
-        if unfilled:
+        if unfilled and not problem.incomplete.isdisjoint(support):
             encoding = encoding.keeping_missing(table, training.view.rows, support)
         return cls(
             table.names,
