@@ -4,6 +4,7 @@
 """
 
 import sys
+import time
 import warnings
 
 import numpy as np
@@ -13,14 +14,19 @@ from scipy.stats import gmean
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.feature_selection import RFECV
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import GridSearchCV, StratifiedKFold, StratifiedShuffleSplit
+from sklearn.model_selection import (
+    GridSearchCV,
+    StratifiedKFold,
+    StratifiedShuffleSplit,
+    cross_val_score,
+    train_test_split,
+)
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC, l1_min_c
 from threadpoolctl import threadpool_limits
 
 import fourfold as ff
-from fourfold.data.training import TrainingSet
 from tests.benchmarks.timing import SHARED, compiled_seconds, heading, row, seconds, shown
 
 NARROW = [
@@ -121,20 +127,33 @@ def at_ten():
         row(name, f"{ours:.1%}", f"{rating_of_peer(LassoOfTen(), data, splits)[0]:.1%}")
 
 
+def timed(name):
+    """The seconds of a whole study on at most 800 rows, and of the peer's cross-validation and final fit."""
+    data, _ = table(name)
+    if len(data) > 800:
+        rows = np.sort(train_test_split(np.arange(len(data)), train_size=800, stratify=data.y, random_state=0)[0])
+        data = ff.Dataset(data.problem.table.take(data.rows[rows]), data.labels[rows], groups=False)
+    ff.study(ff.System(), ff.read_table("sample:iris"), cv=2, repeats=1)  # It imports and compiles.
+    peer = RFECV(LGBMClassifier(n_jobs=1, verbose=-1), step=0.1, cv=5)
+    folds = StratifiedKFold(5, shuffle=True, random_state=0)
+    with threadpool_limits(1):
+        began = time.perf_counter()
+        finding = ff.study(ff.System(), data, repeats=1)
+        between = time.perf_counter()
+        accuracy = cross_val_score(peer, data.X, data.y, cv=folds).mean()
+        peer.fit(data.X, data.y)
+        return between - began, time.perf_counter() - between, finding.result.error, 1 - accuracy
+
+
 def speed():
-    """One design on the training side of the first split."""
-    heading("table", "default", "RFECV of LightGBM", "ratio", peers=PEERS)
-    ff.System("all", None, "average(boosted_trees, kda(laplace))").fit(ff.read_table("sample:iris"))  # It compiles.
-    ratios = []
+    heading("table", "`study`", "RFECV of LightGBM", "ratio", "its error", "the peer's", peers=PEERS)
+    slowest_first = sorted(NARROW, key=lambda name: name not in ("letter", "madelon", "satellite", "vehicle"))
+    found = dict(zip(slowest_first, Parallel(-1, batch_size=1)(map(delayed(timed), slowest_first)), strict=True))
     for name in NARROW:
-        data, splits = table(name)
-        train = splits[0][0]
-        ours = seconds(lambda: ff.System().design(TrainingSet(data, train)), patience=1)[0]  # noqa: B023
-        peer = RFECV(LGBMClassifier(n_jobs=1, verbose=-1), step=0.1, cv=5)
-        theirs = seconds(lambda: peer.fit(data.X[train], data.y[train]), patience=1)[0]  # noqa: B023
-        ratios.append(theirs / ours)
-        row(name, shown(ours), shown(theirs), f"{ratios[-1]:.1f}x")
-    row("geometric mean", "", "", f"{gmean(ratios):.1f}x")
+        ours, theirs, *errors = found[name]
+        row(name, shown(ours), shown(theirs), f"{theirs / ours:.1f}x", *(f"{error:.1%}" for error in errors))
+    ours, theirs, *errors = np.transpose(list(found.values()))
+    row("mean", "", "", f"{gmean(theirs / ours):.1f}x", *(f"{each.mean():.1%}" for each in errors))
 
 
 def trees():

@@ -1,5 +1,6 @@
-"""Large tables: `python -m tests.benchmarks.scale [million | growth | parquet | cores]`."""
+"""Large tables: `python -m tests.benchmarks.scale [million | growth | quick | default | cores]`."""
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -10,7 +11,9 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
+from lightgbm import LGBMClassifier
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.model_selection import cross_val_score
 
 import fourfold as ff
 from fourfold.numerics import Moments
@@ -73,22 +76,44 @@ def growth():
             before = now
 
 
-def parquet():
-    heading("`fourfold fit` on Parquet, 1,000,000 x 50", "time", "peak memory", "the table", "ratio", peers=("polars",))
+def whole_command(X, y, *flags):
+    """The seconds and the peak bytes of `fourfold fit` on a Parquet file, on one thread, and its error."""
     with tempfile.TemporaryDirectory() as folder:
-        X, y = synthetic(1_000_000, 50)
         pl.DataFrame(X).with_columns(label=y).write_parquet(file := Path(folder, "table.parquet"))
         # A child's peak counts what it inherits, so a small process starts it and reports on it.
         report = (
-            "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, capture_output=True); "
-            "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+            "import json, resource, subprocess, sys; "
+            "found = json.loads(subprocess.run(sys.argv[1:], check=True, capture_output=True).stdout); "
+            "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, found['error'])"
         )
+        command = [sys.executable, "-c", report, FOURFOLD, "fit", file, "--jobs", "1", "--json", *flags]
         began = time.perf_counter()
-        peak = 1024 * int(
-            subprocess.check_output([sys.executable, "-c", report, FOURFOLD, "fit", file, "--system", "quick"])
-        )
-    sizes = f"{peak / 1e6:,.0f} MB", f"{X.nbytes / 1e6:.0f} MB", f"{peak / X.nbytes:.2f}"
-    row("`quick`, with the outer error", shown(time.perf_counter() - began), *sizes)
+        peak, error = subprocess.check_output(command, env=os.environ | {"POLARS_MAX_THREADS": "1"}).split()
+        return time.perf_counter() - began, 1024 * int(peak), float(error)
+
+
+def compared(name, X, figures, peer, theirs):
+    ours, peak, error = figures
+    heading("on 1,000,000 x 50", "time", "peer", "its time", "ratio", "peak memory", "over the table's", "error")
+    memory = f"{peak / 1e6:,.0f} MB", f"{peak / X.nbytes:.2f}"
+    row(name, shown(ours), peer, shown(theirs), f"{ours / theirs:.2f}", *memory, f"{error:.1%}")
+
+
+def quick():
+    X, y = synthetic(1_000_000, 50)
+    theirs = seconds(lambda: LinearDiscriminantAnalysis("lsqr").fit(X, y))[0]
+    compared("`quick`", X, whole_command(X, y, "--system", "quick"), "one fit of LDA (lsqr)", theirs)
+
+
+def default():
+    """Two more columns tell the class only together, so the trees and the kernel have work to do."""
+    X, y = synthetic(1_000_000, 50)
+    X[:, 10] += 1.5 * (y - 1) * np.sin(2 * X[:, 11])
+    ff.System("all", None, "boosted_trees").fit(ff.read_table("sample:iris"))  # It compiles.
+    began = time.perf_counter()
+    error = 1 - cross_val_score(LGBMClassifier(n_jobs=1, force_col_wise=True, verbose=-1), X, y, cv=5).mean()
+    theirs = time.perf_counter() - began
+    compared("the default", X, whole_command(X, y), f"5 folds of LightGBM, with an error of {error:.1%}", theirs)
 
 
 def cores():
@@ -100,6 +125,6 @@ def cores():
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore", ff.FourfoldWarning)
-    for benchmark in (million, growth, parquet, cores):
+    for benchmark in (million, growth, quick, default, cores):
         if wanted(benchmark.__name__):
             benchmark()
