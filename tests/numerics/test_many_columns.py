@@ -75,3 +75,21 @@ def test_a_linear_rule_scores_by_its_weights_as_it_does_by_whitening(shrinkage):
     whitened = densities.prefix_scores(X, widths)
     np.testing.assert_allclose(LinearPrefixes(moments, priors, shrinkage).scores(X, widths), whitened, atol=1e-8)
     np.testing.assert_allclose(densities.scores(X), whitened[-1], atol=1e-8)
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+def test_the_moments_of_mostly_zero_columns_are_the_textbook_ones(weighted):
+    generator = np.random.default_rng(0)
+    y = np.arange(1400) % 2
+    indicators = np.eye(600)[generator.integers(600, size=1400)]
+    noise = generator.normal(size=1400)
+    X = np.column_stack([indicators, noise + 1e9, np.full(1400, 0.1), y * 0.3])
+    weights = generator.uniform(1, 5, size=1400) if weighted else None
+    moments = ff.numerics.Moments.of(lambda some: X[some], y, 2, weights)
+    for label in (0, 1):
+        rows = X[y == label] - X[0]
+        mass = np.ones(700) if weights is None else weights[y == label]
+        scatter = np.cov(rows.T, aweights=mass, ddof=0) * mass.sum()
+        np.testing.assert_allclose(moments.scatter[label], scatter, atol=1e-9)
+        np.testing.assert_allclose(moments.offsets[label], np.average(rows, axis=0, weights=mass), atol=1e-12)
+    assert not moments.squares[:, -2:].any()

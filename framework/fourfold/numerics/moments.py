@@ -13,6 +13,10 @@ ROUNDING = 16 * float(np.finfo(float).eps)
 
 _BLOCK_CELLS = 1 << 17
 
+_FEWEST_SPARSE = 512
+_SPARSE = 0.02
+"""With so many columns, and no more than this share of the cells other than 0, only those cells are multiplied."""
+
 
 def is_wide(rows: int, columns: int, classes: int) -> bool:
     """Whether the centred rows are a much smaller description of the scatter than a matrix for each class."""
@@ -78,14 +82,14 @@ class Moments:
             centred: list[Array] = [np.empty((0, width))] * classes
             for label, rows in enumerate(members):
                 if len(rows):
-                    counts[label], offsets[label], centred[label] = _centre(read, rows, weights, origin)
+                    counts[label], offsets[label], centred[label] = _centre(read(rows), rows, weights, origin)
             return cls(len(y), origin, counts, offsets, centred=tuple(centred))
         scatter = np.zeros((classes, width, width))
         step = max(_BLOCK_CELLS // max(width, 1), 2 * width)
         for label, rows in enumerate(members):
             for start in range(0, len(rows), step):
-                count, offset, block = _centre(read, rows[start : start + step], weights, origin)
-                scatter[label] += block.T @ block
+                count, offset, products = _scatter(read, rows[start : start + step], weights, origin)
+                scatter[label] += products
                 shift = offset - offsets[label]
                 share = count / (counts[label] + count)
                 if start:  # Chan's rule for merging two sets of moments.
@@ -207,11 +211,49 @@ class Moments:
         return 1 / np.where(self.scale > 0, self.scale, 1)
 
 
-def _centre(
+def _scatter(
     read: Callable[[Indices], Array], rows: Indices, weights: Array | None, origin: Array
 ) -> tuple[float, Array, Array]:
-    """The count, offset and weighted centred rows of one block of one class."""
+    """The count, offset and scatter of one block of one class."""
     block = read(rows)
+    if block.shape[1] >= _FEWEST_SPARSE and np.count_nonzero(block[::16]) < _SPARSE * block[::16].size:
+        return _sparse_scatter(block, np.ones(len(rows)) if weights is None else weights[rows], origin)
+    count, offset, centred = _centre(block, rows, weights, origin)
+    return count, offset, centred.T @ centred
+
+
+def _sparse_scatter(block: Array, mass: Array, origin: Array) -> tuple[float, Array, Array]:
+    """The same from the cells that are not 0, as B'B − n·mm'.
+
+    That loses no digits in a column that is mostly 0. The other columns are centred first.
+    """
+    from scipy.sparse import csr_array
+
+    count = float(mass.sum())
+    filled = block != 0
+    cells = np.flatnonzero(filled)
+    rows, columns = np.divmod(cells, block.shape[1])
+    dense = np.flatnonzero(np.bincount(columns, mass[rows], minlength=block.shape[1]) > count / 2)
+    offset = -origin
+    if len(dense):
+        first = block[0, dense]
+        shifted = block[:, dense] - first
+        centre = mass @ shifted / count
+        block[:, dense] = shifted - centre
+        offset[dense] = first - origin[dense] + centre
+        filled[:, dense] = True
+        rows, columns = np.divmod(np.flatnonzero(filled), block.shape[1])
+    weighted = csr_array((block[rows, columns] * np.sqrt(mass)[rows], (rows, columns)), shape=block.shape)
+    mean = np.sqrt(mass) @ weighted / count
+    scatter = (weighted.T @ weighted).toarray(order="C")
+    scaled = mean * np.sqrt(count)
+    for start in range(0, len(mean), 32):  # A strip of the outer product stays in the cache.
+        scatter[start : start + 32] -= np.outer(scaled[start : start + 32], scaled)
+    return count, offset + mean, scatter
+
+
+def _centre(block: Array, rows: Indices, weights: Array | None, origin: Array) -> tuple[float, Array, Array]:
+    """The count, offset and weighted centred rows of one block of one class. The block is overwritten."""
     first = block[0].copy()
     block -= first  # A column that is constant in the class is now exactly zero.
     mass = np.ones(len(rows)) if weights is None else weights[rows]
