@@ -77,6 +77,18 @@ def test_a_linear_rule_scores_by_its_weights_as_it_does_by_whitening(shrinkage):
     np.testing.assert_allclose(densities.scores(X), whitened[-1], atol=1e-8)
 
 
+def test_a_shrunk_rule_on_many_columns_has_the_textbook_weights():
+    X, y, moments, _ = table()
+    X = X[:, :-1]  # The constant column is ignored.
+    means = np.array([X[y == label].mean(axis=0) for label in range(3)])
+    pooled = (X - means[y]).T @ (X - means[y]) / (len(y) - 3)
+    centred = means - X.mean(axis=0)
+    weights = np.linalg.solve(0.7 * pooled + 0.3 * np.diag(np.diag(pooled)), centred.T)
+    expected = (X - X.mean(axis=0)) @ weights - np.diag(centred @ weights) / 2
+    scores = Densities.fit(moments, np.ones(3), 1, 0.3).scores(np.column_stack([X, np.ones(len(y))]))
+    np.testing.assert_allclose(scores, expected, atol=1e-6)
+
+
 @pytest.mark.parametrize("weighted", [False, True])
 def test_the_moments_of_mostly_zero_columns_are_the_textbook_ones(weighted):
     generator = np.random.default_rng(0)

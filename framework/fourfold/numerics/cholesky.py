@@ -104,13 +104,13 @@ def _by_panels(matrices: Array) -> tuple[Indices, Array] | None:
         if found is None:
             return None
         own, lower = found
-        rows = upper[:, len(kept) : len(kept) + len(own)]
-        rows[:, :, start + own] = lower.swapaxes(1, 2)
-        rows[:, :, stop:] = invert_lower(lower) @ panel[:, own, stop - start :]
+        places = slice(len(kept), len(kept) + len(own))
+        if places.stop < stop:  # The independent columns close up over the dependent ones.
+            upper[:, : len(kept), places] = earlier[:, :, own]
+        upper[:, places, places] = lower.swapaxes(1, 2)
+        np.matmul(invert_lower(lower), panel.take(own, axis=1)[:, :, stop - start :], out=upper[:, places, stop:])
         kept += (start + own).tolist()
-    if len(kept) < size:
-        upper = upper[:, : len(kept)].take(kept, axis=2)
-    return np.array(kept, dtype=np.intp), upper.swapaxes(1, 2)
+    return np.array(kept, dtype=np.intp), upper[:, : len(kept), : len(kept)].swapaxes(1, 2)
 
 
 def solve_lower(lower: Array, right: Array, transposed: bool = False) -> Array:
@@ -160,7 +160,7 @@ class GrowingFactor:
         row: From j to row j of each matrix A: matrices x columns.
         diagonal: The diagonal of each matrix: matrices x columns.
         vectors: The v whose quadratic forms v'A⁻¹v are wanted too: matrices x vectors x columns.
-        rows: From several j to those rows: matrices x rows x columns. With it, many columns are added by one update.
+        rows: From several j to a new array of those rows. With it, many columns are added by one update.
 
     Example:
         >>> import numpy as np
@@ -306,11 +306,11 @@ class GrowingFactor:
         block = np.array(columns, dtype=np.intp)
         depth = len(self.kept)
         # The new rows of the factor are 0 in the columns that it has already.
-        others = np.delete(np.arange(self._diagonal.shape[1]), self.kept)
-        panel = np.array(self._several_rows(block))
+        runs = _runs(np.delete(np.arange(self._diagonal.shape[1]), self.kept))
+        panel = self._several_rows(block)
         for left, earlier in zip(panel, self._rows[:, :depth], strict=True):
             across = earlier.take(block, axis=1).T
-            for run in _runs(others):
+            for run in runs:
                 left[:, run] -= across @ earlier[:, run]
         found = None if np.isin(block, self.kept).any() else _at_once(panel.take(block, axis=2))
         if found is None:
@@ -319,8 +319,9 @@ class GrowingFactor:
         self._make_room(len(own))
         inverse = invert_lower(lower)
         rows = self._rows[:, depth : depth + len(own)]
-        np.matmul(inverse, panel.take(own, axis=1), out=rows)
-        rows[:, :, self.kept] = 0
+        rows[:] = 0
+        for run in runs:
+            np.matmul(inverse, panel[:, own, run], out=rows[:, :, run])
         rows[:, :, block[own]] = lower.swapaxes(1, 2)
         self._residuals -= np.einsum("kpm,kpm->km", rows, rows)
         self._log_determinants += 2 * np.log(np.diagonal(lower, axis1=1, axis2=2)).sum(axis=1)

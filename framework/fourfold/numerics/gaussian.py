@@ -34,6 +34,20 @@ def class_covariances(moments: Moments, pooling: float, shrinkage: float) -> Cov
     return attrs.evolve(covariances, mix=mix, between=between, ridge=ridge)
 
 
+def class_factors(covariances: Covariances) -> tuple[Indices, Array]:
+    """The independent columns, and the Cholesky factor of each of `class_covariances` but the reference."""
+    width = len(covariances.scale)
+    if covariances.ridge is not None and width > MANY_COLUMNS:
+        # No column of a shrunk matrix is dependent, unless it is constant within the classes.
+        ridge = covariances.ridge[1:]
+        alone = attrs.evolve(covariances, mix=covariances.mix[1:], between=covariances.between[1:], ridge=ridge)
+        kept, lower = factorise(alone.whole)
+        if len(kept) == np.count_nonzero(covariances.ridge[0]):
+            return kept, lower
+    kept, lower = factorise(covariances.whole)
+    return kept, lower[1:]
+
+
 @record("fourfold.Densities")
 class Densities:
     """The densities in whitened form: zᵢ = whiteners[i]·u, where u = ((x − centre)·scale) @ basis.
@@ -87,8 +101,8 @@ class Densities:
             # diag(S) is the identity in the units of the basis. The directions outside the basis have that same
             # variance in every class, so they cancel.
             covariances.ridge[1:] = shrinkage * moments.scale**2
-        kept, lower = factorise(covariances.whole)
-        whiteners = invert_lower(lower[1:]) * moments.scale[kept]
+        kept, lower = class_factors(covariances)
+        whiteners = invert_lower(lower) * moments.scale[kept]
         means = (whiteners @ moments.deviations[:, kept, None])[:, :, 0]
         if basis is None:
             scale = np.ones(len(scale))

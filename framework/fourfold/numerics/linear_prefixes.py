@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 
-import attrs
 import numpy as np
 
 from fourfold.arrays import Array
-from fourfold.numerics.cholesky import factorise, solve_lower
-from fourfold.numerics.gaussian import class_covariances
+from fourfold.numerics.cholesky import solve_lower
+from fourfold.numerics.gaussian import class_covariances, class_factors
 from fourfold.numerics.moments import Moments
 
 
@@ -18,17 +17,8 @@ class LinearPrefixes:
     """
 
     def __init__(self, moments: Moments, priors: Array, shrinkage: float) -> None:
-        covariances = class_covariances(moments, 1, shrinkage)
-        if covariances.ridge is None:
-            self._kept, lower = factorise(covariances.whole)
-        else:  # No column of a shrunk matrix is dependent, so it needs no reference.
-            mix = covariances.mix[1:]
-            ridge = covariances.ridge[1:] + (moments.scale == 0)
-            alone = attrs.evolve(covariances, mix=mix, between=covariances.between[1:], ridge=ridge)
-            self._kept, lower = factorise(alone.whole)
-            if len(self._kept) < len(moments.scale):  # A column with no spread within the classes looked dependent.
-                self._kept, lower = factorise(covariances.whole)
-        self._lower = lower[-1]
+        self._kept, lower = class_factors(class_covariances(moments, 1, shrinkage))
+        self._lower = lower[0]
         self._centre = moments.centre
         self._scale = moments.scale[self._kept, None]
         self._means = solve_lower(self._lower, moments.deviations.T[self._kept] * self._scale)
