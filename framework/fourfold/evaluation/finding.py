@@ -20,7 +20,7 @@ from fourfold.evaluation.menu import MenuRow, menu_rows
 from fourfold.evaluation.result import Result
 from fourfold.evaluation.statistics import Figure
 from fourfold.evaluation.validation import Validation
-from fourfold.evaluation.waiting import Workload
+from fourfold.evaluation.waiting import Effort, Workload
 from fourfold.model.provenance import MeasuredError
 from fourfold.model.recognizer import Recognizer
 from fourfold.plugin.contracts import Discriminant
@@ -164,17 +164,18 @@ def study(
     pairs = [] if test is not None else validation.splits(data)
     with progress.watching(), spread_over(validation.jobs, scheduler):
         progress.advise(Workload(data, validation).advice)
-        tasks = progress.Tasks(4 + 3 * len(pairs))
-        with tasks.next(2):
+        effort = Effort.of(system, data, validation, pairs)
+        tasks = progress.Tasks(sum(effort))
+        with tasks.next(effort.draft):
             training = TrainingSet(data, robust=system.robust)
             draft = Draft.of(system.plan, sample_for(system.plan, training), validation.jobs)
         menu = menu_of(draft.proposals, training.view)
         required = OfSize(len(data.required))
         requests = list(dict.fromkeys([*menu, required]))
         if pairs:
-            with tasks.next(3 * len(pairs)):
+            with tasks.next(effort.folds):
                 result, results = validation.on_folds(system, data, pairs, requests, draft)
-        with tasks.next():
+        with tasks.next(effort.finish):
             found = draft.finished(validation.jobs)
             recognizer = with_finishing_touches(system.recognizer(found), training)
             if not pairs:

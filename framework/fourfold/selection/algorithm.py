@@ -168,7 +168,7 @@ def sample_for(plan: Plan, training: TrainingSet) -> Sample:
 
 
 def design(plan: Plan, sample: Sample, jobs: int = 1) -> Design:
-    tasks = progress.Tasks(_expected_searches(plan) + has_probes(plan))
+    tasks = progress.Tasks(expected_searches(plan) + has_probes(plan))
     with tasks.next(1 + has_probes(plan)):
         draft = Draft.of(plan, sample, jobs)
     with tasks.rest():
@@ -243,7 +243,7 @@ def _described(
     return tuple(candidates)
 
 
-def _expected_searches(plan: Plan) -> int:
+def expected_searches(plan: Plan) -> int:
     """How many times the searches are likely to run. With one candidate, the final fit counts as the second."""
     search, *others = plan.searches
     if not others and len(search.discriminants) == 1 and fixed_size(search.extraction):
