@@ -3,12 +3,7 @@
 import os
 import subprocess
 import sys
-import tempfile
-import time
 from pathlib import Path
-
-import numpy as np
-import polars as pl
 
 from tests.benchmarks.timing import heading, row, seconds, shown
 
@@ -33,42 +28,6 @@ def run(*arguments):
     return seconds(lambda: subprocess.run(arguments, check=True, capture_output=True, env=ONE_THREAD), 10, 20)[0]
 
 
-def until_it_says(words, *arguments, then_wait=False, **environment):
-    """The seconds until a note with these words appears, and until the command ends or is stopped."""
-    began = time.perf_counter()
-    with subprocess.Popen(
-        [FOURFOLD, *arguments],
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.PIPE,
-        text=True,
-        env=ONE_THREAD | environment,
-    ) as process:
-        next(line for line in process.stderr if words in line)
-        said = time.perf_counter() - began
-        process.communicate() if then_wait else process.kill()
-    return said, time.perf_counter() - began
-
-
-def waits():
-    heading("command", "it says", "after", "it ends after", peers=())
-    with tempfile.TemporaryDirectory() as folder:
-        said, ended = until_it_says(
-            "Compiling", "fit", "sample:wine", "-b", "wrapper", then_wait=True, NUMBA_CACHE_DIR=folder
-        )
-        row("`fourfold fit sample:wine -b wrapper`, the first time", "that it is compiling", shown(said), shown(ended))
-        X = np.random.default_rng(0).normal(size=(100_000, 20))
-        pl.DataFrame(X).with_columns(label=X[:, :2].sum(axis=1) > 0).write_parquet(
-            file := Path(folder, "table.parquet")
-        )
-        for part in ("-t exhaustive", "-b fris", "-u kda"):
-            row(
-                f"`fourfold fit {part}` on 100,000 x 20",
-                "how long it may take",
-                shown(until_it_says(" take ", "fit", file, *part.split())[0]),
-                "",
-            )
-
-
 if __name__ == "__main__":
     heading("command", "time", "peer", "its time", "ratio")
     for arguments, peer, program in [
@@ -79,4 +38,3 @@ if __name__ == "__main__":
     ]:
         ours, theirs = run(FOURFOLD, *arguments.split()), run(sys.executable, "-c", program)
         row(f"`fourfold {arguments}`", shown(ours), peer, shown(theirs), f"{ours / theirs:.2f}")
-    waits()
