@@ -59,6 +59,13 @@ class Pace:
         self._done = 0.0
         self._total = _Total(0.0, 0.0)
         self._earlier = [self._total]
+        self._guess: float | None = None
+
+    def start_anew(self) -> None:
+        """The work so far is unlike the rest. It serves only as a guess, until some of the rest has finished."""
+        self._guess = self.rough_left()
+        self._total = _Total(0.0, 0.0)
+        self._earlier = [self._total]
 
     def reach(self, done: float) -> None:
         """This process has finished the work up to this fraction."""
@@ -80,7 +87,7 @@ class Pace:
         """A guess that is good enough to start workers on, and not to be told to anyone."""
         seconds, share = self._total
         enough = _LEAST_SECONDS / 2 if share >= _LEAST_SHARE else 2 * _LEAST_SECONDS
-        return self._left() if seconds >= enough else None
+        return self._left() if seconds >= enough else self._guess
 
     def left(self) -> float | None:
         """The estimate, or None while too little has finished."""

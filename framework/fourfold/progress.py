@@ -200,6 +200,12 @@ def reach(fraction: float) -> None:
         warnings.warn(message.strip(), FourfoldWarning, stacklevel=2)
 
 
+def measure_anew() -> None:
+    """The work that follows is of another kind than that so far, and has its own rate."""
+    if watch := _watch.get():
+        watch.pace.start_anew()
+
+
 def rough_seconds_left() -> float | None:
     """What one core would need for the rest of the watched work, as soon as anything can be said."""
     watch = _watch.get()

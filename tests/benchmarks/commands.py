@@ -22,6 +22,7 @@ selector.fit(*load_breast_cancer(return_X_y=True))
 FOURFOLD = Path(sys.executable).with_name("fourfold")
 # Python may keep its bytecode, as it does in any installed package.
 ONE_THREAD = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+ONE_THREAD["LOKY_MAX_CPU_COUNT"] = "1"  # A command that may use one core starts no workers.
 
 
 def run(*arguments):

@@ -16,11 +16,10 @@ from tests.benchmarks.timing import SHARED, heading, row, shown
 
 RUNS = [
     ("sonar.csv", "default", {}),
-    ("vehicle.csv", "default", {}),
     ("suite/german.csv.gz", "default", {}),
-    ("colon.csv", "default", {"repeats": 1}),
-    ("madelon.csv.gz", "quick", {"repeats": 3}),
-    ("pima.csv", "exhaustive, wrapper, knn", {"repeats": 1}),
+    ("suite/prostate_ge.csv.gz", "default", {"repeats": 1}),
+    ("madelon.csv.gz", "quick", {}),
+    ("glass.csv", "exhaustive, wrapper, knn", {"repeats": 1}),
 ]
 
 

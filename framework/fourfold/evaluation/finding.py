@@ -169,6 +169,7 @@ def study(
         with tasks.next(effort.draft):
             training = TrainingSet(data, robust=system.robust)
             draft = Draft.of(system.plan, sample_for(system.plan, training), validation.jobs)
+        progress.measure_anew()  # The draft has searched, but may not have fitted any discriminant.
         menu = menu_of(draft.proposals, training.view)
         required = OfSize(len(data.required))
         requests = list(dict.fromkeys([*menu, required]))

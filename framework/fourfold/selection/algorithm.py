@@ -30,7 +30,7 @@ from fourfold.selection.everything import All
 from fourfold.selection.judgement import HeldOut, Judgement, judge
 from fourfold.selection.pick import Contender, pick
 from fourfold.selection.plan import Plan
-from fourfold.selection.probe import has_probes, suited_to, worth_running
+from fourfold.selection.probe import has_probes, probe_effort, suited_to, worth_running
 from fourfold.selection.proposals import CandidateKey, Proposals, propose
 from fourfold.selection.sampling import Sample
 from fourfold.selection.search import fixed_size
@@ -125,10 +125,11 @@ class Draft:
     @classmethod
     def of(cls, plan: Plan, sample: Sample, jobs: int) -> "Draft":
         plan = suited_to(plan, sample.training.view)
-        tasks = progress.Tasks(1 + has_probes(plan))
+        probe = probe_effort(sample.training.view) if has_probes(plan) else 0
+        tasks = progress.Tasks(probe + 1)
         with one_thread():
             if has_probes(plan):
-                with tasks.next():
+                with tasks.next(probe):
                     plan = worth_running(plan, sample.splits, jobs)
             with tasks.rest():
                 return cls(sample, propose(plan, sample.searched))

@@ -42,6 +42,11 @@ def has_probes(plan: Plan) -> bool:
     return len({Tags.of(search.extraction).probe for search in plan.searches}) > 1
 
 
+def probe_effort(data: DataView) -> int:
+    """The probe's time beside the searches', for the progress bar. It fits every feature, so a wide table has more."""
+    return 3 if len(data.features) > len(data) else 1
+
+
 def probe_of(plan: Plan) -> Search:
     """Every discriminant of a plan, on all the features."""
     discriminants = distinct(each for search in plan.searches for each in search.discriminants)

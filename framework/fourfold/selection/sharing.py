@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from fourfold import progress
 from fourfold.selection.judging import Assignment, InnerSplit, carry_out
 from fourfold.selection.plan import Plan, Search
-from fourfold.selection.probe import has_probes, probe_of, suited_to, worth_running
+from fourfold.selection.probe import has_probes, probe_effort, probe_of, suited_to, worth_running
 from fourfold.selection.sampling import Sample
 
 
@@ -20,9 +20,10 @@ def judge_together(plan: Plan, samples: Sequence[Sample], jobs: int) -> None:
     """Judge the candidates in the inner folds of all these designs."""
     whole = samples[0].training.data.view
     plans = [suited_to(plan, whole.take(sample.training.positions)) for sample in samples]
-    tasks = progress.Tasks(6)
+    probe = probe_effort(whole)
+    tasks = progress.Tasks(probe + 5)
     if any(map(has_probes, plans)):
-        with tasks.next():
+        with tasks.next(probe):
             _judge(samples, [[probe_of(each)] if has_probes(each) else [] for each in plans], plan, jobs)
         pairs = zip(plans, samples, strict=True)
         plans = [worth_running(each, sample.splits, jobs) if has_probes(each) else each for each, sample in pairs]
