@@ -99,6 +99,12 @@ def test_a_later_stage_has_its_own_name_and_estimate(run):
         assert run.reach(0.5, after=4) == pytest.approx(4)
 
 
+def test_work_that_begins_again_is_estimated_again(run):
+    run.reach(1, after=10)
+    assert run.reach(0.1, after=50) is None
+    assert run.reach(0.2, after=5) == pytest.approx(40)
+
+
 def test_long_work_says_once_how_long_and_which_part_is_slow(run):
     with progress.spent_on("the search forward"):
         run.now += 10

@@ -16,6 +16,8 @@ _STEADY = 1.5
 _DWARFS_IMPORTS = 20.0
 """In a piece of more seconds than this, the time of imports makes no difference."""
 
+_ALL = 1 - 1e-9
+
 _interruptions = 0
 
 
@@ -69,7 +71,11 @@ class Pace:
 
     def reach(self, done: float) -> None:
         """This process has finished the work up to this fraction."""
-        if done > self._done:
+        if done < _ALL <= self._done:  # The work has begun again, as when a second check repeats the design.
+            self.start_anew()
+            self._done = done
+            self._last = Moment.now(self._clock)
+        elif done > self._done:
             self.add(done, Moment.now(self._clock).since(self._last))
 
     def add(self, done: float, seconds: float | None) -> None:

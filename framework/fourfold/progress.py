@@ -148,6 +148,7 @@ def afterwards(stage: str) -> Iterator[None]:
         return
     outer = watch.stage, watch.pace
     watch.stage = stage
+    watch.told = LONG / 4
     watch.pace = Pace(watch.clock)
     watch.show(Status(0.0, None, stage))
     try:
@@ -196,7 +197,8 @@ def reach(fraction: float) -> None:
     if left is not None and left > 4 * watch.told:
         watch.told = left
         watch.turn_to(watch.part)
-        message = f"At this rate the work will take about {duration(left)} more. {watch.advice(watch.parts)}"
+        work = "the work" if watch.stage is None else watch.stage.lower()
+        message = f"At this rate {work} will take about {duration(left)} more. {watch.advice(watch.parts)}"
         warnings.warn(message.strip(), FourfoldWarning, stacklevel=2)
 
 

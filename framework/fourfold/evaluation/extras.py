@@ -48,8 +48,7 @@ class Extras:
             with progress.afterwards("Measuring the learning curve"):
                 result = attrs.evolve(result, learning_curve=learning_curve(system, data, validation, result))
         if self.permutations is not None:
-            with progress.afterwards("Testing on shuffled labels"):
-                progress.advise(lambda parts: f"The design is repeated for each of {self.permutations} shuffles.")
+            with progress.afterwards(f"Testing {self.permutations} shuffles of the labels"):
                 result = attrs.evolve(
                     result, permutations=permutation_test(system, data, validation, self.permutations)
                 )

@@ -19,8 +19,8 @@ from fourfold.workers.processes import in_processes
 
 T = TypeVar("T")
 
-_WORTH_SAVING = 4.0
-"""Workers are started to save more seconds than this. Starting them takes about half as long."""
+_WORTH_SAVING = 6.0
+"""Workers are started to save more seconds than this. They take two or three to start, and the guess is rough."""
 _USUAL_SPEEDUP = 3
 """Until tasks have been shared out, an estimate counts on no more cores than this."""
 
