@@ -115,6 +115,14 @@ def test_long_work_says_once_how_long_and_which_part_is_slow(run):
     ]
 
 
+def test_a_part_that_began_by_compiling_is_still_named(run):
+    with progress.spent_on("the search forward"):
+        progress.pause()
+        run.reach(0.01, after=10)
+        with pytest.warns(ff.FourfoldWarning, match="Most of the time goes to the search forward"):
+            run.reach(0.1, after=60)
+
+
 def test_a_study_gives_the_advice_for_its_own_table():
     ticks = iter(range(0, 10**9, 30))
     with progress.watching(clock=lambda: next(ticks)), pytest.warns(ff.FourfoldWarning, match="repeated 2 times"):

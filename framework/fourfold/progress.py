@@ -191,12 +191,12 @@ def reach(fraction: float) -> None:
         return
     done = watch.start + min(fraction, 1) * watch.width
     watch.pace.reach(done)
+    watch.turn_to(watch.part)  # Piece by piece, so that compiling spoils only one of a long step.
     if (left := watch.pace.left()) is not None:
         left /= watch.speedup()
     watch.show(Status(done, left, watch.stage))
     if left is not None and left > 4 * watch.told:
         watch.told = left
-        watch.turn_to(watch.part)
         work = "the work" if watch.stage is None else watch.stage.lower()
         message = f"At this rate {work} will take about {duration(left)} more. {watch.advice(watch.parts)}"
         warnings.warn(message.strip(), FourfoldWarning, stacklevel=2)
