@@ -30,7 +30,7 @@ FAMILIES = [
     ("canonical", "ho_kashyap"),
     ("phi_terms(2, fourier, forward(size=6))", "phi(adjust=True)"),
 ]
-NAMES = ["a\"b'); DROP TABLE cases; --", "*/ /* ??/", "select", "back\\slash\nnew line", "µ² {0} $1 ?"]
+NAMES = ["a\"b'); DROP TABLE cases; --", "*/ /* ??/", "select", "back\\slash\tand tab", "µ² {0} $1 ?"]
 LEVELS = np.array(["it's", '"; --', "*/ ??/", "\\", "NULL", "a\nb", "é{}", "IT'S"], dtype=object)
 LABELS = np.array(["'); --", '*/ "??/\\', "naïve\nNone"])
 

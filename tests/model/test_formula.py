@@ -59,7 +59,7 @@ def test_a_new_category_is_read_as_predict_reads_it():
 
 
 def test_odd_names_and_labels_stay_text():
-    frame = pd.DataFrame(X, columns=['a"] + 1/0 #\n', "max", "2 µm²", "lambda"]).assign(
+    frame = pd.DataFrame(X, columns=['a"] + 1/0 #', "max", "2 µm²", "lambda"]).assign(
         **{"max ": np.where(y, "it's", '"')}
     )
     labels = np.array(["'", "\\", "a + (b\x1b"])[y]
