@@ -105,14 +105,15 @@ def binned(cells: Array, order: Indices, levels: Indices, most: int) -> tuple[In
 def _fill(histogram: Array, bins: Indices, tried: Indices, starts: Indices, rows: Indices, slopes: Array) -> None:
     """Make the histogram of some rows. The bins of input `tried[i]` begin at `starts[i]`."""
     histogram[: starts[-1]] = 0
-    for place in range(len(tried)):
-        column = bins[tried[place]]
-        own = histogram[starts[place] : starts[place + 1]]
-        for row in rows:
-            sums = own[column[row]]
-            sums[GRADIENT] += slopes[row, GRADIENT]
-            sums[HESSIAN] += slopes[row, HESSIAN]
-            sums[COUNT] += 1
+    for each in rows:
+        # Unsigned positions spare numba its test for negative ones. One row's additions do not wait for one another.
+        row = np.uint64(each)
+        gradient, hessian = slopes[row, GRADIENT], slopes[row, HESSIAN]
+        for place in range(len(tried)):
+            at = np.uint64(starts[place] + bins[np.uint64(tried[place]), row])
+            histogram[at, GRADIENT] += gradient
+            histogram[at, HESSIAN] += hessian
+            histogram[at, COUNT] += 1
 
 
 @compiled
@@ -165,8 +166,6 @@ def _best_split(
             left_hessian = own[missing, HESSIAN] * missing_left
             left_count = own[missing, COUNT] * missing_left
             for last in range(missing):
-                if own[last, COUNT] == 0:
-                    continue
                 left_gradient += own[last, GRADIENT]
                 left_hessian += own[last, HESSIAN]
                 left_count += own[last, COUNT]
@@ -178,7 +177,8 @@ def _best_split(
                 b = left_hessian + options.ridge
                 d = hessian - left_hessian + options.ridge
                 above = left_gradient**2 * d + (gradient - left_gradient) ** 2 * b
-                if above > best * _TIE * b * d:
+                # Empty bins are not skipped sooner, since a branch that is so hard to predict costs more than they do.
+                if above > best * _TIE * b * d and own[last, COUNT] > 0:
                     best, best_place, best_bin = above / (b * d), place, last
                     # Where the node has no missing value, a new one follows most of the rows.
                     best_missing_left = missing_left == 1 if has_missing else 2 * left_count > count
