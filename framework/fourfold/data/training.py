@@ -40,6 +40,11 @@ class TrainingSet:
         """Some of its rows, to be encoded from themselves alone."""
         return TrainingSet(self.data, rows if self.rows is None else self.rows[rows], self.robust)
 
+    def adopt(self, other: "TrainingSet") -> None:
+        """Take over what has been worked out for another training set of the same rows."""
+        known = vars(other)
+        vars(self).update({name: known[name] for name in ("view", "far_values", "_encoding") if name in known})
+
     def release(self) -> None:
         """Free the encoded rows, and so the fits that were kept with them."""
         vars(self).pop("view", None)

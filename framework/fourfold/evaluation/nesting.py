@@ -84,6 +84,9 @@ class Nest:
 def _fold(
     system: System, sample: Sample, test: Indices, requests: Sequence[Request], extra: Assignment | None
 ) -> tuple[Trials, list[list[Marks | None]]]:
+    if extra is not None and extra.splits:  # The probe of the whole design may have fitted these rows already.
+        sample.training.adopt(extra.splits[0].side())
+        extra.splits[0].forget_fits()
     trials = trials_of(system, sample, test, requests)
     with progress.quietly():
         marks = [] if extra is None else extra.marks(sample.training)
