@@ -4,7 +4,6 @@
 """
 
 import sys
-import time
 import warnings
 
 import numpy as np
@@ -128,32 +127,38 @@ def at_ten():
 
 
 def timed(name):
-    """The seconds of a whole study on at most 800 rows, and of the peer's cross-validation and final fit."""
+    """On at most 800 rows: the seconds of a study without and with its checks, those of the peer, and both errors."""
     data, _ = table(name)
     if len(data) > 800:
         rows = np.sort(train_test_split(np.arange(len(data)), train_size=800, stratify=data.y, random_state=0)[0])
         data = ff.Dataset(data.problem.table.take(data.rows[rows]), data.labels[rows], groups=False)
-    ff.study(ff.System(), ff.read_table("sample:iris"), cv=2, repeats=1)  # It imports and compiles.
+    ff.System("all", None, "average(boosted_trees, kda(laplace))").fit(ff.read_table("sample:iris"))  # It compiles.
     peer = RFECV(LGBMClassifier(n_jobs=1, verbose=-1), step=0.1, cv=5)
     folds = StratifiedKFold(5, shuffle=True, random_state=0)
-    with threadpool_limits(1):
-        began = time.perf_counter()
-        finding = ff.study(ff.System(), data, repeats=1)
-        between = time.perf_counter()
+
+    def peers_work():
         accuracy = cross_val_score(peer, data.X, data.y, cv=folds).mean()
         peer.fit(data.X, data.y)
-        return between - began, time.perf_counter() - between, finding.result.error, 1 - accuracy
+        return 1 - accuracy
+
+    alone, finding = seconds(lambda: ff.study(ff.System(), data, repeats=1, checks=False), patience=0)
+    checked, _ = seconds(lambda: ff.study(ff.System(), data, repeats=1), patience=0)
+    theirs, error = seconds(peers_work, patience=0)
+    return alone, checked, theirs, finding.result.error, error
 
 
 def speed():
-    heading("table", "`study`", "RFECV of LightGBM", "ratio", "its error", "the peer's", peers=PEERS)
+    columns = "`study`", "RFECV of LightGBM", "ratio", "with the checks", "our error", "the peer's"
+    heading("table", *columns, peers=PEERS)
     slowest_first = sorted(NARROW, key=lambda name: name not in ("letter", "madelon", "satellite", "vehicle"))
     found = dict(zip(slowest_first, Parallel(-1, batch_size=1)(map(delayed(timed), slowest_first)), strict=True))
     for name in NARROW:
-        ours, theirs, *errors = found[name]
-        row(name, shown(ours), shown(theirs), f"{theirs / ours:.1f}x", *(f"{error:.1%}" for error in errors))
-    ours, theirs, *errors = np.transpose(list(found.values()))
-    row("mean", "", "", f"{gmean(theirs / ours):.1f}x", *(f"{each.mean():.1%}" for each in errors))
+        alone, checked, theirs, *errors = found[name]
+        ratios = f"{theirs / alone:.1f}x", f"{theirs / checked:.1f}x"
+        row(name, shown(alone), shown(theirs), *ratios, *(f"{error:.1%}" for error in errors))
+    alone, checked, theirs, *errors = np.transpose(list(found.values()))
+    ratios = f"{gmean(theirs / alone):.1f}x", f"{gmean(theirs / checked):.1f}x"
+    row("mean", "", "", *ratios, *(f"{each.mean():.1%}" for each in errors))
 
 
 def trees():
