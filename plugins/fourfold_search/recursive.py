@@ -17,8 +17,8 @@ class Recursive(Sized):
     With another, those go whose removal alone costs least. It visits the round sizes 1, 2, 3, 4, 5, 6, 8, 10, 13, 16,
     20, 25, 30, 42 and so on, and any `size` or `max_size` that it is given.
 
-    With `probe`, it runs only if one of its discriminants is half a standard error ahead of those of the system's
-    pipelines that have no probe, in the inner folds on all the features. After Guyon and others (2002).
+    With `probe`, it runs only if one of its discriminants at least matches those of the system's pipelines that have no
+    probe, in the inner folds on all the features. After Guyon and others (2002).
     """
 
     name: ClassVar[str] = "recursive"

@@ -17,7 +17,7 @@ from fourfold.selection.evaluator import exceeds
 _FEWEST_MISTAKES = 2
 """The margin is never less than so many mistakes, although the standard error is 0 when a candidate makes none."""
 
-TIE = 0.5
+_TIE = 0.5
 """A rule that a person can read ties with an opaque one if it is behind by at most this share of the margin."""
 
 
@@ -54,7 +54,7 @@ def pick(contenders: Sequence[Contender], criterion: DiscriminantCriterion, data
     good = [position for position, loss in losses.items() if not exceeds(loss, limit)]
     least_cost = min(contenders[position].cost for position in good)
     finalists = [position for position in good if contenders[position].cost == least_cost]
-    handicapped = {position: losses[position] + TIE * room * contenders[position].opaque for position in finalists}
+    handicapped = {position: losses[position] + _TIE * room * contenders[position].opaque for position in finalists}
     lowest = min(handicapped.values())
     tied = [position for position in finalists if not exceeds(handicapped[position], lowest)]
     return min(tied, key=lambda position: contenders[position].opaque)

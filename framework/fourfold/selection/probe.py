@@ -16,8 +16,6 @@ from fourfold.selection.evaluator import exceeds
 from fourfold.selection.everything import All
 from fourfold.selection.judgement import judge
 from fourfold.selection.judging import InnerSplit
-from fourfold.selection.loss_sums import Estimate
-from fourfold.selection.pick import TIE
 from fourfold.selection.pipeline import distinct
 from fourfold.selection.plan import Plan, Search
 from fourfold.selection.proposals import CandidateKey
@@ -54,19 +52,19 @@ def probe_of(plan: Plan) -> Search:
 
 
 def worth_running(plan: Plan, splits: Sequence[InnerSplit], jobs: int) -> Plan:
-    """The plan without each costly search whose discriminants are not ahead of those of the other searches."""
+    """The plan without each costly search whose discriminants do worse than those of the other searches."""
     probe = probe_of(plan)
     discriminants = probe.discriminants
     keys = [CandidateKey(0, "all", position) for position in range(len(discriminants))]
     estimates = judge(Plan((probe,), plan.criterion), splits, jobs).estimates
-    own = [estimates.get(key, Estimate(math.inf, 0.0)) for key in keys]
-    best = [min(own[discriminants.index(each)] for each in search.discriminants) for search in plan.searches]
+    own = [estimates[key].loss if key in estimates else math.inf for key in keys]
+    losses = [min(own[discriminants.index(each)] for each in search.discriminants) for search in plan.searches]
     costly = [Tags.of(search.extraction).probe for search in plan.searches]
-    rival = min(estimate for estimate, is_costly in zip(best, costly, strict=True) if not is_costly)
-    to_reach = rival.loss - TIE * rival.standard_error
+    to_match = min(loss for loss, is_costly in zip(losses, costly, strict=True) if not is_costly)
+    # A tie is enough. These rules gain most from dropping features and from more rows, and the probe shows neither.
     kept = [
         search
-        for search, estimate, is_costly in zip(plan.searches, best, costly, strict=True)
-        if not is_costly or not exceeds(estimate.loss, to_reach)
+        for search, loss, is_costly in zip(plan.searches, losses, costly, strict=True)
+        if not is_costly or not exceeds(loss, to_match)
     ]
     return Plan(tuple(kept), plan.criterion)
