@@ -92,5 +92,6 @@ def _nearest(points: Array, centres: Indices) -> Indices:
         some = centres[start : start + step]
         farness = half_squares - points[some] @ points.T
         farness[np.arange(len(some)), some] = np.inf
-        found.append(np.argpartition(farness, count - 1, axis=1)[:, :count])
+        # A slice would keep every row's position in memory.
+        found.append(np.argpartition(farness, count - 1, axis=1)[:, :count].copy())
     return np.concatenate(found)
