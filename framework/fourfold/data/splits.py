@@ -96,25 +96,26 @@ def splits(data: DataView, cv: Resampling, repeats: int = 1) -> list[Split]:
     if isinstance(checked, str) and checked == "train":
         everything = np.arange(len(data))
         return [(everything, everything)]
-    return _without_copies(_splits(data, checked, repeats), data.row_facts.originals)
+    pairs = _without_copies(_splits(data, checked, repeats), data.row_facts.originals)
+    if not all(len(train) for train, _ in pairs):
+        raise FourfoldError("The groups are copies of one another, so none can be tested as new. Leave them out.")
+    return pairs
 
 
 def splits_by_fold(folds: Indices, originals: Indices | None) -> list[Split]:
     """The splits that test on one fold after another, given each row's fold and the row that it is a copy of."""
+    return [(train, test) for train, test in _without_copies(_each_fold(folds), originals) if len(train)]
+
+
+def _each_fold(folds: Indices) -> list[Split]:
     tests = (folds == fold for fold in np.flatnonzero(np.bincount(folds)))
-    pairs = [(np.flatnonzero(~test), np.flatnonzero(test)) for test in tests]
-    if originals is not None:
-        pairs = [(train[~np.isin(originals[train], originals[test])], test) for train, test in pairs]
-    return [(train, test) for train, test in pairs if len(train)]
+    return [(np.flatnonzero(~test), np.flatnonzero(test)) for test in tests if not test.all()]
 
 
 def _without_copies(pairs: list[Split], originals: Indices | None) -> list[Split]:
     if originals is None:
         return pairs
-    pairs = [(train[~np.isin(originals[train], originals[test])], test) for train, test in pairs]
-    if not all(len(train) for train, _ in pairs):
-        raise FourfoldError("The groups are copies of one another, so none can be tested as new. Leave them out.")
-    return pairs
+    return [(train[~np.isin(originals[train], originals[test])], test) for train, test in pairs]
 
 
 def _splits(data: DataView, cv: _Checked, repeats: int) -> list[Split]:
@@ -124,8 +125,7 @@ def _splits(data: DataView, cv: _Checked, repeats: int) -> list[Split]:
         raise FourfoldError("No split of cv has rows both to train on and to test on. Use a number of folds.")
     if data.time is not None:
         return _in_time(data, np.unique(data.time, return_inverse=True)[1], cv)
-    everything = np.arange(len(data))
-    units = everything if data.groups is None else np.unique(data.groups, return_inverse=True)[1]
+    units = np.arange(len(data)) if data.groups is None else np.unique(data.groups, return_inverse=True)[1]
     count = int(units.max()) + 1
     if count < 2:
         raise FourfoldError("Every row is in one group, so none is left to test on. Use more groups, or none.")
@@ -134,8 +134,7 @@ def _splits(data: DataView, cv: _Checked, repeats: int) -> list[Split]:
     else:
         random = np.random.RandomState(data.seed)
         assignments = [_assign_folds(data, units, min(int(cv), count), random) for _ in range(repeats)]
-    tests = (folds == fold for folds in assignments for fold in np.flatnonzero(np.bincount(folds)))
-    return [(everything[~test], everything[test]) for test in tests if not test.all()]
+    return [split for folds in assignments for split in _each_fold(folds)]
 
 
 def inner_splits(data: DataView, cv: Resampling) -> list[Split]:
