@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import ClassVar
 
 import attrs
-import numpy as np
 
 from fourfold import DataView, Evaluator, FeatureCriterion, Features, Sized, Step, settings
 
@@ -40,7 +39,5 @@ def _walk(evaluator: Evaluator, sizes: list[int]) -> Iterator[Features]:
     """The set of each of some descending sizes, with its features in the order of the table."""
     features = tuple(range(len(evaluator.data.features)))
     for size in sizes:
-        if size < len(features):
-            kept = np.argsort(-evaluator.usefulness(features), kind="stable")[:size]
-            features = tuple(features[place] for place in np.sort(kept).tolist())
+        features = evaluator.most_useful(features, size)
         yield features

@@ -293,6 +293,18 @@ class Evaluator:
         finite = np.abs(losses[np.isfinite(losses)]).max(initial=0) or 1.0
         return np.where(np.isin(features, self.required), np.inf, np.minimum(losses / finite, 2).round(9))
 
+    def most_useful(self, features: Features, size: int) -> Features:
+        """So many features of a set, those of the greatest `usefulness`, in the order that they had.
+
+        Args:
+            features: A set, as positions in `data.features`.
+            size: How many to keep.
+        """
+        if size >= len(features):
+            return features
+        kept = np.argsort(-self.usefulness(features), kind="stable")[:size]
+        return tuple(features[place] for place in np.sort(kept).tolist())
+
     def _choose(self, features: Features, candidates: Indices, scores: Array, sign: int) -> int:
         """The first candidate among those whose addition (sign 1) or removal (−1) is best."""
         merits = _ranked(scores)

@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from fourfold.data.view import DataView
 from fourfold.plugin.capabilities import RanksColumns
 from fourfold.plugin.contracts import FeatureCriterion
@@ -48,8 +46,6 @@ def _by_addition(evaluator: Evaluator, chosen: Features, sizes: list[int]) -> li
 def _by_elimination(evaluator: Evaluator, chosen: Features, sizes: list[int]) -> list[Features]:
     sets = []
     for size in reversed(sizes):
-        if size < len(chosen):
-            kept = np.argsort(-evaluator.usefulness(chosen), kind="stable")[:size]
-            chosen = tuple(chosen[place] for place in np.sort(kept).tolist())
+        chosen = evaluator.most_useful(chosen, size)
         sets.append(chosen)
     return sets[::-1]
