@@ -16,8 +16,30 @@ _SMOOTHING = 0.01
 """Added to outputs before they are multiplied, so that none has a veto."""
 
 
+class _ByMembership:
+    """A rule that decides for the class of the greatest membership."""
+
+    cover: Cover
+    priors: Array
+
+    def memberships(self, X: Array) -> Array:
+        raise NotImplementedError
+
+    def scores(self, X: Array) -> Array:
+        """The memberships, with a trace of the priors to settle ties."""
+        return self.memberships(X).round(9) + 1e-6 * self.priors
+
+    def probabilities(self, X: Array) -> Array:
+        scores = self.scores(X)
+        return np.asarray(scores / scores.sum(axis=1, keepdims=True))
+
+    def word_values(self) -> dict[str, dict[str, float]]:
+        """A new case may give the word of a set in place of a number."""
+        return self.cover.word_values()
+
+
 @record("fourfold_fuzzy.FuzzyRule")
-class FuzzyRule:
+class FuzzyRule(_ByMembership):
     """`singles` is the relation of every feature's own sets. `relation` is that of the `cells` of the grid that were
     seen, with a total activation of `support`; an older model of many features has none. `share` of the rows taught it.
     `summary` is what is printed in place of the rules, if they are many.
@@ -46,18 +68,6 @@ class FuzzyRule:
         for rows in row_blocks(len(X), MOST_FIRING if on_grid else X.shape[1] * len(self.priors)):
             outputs[rows] = self._jointly(X[rows]) if on_grid else self._singly(X[rows])
         return outputs
-
-    def scores(self, X: Array) -> Array:
-        """The memberships, with a trace of the priors to settle ties."""
-        return self.memberships(X).round(9) + 1e-6 * self.priors
-
-    def probabilities(self, X: Array) -> Array:
-        scores = self.scores(X)
-        return np.asarray(scores / scores.sum(axis=1, keepdims=True))
-
-    def word_values(self) -> dict[str, dict[str, float]]:
-        """A new case may give the word of a set in place of a number."""
-        return self.cover.word_values()
 
     def sentences(self, names: Sequence[str], classes: Sequence[str]) -> list[str]:
         """Where the sets peak, then the summary, or else the rules that the most rows activate."""
@@ -109,7 +119,7 @@ class FuzzyRule:
 
 
 @record("fourfold_fuzzy.GroupedRule")
-class GroupedRule:
+class GroupedRule(_ByMembership):
     """The geometric mean of the outputs of some `members`, each of which reads a few of the `cover`'s variables."""
 
     cover: Cover
@@ -129,18 +139,6 @@ class GroupedRule:
         """Rows x classes, each from 0 to 1. From a recognizer: `rule.memberships(recognizer.transform(cases))`."""
         logs = sum(np.log(member.memberships(X) + _SMOOTHING) for member in self.members)
         return np.asarray(np.clip(np.exp(logs / len(self.members)) - _SMOOTHING, 0, 1))
-
-    def scores(self, X: Array) -> Array:
-        """The memberships, with a trace of the priors to settle ties."""
-        return self.memberships(X).round(9) + 1e-6 * self.priors
-
-    def probabilities(self, X: Array) -> Array:
-        scores = self.scores(X)
-        return np.asarray(scores / scores.sum(axis=1, keepdims=True))
-
-    def word_values(self) -> dict[str, dict[str, float]]:
-        """A new case may give the word of a set in place of a number."""
-        return self.cover.word_values()
 
     def sentences(self, names: Sequence[str], classes: Sequence[str]) -> list[str]:
         """Where the sets peak, then the summary."""
