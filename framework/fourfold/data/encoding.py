@@ -163,14 +163,14 @@ def _fills(table: Table, rows: Indices, positions: Sequence[int]) -> Array:
     step = max(1, (1 << 21) // len(sample))
     for start in range(0, len(positions), step):
         cells = table.cells(sample, positions[start : start + step])
-        fills[start : start + step] = _medians(cells)
+        fills[start : start + step] = medians(cells)
         if sample is not rows:
             for place in (start + np.flatnonzero(np.isnan(cells).mean(axis=0) > 0.5)).tolist():
-                fills[place] = _medians(table.cells(rows, [positions[place]]))[0]
+                fills[place] = medians(table.cells(rows, [positions[place]]))[0]
     return fills
 
 
-def _medians(cells: Array) -> Array:
+def medians(cells: Array) -> Array:
     """The median of each column's known values, or 0 where it has none."""
     ordered = np.sort(np.ascontiguousarray(cells.T), axis=1)  # Missing values sort last.
     known = (ordered == ordered).sum(axis=1)

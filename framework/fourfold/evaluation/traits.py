@@ -9,6 +9,7 @@ from fourfold.arrays import Array, Indices
 from fourfold.data.dataset import Dataset
 from fourfold.data.splits import Split
 from fourfold.evaluation.likeness import copies_in
+from fourfold.numerics.probabilities import chi_square_limit
 
 _MOST_ROWS = 20_000
 _MOST_FEATURES = 200
@@ -84,12 +85,11 @@ def telling_missing_values(data: Dataset) -> list[str]:
     suspect = np.ptp(missing / totals, axis=1) ** 2 > 4 * _TELLING_BLANKS**2 * shares * (1 - shares)
     if not suspect.any():
         return []
-    from scipy.special import chdtri
 
     observed = np.hstack([missing, totals - missing])[suspect]
     expected = np.hstack([np.outer(shares, totals), np.outer(1 - shares, totals)])[suspect]
     statistics = ((observed - expected) ** 2 / expected).sum(axis=1)
-    limit = max(len(y) * _TELLING_BLANKS**2, 3 * chdtri(len(data.classes) - 1, 0.01))
+    limit = max(len(y) * _TELLING_BLANKS**2, 3 * chi_square_limit(len(data.classes) - 1))
     return [table.names[position] for position in np.array(positions)[suspect][statistics > limit]]
 
 

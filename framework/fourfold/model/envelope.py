@@ -8,6 +8,7 @@ import attrs
 import numpy as np
 
 from fourfold.arrays import Array, Indices, Mask
+from fourfold.data.encoding import medians
 from fourfold.data.splits import Split
 from fourfold.records import record
 
@@ -59,7 +60,7 @@ class Envelope:
     def _around(cls, by_number: Array) -> "Envelope":
         """Of some rows, given as numbers x rows."""
         sample = by_number[:, :: -(-by_number.shape[1] // _MOST_ROWS)]
-        median = _medians(sample)
+        median = medians(sample.T)
         below = np.fmax(median - np.fmin.reduce(by_number, axis=1), 0)
         above = np.fmax(np.fmax.reduce(by_number, axis=1) - median, 0)
         # A side on which training hardly went anywhere borrows from the other. A constant tells nothing.
@@ -107,14 +108,6 @@ class Envelope:
             pull = Z[rows] @ self.precision[:, pattern]
             Z[np.ix_(rows, pattern)] = -np.linalg.solve(self.precision[np.ix_(pattern, pattern)], pull.T).T
         return Z
-
-
-def _medians(by_number: Array) -> Array:
-    """Each number's median over the rows that have it, or 0 if none does."""
-    ordered = np.sort(by_number, axis=1)  # Missing values sort last.
-    known = (ordered == ordered).sum(axis=1)
-    each = np.arange(len(ordered))
-    return np.where(known > 0, (ordered[each, (known - 1) // 2] + ordered[each, known // 2]) / 2, 0)
 
 
 def _by_kind(rows: Indices, kinds: Indices) -> list[Indices]:
