@@ -14,7 +14,7 @@ from hypothesis import settings
 import fourfold as ff
 from fourfold.evaluation.comparison import entrants, provenance
 from fourfold.io.samples import SAMPLES
-from fourfold.plugin.registry import registry
+from fourfold.registry import registry
 
 ROOT = Path(__file__).resolve().parents[1]
 SHARED = ROOT.parent / "shared"

@@ -4,9 +4,9 @@ import re
 from pathlib import Path
 
 import fourfold as ff
-from fourfold.plugin.contracts import SLOTS
-from fourfold.plugin.registry import SYSTEMS, registry
+from fourfold.registry import SYSTEMS, registry
 from fourfold.report.parts import description, fit_with_others, setting_rows
+from fourfold.slots import SLOTS
 
 PATH = Path(__file__).parents[1] / "docs" / "parts.md"
 OPENING = """# The parts

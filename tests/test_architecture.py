@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from fourfold.plugin.registry import registry
+from fourfold.registry import registry
 
 ROOT = Path(__file__).resolve().parents[1]
 FRAMEWORK = ROOT / "framework" / "fourfold"

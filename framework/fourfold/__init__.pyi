@@ -56,8 +56,6 @@ from .plugin.gaussian_family import GaussianRule as GaussianRule
 from .plugin.gaussian_statistics import GaussianStatistics as GaussianStatistics
 from .plugin.outcome import Outcome as Outcome
 from .plugin.pen import Pen as Pen
-from .plugin.registry import load_plugin as load_plugin
-from .plugin.registry import register as register
 from .plugin.rules import LinearRule as LinearRule
 from .plugin.rules import LogLinearRule as LogLinearRule
 from .plugin.rules import PairwisePlanes as PairwisePlanes
@@ -65,6 +63,8 @@ from .plugin.syntax import Call as Call
 from .plugin.tags import Tags as Tags
 from .progress import quietly as quietly
 from .records import record as record
+from .registry import load_plugin as load_plugin
+from .registry import register as register
 from .report.page import write_report as write_report
 from .selection.evaluator import Evaluator as Evaluator
 from .selection.evaluator import Features as Features

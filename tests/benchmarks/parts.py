@@ -6,8 +6,8 @@ A search chooses 4 features by wilks, a criterion serves forward to 4, and a dis
 import warnings
 
 import fourfold as ff
-from fourfold.plugin.contracts import SLOTS
-from fourfold.plugin.registry import registry
+from fourfold.registry import registry
+from fourfold.slots import SLOTS
 from tests.benchmarks.scale import extra_bytes, synthetic
 from tests.benchmarks.timing import heading, row, seconds, shown, wanted
 

@@ -12,7 +12,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import fourfold as ff
-from fourfold.plugin.registry import SYSTEMS, registry
+from fourfold.registry import SYSTEMS, registry
 from tests.benchmarks.timing import SHARED, heading, row, shown
 
 PEERS = {

@@ -14,7 +14,7 @@ import pytest
 
 import fourfold as ff
 from fourfold.export import Choice, Operation, Variable
-from fourfold.plugin.registry import registry
+from fourfold.registry import registry
 from tests.export import runners
 from tests.tables import blobs, mixed
 

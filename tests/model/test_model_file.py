@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 import fourfold as ff
 from fourfold.model import model_file
-from fourfold.plugin.registry import registry
 from fourfold.records import declared
+from fourfold.registry import registry
 from tests.model import saved_samples
 from tests.spies import Watching
 from tests.tables import blobs

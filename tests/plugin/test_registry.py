@@ -5,8 +5,8 @@ from string import Template
 import pytest
 
 import fourfold as ff
-from fourfold.plugin.registry import registry
 from fourfold.records import declared
+from fourfold.registry import registry
 from tests.tables import blobs
 
 PART = """

@@ -4,9 +4,9 @@ from hypothesis import strategies as st
 from sklearn.model_selection import KFold
 
 import fourfold as ff
-from fourfold.plugin.contracts import SLOTS
-from fourfold.plugin.registry import registry
 from fourfold.plugin.text import parts_of, text_of
+from fourfold.registry import registry
+from fourfold.slots import SLOTS
 from fourfold_bayes import Gaussian, Qda
 from fourfold_fisher import Lda
 from fourfold_risk import Error

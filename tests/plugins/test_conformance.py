@@ -1,7 +1,7 @@
 """Every bundled part goes through the conformance checks, as it comes and with other settings."""
 
-from fourfold.plugin.contracts import SLOTS
-from fourfold.plugin.registry import registry
+from fourfold.registry import registry
+from fourfold.slots import SLOTS
 from fourfold.testing import parametrize_with_checks
 
 REQUIRED = {"budget": {"limit": 5}, "importance": {"model": "logistic"}}

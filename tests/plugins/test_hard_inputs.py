@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import fourfold as ff
-from fourfold.plugin.contracts import SLOTS
-from fourfold.plugin.registry import registry
+from fourfold.registry import registry
+from fourfold.slots import SLOTS
 from tests.tables import blobs, mixed
 
 pytestmark = pytest.mark.filterwarnings("ignore::fourfold.FourfoldWarning")

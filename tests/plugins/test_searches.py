@@ -12,8 +12,8 @@ from sklearn.linear_model import LinearRegression
 
 import fourfold as ff
 from fourfold.data.dataset import partial_dataset
-from fourfold.plugin.registry import registry
 from fourfold.plugin.text import one_part
+from fourfold.registry import registry
 from fourfold_fisher import Wilks
 from fourfold_fisher.stepwise import _p_values
 from tests.spies import Counting

@@ -7,7 +7,7 @@ import pytest
 
 import fourfold as ff
 from fourfold.io.fact_files import read_costs_file
-from fourfold.plugin.registry import registry
+from fourfold.registry import registry
 
 SENSORS = {"gyro": "gyro_*", "acc": "acc_*", "mag": "mag_*"}
 

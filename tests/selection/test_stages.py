@@ -11,7 +11,7 @@ import pytest
 
 import fourfold as ff
 from fourfold.io.fact_files import read_costs_file
-from fourfold.plugin.registry import registry
+from fourfold.registry import registry
 from tests.tables import blobs, mixed
 
 QUICK = ff.System("forward(size=5)", "wilks", "lda")

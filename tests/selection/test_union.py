@@ -1,8 +1,8 @@
 import pytest
 
 import fourfold as ff
-from fourfold.plugin.registry import registry
 from fourfold.plugin.text import text_of
+from fourfold.registry import registry
 
 FIRST = ff.System("forward", "wilks", ["lda", "qda"])
 SECOND = ff.System("individual", "fris", "knn")

@@ -82,10 +82,10 @@ def fit(
     from fourfold.cli.outputs import Output, check_outputs, saved_first
     from fourfold.evaluation.finding import study
     from fourfold.io import kinds
-    from fourfold.plugin.contracts import SLOTS
     from fourfold.report.finding import whole_finding
     from fourfold.report.summary import finding_summary, to_json
     from fourfold.report.terminal import show
+    from fourfold.slots import SLOTS
 
     system_file = system if system is not None and is_study_file(system) else None
     files = [(out, kinds.MODEL), (report, kinds.PAGE), (predictions, kinds.TABLE)]

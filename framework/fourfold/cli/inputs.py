@@ -21,7 +21,7 @@ from fourfold.io.fact_files import read_costs_file, read_loss_file
 from fourfold.io.reading import COLUMN_LISTS, read_table
 from fourfold.io.samples import is_sample
 from fourfold.model.recognizer import Recognizer
-from fourfold.plugin.registry import load_plugin
+from fourfold.registry import load_plugin
 
 
 def load_plugins(files: Iterable[Path] | None) -> None:

@@ -2,9 +2,9 @@
 
 from fourfold.cli.feedback import note
 from fourfold.errors import printable
-from fourfold.plugin.contracts import SLOTS
-from fourfold.plugin.registry import SYSTEMS, registry
+from fourfold.registry import SYSTEMS, registry
 from fourfold.report.parts import headline
+from fourfold.slots import SLOTS
 
 
 def print_parts() -> None:

@@ -21,7 +21,7 @@ def new_plugin(
     ] = "discriminant",
 ) -> None:
     """Write an installable package with a working part and its test."""
-    from fourfold.plugin.contracts import SLOTS
+    from fourfold.slots import SLOTS
 
     slots = SLOTS | {each.letter: each for each in SLOTS.values()}
     if (chosen := slots.get(slot.replace("-", "_"))) is None:
@@ -69,7 +69,7 @@ def _write_all(folder: Path, texts: dict[str, str]) -> None:
 
 
 def _part_name(name: str, slot: str) -> str:
-    from fourfold.plugin.registry import registry
+    from fourfold.registry import registry
 
     part = name.lower().replace("-", "_").removeprefix("fourfold_")
     if not re.fullmatch(r"[a-z]([a-z0-9_]*[a-z0-9])?", part):

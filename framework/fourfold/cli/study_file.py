@@ -13,8 +13,8 @@ from fourfold.errors import FourfoldError, suggestion
 from fourfold.evaluation.comparison.entrants import ALL, grid
 from fourfold.io.reading import COLUMN_LISTS
 from fourfold.io.samples import is_sample
-from fourfold.plugin.contracts import SLOTS
 from fourfold.selection.system import System
+from fourfold.slots import SLOTS
 
 _SLOT_KEYS = {key: slot.name for slot in SLOTS.values() for key in (slot.name, slot.letter)}
 _PROBLEM, _LAYOUT = ({field.name: field for field in dataclasses.fields(group)} for group in (Problem, Layout))

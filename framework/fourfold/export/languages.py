@@ -10,7 +10,7 @@ from fourfold.export.reading import encoded_columns, inputs_of
 from fourfold.model.recognizer import Recognizer
 from fourfold.model.stages import EarlyRule
 from fourfold.plugin.capabilities import HasFormula
-from fourfold.plugin.registry import registry
+from fourfold.registry import registry
 
 
 def exported(recognizer: Recognizer, language: str) -> str | bytes:
@@ -55,7 +55,7 @@ def _verdict(
 
 
 def _writer(language: str) -> Callable[[Form], str | bytes]:
-    writers = registry().writers
+    writers = registry().by_hook["fourfold_writers"]
     found = [offer for offer in writers if language in (offer.name, offer.full_name)]
     if len(found) > 1:
         choices = " or ".join(offer.full_name for offer in found)

@@ -12,8 +12,8 @@ from fourfold.io import kinds
 from fourfold.io.writing import replacing
 from fourfold.model.codec import decode, encode
 from fourfold.options import as_keyword, current_spelling, option
-from fourfold.plugin.registry import registry
 from fourfold.records import declared
+from fourfold.registry import registry
 
 FORMAT = 1
 LARGEST = 2 << 30

@@ -8,10 +8,11 @@ import attrs
 from fourfold.data.view import DataView
 from fourfold.errors import FourfoldError
 from fourfold.options import option
-from fourfold.plugin.contracts import SLOTS, Part
-from fourfold.plugin.registry import registry
+from fourfold.plugin.contracts import Part
 from fourfold.plugin.tags import FACTS, Tags
 from fourfold.plugin.text import inner_parts, text_of
+from fourfold.registry import registry
+from fourfold.slots import SLOTS
 
 Team: TypeAlias = Mapping[str, Part]
 """One part for each slot."""

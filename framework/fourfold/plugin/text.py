@@ -7,9 +7,10 @@ from typing import Any, cast
 import attrs
 
 from fourfold.errors import FourfoldError, counted, suggestion
-from fourfold.plugin.contracts import SLOTS, Part
-from fourfold.plugin.registry import registry
+from fourfold.plugin.contracts import Part
 from fourfold.plugin.syntax import Call, read
+from fourfold.registry import registry
+from fourfold.slots import SLOTS
 
 
 def parts_of(given: object, slot: str) -> tuple[Part, ...]:

@@ -6,13 +6,14 @@ from fourfold.errors import FourfoldError, counted, listing, printable, suggesti
 from fourfold.model.recognizer import Recognizer
 from fourfold.options import option
 from fourfold.plugin.capabilities import HasEffects
-from fourfold.plugin.contracts import SLOTS, Part
-from fourfold.plugin.registry import SYSTEMS, Offer, registry
+from fourfold.plugin.contracts import Part
 from fourfold.plugin.text import parts_of
+from fourfold.registry import SYSTEMS, Offer, registry
 from fourfold.report.parts import description, fit_with_others, setting_rows
 from fourfold.report.recognizer import how_it_decides, where_it_came_from
 from fourfold.report.stages import stages_in_words
 from fourfold.selection.system import System
+from fourfold.slots import SLOTS
 
 
 def explain_name(text: str) -> str:

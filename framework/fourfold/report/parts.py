@@ -7,10 +7,10 @@ from typing import Any
 import attrs
 
 from fourfold.hookspecs import Recipe
-from fourfold.plugin.contracts import SLOTS
-from fourfold.plugin.registry import registry
 from fourfold.plugin.tags import Tags
 from fourfold.plugin.text import default_of, settings_of, value_text
+from fourfold.registry import registry
+from fourfold.slots import SLOTS
 
 
 def description(offered: Any) -> str:

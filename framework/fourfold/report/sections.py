@@ -17,7 +17,6 @@ from fourfold.evaluation.finding import Finding
 from fourfold.evaluation.result import Result
 from fourfold.options import option
 from fourfold.plugin.capabilities import CrossFits
-from fourfold.plugin.contracts import SLOTS
 from fourfold.report import comparison as comparison_wording
 from fourfold.report import diagnostics, plots
 from fourfold.report import finding as wording
@@ -28,6 +27,7 @@ from fourfold.report.methods import methods_paragraph
 from fourfold.report.plots.ranks import diagram_size
 from fourfold.report.stages import measuring_in_stages
 from fourfold.selection.system import System
+from fourfold.slots import SLOTS
 
 _MOST_EFFECTS = 12
 _CLOSENESS = (

@@ -14,10 +14,10 @@ from fourfold.evaluation.menu import MenuRow
 from fourfold.evaluation.result import Result
 from fourfold.evaluation.scoring import Score
 from fourfold.model.stages import Stage
-from fourfold.plugin.contracts import SLOTS
 from fourfold.report.finding import MOST_GROUPS_SHOWN
 from fourfold.report.methods import methods_paragraph
 from fourfold.report.recognizer import UNPROVEN
+from fourfold.slots import SLOTS
 
 
 def finding_summary(finding: Finding) -> dict[str, Any]:

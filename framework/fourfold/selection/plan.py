@@ -6,7 +6,6 @@ import attrs
 
 from fourfold.plugin.compatibility import Team, completed
 from fourfold.plugin.contracts import (
-    SLOTS,
     Discriminant,
     DiscriminantCriterion,
     ExtractionRule,
@@ -15,6 +14,7 @@ from fourfold.plugin.contracts import (
 )
 from fourfold.plugin.tags import Tags
 from fourfold.selection.pipeline import Pipeline, distinct
+from fourfold.slots import SLOTS
 
 
 @attrs.frozen

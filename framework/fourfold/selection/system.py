@@ -20,16 +20,15 @@ from fourfold.options import option
 from fourfold.plugin.capabilities import ChecksTable, DefinesWords
 from fourfold.plugin.compatibility import check_facts, check_needs
 from fourfold.plugin.contracts import (
-    SLOTS,
     Discriminant,
     DiscriminantCriterion,
     ExtractionRule,
     FeatureCriterion,
     Part,
 )
-from fourfold.plugin.registry import SYSTEMS, registry
 from fourfold.plugin.tags import Tags
 from fourfold.plugin.text import inner_parts, one_part, parts_of, settings_of, text_of
+from fourfold.registry import SYSTEMS, registry
 from fourfold.selection.algorithm import Design, design, sample_for
 from fourfold.selection.builtin import DEFAULT, FOR_OPERATING_POINTS, QUICK
 from fourfold.selection.everything import All
@@ -37,6 +36,7 @@ from fourfold.selection.pipeline import Pipeline, distinct
 from fourfold.selection.plan import Plan
 from fourfold.selection.recognizers import recognizer_of, with_finishing_touches
 from fourfold.selection.search import with_size
+from fourfold.slots import SLOTS
 from fourfold.workers import check_jobs
 
 Filling: TypeAlias = "Part | type | str | Sequence[Filling] | None"

@@ -13,8 +13,8 @@ from fourfold.model.recognizer import load
 from fourfold.plugin.capabilities import GivesProbabilities, HasFormula, HasSentences
 from fourfold.plugin.extractors import extracted
 from fourfold.plugin.pen import EXACT
-from fourfold.plugin.registry import registry
 from fourfold.plugin.text import one_part, text_of
+from fourfold.registry import registry
 from fourfold.testing import tables
 from fourfold.testing.subject import Breach, Subject, alike, expect, outcome_on, subsets
 

@@ -15,7 +15,6 @@ from fourfold.errors import FourfoldError
 from fourfold.model.decision import Decision
 from fourfold.plugin.capabilities import GivesProbabilities
 from fourfold.plugin.contracts import (
-    SLOTS,
     DecisionRule,
     Discriminant,
     DiscriminantCriterion,
@@ -23,7 +22,6 @@ from fourfold.plugin.contracts import (
     FeatureCriterion,
     Part,
     Scorer,
-    Slot,
     Step,
 )
 from fourfold.plugin.extractors import extracted
@@ -31,6 +29,7 @@ from fourfold.plugin.outcome import Outcome
 from fourfold.plugin.tags import Tags
 from fourfold.plugin.text import parts_of, text_of
 from fourfold.selection.system import System, alternatives_in
+from fourfold.slots import SLOTS, Slot
 
 
 class Breach(Exception):

@@ -4,7 +4,7 @@ import pytest
 
 import fourfold as ff
 from fourfold.evaluation.comparison import entrants
-from fourfold.plugin.registry import SYSTEMS, registry
+from fourfold.registry import SYSTEMS, registry
 from tests.tables import blobs
 
 

@@ -11,11 +11,11 @@ import attrs
 from fourfold.data.dataset import Dataset
 from fourfold.errors import FourfoldError, FourfoldWarning
 from fourfold.evaluation.comparison.estimator import Estimator
-from fourfold.plugin.contracts import SLOTS
-from fourfold.plugin.registry import SYSTEMS, registry
 from fourfold.plugin.text import text_of
+from fourfold.registry import SYSTEMS, registry
 from fourfold.selection.builtin import USUAL_CRITERIA, USUAL_ON_NARROW_TABLES, USUAL_SYSTEMS
 from fourfold.selection.system import Filling, System, alternatives_in
+from fourfold.slots import SLOTS
 
 ALL = "all"
 """In place of a system, it stands for every named one."""

@@ -1,4 +1,4 @@
-"""Finding the parts and named systems that plugins offer. A broken plugin costs only its own."""
+"""Finding what plugins offer. A broken plugin costs only its own."""
 
 import importlib.util
 import sys
@@ -16,17 +16,21 @@ import pluggy
 from fourfold import hookspecs
 from fourfold.errors import FourfoldError, FourfoldWarning, listing, suggestion
 from fourfold.options import option
-from fourfold.plugin.contracts import SLOTS
 from fourfold.records import SCRIPT
+from fourfold.slots import SLOTS
 
 SYSTEMS = "system"
 """Named systems are looked up like the parts of a fifth slot."""
-_WRITERS = "writer"
+
+_BY_NAME: dict[str, tuple[Callable[[object], bool], str]] = {
+    "fourfold_writers": (callable, "functions, by language"),
+}
+"""The hooks that return a dict, each with a test of its values and the words for them."""
 
 
 @attrs.frozen
 class Offer:
-    """A class of parts, a Recipe or a writer, with the plugin that offers it and the distribution that it is from."""
+    """A class of parts, a Recipe, a writer or the like, with the plugin that offers it and the distribution that it is from."""
 
     name: str
     value: Any
@@ -39,11 +43,11 @@ class Offer:
 
 
 class Registry:
-    """The `offers` for each slot, the `writers` of languages, and a sentence in `faults` for each fault of a plugin."""
+    """The `offers` for each slot, those `by_hook` of the other hooks, and in `faults` a sentence for each fault."""
 
     def __init__(self) -> None:
         self.offers: dict[str, list[Offer]] = {slot: [] for slot in (*SLOTS, SYSTEMS)}
-        self.writers: list[Offer] = []
+        self.by_hook: dict[str, list[Offer]] = {hook: [] for hook in _BY_NAME}
         self.faults: list[str] = []
         self._manager = pluggy.PluginManager("fourfold")
         self._manager.add_hookspecs(hookspecs)
@@ -62,19 +66,19 @@ class Registry:
         except (Exception, SystemExit) as error:
             self._report(f"{origin} failed to load. {type(error).__name__}: {error}")
             return
-        slots = {slot.hook: slot.name for slot in SLOTS.values()}
-        slots |= {"fourfold_systems": SYSTEMS, "fourfold_writers": _WRITERS}
+        slots = {slot.hook: slot.name for slot in SLOTS.values()} | {"fourfold_systems": SYSTEMS}
+        known = [*slots, *_BY_NAME]
         if not (hooks := self._manager.get_hookcallers(module)):
             self._report(f"{origin} offers nothing. Mark its hooks with @fourfold.hookimpl.")
         for hook in hooks or ():
-            if hook.name not in slots:
-                self._report(f"{origin} has the unknown hook {hook.name}. {suggestion(hook.name, slots)}")
+            if hook.name not in known:
+                self._report(f"{origin} has the unknown hook {hook.name}. {suggestion(hook.name, known)}")
                 continue
             others = [other for other in self._manager.get_plugins() if other is not module]
             try:
                 returned = self._manager.subset_hook_caller(hook.name, others)()
-                if slots[hook.name] == _WRITERS:
-                    self._take_writers(returned[0] if returned else None, plugin, source, origin)
+                if hook.name in _BY_NAME:
+                    self._take_named(hook.name, returned[0] if returned else None, plugin, source, origin)
                 elif not returned or isinstance(returned[0], type):
                     self._report(f"{origin} must return a list of classes, or a dict of systems, from {hook.name}.")
                 else:
@@ -150,11 +154,12 @@ class Registry:
             elif all(offer.value is not value for offer in rivals):
                 self.offers[slot].append(Offer(name, value, plugin, source))
 
-    def _take_writers(self, returned: object, plugin: str, source: str, origin: str) -> None:
-        if isinstance(returned, Mapping) and all(map(callable, returned.values())):
-            self.writers += [Offer(str(name), write, plugin, source) for name, write in returned.items()]
+    def _take_named(self, hook: str, returned: object, plugin: str, source: str, origin: str) -> None:
+        accepts, words = _BY_NAME[hook]
+        if isinstance(returned, Mapping) and all(map(accepts, returned.values())):
+            self.by_hook[hook] += [Offer(str(name), value, plugin, source) for name, value in returned.items()]
         else:
-            self._report(f"{origin} must return a dict of functions, by language, from fourfold_writers.")
+            self._report(f"{origin} must return a dict of {words}, from {hook}.")
 
     def shared_names(self) -> list[str]:
         """A sentence for each name that several plugins offer in one slot."""
