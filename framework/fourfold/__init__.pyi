@@ -12,6 +12,8 @@ from .data.prices import Price as Price
 from .data.space import Feature as Feature
 from .data.space import Space as Space
 from .data.splits import splits as splits
+from .data.survey import Guess as Guess
+from .data.survey import Survey as Survey
 from .data.view import DataView as DataView
 from .errors import FourfoldError as FourfoldError
 from .errors import FourfoldWarning as FourfoldWarning
@@ -25,8 +27,10 @@ from .evaluation.evaluate import evaluate as evaluate
 from .evaluation.finding import Finding as Finding
 from .evaluation.finding import study as study
 from .evaluation.result import Result as Result
+from .evaluation.review import Review as Review
 from .evaluation.scoring import Score as Score
 from .evaluation.scoring import score as score
+from .hookspecs import Check as Check
 from .hookspecs import Recipe as Recipe
 from .hookspecs import hookimpl as hookimpl
 from .io.reading import read_table as read_table

@@ -53,6 +53,29 @@ class Recipe(NamedTuple):
     most_features: int | None = None
 
 
+class Check(NamedTuple):
+    """A check, as a plugin offers it. It has either function, or both.
+
+    Attributes:
+        of_table: From a Survey to a Guess, or None. It runs whenever a table is read, unless `groups` is False. A guess
+            changes what the model learns from, so it needs evidence beyond doubt.
+        of_study: From a Review to any number of Cautions. It runs once the error is known, unless `checks` is False.
+            A caution changes nothing but what is said.
+
+    Example:
+        >>> import fourfold as ff
+        >>> def small(review):
+        ...     if len(review.data) < 50:
+        ...         yield ff.Caution("small", "the table is small", "It has under 50 rows.")
+        >>> @ff.hookimpl
+        ... def fourfold_checks():
+        ...     return {"small": ff.Check(of_study=small)}
+    """
+
+    of_table: Callable[["fourfold.Survey"], "fourfold.Guess | None"] | None = None
+    of_study: Callable[["fourfold.Review"], Iterable["fourfold.Caution"]] | None = None
+
+
 @hookspec
 def fourfold_extraction_rules() -> Iterable[type]:  # type: ignore[empty-body]
     """t, the extraction rules: which feature spaces are worth trying?
@@ -98,4 +121,12 @@ def fourfold_writers() -> Mapping[str, Callable[["fourfold.export.Form"], str | 
     """Languages for `Recognizer.export`, by name. A writer takes a Form, and returns the content of a file.
 
     The form holds the whole recognizer as plain arithmetic, so a writer needs to know nothing of any rule.
+    """
+
+
+@hookspec
+def fourfold_checks() -> Mapping[str, Check]:  # type: ignore[empty-body]
+    """Checks by name: of a table, for rows that are not independent, and of a study, for an error that may mislead.
+
+    They run in the order given. A check of a table sees what those before it have found.
     """

@@ -23,14 +23,15 @@ SYSTEMS = "system"
 """Named systems are looked up like the parts of a fifth slot."""
 
 _BY_NAME: dict[str, tuple[Callable[[object], bool], str]] = {
-    "fourfold_writers": (callable, "functions, by language"),
+    "fourfold_writers": (lambda value: callable(value), "functions, by language"),
+    "fourfold_checks": (lambda value: isinstance(value, hookspecs.Check), "Checks, by name"),
 }
 """The hooks that return a dict, each with a test of its values and the words for them."""
 
 
 @attrs.frozen
 class Offer:
-    """A class of parts, a Recipe, a writer or the like, with the plugin that offers it and the distribution that it is from."""
+    """A class of parts, a Recipe or the like, with the plugin that offers it and the distribution that it is from."""
 
     name: str
     value: Any

@@ -35,13 +35,16 @@ def test_a_bare_array_keeps_every_column_but_constants_and_copies():
 @pytest.mark.parametrize(
     ("name", "cells", "reason"),
     [
-        ("n", np.arange(30) + 7, "an id"),
+        ("n", np.arange(30) + 7, None),
+        ("#", np.arange(30) + 7, "an id"),
         ("patient_id", np.arange(30) * 7, "an id"),
         ("remark", [f"case {each}" for each in range(30)], "an id"),
         ("weight", np.arange(30) * 7, None),
         ("day", pd.date_range("2024-01-01", periods=30), "a date"),
         ("date", 45_000 + np.arange(30) * 3, "a date"),
-        ("subject", np.arange(30) // 3, "the group"),
+        ("subject", np.arange(30) // 3, None),
+        ("subject", np.arange(30) % 15, "the group"),
+        ("subject_id", np.arange(30) // 3, "the group"),
     ],
 )
 def test_ids_dates_and_subjects_are_set_aside(name, cells, reason):
@@ -115,7 +118,7 @@ def test_levels_that_look_alike_stay_apart_with_a_note():
 
 
 def test_long_subject_numbers_are_not_rounded_into_one_another(tmp_path):
-    frame = pd.DataFrame({"a": X[:, 0], "patient": 10**17 + np.arange(30) // 3})
+    frame = pd.DataFrame({"a": X[:, 0], "patient_id": 10**17 + np.arange(30) // 3})
     frame.assign(label=LABELS).to_csv(tmp_path / "table.csv", index=False)
     for data in (ff.Dataset(frame, y), ff.read_table(tmp_path / "table.csv")):
         assert data.groups.tolist() == (np.arange(30) // 3).tolist()

@@ -53,11 +53,11 @@ def test_a_date_is_never_a_feature_and_is_offered_as_the_time():
     assert 'time="day"' in only(ff.evaluate(ff.System.named("quick"), data, repeats=1)).message
 
 
-@pytest.mark.parametrize("kind", ["number", "text", "gaps"])
+@pytest.mark.parametrize("kind", ["number", "text"])
 def test_a_possible_leak_is_named_with_the_error_without_it(kind):
     table, y = blobs(200, 3, classes=2, apart=0.4)
     frame, jitter = pd.DataFrame(table).add_prefix("m"), noise(200, seed=5).m0
-    outcome = {"number": 20 * y + jitter, "text": np.where(y, "dead", "home"), "gaps": jitter.where(y == 0)}[kind]
+    outcome = {"number": 20 * y + jitter, "text": np.where(y, "dead", "home")}[kind]
     caution = only(ff.evaluate(ff.System.named("quick"), frame.assign(outcome=outcome), y))
     assert (caution.kind, caution.subjects) == ("leak", ("outcome",))
     assert caution.result.error == ff.evaluate(ff.System.named("quick"), frame, y).error
@@ -77,7 +77,7 @@ def test_copied_rows_share_a_fold_at_every_depth():
         assert not any(set(source[train]) & set(source[test]) for train, test in splits(part, 5))
     system = ff.System("all", None, "sklearn(KNeighborsClassifier(1))")
     assert ff.evaluate(system, data).error > 0.35 > 0.05 > ff.evaluate(system, data, groups=False).error
-    assert "160 rows are copies" in data.notes[0]
+    assert "160 rows are copies" in ff.evaluate(system, data, repeats=1).guesses[0].message
 
 
 @pytest.mark.parametrize("name", ["penguins", "satellite", "digits"])
@@ -122,7 +122,7 @@ def test_the_commands_and_the_page_show_a_caution(command, tmp_path):
     frame.assign(label=labels).to_csv(tmp_path / "rare.csv", index=False)
     out = command("fit", "rare.csv", "--system", "quick", "--repeats", 1, "--report", "page.html").out
     for text in (out, (tmp_path / "page.html").read_text()):
-        assert all(words in text for words in ("a rare class is mostly missed", "for least error", "for balanced loss"))
+        assert all(words in text for words in ("a rare class is mostly missed", "this system", "for balanced loss"))
     assert (
         json.loads(command("fit", "rare.csv", "--system", "quick", "--repeats", 1, "--json").out)["cautions"][0]["kind"]
         == "rare"

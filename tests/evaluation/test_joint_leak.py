@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import fourfold as ff
-from fourfold.evaluation.joint_leak import telling_combination
+from fourfold_checks.joint_leak import telling_combination
 
 LDA = ff.System("all", None, "lda")
 
@@ -39,7 +39,7 @@ def test_columns_that_define_the_class_together_are_named_with_the_error_without
     caution = leak_of(ff.evaluate(LDA, frame.assign(**leak), y, repeats=1))
     assert caution.subjects == tuple(leak)
     assert caution.result.error == ff.evaluate(LDA, frame, y, repeats=1).error
-    assert f"Without them the error is {caution.result.error:.1%}" in caution.message
+    assert f"Without them, the error is {caution.result.error:.1%}" in caution.message
 
 
 def test_two_columns_that_spell_four_classes_are_named_though_a_few_labels_are_wrong():
@@ -73,24 +73,23 @@ def test_a_leak_is_found_among_a_few_sites():
 def test_columns_that_only_tell_a_few_subjects_apart_are_no_leak():
     generator, subjects = np.random.default_rng(0), np.arange(400) // 40
     frame = honest(subjects % 2, generator).assign(town=subjects // 3, job=subjects % 3)
-    data = ff.Dataset(frame, subjects % 2, groups=subjects)
-    assert telling_combination(data, dict.fromkeys(data.features, 1), 0) == []
+    assert ff.evaluate(LDA, frame, subjects % 2, groups=subjects, repeats=1).cautions == ()
 
 
 @pytest.mark.parametrize("rows", [40, 60, 200])
 def test_the_best_of_many_combinations_of_noise_is_no_leak(rows):
     for seed in range(5):
         data = ff.Dataset(np.random.default_rng(seed).integers(3, size=(rows, 100)), np.arange(rows) % 2)
-        assert telling_combination(data, dict.fromkeys(data.features, 1), 0) == []
+        assert telling_combination(data, np.arange(len(data)), dict.fromkeys(data.features, 1), 0) == []
 
 
 @pytest.mark.parametrize("name", ["house_votes", "penguins", "colon", "car", "chess", "tic_tac_toe"])
 def test_real_tables_of_coarse_columns_have_no_such_leak_even_for_a_perfect_system(shared, name):
     (path,) = (shared / "data").rglob(f"{name}.csv*")
     data = ff.read_table(path, groups=False, categorical=["v2", "v3"] if name == "car" else None)
-    assert telling_combination(data, dict.fromkeys(data.features, 1), 0) == []
+    assert telling_combination(data, np.arange(len(data)), dict.fromkeys(data.features, 1), 0) == []
 
 
 def test_scores_that_are_merely_good_together_are_no_leak(shared):
     data = ff.read_table(shared / "data/suite/wisconsin.csv.gz", groups=False)
-    assert telling_combination(data, dict.fromkeys(data.features, 1), error=0.02) == []
+    assert telling_combination(data, np.arange(len(data)), dict.fromkeys(data.features, 1), error=0.02) == []

@@ -14,6 +14,7 @@ OPTIONS = {
     "breast_cancer_kaggle": {"label": "diagnosis"},
     "Fish": {"label": "Species"},
     "Algerian_forest_fires_dataset_UPDATE": {"ignore": ["DC", "FWI"]},  # One line runs these two cells together.
+    "horse_colic": {"categorical": "capillary_refill_time"},  # Two of its cells are words.
 }
 
 # Columns that copy another are left out of this, and counted below.
@@ -25,43 +26,45 @@ SET_ASIDE = {
     "breast_cancer_kaggle": {"id": "an id"},
     "vins": {"(row names)": "an id"},
 }
-COPIED_COLUMNS = {"colon": 9, "prostate_ge": 2}
+COPIED_COLUMNS = {"colon": 9, "prostate_ge": 2, "mice_protein": 1}
 
 # The copies are rows that agree in five or more finely measured columns. The repeats in wisconsin, telugu_vowel,
-# house_votes, letter and page_blocks are coincidences among coarse values.
-GUESSES = {
-    "deterding_vowel": ["subject"],
-    "glass": ["copies"],
-    "phoneme": ["copies"],
-    "spambase": ["copies"],
-    "BreastTissue": ["copies"],
-    "breast_cancer_kaggle": ["id"],
+# house_votes, letter, page_blocks and compas are coincidences among coarse values.
+GROUPS = {
+    "deterding_vowel": 15,
+    "glass": 213,
+    "phoneme": 5349,
+    "spambase": 4205,
+    "BreastTissue": 94,
+    "fetal_health": 2111,  # Two records stand twice, with different classes.
 }
-GROUPS = {"deterding_vowel": 15, "glass": 213, "phoneme": 5349, "spambase": 4203, "BreastTissue": 94}
+# Only the speakers change the answer.
+GUESSES = {"deterding_vowel": ["subject"]}
 
-CAUTIONS = {
-    "glass": ["rare"],
-    "page_blocks": ["rare"],
-    "spectfheart": ["rare"],
-    "processed": ["rare"],  # The worst grade of heart disease has 13 rows.
-    "satellite": ["drift"],  # Neighbouring rows are overlapping patches of one image.
+RARE_OUTCOMES = [
+    *("glass", "page_blocks", "spectfheart", "telugu_vowel", "processed", "card_default", "framingham", "infarction"),
+    *("marketing_campaign", "nasa_pc4", "online_shoppers", "polish_bankruptcy", "sick"),
+]
+CAUTIONS = {name: ["rare"] for name in RARE_OUTCOMES} | {
     "sonar": ["drift"],  # The returns are in order of their angle.
-    "telugu_vowel": ["rare", "drift"],  # Each vowel's rows are in runs of like values.
-    "Fish": ["drift"],  # Each species is sorted by length.
     "Algerian_forest_fires_dataset_UPDATE": ["leak"],  # Two indices of fire danger each give the class.
+    "eucalyptus": ["batch"],  # "Abbrev" names the site of the trial.
 }
 
+# The 15 rows of each mouse in mice_protein have lost their id, and are too far apart to be known for replicates.
 PLAIN = [
     *("heart_cleveland", "house_votes", "madelon", "penguins", "pima", "vehicle", "car", "chess", "dermatology"),
     *("german", "letter", "lymphoma", "saheart", "tic_tac_toe", "warpar10p", "wisconsin", "Raisin_Dataset"),
-    *("column3C", "seeds_dataset", "wine_italy"),
+    *("column3C", "seeds_dataset", "wine_italy", "satellite", "Fish", "anneal", "authorship", "compas", "gallstones"),
+    *("heloc", "horse_colic", "qsar_biodeg", "soybean", "steel_faults", "student_dropout"),
 ]
-NAMES = sorted({*PLAIN, *SET_ASIDE, *COPIED_COLUMNS, *GUESSES, *CAUTIONS})
+NAMES = sorted({*PLAIN, *SET_ASIDE, *COPIED_COLUMNS, *GROUPS, *CAUTIONS})
 
 
 @pytest.fixture(scope="module")
 def files(shared):
-    found = {file.name.partition(".")[0]: file for file in (shared / "data").rglob("*.*")}
+    paths = [*(shared / "data").rglob("*.*"), *(shared / "bench" / "tables").iterdir()]
+    found = {file.name.partition(".")[0]: file for file in paths}
     return {
         name: file for name, file in found.items() if name not in ("README", "heart_cleveland_costs", "optdigits-tra")
     }
@@ -78,6 +81,7 @@ def test_each_rule_is_quiet_unless_the_table_has_its_trait(files, name):
     set_aside = {column: why for column, why in data.ignored.items() if not why.startswith("a copy of")}
     assert set_aside == SET_ASIDE.get(name, {})
     assert len(data.ignored) - len(set_aside) == COPIED_COLUMNS.get(name, 0)
+    assert len(data) == len(data.survey.table)
     assert (None if data.groups is None else len(set(data.groups.tolist()))) == GROUPS.get(name)
     assert [guess.kind for guess in finding.result.guesses] == GUESSES.get(name, [])
     assert [caution.kind for caution in finding.result.cautions] == CAUTIONS.get(name, [])

@@ -65,3 +65,48 @@ def test_a_batch_is_named_with_the_error_on_a_new_one(verdict, options):
     (caution,) = verdict("batch", *options)["cautions"]
     assert (caution["kind"], caution["subjects"]) == ("batch", ["site"])
     assert caution["second_result"]["error"] == verdict("batch", "--group", "site")["error"] > 0.45
+
+
+def guesses(name):
+    return f"cases/guesses/{name}.csv"
+
+
+@pytest.mark.parametrize(
+    ("name", "column", "error", "questions"),
+    [
+        ("product_category", "category", 0.20, ["batch"]),
+        ("month", "month", 0.08, ["batch"]),
+        ("school_subject", "subject", 0.14, []),
+        ("amount_taken_for_subject", "income", 0.10, []),
+        ("dose", "dose_mg", 0.14, ["id"]),
+    ],
+)
+def test_a_feature_that_resembles_a_subject_or_an_id_is_used(verdict, name, column, error, questions):
+    found = verdict(guesses(name))
+    assert column in found["selected"]
+    assert found["error"] < error
+    assert [caution["kind"] for caution in found["cautions"] if caution["open"]] == questions
+
+
+@pytest.mark.parametrize(("name", "rows"), [("mixtures", 600), ("flag_taken_for_batch", 400), ("dead_units", 600)])
+def test_nothing_is_dropped_or_said_of_an_innocent_table(verdict, name, rows):
+    found = verdict(guesses(name))
+    assert (found["rows"], found["guesses"], found["cautions"]) == (rows, [], [])
+
+
+@pytest.mark.parametrize(("name", "prefix", "count"), [("machine_log", "fault_", 3), ("one_hot_leak", "dx_", 10)])
+def test_one_caution_names_all_the_columns_of_a_leak(verdict, name, prefix, count):
+    found = verdict(guesses(name))
+    (caution,) = found["cautions"]
+    assert [column.startswith(prefix) for column in caution["subjects"]] == [True] * count
+    assert found["guesses"] == []
+
+
+@pytest.mark.parametrize("name", ["smote_gap_per_column", "copies_in_both_classes"])
+def test_rows_that_were_made_from_others_give_no_signal(verdict, name):
+    assert not verdict(guesses(name))["beats_baseline"]
+
+
+def test_a_class_in_one_group_is_said_never_to_be_in_training(verdict):
+    (caution,) = verdict(guesses("class_in_one_group"), "--group", "g")["cautions"]
+    assert '"c" is never in training when it is tested' in caution["message"]

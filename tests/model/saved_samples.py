@@ -9,6 +9,8 @@ import sys
 import warnings
 from pathlib import Path
 
+import pandas as pd
+
 import fourfold as ff
 from fourfold.model.model_file import FORMAT
 from tests.tables import blobs, mixed
@@ -18,6 +20,9 @@ GROSS = blobs(60, 4)
 GROSS[0][:3, 0] = -999
 TABLES = {"gross": GROSS, "mixed": mixed(60), "numbers": blobs(45, 4), "wide": blobs(12, 15)}
 TABLES |= {"threshold": blobs(60, 3, 2), "abstain": blobs(60, 3, 2), "staged": blobs(60, 4)}
+TABLES["batch"] = pd.read_csv(FOLDER.parents[1] / "cases/verdicts/batch.csv").pipe(
+    lambda t: (t.iloc[:, :5], t["class"])
+)
 FACTS = {"threshold": {"positive": 1, "specificity": 0.9}, "abstain": {"abstain": 0.1}, "staged": {"staged": True}}
 
 
@@ -27,9 +32,11 @@ def write(name, table, t, u):
         sys.exit(f"{path.name} exists.")
     missing = ["n.d.", 99] if table == "gross" else None
     system = ff.System(t, None, u, robust=table == "gross")
-    recognizer = ff.study(system, X, y, missing=missing, checks=False, **FACTS.get(table, {})).recognizer
+    recognizer = ff.study(system, X, y, missing=missing, checks=table == "batch", **FACTS.get(table, {})).recognizer
     recognizer.save(path)
-    cases = (X.astype(object).where(X.notna(), None).to_numpy() if table == "mixed" else X.round(2))[:8].tolist()
+    cases = (X.astype(object).where(X.notna(), None).to_numpy() if table in ("mixed", "batch") else X.round(2))[
+        :8
+    ].tolist()
     scores = recognizer.rule.scores(recognizer.transform(cases)).tolist()
     expected = {"cases": cases, "predicted": recognizer.predict(cases).tolist(), "scores": scores}
     path.with_suffix(".json").write_text(json.dumps(expected) + "\n")

@@ -62,6 +62,7 @@ def _read(source: str, recognizer: Recognizer, layout: Layout, block: Block | No
         text=[name for name in schema.text if name in needed],
         all_names=schema.names,
         named=schema.named,
+        batch=recognizer.batch.column if recognizer.batch else None,
         missing=schema.missing.words,
         words=schema.words,
         levels=schema.levels,

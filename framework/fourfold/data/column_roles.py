@@ -1,14 +1,13 @@
 """Decide the role of each column: a feature, an id, a date, the subject, the time or the weights."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import attrs
 
 from fourfold.data.facts import Facts, column_list
-from fourfold.data.labelled_rows import LabelledRows
 from fourfold.data.roles import DATE, ID, unmeasured
-from fourfold.data.subjects import Subject, find_subject
-from fourfold.data.table import ROW_NAMES, Table
+from fourfold.data.survey import Guess
+from fourfold.data.table import Table
 from fourfold.errors import FourfoldError
 
 FACT_ROLES = {"groups": "the group", "time": "the time", "weights": "the weights"}
@@ -21,36 +20,39 @@ _IGNORED = "ignored"
 class Roles:
     """`candidates` are the positions of the columns that may be features, and `excluded` says why the others are not.
 
-    `required` are the features that are always kept. `subject` is the subject column, if one was guessed.
+    `required` are the features that are always kept. `unsettled` are the columns that a check may take for the subject.
     """
 
     candidates: tuple[int, ...]
     excluded: Mapping[str, str]
     required: tuple[int, ...]
-    subject: Subject | None
+    unsettled: tuple[int, ...]
 
-    @property
-    def ids(self) -> tuple[str, ...]:
-        """The columns that were guessed to be ids."""
-        return tuple(name for name, reason in self.excluded.items() if reason == ID and name != ROW_NAMES)
+    def after(self, guesses: Iterable[Guess], table: Table) -> "Roles":
+        """Without the columns that some guesses took."""
+        excluded = dict(self.excluded)
+        for guess in guesses:
+            excluded = {**guess.set_aside, **excluded}
+            if guess.subject is not None:
+                excluded[guess.subject] = FACT_ROLES["groups"]
+        candidates = tuple(position for position in self.candidates if table.names[position] not in excluded)
+        return attrs.evolve(self, candidates=candidates, excluded=excluded)
 
 
-def decide_roles(table: Table, labelled: LabelledRows, facts: Facts) -> Roles:
+def decide_roles(table: Table, facts: Facts) -> Roles:
     required = column_list(table, facts.get("require"), "to require")
-    declared = _declared_roles(table, facts)
     kept = {*required, *column_list(table, facts.get("keep"), "to keep")}
     categorical = set(column_list(table, facts.get("categorical"), "to read as categories"))
-    excluded = _excluded(table, declared, kept, categorical)
-    subject = None
-    if facts.get("groups") is None:
-        wanted = kept | {position for position in categorical if table.names[position] not in excluded}
-        subject = _guess_subject(table, labelled, excluded, wanted)
-    if subject is not None:
-        name = table.names[subject.column]
-        aliases = {table.names[alias]: f'an id within "{name}"' for alias in subject.aliases}
-        excluded = aliases | excluded | {name: FACT_ROLES["groups"]}
+    excluded = _excluded(table, _declared_roles(table, facts), kept, categorical)
     candidates = tuple(position for position, name in enumerate(table.names) if name not in excluded)
-    return Roles(candidates, excluded, tuple(sorted(required)), subject)
+    wanted = kept | categorical.intersection(candidates)
+    # An id that some rows share may be a subject too, and so may a column that the user does not want as a feature.
+    unsettled = tuple(
+        position
+        for position, name in enumerate(table.names)
+        if position not in wanted and excluded.get(name) in (None, _IGNORED, ID)
+    )
+    return Roles(candidates, excluded, tuple(sorted(required)), unsettled)
 
 
 def _declared_roles(table: Table, facts: Facts) -> dict[str, str]:
@@ -74,14 +76,3 @@ def _excluded(table: Table, declared: dict[str, str], kept: set[int], categorica
             raise FourfoldError(f'"{name}" cannot be a feature, because it is {reason}.{advice}')
         excluded[name] = reason
     return excluded
-
-
-def _guess_subject(table: Table, labelled: LabelledRows, excluded: dict[str, str], wanted: set[int]) -> Subject | None:
-    features = [position for position, name in enumerate(table.names) if name not in excluded]
-    # An id that some rows share may be a subject too, and so may a column that the user does not want as a feature.
-    possible = [
-        position
-        for position, name in enumerate(table.names)
-        if position not in wanted and excluded.get(name) in (None, _IGNORED, ID)
-    ]
-    return find_subject(table, labelled.rows, labelled.y[labelled.rows], possible, features)

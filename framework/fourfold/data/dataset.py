@@ -18,6 +18,7 @@ from fourfold.data.prices import Price, bundles_of, total_price
 from fourfold.data.problem import Problem, build_problem
 from fourfold.data.row_facts import RowFacts
 from fourfold.data.space import Space, cells_of
+from fourfold.data.survey import Survey
 from fourfold.data.table import Table
 from fourfold.data.view import DataView, Source
 from fourfold.data.words import Words, checked_words, joined_words
@@ -84,6 +85,13 @@ class Dataset(DataView):
     def view(self) -> DataView:
         """All the rows, as a part sees them."""
         return DataView(self.space, self.row_facts, self.source, self.seed, lambda: self.moments)
+
+    @cached_property
+    def survey(self) -> Survey:
+        """The table as a check sees it."""
+        problem = self.problem
+        subjects = self.groups if problem.has_subjects else None
+        return Survey(problem.table, self.rows, self.y, self.classes, problem.positions, subjects=subjects)
 
     @property
     def label(self) -> str | None:

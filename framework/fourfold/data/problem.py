@@ -22,12 +22,13 @@ from fourfold.data.facts import (
 )
 from fourfold.data.foreign import refuse_misaligned
 from fourfold.data.group_names import name_groups
-from fourfold.data.grouping import Grouping, Guess, group_rows
+from fourfold.data.grouping import Grouping, group_rows
 from fourfold.data.labelled_rows import LabelledRows, label_rows
 from fourfold.data.missing import MissingCodes
 from fourfold.data.prices import Price
 from fourfold.data.screening import useless_columns
 from fourfold.data.sensors import Sensors, read_sensors, with_sensors_spelled_out
+from fourfold.data.survey import Guess, Survey
 from fourfold.data.table import Table
 from fourfold.data.target import Target, read_target
 from fourfold.data.words import checked_words
@@ -137,9 +138,16 @@ def build_problem(X: object, y: object, facts: Facts, whole: bool = True) -> Pro
     sensors = read_sensors(facts.get("sensors"), table)
     facts = with_sensors_spelled_out(facts, sensors, table)
     labelled = label_rows(table, y, facts.get("weights"), whole)
-    roles = decide_roles(table, labelled, facts)
+    roles = decide_roles(table, facts)
     clean = clean_features(table, roles.candidates, missing, words)
-    grouping = group_rows(clean.table, labelled, roles, facts.get("groups"), whole)
+    rows = labelled.rows
+    survey = Survey(
+        clean.table, rows, labelled.y[rows], labelled.classes, roles.candidates, roles.unsettled, whole=whole
+    )
+    grouping = group_rows(survey, table, facts.get("groups"))
+    if any(guess.columns for guess in grouping.guesses):
+        roles = roles.after(grouping.guesses, table)
+        clean = clean_features(table, roles.candidates, missing, words)
 
     return Problem(
         table=clean.table,
@@ -160,7 +168,7 @@ def build_problem(X: object, y: object, facts: Facts, whole: bool = True) -> Pro
         groups=grouping.groups,
         has_subjects=grouping.has_subjects,
         originals=grouping.originals,
-        guesses=(*grouping.guesses, Guess("id", roles.ids)) if roles.ids else grouping.guesses,
+        guesses=grouping.guesses,
         priors=_priors(facts.get("priors"), labelled, grouping),
         time=_time(facts.get("time"), clean.table, grouping.rows),
         loss=read_loss(facts.get("loss"), labelled.classes),

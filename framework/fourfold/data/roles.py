@@ -13,13 +13,15 @@ DATE = "a date"
 _ID_ENDINGS = {"id", "uuid", "guid", "identifier"}
 _ID_NAMES = {
     *("index", "idx", "row", "rownames", "key", "no", "nr", "number", "name", "serial"),
-    *("case", "sample", "animal", "mouse"),
+    *("case", "sample", "animal", "mouse", "obs", "observation", "record", "rowid", "slno", "srno", "sno"),
 }
 _SUBJECTS = {
     *("subject", "subj", "person", "patient", "speaker", "participant", "respondent", "individual", "user"),
     *("customer", "client", "student", "writer", "donor", "specimen", "household"),
 }
 _NUMBERING = {"no", "nr", "num", "number", "code", "name", "key"}
+_LEARNABLE = 5
+"""A level with so many rows can tell something."""
 _DATE_WORDS = {"date", "datetime", "timestamp"}
 
 
@@ -34,25 +36,32 @@ def unmeasured(table: Table, name: str, position: int) -> str | None:
         any(map(str.isdigit, "".join(levels[:9]))) if levels else (table.values[:200, position] > 1e4).any()
     ):
         return DATE  # Any spelling, a spreadsheet's day number, 20240131, or seconds since 1970.
-    if name == ROW_NAMES:
-        return ID
-    if not may_count(table, position):
-        return None
+    return ID if name == ROW_NAMES or _is_an_id(table, position) else None
+
+
+def _is_an_id(table: Table, position: int) -> bool:
+    """Whether it has distinct values under an id's name or none, or is text of which no level can be learned."""
+    name = table.names[position]
+    words = _words(name)
+    named = names_an_id(name) or "".join(words) in _ID_NAMES | _SUBJECTS or not words or words[0] == "unnamed"
+    if not (named or name in table.levels) or not may_count(table, position):
+        return False
+    values = table.values[:, position]
+    counts = np.unique(values[values == values], return_counts=True)[1]
+    return bool(counts.sum() >= 5 and len(counts) > 0.9 * counts.sum() and (named or counts.max() < _LEARNABLE))
+
+
+def counts_the_rows(table: Table, position: int) -> bool:
+    """Whether a named column holds a run of ten or more consecutive whole numbers, in any order."""
+    if not table.named or table.names[position] in table.levels or not may_count(table, position):
+        return False
     values = table.values[:, position]
     values = values[values == values]
-    if len(values) < 5:
-        return None
-    if levels is not None:
-        return ID if len(levels) > 0.9 * len(values) else None
-    words = _words(name)
-    if names_an_id(name) or "".join(words) in _ID_NAMES | _SUBJECTS:
-        return ID if len(np.unique(values)) > 0.9 * len(values) else None
-    running = len(values) >= 10 and np.ptp(values) == len(values) - 1 and (np.diff(np.sort(values)) == 1).all()
-    return ID if running else None
+    return bool(len(values) >= 10 and np.ptp(values) == len(values) - 1 and (np.diff(np.sort(values)) == 1).all())
 
 
 def names_a_subject(name: str) -> bool:
-    """Whether a name can only mean a subject, as `patient` and `speaker_no` can, and `animal` cannot."""
+    """Whether a name is that of a subject, as `patient` and `speaker_no` are, and `animal` is not."""
     words = _words(name)
     numbered = len(words) == 2 and words[0] in _SUBJECTS and words[1] in _NUMBERING
     return numbered or "".join(words).removesuffix("id") in _SUBJECTS
@@ -60,7 +69,7 @@ def names_a_subject(name: str) -> bool:
 
 def names_an_id(name: str) -> bool:
     words = _words(name)
-    if len(words) == 2 and words[0] in _SUBJECTS | _ID_NAMES | {"id", "record"} and words[1] in _NUMBERING:
+    if len(words) == 2 and words[0] in _SUBJECTS | _ID_NAMES | {"id"} and words[1] in _NUMBERING:
         return True
     return bool(words) and (words[-1] in _ID_ENDINGS or words[-1].removesuffix("id") in _SUBJECTS - {words[-1]})
 

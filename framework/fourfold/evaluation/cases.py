@@ -13,9 +13,11 @@ from fourfold.data.dataset import Dataset, of_view
 from fourfold.data.facts import read_groups, read_time, read_weights
 from fourfold.data.frames import as_table, frame_names, own_names, spelled
 from fourfold.data.group_names import name_groups
+from fourfold.data.grouping import own_groups_for_missing
 from fourfold.data.labels import as_column, class_position, encode_labels
 from fourfold.data.matching import training_names
-from fourfold.data.table import Table
+from fourfold.data.roles import ID
+from fourfold.data.table import ROW_NAMES, Table
 from fourfold.data.training import TrainingSet
 from fourfold.data.view import DataView
 from fourfold.errors import FourfoldError, FourfoldWarning, counted, listing
@@ -47,7 +49,7 @@ class Cases:
     def of(cls, data: Dataset) -> "Cases":
         weights = np.ones(len(data)) if data.weights is None else data.weights
         problem = data.problem
-        ids = [name for guess in problem.guesses if guess.kind == "id" for name in guess.columns]
+        ids = [name for name, why in problem.excluded.items() if why == ID and name != ROW_NAMES]
         ids += [name for fact, name in problem.fact_columns.items() if fact == "groups"]
         return cls(
             problem.table, data.rows, data.y, weights, data.groups, problem.group_names, copies_in(data), tuple(ids)
@@ -193,13 +195,6 @@ def _groups(data: Dataset, test: Table, given: Any) -> Indices:
             f"be honoured. To test on known subjects, use {option('groups', False)}."
         )
     return own_groups_for_missing(read_groups(test, given))
-
-
-def own_groups_for_missing(groups: Indices) -> Indices:
-    """A row with no subject is a group of its own."""
-    missing = groups < 0
-    groups[missing] = groups.max() + 1 + np.arange(np.count_nonzero(missing))
-    return groups
 
 
 def _subjects(table: Table, given: Any) -> set[str]:

@@ -9,10 +9,10 @@ from fourfold import progress
 from fourfold.data.dataset import Dataset
 from fourfold.data.target import check_share
 from fourfold.errors import FourfoldError
-from fourfold.evaluation.cautions import with_cautions
 from fourfold.evaluation.learning_curve import learning_curve
 from fourfold.evaluation.permutations import permutation_test
 from fourfold.evaluation.result import Result
+from fourfold.evaluation.review import with_cautions
 from fourfold.evaluation.validation import Validation
 from fourfold.options import option
 from fourfold.selection.system import System

@@ -21,6 +21,7 @@ from fourfold.evaluation.result import Result
 from fourfold.evaluation.statistics import Figure
 from fourfold.evaluation.validation import Validation
 from fourfold.evaluation.waiting import Effort, Workload
+from fourfold.model.batch import Batch
 from fourfold.model.provenance import MeasuredError
 from fourfold.model.recognizer import Recognizer
 from fourfold.plugin.contracts import Discriminant
@@ -193,7 +194,14 @@ def study(
     sizes = tuple(menu_rows(data, found.field, menu, results))
     trained = float(np.mean([len(train) for train, _ in pairs])) if pairs else len(data)
     return Finding(
-        data, _with_error(recognizer, result), result, unselected, sizes, required_only, found.discriminant, trained
+        data,
+        _with_error(recognizer, result, data),
+        result,
+        unselected,
+        sizes,
+        required_only,
+        found.discriminant,
+        trained,
     )
 
 
@@ -202,10 +210,12 @@ def _whole(data: Dataset) -> Dataset:
     return data.with_facts(staged=False) if data.problem.target.staged else data
 
 
-def _with_error(recognizer: Recognizer, result: Result) -> Recognizer:
+def _with_error(recognizer: Recognizer, result: Result, data: Dataset) -> Recognizer:
     assert recognizer.provenance is not None
     measured = MeasuredError(result.error, result.interval, result.method, result.optimistic, result.auc)
-    return attrs.evolve(recognizer, provenance=attrs.evolve(recognizer.provenance, measured=measured))  # type: ignore[misc]
+    provenance = attrs.evolve(recognizer.provenance, measured=measured)  # type: ignore[misc]
+    batch = next((Batch.of(data, each.batch) for each in result.cautions if each.batch is not None), None)
+    return attrs.evolve(recognizer, provenance=provenance, batch=batch)  # type: ignore[misc]
 
 
 def _selects(system: System, recognizer: Recognizer) -> bool:

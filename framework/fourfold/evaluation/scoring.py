@@ -13,12 +13,13 @@ from fourfold.data.dataset import Dataset
 from fourfold.data.facts import read_groups, read_weights
 from fourfold.data.frames import as_table, frame_names
 from fourfold.data.group_names import name_groups
+from fourfold.data.grouping import own_groups_for_missing
 from fourfold.data.labels import as_column, class_position
 from fourfold.data.sensors import Sensors
 from fourfold.data.table import Table
 from fourfold.errors import FourfoldError
-from fourfold.evaluation.cases import Cases, classes_of, labelled_rows, own_groups_for_missing
-from fourfold.evaluation.caution import Caution
+from fourfold.evaluation.cases import Cases, classes_of, labelled_rows
+from fourfold.evaluation.caution import overlap
 from fourfold.evaluation.extras import check_prevalence
 from fourfold.evaluation.likeness import copies_among
 from fourfold.evaluation.result import Result
@@ -102,6 +103,9 @@ def score(
 
     cases = _cases(recognizer, X, y, groups, weights)
     reading = recognizer.schema.read_rows(cases.table, cases.rows, list(range(len(recognizer.features))))
+    given = X.problem.table if isinstance(X, Dataset) else X
+    if recognizer.batch is not None and (unseen := recognizer.batch.unseen(given, recognizer.schema)) is not None:
+        reading = attrs.evolve(reading, new_batch=unseen[cases.rows])
     trial = trial_of(recognizer, reading.encoded, np.arange(len(classes)), len(classes), began)
     progress = None
     if recognizer.staged:
@@ -128,7 +132,7 @@ def score(
         priors=None,
         loss_matrix=recognizer.loss,
         splitting=Splitting("test"),
-        cautions=(Caution("overlap", figures={"seen": count, "tested": count}),) if seen else (),
+        cautions=(overlap(count, count),) if seen else (),
         positive=label,
         aimed_at=None if point is None or point.positive != label else point.measure,
         prevalence=prevalence,

@@ -3,19 +3,18 @@
 import time
 from collections.abc import Sequence
 from numbers import Integral
-from typing import Any, Unpack
+from typing import Any
 
 import attrs
 import numpy as np
 
 from fourfold.arrays import Indices
 from fourfold.data.dataset import Dataset
-from fourfold.data.facts import Facts
 from fourfold.data.splits import Resampling, Split, check_resampling, splits
 from fourfold.data.training import TrainingSet
 from fourfold.errors import FourfoldError, listing
 from fourfold.evaluation.cases import Cases, separate_cases, training_rows_among
-from fourfold.evaluation.caution import Caution
+from fourfold.evaluation.caution import overlap
 from fourfold.evaluation.nesting import Nest
 from fourfold.evaluation.result import Result
 from fourfold.evaluation.splitting import Splitting
@@ -132,19 +131,7 @@ class Validation:
         if not seen.all():
             unseen = Trial(trial.decisions[~seen], None, None, trial.features, trial.terms, trial.price, trial.seconds)
             other = _result(data, cases, (everything[~seen],), (unseen,), Splitting("test"))
-        overlap = Caution("overlap", result=other, figures={"seen": int(seen.sum()), "tested": len(seen)})
-        return attrs.evolve(result, cautions=(overlap,))
-
-    def second_result(
-        self, system: System, data: Dataset, **changes: Unpack[Facts]
-    ) -> tuple[Result | None, str | None]:
-        """The result with some facts changed, or else the error that prevents it."""
-        try:
-            changed = data.with_facts(**changes) if changes else data
-            system.check(changed)
-            return self.run(system, changed), None
-        except FourfoldError as error:
-            return None, str(error)
+        return attrs.evolve(result, cautions=(overlap(int(seen.sum()), len(seen), other),))
 
     def repeats_on(self, data: Dataset) -> int:
         if not isinstance(self.cv, int) or data.has("time"):

@@ -39,6 +39,7 @@ def read_cases(
     all_names: Sequence[str],
     named: bool,
     label: str | None = None,
+    batch: str | None = None,
     missing: tuple[str, ...] = (),
     words: Words | None = None,
     levels: Mapping[str, Collection[str]] | None = None,
@@ -51,6 +52,7 @@ def read_cases(
     training table's columns without the class, and `named` says whether a header gave them: a file with no header is
     matched to them by position. The words in `missing` stand for a missing value, and those in `words` for numbers.
     `levels` are those that training saw in the text columns. `on_note` is told what was skipped or assumed.
+    The column `batch` is read too, as text, if the file has it.
     Given a `block` of the file, only that is read.
     """
     if is_sample(source):
@@ -79,7 +81,12 @@ def read_cases(
     if layout.thousands_points:
         sheet.refuse_thousands_points(numbers, block.found)
     sheet = sheet.without(missing).knowing(levels or {})
-    table, cell_notes = sheet.features(needed, text=text, numbers=numbers, words=words or {}, found=block.found)
+    also = (
+        [batch] if batch in sheet.names and batch not in needed and not sheet.unreadable([batch], text=[batch]) else []
+    )
+    table, cell_notes = sheet.features(
+        [*needed, *also], text=[*text, *also], numbers=numbers, words=words or {}, found=block.found
+    )
     for name, unit in table.units.items():
         if name not in layout.units and name not in sheet.units:
             raise FourfoldError(

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fourfold.data.roles import ID, names_an_id, unmeasured
+from fourfold.data.roles import ID, counts_the_rows, names_an_id, unmeasured
 from fourfold.data.table import ROW_NAMES, Table
 from fourfold.io.sheet import Sheet
 
@@ -24,6 +24,7 @@ def read_ids(sheet: Sheet, spare: Sequence[str]) -> dict[str, list[str]]:
     nested = sheet.unreadable(broken, text=broken)
     table = sheet.table(examined, text=broken, blank=nested)
     found = {name for position, name in enumerate(examined) if unmeasured(table, name, position) == ID}
+    found |= {name for position, name in enumerate(examined) if counts_the_rows(table, position)}
     found |= {name for name in spare if name == ROW_NAMES or names_an_id(name)}
     # New cases may be few, or may share a subject, so ask too whether distinct values would be ids under this name.
     found |= {name for name in examined if marks_an_id(name)}

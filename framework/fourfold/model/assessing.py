@@ -38,11 +38,21 @@ class _Blocks:
     table: Table
     rows: Indices
     positions: list[int]
+    new_batch: Mask | None
+
+    @classmethod
+    def of(cls, recognizer: "fourfold.Recognizer", X: object, completed: object) -> "_Blocks":
+        """`completed` is X, or its needed columns with an empty one for each that it lacks."""
+        schema = recognizer.schema
+        located = schema.located(completed)
+        return cls(recognizer, *located, None if recognizer.batch is None else recognizer.batch.unseen(X, schema))
 
     def __iter__(self) -> Iterator[Reading]:
         step = rows_at_once(self.recognizer)
         for start in range(0, max(len(self.rows), 1), step):
-            yield self.recognizer.schema.read_rows(self.table, self.rows[start : start + step], self.positions)
+            some = slice(start, start + step)
+            reading = self.recognizer.schema.read_rows(self.table, self.rows[some], self.positions)
+            yield reading if self.new_batch is None else attrs.evolve(reading, new_batch=self.new_batch[some])
 
 
 @attrs.define
@@ -72,7 +82,7 @@ def answers_with_notes(
 ) -> tuple[Labels, list[str]]:
     """The `answer` to every encoded case, and what to warn of. Values that no stage read do not count."""
     cases, absent = recognizer.schema.completed(X) if recognizer.staged else (X, [])
-    blocks = _Blocks(recognizer, *recognizer.schema.located(cases))
+    blocks = _Blocks.of(recognizer, X, cases)
     tally = Tally.of(len(recognizer.features))
     answers = _Stack(len(blocks.rows))
     for reading in blocks:
@@ -106,7 +116,7 @@ def assessment_of(
     """
     schema = recognizer.schema
     in_stages = recognizer.staged or asks
-    blocks = _Blocks(recognizer, *schema.located(schema.completed(X)[0] if in_stages else X))
+    blocks = _Blocks.of(recognizer, X, schema.completed(X)[0] if in_stages else X)
     tally = tally or Tally.of(len(recognizer.features))
     predicted, probabilities, status, unusual = (_Stack(len(blocks.rows)) for _ in range(4))
     measure: list[list[str]] = []

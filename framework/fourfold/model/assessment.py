@@ -76,6 +76,7 @@ class Doubts:
     unsure: Mask
     filled: Mask
     waiting: Mask
+    new_batch: Mask
 
     @classmethod
     def of(
@@ -99,9 +100,11 @@ class Doubts:
             unsure=np.zeros(rows, dtype=bool) if calls is None else ~calls & ~waiting,
             filled=(reading.guessed | reading.gross).sum(axis=1) > 0,
             waiting=waiting,
+            new_batch=np.zeros(rows, dtype=bool) if reading.new_batch is None else reading.new_batch,
         )
 
     @property
     def status(self) -> Labels:
         unsure = self.unsure | self.waiting
-        return np.select([self.empty, self.unusual.any(axis=1), unsure, self.filled], STATUSES[:-1], STATUSES[-1])
+        unusual = self.unusual.any(axis=1) | self.new_batch
+        return np.select([self.empty, unusual, unsure, self.filled], STATUSES[:-1], STATUSES[-1])

@@ -22,6 +22,8 @@ class Reading:
     cells: Array
     guessed: Mask
     gross: Mask
+    new_batch: Mask | None = None
+    """The rows from a batch that training did not see, if that is known."""
 
     def only(self, used: Mask) -> "Reading":
         """The same, as if the other cells had not been looked at."""

@@ -17,6 +17,7 @@ from fourfold.errors import FourfoldError, FourfoldWarning, listing
 from fourfold.model import model_file
 from fourfold.model.assessing import answers_with_notes, assessment_of, next_step
 from fourfold.model.assessment import Assessment, NextStep
+from fourfold.model.batch import Batch
 from fourfold.model.calibration import Calibration
 from fourfold.model.candidate import Candidate
 from fourfold.model.decision import Decision, gives_probabilities
@@ -69,6 +70,7 @@ class Recognizer:
         class_weights: Where there is a loss and the priors are the classes' shares, the weight of each class so far.
         balanced: Whether the loss follows from the priors.
         provenance: Its `version`, `seed`, `table_hash` and `measured` error. An older model has none.
+        batch: If that error holds only for the known levels of some column, that `column` and its `levels`.
 
     Example:
         >>> import fourfold as ff
@@ -103,6 +105,7 @@ class Recognizer:
     stages: tuple[Stage, ...] = ()
     class_weights: Array | None = None
     balanced: bool = False
+    batch: Batch | None = None
     _system: "fourfold.System | None" = attrs.field(default=None, metadata={"saved_as": None})
 
     def __repr__(self) -> str:
@@ -242,7 +245,8 @@ class Recognizer:
 
     def _answers(self, X: Any, answer: Callable[[Array], Labels]) -> Labels:
         case = as_mapping(X)
-        if case is not None and (encoded := _shortcut(self).encoded(case)) is not None:
+        names_a_batch = case is not None and self.batch is not None and self.batch.column in case
+        if case is not None and not names_a_batch and (encoded := _shortcut(self).encoded(case)) is not None:
             return answer(encoded)
         answers, notes = answers_with_notes(self, X, answer)
         for note in notes:

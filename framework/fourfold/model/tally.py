@@ -36,6 +36,7 @@ class Tally:
     unusual: Cases = attrs.field(factory=Cases)
     unsure: Cases = attrs.field(factory=Cases)
     waiting: Cases = attrs.field(factory=Cases)
+    new_batch: Cases = attrs.field(factory=Cases)
 
     @classmethod
     def of(cls, features: int) -> "Tally":
@@ -57,3 +58,4 @@ class Tally:
         self.unusual.add(reading, np.asarray(doubts.unusual.any(axis=1)))
         self.unsure.add(reading, doubts.unsure & ~doubts.empty)
         self.waiting.add(reading, doubts.waiting)
+        self.new_batch.add(reading, doubts.new_batch)

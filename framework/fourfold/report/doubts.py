@@ -27,6 +27,11 @@ def doubt_notes(recognizer: Recognizer, tally: Tally, guesses: bool) -> list[str
             f"The values of {listing(names, most=5)} are unusual for {_cases(tally.unusual)}: far outside the "
             f"training rows, alone or in combination. Check their units. The error does not hold there.{advice}"
         )
+    if tally.new_batch.count and recognizer.batch is not None:
+        notes.append(
+            f'Training did not see the "{recognizer.batch.column}" of {_cases(tally.new_batch)}. '
+            f"The error that the model was saved with does not hold there.{advice}"
+        )
     if tally.unsure.count:
         notes.append(f"The rule is too unsure to decide {_cases(tally.unsure)}.")
     if tally.waiting.count:

@@ -11,6 +11,7 @@ from fourfold.plugin.capabilities import GivesVerdict
 from fourfold.plugin.extractors import Subset
 from fourfold.plugin.tags import Tags
 from fourfold.report import diagnostics
+from fourfold.report.cautions import second_answer
 from fourfold.report.choice import noun_for, what_to_measure
 from fourfold.report.document import Block, Grid, Heading
 from fourfold.report.figures import count, figure, percent, some, span
@@ -42,10 +43,10 @@ def what_was_read(data: Dataset) -> list[str]:
         sentences.append(f"Set aside: {', '.join(some((f'{name} ({why})' for name, why in ignored.items()), 12))}.")
     if data.groups is not None and data.problem.has_subjects:
         sentences.append(f"The rows are in {counted(len(np.unique(data.groups)), 'group')}, which are never split.")
-    elif data.groups is not None:
-        sentences.append("Some rows are copies or near copies of others, and are never split from them.")
-    if any(guess.kind == "interpolated" for guess in data.problem.guesses):
-        sentences.append("Rows made by interpolation are left out. Give the table as it was before they were added.")
+    elif not data.has("time"):
+        but = "" if data.groups is None else ", but for copies and near copies, which are never split"
+        sentences.append(f"The rows are taken as independent cases{but}.")
+    sentences += [f"Note that {guess.title}." for guess in data.problem.guesses if guess.left_out is not None]
     if data.has("priors"):
         shares = (f"{label} {percent(prior)}" for label, prior in zip(data.classes, data.priors.tolist(), strict=True))
         sentences.append(f"Errors are for new cases in these shares: {', '.join(some(shares, MOST_CLASSES_SHOWN))}.")
@@ -71,11 +72,20 @@ def _sensors(data: Dataset) -> list[str]:
 
 
 def conclusion(result: Result, unselected: Result | None = None) -> str:
+    """The headline. Where the answer depends on what the table cannot settle, it gives both answers."""
+    questions = [caution for caution in result.cautions if caution.is_open]
+    when = f" {' and '.join(caution.holds for caution in questions)}" if questions else ""
+    return " ".join([_first_answer(result, unselected, when), *map(second_answer, questions)])
+
+
+def _first_answer(result: Result, unselected: Result | None, when: str) -> str:
     if result.kind == "train":
         return f"{percent(result.error)} of the training rows are wrong. This is optimistic: new cases will fare worse."
     if result.optimistic:
         return f"{percent(result.error)} of the test rows are wrong. This is optimistic: some are training rows."
-    expected = f"Expect about {percent(result.error)} of new cases to be wrong (95% interval {span(result.interval)})."
+    expected = (
+        f"Expect about {percent(result.error)} of new cases to be wrong (95% interval {span(result.interval)}){when}."
+    )
     if np.count_nonzero(result.confusion.sum(axis=1)) < 2:
         return f"{percent(result.error)} of the test rows are wrong. All are of one class, so this is no overall error."
     if result.aimed_at is not None and result.positive is not None:
@@ -84,7 +94,7 @@ def conclusion(result: Result, unselected: Result | None = None) -> str:
         return (
             f'Expect to find about {percent(result.sensitivity)} of "{result.classes[result.positive]}" '
             f"(95% interval {span(result.sensitivity_interval)}), at a specificity of {percent(result.specificity)} "
-            f"({span(result.specificity_interval)}).{doubt}"
+            f"({span(result.specificity_interval)}){when}.{doubt}"
         )
     if result.beats_baseline:
         return expected
@@ -160,11 +170,11 @@ def tested_by(result: Result) -> str:
     return words
 
 
-def each_group(result: Result, title: str = "error") -> list[Block]:
+def each_group(result: Result) -> list[Block]:
     """The error on each subject, if they are few."""
     if not 0 < len(result.group_errors) <= MOST_GROUPS_SHOWN:
         return []
-    return [Grid(["group", title], [[name, percent(error)] for name, error in result.group_errors.items()])]
+    return [Grid(["group", "error"], [[name, percent(error)] for name, error in result.group_errors.items()])]
 
 
 def cautions(result: Result) -> list[Block]:
@@ -172,17 +182,17 @@ def cautions(result: Result) -> list[Block]:
     for guess in result.guesses:
         blocks += [Heading(f"A guess: {guess.title}"), guess.message]
     for caution in result.cautions:
-        blocks += [Heading(f"Caution: {caution.title}"), caution.message]
-        if caution.kind == "rare" and (other := caution.result) is not None:
+        # The headline has given both figures of an open question, and the advice.
+        blocks += [Heading(f"Caution: {caution.title}"), caution.found if caution.is_open else caution.message]
+        if caution.recognizer is not None and (other := caution.result) is not None:
             figures = {"error": (result.error, other.error)}
             figures |= {f"{label} found": (share, other.recall[label]) for label, share in result.recall.items()}
             rows = [[name, *map(percent, pair)] for name, pair in figures.items()][: MOST_CLASSES_SHOWN + 1]
             rows.append(["features, typically", *(count(float(np.median(each.sizes))) for each in (result, other))])
-            blocks.append(Grid(["", "for least error", "for balanced loss"], rows))
-            if caution.recognizer is not None:
-                blocks.append(f"For balanced loss, measure: {', '.join(some(caution.recognizer.sensors))}.")
-        if caution.result is not None:
-            blocks += each_group(caution.result, "error for balanced loss" if caution.kind == "rare" else "error")
+            blocks.append(Grid(["", "this system", caution.premise[:1].lower() + caution.premise[1:]], rows))
+            blocks.append(f"{caution.premise}, measure: {', '.join(some(caution.recognizer.sensors))}.")
+        elif caution.result is not None:
+            blocks += each_group(caution.result)
     return blocks
 
 

@@ -117,7 +117,7 @@ def result_summary(result: Result) -> dict[str, Any]:
 def caution_summary(caution: Caution) -> dict[str, Any]:
     second = caution.result and _figures(caution.result) | {"recall": caution.result.recall}
     selected = caution.recognizer and caution.recognizer.features
-    about = {"kind": caution.kind, "message": caution.message, "subjects": caution.subjects}
+    about = {"kind": caution.kind, "message": caution.message, "subjects": caution.subjects, "open": caution.is_open}
     return about | {"second_result": second, "selected": selected}
 
 

@@ -12,13 +12,13 @@ from fourfold.data.splits import Split
 from fourfold.errors import FourfoldError, FourfoldWarning
 from fourfold.evaluation.cases import table_of
 from fourfold.evaluation.caution import Caution
-from fourfold.evaluation.cautions import with_cautions
 from fourfold.evaluation.comparison.cache import Cache, digest
 from fourfold.evaluation.comparison.entrants import BASELINE, Entrants
 from fourfold.evaluation.comparison.estimator import Estimator
 from fourfold.evaluation.comparison.leaderboard import Leaderboard
 from fourfold.evaluation.comparison.metrics import ERROR, F1, Metric
 from fourfold.evaluation.result import Result
+from fourfold.evaluation.review import with_cautions
 from fourfold.evaluation.trial import Trial
 from fourfold.evaluation.validation import Validation
 from fourfold.selection.system import System
@@ -96,7 +96,8 @@ class Benchmark:
         for name in (*leaderboard.order, *leaderboard.unrated):
             if isinstance(system := self.entrants.get(name), System):
                 checked = with_cautions(leaderboard.results[name], system, self.data, self.validation)
-                return tuple(attrs.evolve(each, system=name) for each in (*checked.guesses, *checked.cautions))
+                found = (*checked.guesses, *checked.cautions)
+                return tuple(attrs.evolve(each, system=name, title=f'{each.title}, for "{name}"') for each in found)
         return ()
 
     def _result(self, trials: Sequence[Trial]) -> Result:

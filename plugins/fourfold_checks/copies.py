@@ -5,13 +5,16 @@ is the larger of two estimates. One multiplies the shares of a row's values with
 an earlier feature predicts it. The other allows for any dependence: where rows are equal by chance, rows that differ in
 just one feature are common too.
 
-A class has copies if a good share of its sets are unlikely. A few large sets are not enough, since correlated features
-make some rows commonplace.
+A table has copies if a good share of the sets of some class are unlikely. A few large sets are not enough, since
+correlated features make some rows commonplace.
 """
+
+from __future__ import annotations
 
 import numpy as np
 
-from fourfold.arrays import Array, Indices, Mask
+import fourfold as ff
+from fourfold_checks.neighbourhoods import is_fine
 
 _FALSE_DISCOVERIES = 0.02
 """The share of the unlikely sets that may be due to chance (Benjamini and Hochberg)."""
@@ -27,7 +30,21 @@ _MOST_COLUMNS = 128
 _MOST_ROWS = 20_000
 
 
-def find_copies(values: Array, rows: Indices, columns: Indices, y: Indices) -> Indices | None:
+def copies(survey: ff.Survey) -> ff.Guess | None:
+    columns = np.array(survey.features, dtype=np.intp)
+    if (originals := _originals(survey.table.values, survey.rows, columns, survey.y)) is None:
+        return None
+    count = np.count_nonzero(originals != np.arange(len(originals)))
+    how_many = "1 row is a copy" if count == 1 else f"{count:,} rows are copies"
+    return ff.Guess(
+        "copies",
+        "some rows were taken for copies",
+        f"{how_many} of others, so each stays with its original in every test.",
+        originals=originals,
+    )
+
+
+def _originals(values: ff.Array, rows: ff.Indices, columns: ff.Indices, y: ff.Indices) -> ff.Indices | None:
     """For each of `rows`, the position of the first of them that it is a copy of, or its own. None if none is a copy.
 
     Copies may differ in one column, such as a record number, if that is the same column throughout.
@@ -54,7 +71,9 @@ def find_copies(values: Array, rows: Indices, columns: Indices, y: Indices) -> I
 class _Patterns:
     """The distinct rows among some suspects, and how often each occurs."""
 
-    def __init__(self, values: Array, rows: Indices, columns: Indices, y: Indices, suspects: Indices) -> None:
+    def __init__(
+        self, values: ff.Array, rows: ff.Indices, columns: ff.Indices, y: ff.Indices, suspects: ff.Indices
+    ) -> None:
         self._values = values
         self._rows = rows
         self._y = y
@@ -79,11 +98,13 @@ class _Patterns:
             return int(self._columns[differing.argmax()])
         return None
 
-    def originals(self) -> Indices:
+    def originals(self) -> ff.Indices:
         """For each suspect, the first row that it is a copy of, or itself."""
         # Copies keep their class. A row that recurs in several classes is commonplace, as one of all zeros may be.
         strays = self._counts - self._in_class
         repeated = (self._counts > 1) & ((strays < 3) | (strays < self._in_class / 2))
+        if repeated.any():
+            repeated[repeated] = ~self._are_idle(self._first[repeated])
         if not repeated.any():
             return self._suspects
         unlikely = self._unlikely(np.flatnonzero(repeated))
@@ -91,13 +112,24 @@ class _Patterns:
         if np.count_nonzero(evenly_mixed) > max(2, _MOST_MIXED * np.count_nonzero(unlikely)):
             return self._suspects
         classes = self._class[repeated]
-        sets = np.bincount(classes, minlength=self._y.max() + 1)
-        has_copies = np.bincount(classes, unlikely, len(sets)) >= _LEAST_UNLIKELY * sets
-        # In a class with copies, the doubtful repeats may be copies too.
-        copied = repeated & has_copies[self._class]
-        return np.where(copied[self._pattern], self._first[self._pattern], self._suspects)
+        if not (np.bincount(classes, unlikely) >= _LEAST_UNLIKELY * np.maximum(np.bincount(classes), 1)).any():
+            return self._suspects
+        # In a table with copies, the doubtful repeats may be copies too.
+        return np.where(repeated[self._pattern], self._first[self._pattern], self._suspects)
 
-    def _unlikely(self, repeated: Indices) -> Mask:
+    def _are_idle(self, some: ff.Indices) -> ff.Mask:
+        """Which of some rows measure nothing, as a dead or saturated unit does. Such rows recur by themselves.
+
+        In all the finely measured columns they read the same, or else 0 or an end of the column's range.
+        """
+        sample = self._values[self._rows[:: -(-len(self._rows) // _MOST_ROWS), None], self._columns]
+        if np.count_nonzero(fine := is_fine(sample)) < 2:
+            return np.zeros(len(some), dtype=bool)
+        cells = self._values[self._rows[some, None], self._columns[fine]]
+        inside = (cells > np.fmin.reduce(sample[:, fine])) & (cells < np.fmax.reduce(sample[:, fine])) & (cells != 0)
+        return np.asarray(~inside.any(axis=1) | (cells == cells[:, :1]).all(axis=1))
+
+    def _unlikely(self, repeated: ff.Indices) -> ff.Mask:
         """Which of these patterns are repeated more than chance explains."""
         distinct = np.ones(len(self._rows), dtype=bool)
         distinct[self._suspects] = False
@@ -127,7 +159,7 @@ class _Patterns:
             unlikely[own] = log_chance[own] <= ordered[passing].max(initial=-np.inf)
         return unlikely
 
-    def _narrowing(self) -> Array:
+    def _narrowing(self) -> ff.Array:
         """For each column, how many times smaller its spread is, given the earlier one that predicts it best."""
         cells = self._values[self._rows[:: -(-len(self._rows) // _MOST_ROWS), None], self._columns]
         ranks = np.array([np.searchsorted(np.sort(column), column) for column in cells.T], dtype=float)
@@ -136,7 +168,7 @@ class _Patterns:
         explained = np.tril(ranks @ ranks.T, -1) ** 2
         return np.asarray(1 / np.sqrt(np.maximum(1 - explained.max(axis=1), 1e-4)))
 
-    def _shares(self, some: Indices, classes: Indices, distinct: Indices) -> Array:
+    def _shares(self, some: ff.Indices, classes: ff.Indices, distinct: ff.Indices) -> ff.Array:
         """For each cell of some rows, the share of the distinct rows with its value, in its class or else in all."""
         sample = distinct[:: -(-len(distinct) // _MOST_ROWS)]
         class_sizes = np.bincount(self._y[sample], minlength=self._y.max() + 1)[classes]
@@ -153,7 +185,7 @@ class _Patterns:
         return np.where(np.isnan(self._values[self._rows[some, None], self._columns]), 1, shares)
 
 
-def _commonest(patterns: Indices, y: Indices) -> tuple[Indices, Indices]:
+def _commonest(patterns: ff.Indices, y: ff.Indices) -> tuple[ff.Indices, ff.Indices]:
     """For each pattern, the commonest class of its rows, and how many of them have it."""
     classes = int(y.max()) + 1
     pairs, counts = np.unique(patterns * classes + y, return_counts=True)
@@ -162,17 +194,17 @@ def _commonest(patterns: Indices, y: Indices) -> tuple[Indices, Indices]:
     return pairs[best] % classes, counts[best]
 
 
-def _log_poisson_tail(count: Indices, mean: Array) -> Array:
+def _log_poisson_tail(count: ff.Indices, mean: ff.Array) -> ff.Array:
     """The logarithm of the chance that a Poisson variable reaches a count."""
     from scipy.special import pdtrc
 
     return np.asarray(np.log(pdtrc(count - 1, mean) + 1e-300))
 
 
-def _repeated(values: Array, rows: Indices, columns: Indices) -> Indices:
+def _repeated(values: ff.Array, rows: ff.Indices, columns: ff.Indices) -> ff.Indices:
     """The positions of the rows that equal another in these columns. Most tables are cleared by the first few."""
     positions = np.arange(len(rows))
-    keys: Indices = np.zeros(len(rows), dtype=np.uint64)
+    keys: ff.Indices = np.zeros(len(rows), dtype=np.uint64)
     start = 0
     while len(positions) and start < len(columns):
         stop = 3 * start + 2
@@ -185,7 +217,7 @@ def _repeated(values: Array, rows: Indices, columns: Indices) -> Indices:
     return positions
 
 
-def _row_keys(values: Array, rows: Indices, columns: Indices) -> Indices:
+def _row_keys(values: ff.Array, rows: ff.Indices, columns: ff.Indices) -> ff.Indices:
     """A hash of each row: the sum of its cells' hashes, so that one column can be taken out again."""
     keys = np.empty(len(rows), dtype=np.uint64)
     step = max(1, (1 << 16) // len(columns))
@@ -194,7 +226,7 @@ def _row_keys(values: Array, rows: Indices, columns: Indices) -> Indices:
     return keys
 
 
-def _cell_keys(cells: Array, columns: Indices | int) -> Indices:
+def _cell_keys(cells: ff.Array, columns: ff.Indices | int) -> ff.Indices:
     """A hash of each cell's value and column. Missing values are equal, and so are 0 and −0."""
     bits = np.where(np.isnan(cells), np.inf, cells + 0.0).view(np.uint64)
     bits = bits + (np.asarray(columns, dtype=np.uint64) << np.uint64(8))
@@ -203,6 +235,6 @@ def _cell_keys(cells: Array, columns: Indices | int) -> Indices:
     return bits
 
 
-def _occurrences(keys: Indices, among: Indices) -> Indices:
+def _occurrences(keys: ff.Indices, among: ff.Indices) -> ff.Indices:
     ordered = np.sort(among)
     return np.searchsorted(ordered, keys, "right") - np.searchsorted(ordered, keys, "left")

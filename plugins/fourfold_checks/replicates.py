@@ -5,10 +5,12 @@ spacings k·ln(dₖ₊₁/dₖ) are exponential with one mean, whatever the dime
 of the others is no accident.
 """
 
+from __future__ import annotations
+
 import numpy as np
 
-from fourfold.arrays import Array, Indices, Mask
-from fourfold.data.neighbourhoods import Neighbourhoods
+import fourfold as ff
+from fourfold_checks.neighbourhoods import Neighbourhoods, as_points, distinct_rows, is_fine, number_columns
 
 _LEAST_JUMP = 1.5
 """On a grid the distances come in steps, of which the largest is √2."""
@@ -20,9 +22,34 @@ _SHARE_OF_THE_TABLE = 0.3
 _MOST_MIXED = 0.025
 """Replicates keep their class, where rows that coarse values put close together often do not."""
 _FEWEST_SETS = 5
+_FAR = 4
+"""Values are drawn in to so many mean deviations, or rows that are far out in one column would pass for a set."""
 
 
-def find_replicates(sample: Neighbourhoods, y: Indices) -> Indices | None:
+def replicates(survey: ff.Survey) -> ff.Guess | None:
+    """Where the subjects are known, their rows are together already."""
+    distinct, original = distinct_rows(survey)
+    if survey.subjects is not None or not len(columns := number_columns(survey, distinct)):
+        return None
+    # A step in a coarse column makes a jump too.
+    columns = columns[is_fine(survey.table.values[survey.rows[:: -(-len(survey.rows) // 500), None], columns])]
+    if len(columns) < 3:
+        return None
+    points = as_points(survey, distinct, columns)
+    y = survey.y[distinct]
+    if (sets := _replicate_sets(Neighbourhoods.of_a_sample(points.clip(-_FAR, _FAR, out=points), y), y)) is None:
+        return None
+    _, firsts, members = np.unique(sets[original], return_index=True, return_inverse=True)
+    return ff.Guess(
+        "replicates",
+        "some rows were taken for replicates",
+        f"{len(distinct) - len(firsts):,} rows are near copies of others, so each stays with its original "
+        "in every test.",
+        originals=firsts[members],
+    )
+
+
+def _replicate_sets(sample: Neighbourhoods, y: ff.Indices) -> ff.Indices | None:
     """For each point, a number that it shares with its replicates. None if the table has no replicates."""
     if not _are_many(_Jumps(sample).clear, y[sample.centres], leniency=0.6):
         return None
@@ -45,12 +72,12 @@ def find_replicates(sample: Neighbourhoods, y: Indices) -> Indices | None:
     return _sets(near, np.where(jumps.radius <= reach, jumps.inside, 0), y)
 
 
-def _clear_sets(near: Neighbourhoods, y: Indices) -> Indices:
+def _clear_sets(near: Neighbourhoods, y: ff.Indices) -> ff.Indices:
     jumps = _Jumps(near)
     return _sets(near, np.where(jumps.clear, jumps.inside, 0), y)
 
 
-def _keep_their_class(sets: Indices, y: Indices) -> bool:
+def _keep_their_class(sets: ff.Indices, y: ff.Indices) -> bool:
     """Whether there are sets, and nearly all their rows have their set's class."""
     linked = np.bincount(sets)[sets] > 1
     class_of_set = np.zeros(sets.max() + 1, dtype=y.dtype)
@@ -58,7 +85,7 @@ def _keep_their_class(sets: Indices, y: Indices) -> bool:
     return bool(linked.any() and np.mean((class_of_set[sets] != y)[linked]) <= _MOST_MIXED)
 
 
-def _precision(points: Array, sets: Indices) -> Array:
+def _precision(points: ff.Array, sets: ff.Indices) -> ff.Array:
     """One over each column's spread within the sets, but never more than for the median column."""
     first = np.unique(sets, return_index=True)[1][np.unique(sets, return_inverse=True)[1]]
     spread = np.sqrt(((points - points[first]) ** 2).mean(axis=0))
@@ -77,15 +104,15 @@ class _Jumps:
         spacings = jumps * np.arange(1, jumps.shape[1] + 1)
         largest = np.arange(len(jumps)), jumps.argmax(axis=1)
         others = (spacings.sum(axis=1) - spacings[largest]) / (jumps.shape[1] - 1)
-        self.inside: Indices = largest[1] + 1
-        self.radius: Array = distances[largest]
+        self.inside: ff.Indices = largest[1] + 1
+        self.radius: ff.Array = distances[largest]
         large = (jumps[largest] > np.log(_LEAST_JUMP)) & (spacings[largest] > _SPACING * others)
-        # A step in one coarse column makes a jump too. A stranger differs in several columns.
+        # On a grid, a step in one column makes a jump too. A stranger differs in several columns.
         beyond = near.neighbours[largest[0], self.inside]
-        self.clear: Mask = large & (np.count_nonzero(near.points[beyond] != near.points[near.centres], axis=1) >= 3)
+        self.clear: ff.Mask = large & (np.count_nonzero(near.points[beyond] != near.points[near.centres], axis=1) >= 3)
 
 
-def _sets(near: Neighbourhoods, counts: Indices, y: Indices) -> Indices:
+def _sets(near: Neighbourhoods, counts: ff.Indices, y: ff.Indices) -> ff.Indices:
     """The sets that form when each point reaches for so many of its nearest neighbours."""
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
@@ -101,6 +128,6 @@ def _sets(near: Neighbourhoods, counts: Indices, y: Indices) -> Indices:
     return np.where(linked, sets, len(y) + np.arange(len(y)))
 
 
-def _are_many(found: Mask, y: Indices, leniency: float = 1.0) -> bool:
+def _are_many(found: ff.Mask, y: ff.Indices, leniency: float = 1.0) -> bool:
     in_each_class = np.bincount(y, found) / np.maximum(np.bincount(y), 1)
     return bool(found.mean() > leniency * _SHARE_OF_THE_TABLE or in_each_class.max() > leniency * _SHARE_OF_A_CLASS)

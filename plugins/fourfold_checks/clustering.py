@@ -1,18 +1,18 @@
 """How strongly the other features cluster by the levels of one column, as they do by a subject or a batch."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from fourfold.arrays import Array, Indices
-from fourfold.data.roles import names_a_subject, names_an_id
-from fourfold.data.table import Table
+import fourfold as ff
+from fourfold_checks.levels import is_a_label
 
 _MOST_FEATURES = 24
 _MOST_ROWS = 5000
 _FINE = 10
-_BATCHES = {"site", "batch", "centre", "center", "hospital", "lab", "plate", "run", "session"}
 _SIGNIFICANT = 3.0
 """A measure counts only if it is this many standard errors above what chance gives."""
 
@@ -27,9 +27,24 @@ class Clustering(NamedTuple):
     typical: float = 0.0
     partial: float = 0.0
 
+    @property
+    def is_weak(self) -> bool:
+        """Whether there is at least weak clustering: a little in most features, or much in some."""
+        return self.typical >= 0.15 or self.partial >= 0.5
 
-def clustering(table: Table, rows: Indices, y: Indices, column: int, features: Sequence[int]) -> Clustering:
-    """The shares are the adjusted R² of the ranks. A smooth trend in a column of numbers is taken out first."""
+    @property
+    def is_strong(self) -> bool:
+        """Features cluster somewhat by any related measurement. On real tables that is never so strong."""
+        return self.typical >= 0.35
+
+
+def clustering(survey: ff.Survey, column: int, features: Sequence[int], among: ff.Indices | None = None) -> Clustering:
+    """On the survey's rows, or `among` some. The shares are the adjusted R² of the ranks.
+
+    A smooth trend in a column of numbers is taken out first.
+    """
+    table = survey.table
+    rows, y = (survey.rows, survey.y) if among is None else (survey.rows[among], survey.y[among])
     others = [feature for feature in features if feature != column]
     others = others[:: max(1, -(-len(others) // _MOST_FEATURES))]
     used = _rows_of_repeated_levels(table.values[rows, column])
@@ -39,10 +54,10 @@ def clustering(table: Table, rows: Indices, y: Indices, column: int, features: S
     levels = np.unique(cells, return_inverse=True)[1]
     classes = np.unique(y[used], return_inverse=True)[1]
     terms = np.eye(classes.max() + 1)[classes]
-    if not is_a_label(table, column):  # A trend of higher degree would fit a few levels by itself.
+    if not is_a_label(survey, column):  # A trend of higher degree would fit a few levels by itself.
         degree = min(3, int(levels.max()) // 2)
         terms = np.column_stack([terms, _ranks(cells)[:, None] ** np.arange(1, degree + 1)])
-    measured = np.column_stack([_as_numbers(table, rows[used], feature) for feature in others])
+    measured = np.column_stack([_as_numbers(survey, rows[used], feature) for feature in others])
     total, total_freedom = _residual_squares(measured, terms)
     within, within_freedom = _residual_squares(_less_means(measured, levels), _less_means(terms, levels))
     within_freedom -= int(levels.max()) + 1
@@ -65,12 +80,6 @@ def clustering(table: Table, rows: Indices, y: Indices, column: int, features: S
     return Clustering(typical, beyond_chance(float(telling[max(1, (len(telling) - 1) // 5)]), _SIGNIFICANT + 1))
 
 
-def is_a_label(table: Table, column: int) -> bool:
-    """Whether a column is plainly not a measurement on a scale."""
-    name = table.names[column]
-    return name in table.levels or names_an_id(name) or names_a_subject(name) or name.casefold() in _BATCHES
-
-
 def _normal_score(f_ratio: float, above: int, below: int) -> float:
     """How many standard errors an F ratio with these degrees of freedom lies above chance (Paulson's cube root)."""
     root = f_ratio ** (1 / 3)
@@ -79,7 +88,7 @@ def _normal_score(f_ratio: float, above: int, below: int) -> float:
     return float((root * (1 - second) - (1 - first)) / np.sqrt(first + root**2 * second))
 
 
-def class_agreement(cells: Array, y: Indices) -> float:
+def class_agreement(cells: ff.Array, y: ff.Indices) -> float:
     """How much more often two rows of one level share their class than any two rows do: 0 by chance, 1 if always."""
     known = cells == cells
     levels = np.unique(cells[known], return_inverse=True)[1]
@@ -92,12 +101,12 @@ def class_agreement(cells: Array, y: Indices) -> float:
     return agreement if agreement > _SIGNIFICANT * np.sqrt(2 / pairs) else 0.0
 
 
-def _pairs(codes: Indices) -> float:
+def _pairs(codes: ff.Indices) -> float:
     counts = np.unique(codes, return_counts=True)[1]
     return float(counts @ (counts - 1.0))
 
 
-def _rows_of_repeated_levels(cells: Array) -> Indices:
+def _rows_of_repeated_levels(cells: ff.Array) -> ff.Indices:
     """The rows whose level recurs. In a large table, some rows of each of some levels."""
     order = np.argsort(cells, kind="stable")[: np.count_nonzero(cells == cells)]
     _, starts, counts = np.unique(cells[order], return_index=True, return_counts=True)
@@ -112,16 +121,16 @@ def _rows_of_repeated_levels(cells: Array) -> Indices:
     return np.asarray(order[starts[level] + place * counts[level] // taken[level]])
 
 
-def _as_numbers(table: Table, rows: Indices, feature: int) -> Array:
+def _as_numbers(survey: ff.Survey, rows: ff.Indices, feature: int) -> ff.Array:
     """A number feature's ranks, or whether a text feature has its commonest level."""
-    cells = table.values[rows, feature]
-    if table.names[feature] not in table.levels:
+    cells = survey.table.values[rows, feature]
+    if not survey.is_text(feature):
         return _ranks(cells)
     codes = np.nan_to_num(cells + 1).astype(np.intp)
     return np.asarray(codes == np.bincount(codes).argmax(), dtype=float)
 
 
-def _ranks(cells: Array) -> Array:
+def _ranks(cells: ff.Array) -> ff.Array:
     """Mean ranks from −1 to 1, with a missing value at 0."""
     known = cells == cells
     _, places, counts = np.unique(cells[known], return_inverse=True, return_counts=True)
@@ -130,13 +139,13 @@ def _ranks(cells: Array) -> Array:
     return ranks
 
 
-def _less_means(columns: Array, levels: Indices) -> Array:
+def _less_means(columns: ff.Array, levels: ff.Indices) -> ff.Array:
     sums = np.zeros((levels.max() + 1, columns.shape[1]))
     np.add.at(sums, levels, columns)
     return np.asarray(columns - (sums / np.bincount(levels)[:, None])[levels])
 
 
-def _residual_squares(columns: Array, terms: Array) -> tuple[Array, int]:
+def _residual_squares(columns: ff.Array, terms: ff.Array) -> tuple[ff.Array, int]:
     """Each column's sum of squares about its regression on the terms, and the degrees of freedom that are left."""
     lengths, axes = np.linalg.eigh(terms.T @ terms)
     kept = lengths > 1e-9 * len(terms)

@@ -1,13 +1,15 @@
-"""Rows that were made by interpolation (as SMOTE does): each lies on the line between two others of its class.
+"""Rows that lie on the line between two others of their class, as SMOTE makes them.
 
 Such a row misses the line between two of its neighbours by no more than the rounding of the table. By chance, misses
 that are a few times as large would be commoner still, and that is the control.
 """
 
+from __future__ import annotations
+
 import numpy as np
 
-from fourfold.arrays import Array, Indices, Mask
-from fourfold.data.neighbourhoods import Neighbourhoods, blocks
+import fourfold as ff
+from fourfold_checks.neighbourhoods import Neighbourhoods, blocks
 
 _TOLERANCES = 1e-6 * 1.5 ** np.arange(33)
 """Distances from the line in standard deviations, from what floating point leaves to what coarse rounding does."""
@@ -22,7 +24,7 @@ _MOST_STEPS = 100
 _ONE_DIRECTION = 0.75
 
 
-def find_interpolated(sample: Neighbourhoods, y: Indices, whole_numbers: Mask) -> Mask | None:
+def on_lines(sample: Neighbourhoods, y: ff.Indices, whole_numbers: ff.Mask) -> ff.Mask | None:
     """Which points were interpolated. None if no class was filled up so.
 
     In the columns of `whole_numbers` an interpolated value was rounded off its line, so the others are judged alone.
@@ -56,7 +58,7 @@ def _tolerance(near: Neighbourhoods, fewest: int) -> float | None:
     return None
 
 
-def _run_many_ways(points: Array, starts: Indices, ends: Indices) -> bool:
+def _run_many_ways(points: ff.Array, starts: ff.Indices, ends: ff.Indices) -> bool:
     """Whether no one direction holds most of some lines. Rows along one smooth curve were not interpolated."""
     step = -(-len(starts) // 2000)
     lines = points[ends[::step]] - points[starts[::step]]
@@ -64,7 +66,7 @@ def _run_many_ways(points: Array, starts: Indices, ends: Indices) -> bool:
     return bool(np.linalg.norm(lines, 2) ** 2 < _ONE_DIRECTION * len(lines))
 
 
-def _lines(near: Neighbourhoods) -> tuple[Indices, Indices, Array, Array]:
+def _lines(near: Neighbourhoods) -> tuple[ff.Indices, ff.Indices, ff.Array, ff.Array]:
     """For each line that passes a centre: the centre, the nearer end, the miss, and that side."""
     found = []
     for block in blocks(len(near.centres), near.points.shape[1]):
@@ -79,7 +81,7 @@ def _lines(near: Neighbourhoods) -> tuple[Indices, Indices, Array, Array]:
     return centres, ends, misses, sides
 
 
-def _telling(near: Neighbourhoods, centre: Indices, first: Indices, second: Indices) -> Mask:
+def _telling(near: Neighbourhoods, centre: ff.Indices, first: ff.Indices, second: ff.Indices) -> ff.Mask:
     """Which lines are evidence. Coarse values make lines too: along one or two columns, or in steps on a grid."""
     ends = near.points[near.neighbours[centre, first]], near.points[near.neighbours[centre, second]]
     slanting = np.count_nonzero(ends[0] != ends[1], axis=1) >= min(3, near.points.shape[1])
@@ -88,7 +90,7 @@ def _telling(near: Neighbourhoods, centre: Indices, first: Indices, second: Indi
     return np.asarray(slanting & (np.abs(steps - steps.round()).min(axis=1) > 1e-6))
 
 
-def _between(near: Neighbourhoods, tolerance: float) -> Mask:
+def _between(near: Neighbourhoods, tolerance: float) -> ff.Mask:
     """The centres that lie on the line between two neighbours."""
     between = np.zeros(len(near.centres), dtype=bool)
     for block in blocks(len(near.centres), near.points.shape[1]):
@@ -97,7 +99,7 @@ def _between(near: Neighbourhoods, tolerance: float) -> Mask:
     return between
 
 
-def _passing(near: Neighbourhoods, block: slice) -> tuple[Indices, Indices, Indices, Array]:
+def _passing(near: Neighbourhoods, block: slice) -> tuple[ff.Indices, ff.Indices, ff.Indices, ff.Array]:
     """Each two neighbours on opposite sides of one of some centres, and the height of the triangle that they make."""
     offsets = near.points[near.neighbours[block]] - near.points[near.centres[block], None]
     lengths = near.distances[block]

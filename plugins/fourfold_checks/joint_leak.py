@@ -1,14 +1,15 @@
-"""A leak that is spread over a few text or coarse columns, none of which gives the class alone."""
+"""A leak that is spread over several text or coarse columns, none of which gives the class alone."""
+
+from __future__ import annotations
 
 import math
 from collections.abc import Mapping
-from itertools import combinations
+from itertools import combinations, pairwise
 
 import numpy as np
 
-from fourfold.arrays import Indices
-from fourfold.data.dataset import Dataset
-from fourfold.evaluation.traits import independent_rows, leak_limit
+import fourfold as ff
+from fourfold.numerics import stratified_sample
 
 _MOST_TOGETHER = 4
 _MOST_VALUES = 12
@@ -18,17 +19,52 @@ _MOST_SCREENED = 200
 _MOST_ROWS = 3000
 _FEWEST_ROWS = 40
 _FEWEST_SHARED = 100
+_CHANCE = 0.01
 _STRICTER = 0.4
 """Rows with common values are the easier ones, so a vote among only those must err on this share of the limit."""
 
 
-def telling_combination(data: Dataset, usage: Mapping[str, float], error: float) -> list[str]:
+def leak_limit(class_counts: ff.Indices) -> float:
+    """The error that is too good to be true: at most 2.5%, and at most an eighth of the baseline's."""
+    return min(0.025, float(1 - class_counts.max() / class_counts.sum()) / 8)
+
+
+def telling_flags(data: ff.Dataset, rows: ff.Indices, usage: Mapping[str, float]) -> list[str]:
+    """Any number of two-valued features that each mark rows of one class, if together they decide nearly every row.
+
+    Such are the indicators of a diagnosis, or of the kinds of a fault. `usage` is as for `telling_combination`.
+    """
+    y = data.y[rows]
+    shares = np.bincount(y) / len(y)
+    columns = _coarse_columns(data, rows, [name for name in data.variables if name in usage][:_MOST_SCREENED])
+    flags = {name: codes == np.bincount(codes).argmin() for name, codes in columns.items() if codes.max() == 1}
+    marked = {}
+    for name, on in flags.items():
+        counts = np.bincount(y[on])
+        share = shares[counts.argmax()]
+        if 1 - counts.max() / counts.sum() <= (1 - share) / 8 and share ** counts.max() < _CHANCE:
+            marked[name] = int(counts.argmax())
+    if len(marked) < 2 or not any(usage[name] for name in marked):
+        return []
+    verdicts = np.max([flags[name] * (1 + label) for name, label in marked.items()], axis=0)
+    if _vote_error(_class_counts([verdicts], y)) >= leak_limit(np.bincount(y)):
+        return []
+    # A category's other indicators stand beside these, and are never on with them. They would leak in their place.
+    names = list(flags)
+    for order in (names, names[::-1]):
+        for before, name in pairwise(order):
+            if before in marked and not (flags[name] & (verdicts > 0)).any():
+                marked.setdefault(name, 0)
+    return [name for name in names if name in marked]
+
+
+def telling_combination(data: ff.Dataset, rows: ff.Indices, usage: Mapping[str, float], error: float) -> list[str]:
     """The fewest coarse features, from two to four, whose values together decide nearly every row rightly.
 
     `usage` has the features to try, commonest first, with the share of the folds that chose each; one must be in use.
     `error` is the system's. If that is almost nothing, up to half of the rows may have values that no other has.
     """
-    rows = independent_rows(data)[:_MOST_ROWS]
+    rows = rows[stratified_sample(data.y[rows], _MOST_ROWS, seed=0)[0]]
     y = data.y[rows]
     if len(rows) < _FEWEST_ROWS or not np.ptp(y):
         return []
@@ -47,10 +83,10 @@ def telling_combination(data: Dataset, usage: Mapping[str, float], error: float)
     return []
 
 
-def _coarse_columns(data: Dataset, rows: Indices, names: list[str]) -> dict[str, Indices]:
+def _coarse_columns(data: ff.Dataset, rows: ff.Indices, names: list[str]) -> dict[str, ff.Indices]:
     """The text and coarse ones among these features, with their values numbered. A missing value is one more."""
-    table = data.problem.table
-    columns: dict[str, Indices] = {}
+    table = data.survey.table
+    columns: dict[str, ff.Indices] = {}
     for name in names:
         values, codes = np.unique(table.values[data.rows[rows], table.names.index(name)], return_inverse=True)
         if name in table.levels or len(values) <= _MOST_VALUES:
@@ -58,7 +94,7 @@ def _coarse_columns(data: Dataset, rows: Indices, names: list[str]) -> dict[str,
     return columns
 
 
-def _class_counts(columns: list[Indices], y: Indices) -> Indices:
+def _class_counts(columns: list[ff.Indices], y: ff.Indices) -> ff.Indices:
     """The rows of each class (across) for each combination of values that occurs (down)."""
     cells = np.zeros(len(y), dtype=np.intp)
     for codes in columns:
@@ -68,13 +104,13 @@ def _class_counts(columns: list[Indices], y: Indices) -> Indices:
     return np.bincount(cells * classes + y, minlength=(cells.max() + 1) * classes).reshape(-1, classes)
 
 
-def _purity(codes: Indices, y: Indices) -> float:
+def _purity(codes: ff.Indices, y: ff.Indices) -> float:
     """One less Gini's impurity. A row is not paired with itself, so that many values are no advantage."""
     counts = _class_counts([codes], y)
     return float(((counts * (counts - 1)).sum(axis=1) / np.maximum(counts.sum(axis=1) - 1, 1)).sum() / len(y))
 
 
-def _telling_error(counts: Indices, excuse_lone_rows: bool) -> float:
+def _telling_error(counts: ff.Indices, excuse_lone_rows: bool) -> float:
     """The error of a vote of the other rows with the same values, if it is too good to be true; else infinity."""
     if (error := _vote_error(counts)) < leak_limit(counts.sum(axis=0)):
         return error
@@ -84,7 +120,7 @@ def _telling_error(counts: Indices, excuse_lone_rows: bool) -> float:
     return error if _vote_error(shared) < _STRICTER * leak_limit(shared.sum(axis=0)) else math.inf
 
 
-def _vote_error(counts: Indices) -> float:
+def _vote_error(counts: ff.Indices) -> float:
     """A row is right if its class, less its own vote, still has more than any other."""
     ordered = np.sort(counts, axis=1)
     right = ordered[ordered[:, -1] - 1 > ordered[:, -2], -1].sum()

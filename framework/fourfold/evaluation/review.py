@@ -1,0 +1,177 @@
+"""Putting a finished study to the checks, and measuring the other reading that each one offers."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Unpack
+
+import attrs
+import numpy as np
+
+from fourfold import progress
+from fourfold.arrays import Indices
+from fourfold.data.dataset import Dataset
+from fourfold.data.facts import Facts, column_list
+from fourfold.data.splits import Resampling, Split
+from fourfold.errors import FourfoldError
+from fourfold.evaluation.caution import Caution
+from fourfold.evaluation.likeness import copies_in
+from fourfold.evaluation.result import Result
+from fourfold.evaluation.validation import Validation
+from fourfold.options import option
+from fourfold.registry import registry
+from fourfold.selection.system import System
+
+_MATERIAL = 0.1
+"""Two errors or losses are the same answer if they differ by less than this share of the larger."""
+_MATERIAL_AUC = 0.05
+
+
+@attrs.frozen(eq=False, slots=False)
+class Review:
+    """A finished study, as a check sees it.
+
+    Attributes:
+        system: The system that was tested.
+        data: The table, with its facts. Its `survey` has the cells as they were given.
+        result: The held-out result.
+
+    Example:
+        >>> import fourfold as ff
+        >>> def lopsided(review: ff.Review):
+        ...     if min(review.result.recall.values()) == 0:
+        ...         yield ff.Caution("lopsided", "a class is never found", "The rule never decides one class.")
+    """
+
+    system: System
+    data: Dataset
+    result: Result
+    _validation: Validation
+
+    @property
+    def used(self) -> dict[str, float]:
+        """The share of the folds that chose each column that any did, commonest first."""
+        return {name: share for name, share in self.result.column_frequencies.items() if share}
+
+    @cached_property
+    def vouched_for(self) -> set[str]:
+        """The columns that the user has said, by `keep`, are ordinary features."""
+        problem = self.data.problem
+        return {problem.table.names[each] for each in column_list(problem.table, problem.facts.get("keep"), "to keep")}
+
+    @property
+    def jobs(self) -> int:
+        """The number of cores that a check may use."""
+        return self._validation.jobs
+
+    @cached_property
+    def splits(self) -> list[Split]:
+        """The training and test positions of each split. There are none if a separate table was tested."""
+        return [] if self._validation.test is not None else self._validation.splits(self.data)
+
+    @property
+    def can_split_anew(self) -> bool:
+        """Whether Fourfold made the splits. Those that the user gave are not questioned."""
+        return self._validation.test is None and isinstance(self._validation.cv, int | str)
+
+    @cached_property
+    def independent_rows(self) -> Indices:
+        """Shuffled rows that are each new evidence on the class: one of each set of copies, and one of each subject.
+
+        A subject that holds several classes, as a site does, does not give a row's class. All its rows then count.
+        """
+        data = self.data
+        generator = np.random.default_rng(0)
+        rows = generator.permutation(len(data))
+        units = data.groups
+        if units is not None and data.problem.has_subjects:
+            classes_in_each = np.bincount(np.unique(units * len(data.classes) + data.y) // len(data.classes))
+            if (classes_in_each[units] > 1).mean() > 0.5:
+                units = copies_in(data)
+        return rows if units is None else generator.permutation(rows[np.unique(units[rows], return_index=True)[1]])
+
+    def tried(self, cv: Resampling | None = None, **facts: Unpack[Facts]) -> Result:
+        """The result of the whole design under another reading. It raises a FourfoldError if there can be none.
+
+        Args:
+            cv: Other splits.
+            **facts: The facts to change, as in `Caution.otherwise`.
+        """
+        data = self.data.with_facts(**_with_the_others(facts, self.data)) if facts else self.data
+        if not data.features:
+            raise FourfoldError("Nothing is left to measure.")
+        self.system.check(data)
+        validation = self._validation if cv is None else Validation(cv, jobs=self.jobs)
+        return validation.run(self.system, data)
+
+
+def with_cautions(result: Result, system: System, data: Dataset, validation: Validation) -> Result:
+    if result.kind == "train":
+        return result
+    review = Review(system, data, result, validation)
+    checks = [offer.value.of_study for offer in registry().by_hook["fourfold_checks"] if offer.value.of_study]
+    with progress.afterwards("Checking whether the error may mislead"):
+        found = [weighed for check in checks for each in check(review) or () for weighed in _weighed(each, review)]
+        # A test table settles the split, and need not have the columns that a guess set aside.
+        guesses = _weighed(_without_guesses(data), review) if data.problem.guesses and review.splits else ()
+        return attrs.evolve(result, cautions=(*result.cautions, *found), guesses=tuple(guesses))
+
+
+def _without_guesses(data: Dataset) -> Caution:
+    guesses = data.problem.guesses
+    weightiest = max(guesses, key=lambda guess: (guess.subject is not None, guess.left_out is not None))
+    return Caution(
+        weightiest.kind,
+        weightiest.title,
+        " ".join(guess.found for guess in guesses),
+        weightiest.columns,
+        otherwise={"groups": False},
+        premise=f"If every row is an independent case ({option('groups', False)})",
+    )
+
+
+def _weighed(caution: Caution, review: Review) -> Iterator[Caution]:
+    """The caution with the result of its other reading, unless the answer does not depend on the reading."""
+    if caution.otherwise is None and caution.cv is None:
+        yield caution
+        return
+    try:
+        other = review.tried(caution.cv, **(caution.otherwise or {}))
+    except FourfoldError as error:
+        yield attrs.evolve(caution, refusal=str(error))
+        return
+    first = review.result
+    if _differ(first.error, first.interval, other.error) or _differ(first.loss, first.loss_interval, other.loss):
+        yield attrs.evolve(caution, result=other)
+    # With a rare outcome, the error is the baseline's whatever the rule has learned.
+    elif _differ(first.auc, first.auc_interval, other.auc, _MATERIAL_AUC):
+        yield attrs.evolve(caution, result=other, first_auc=first.auc)
+
+
+def _differ(first: float | None, interval: tuple[float, float] | None, second: float | None, least: float = 0) -> bool:
+    if first is None or interval is None or second is None:
+        return False
+    material = abs(first - second) >= (least or _MATERIAL * max(first, second))
+    return material and not interval[0] <= second <= interval[1]
+
+
+def _with_the_others(changes: Facts, data: Dataset) -> Facts:
+    """Some changes, with those that follow: a column that leaves the features is neither kept nor required."""
+    problem = data.problem
+
+    def columns(given: object) -> set[int]:
+        return set(column_list(problem.table, given, "in a caution"))
+
+    ignored = columns(changes.get("ignore"))
+    gone = set(ignored)
+    if isinstance(groups := changes.get("groups"), str):
+        gone |= columns(groups)
+        # The earlier subject, and the ids within it, must not become features.
+        ignored |= columns(problem.fact_columns.get("groups"))
+        ignored |= columns([name for guess in problem.guesses for name in guess.columns])
+    if not gone:
+        return changes
+    return changes | {
+        "ignore": sorted(columns(problem.facts.get("ignore")) | ignored),
+        "keep": sorted(columns(problem.facts.get("keep")) - gone),
+        "require": sorted(columns(problem.facts.get("require")) - gone),
+    }
