@@ -59,6 +59,16 @@ def test_with_subjects_each_interval_is_korn_and_graubards(repeats):
         assert interval == wilson(share, count * 2 / 3)
 
 
+def test_the_spread_between_subjects_decides_however_alike_their_rows_are():
+    wrong = 7, 9, 11, 13, 15, 17, 19, 21, 23, 25
+    frame, y, flipped = sites(wrong, names=list("abcdefghij"))
+    frame[["m0", "m1", "m2", "m3"]] += 3 * np.random.default_rng(1).normal(size=(10, 4)).repeat(100, axis=0)
+    result = ff.evaluate(LDA, frame, y, groups="site", repeats=1, checks=False)
+    share, count = korn_graubard(flipped, frame.site.to_numpy())
+    assert result.interval == wilson(share, count * 2 / 3)
+    assert 0.1 < result.interval[0] < result.interval[1] < 0.25
+
+
 def test_weights_and_priors_weigh_the_variance_between_subjects():
     frame, y, flipped = sites()
     weights = np.random.default_rng(0).uniform(1, 4, 400)

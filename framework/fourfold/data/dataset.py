@@ -10,15 +10,18 @@ import attrs
 import numpy as np
 
 from fourfold.arrays import Indices, Labels
+from fourfold.data.counts import pieces_of
 from fourfold.data.encoding import Encoding
 from fourfold.data.facts import Facts
 from fourfold.data.gross import Limits
+from fourfold.data.labels import check_classes
 from fourfold.data.missing import MissingCodes
 from fourfold.data.prices import Price, bundles_of, total_price
 from fourfold.data.problem import Problem, build_problem
 from fourfold.data.row_facts import RowFacts
 from fourfold.data.space import Space, cells_of
 from fourfold.data.table import Table
+from fourfold.data.target import read_target
 from fourfold.data.view import DataView, Source
 from fourfold.data.words import Words, checked_words, joined_words
 from fourfold.errors import FourfoldError
@@ -59,9 +62,9 @@ class Dataset(DataView):
     def __init__(self, X: object, y: object, **facts: Unpack[Facts]) -> None:
         self._hold(build_problem(X, y, facts), Origin(), seed=0)
 
-    def _hold(self, problem: Problem, origin: Origin, seed: int) -> None:
+    def _hold(self, problem: Problem, origin: Origin, seed: int, rows: RowFacts | None = None) -> None:
         self.problem = problem
-        self.row_facts = RowFacts.of(problem)
+        self.row_facts = rows or RowFacts.of(problem)
         self.seed = seed
         self._origin = origin
 
@@ -125,7 +128,8 @@ class Dataset(DataView):
         if "words" in facts:  # Likewise, the earlier words have been read already.
             facts["words"] = joined_words(problem.words, checked_words(facts["words"], problem.missing))
         changed = build_problem(problem.table, problem.labels, problem.facts | facts)
-        return dataset_of(changed, self._origin, self.seed)
+        data = dataset_of(changed, self._origin, self.seed)
+        return data if self.row_facts.case_counts is None else _case_by_case(data)
 
     def seeded(self, seed: int | None) -> "Dataset":
         """The same table with this seed for every random choice. None keeps the seed that it has."""
@@ -140,16 +144,36 @@ class Dataset(DataView):
         return other
 
 
-def dataset_of(problem: Problem, origin: Origin, seed: int = 0) -> Dataset:
-    """The Dataset of a problem that has been checked already."""
+def dataset_of(problem: Problem, origin: Origin, seed: int = 0, rows: RowFacts | None = None) -> Dataset:
+    """The Dataset of a problem that has been checked already. `rows` take the place of the problem's own."""
     data = object.__new__(Dataset)
-    data._hold(problem, origin, seed)
+    data._hold(problem, origin, seed, rows)
     return data
 
 
 def partial_dataset(X: object, y: object, **facts: Unpack[Facts]) -> Dataset:
     """The training side of someone else's split, or a batch of new rows. It may have one class, or one row."""
     return dataset_of(build_problem(X, y, facts, whole=False), Origin())
+
+
+def _case_by_case(data: Dataset) -> Dataset:
+    """The Dataset that is split and learned from: the rows of a table of counts are dealt into pieces."""
+    problem = data.problem
+    facts = data.row_facts
+    if facts.weights is None or not facts.repeats_rows or facts.case_counts is not None:
+        return data
+    table = problem.table
+    if data.groups is None or problem.has_subjects:  # Otherwise the rows have copies already, and are no counts.
+        aside = [name for name in problem.excluded if name != problem.fact_columns.get("weights")]
+        others = [table.values[data.rows, table.names.index(name)] for name in aside]
+        others += [fact.astype(float) for fact in (data.groups, data.time) if fact is not None]
+        weights = (facts.weights * facts.weight_unit).round()
+        if pieces := pieces_of(table, data.rows, data.y, weights, problem.positions, others):
+            return dataset_of(problem, data._origin, data.seed, facts.in_pieces(pieces))
+    # These checks took each weight for so many cases, and each row has turned out to be one.
+    check_classes(data.classes, data.y, lambda row: table.place(data.rows[row]), problem.whole)
+    read_target(problem.facts, data.classes, data.y)
+    return data
 
 
 def learned_encoding(problem: Problem, rows: Indices, limits: Mapping[str, Limits]) -> Encoding | None:
@@ -193,7 +217,7 @@ def _encoded_variables(problem: Problem, rows: Indices, encoding: Encoding | Non
     if encoding is None:
         return attrs.evolve(
             Space.of_numbers(table.values, names, required),
-            rows=None if len(rows) == len(table) else rows,
+            rows=None if len(rows) == len(table) and (rows[1:] > rows[:-1]).all() else rows,
             columns=None if len(positions) == len(table.names) else np.array(positions, dtype=np.intp),
         )
     return Space(
@@ -210,7 +234,7 @@ def _encoded_variables(problem: Problem, rows: Indices, encoding: Encoding | Non
 
 
 def as_dataset(X: object, y: object, facts: Facts, words: Words | None = None) -> Dataset:
-    """What `fit` and `evaluate` were given, as a Dataset with at least one usable feature.
+    """What `fit` and `evaluate` were given, as a Dataset with at least one usable feature, and any counts dealt out.
 
     `words` are those that the system defines. The user's own come first.
     """
@@ -231,7 +255,7 @@ def as_dataset(X: object, y: object, facts: Facts, words: Words | None = None) -
         reasons = ", ".join(f'"{name}" ({why})' for name, why in list(data.ignored.items())[:12])
         set_aside = f" Set aside: {reasons}." if reasons else ""
         raise FourfoldError(f"No column is usable as a feature.{set_aside}")
-    return data
+    return _case_by_case(data)
 
 
 def of_view(view: DataView, facts: Facts) -> Dataset:

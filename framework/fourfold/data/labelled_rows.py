@@ -9,6 +9,8 @@ from fourfold.data.labels import as_column, case_notes, check_classes, encode_la
 from fourfold.data.table import Table
 from fourfold.errors import counted
 
+_ENOUGH_CASES = 1_000_000
+
 
 @attrs.frozen(eq=False)
 class LabelledRows:
@@ -31,6 +33,13 @@ class LabelledRows:
         weights = None if self.weights is None else self.weights[self.rows]
         return np.bincount(self.y[self.rows], weights).astype(float)
 
+    def cases(self, rows: Indices) -> Indices:
+        """Some rows, repeated as whole-number weights say, as far as a check for too few cases needs."""
+        if self.weights is None or not self.repeats_rows or not len(rows):
+            return rows
+        times = np.minimum(self.weights[rows] * self.weight_unit, 2 + _ENOUGH_CASES // len(rows))
+        return np.repeat(rows, times.round().astype(np.intp))
+
 
 def label_rows(table: Table, y: object, weights: object, whole: bool) -> LabelledRows:
     """Read the labels and the weights. Unless the table is `whole`, it may have a single class, or a single row."""
@@ -42,7 +51,7 @@ def label_rows(table: Table, y: object, weights: object, whole: bool) -> Labelle
     labelled = LabelledRows(np.flatnonzero(codes >= 0), labels, classes, codes, tuple(notes))
     if weights is not None:
         labelled = _weighted(labelled, read_weights(table, weights))
-    rows = labelled.rows
+    rows = labelled.cases(labelled.rows)
     check_classes(labelled.classes, labelled.y[rows], lambda row: table.place(rows[row]), whole)
     return labelled
 

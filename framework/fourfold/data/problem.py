@@ -71,6 +71,7 @@ class Problem:
     missing: MissingCodes
     words: dict[str, dict[str, float]]
     target: Target
+    whole: bool
 
     @cached_property
     def useless(self) -> dict[int, str]:
@@ -166,7 +167,8 @@ def build_problem(X: object, y: object, facts: Facts, whole: bool = True) -> Pro
         loss=read_loss(facts.get("loss"), labelled.classes),
         declared_sensors=sensors,
         costs=read_costs(facts.get("costs"), clean.table, roles.candidates, sensors.columns),
-        target=read_target(facts, labelled.classes, labelled.y[grouping.rows]),
+        target=read_target(facts, labelled.classes, labelled.y[labelled.cases(grouping.rows)]),
+        whole=whole,
         notes=(*labelled.notes, *clean.notes, *grouping.notes),
     )
 

@@ -6,6 +6,7 @@ import attrs
 import numpy as np
 
 from fourfold.arrays import Array, Indices, Labels
+from fourfold.data.counts import Pieces
 from fourfold.data.labels import class_position
 from fourfold.data.problem import Problem
 
@@ -18,7 +19,8 @@ class RowFacts:
 
     `rows` are their positions in a table of `table_rows` rows. `whole` says that no row has been left out since.
     `given` names the facts that the problem has. `balanced` says that the loss follows from the priors; `loss` is then
-    None until it is fixed for a fold. The other fields are those of `Problem`.
+    None until it is fixed for a fold. If the rows are the `Pieces` of a table of counts, several have one position,
+    and `case_counts` and `lots` are theirs. The other fields are those of `Problem`.
     """
 
     rows: Indices
@@ -37,6 +39,8 @@ class RowFacts:
     repeats_rows: bool
     table_rows: int
     whole: bool = True
+    case_counts: Array | None = None
+    lots: Indices | None = None
 
     @classmethod
     def of(cls, problem: Problem) -> "RowFacts":
@@ -73,6 +77,11 @@ class RowFacts:
         return np.bincount(self.y, self.weights, minlength=len(self.classes)).astype(float)
 
     @property
+    def sizes(self) -> Indices:
+        """How many cases each row holds: one, unless it is a piece of a large count."""
+        return np.ones(len(self.y), dtype=np.int64) if self.case_counts is None else self.case_counts.astype(np.int64)
+
+    @property
     def mass(self) -> Array:
         """Each row's weight with the priors folded in. Their mean is 1."""
         mass = np.ones(len(self.y)) if self.weights is None else self.weights
@@ -101,8 +110,20 @@ class RowFacts:
             originals=_taken(self.originals, rows),
             time=_taken(self.time, rows),
             weights=_taken(self.weights, rows),
+            case_counts=_taken(self.case_counts, rows),
+            lots=_taken(self.lots, rows),
             loss=loss,
             whole=False,
+        )
+
+    def in_pieces(self, pieces: Pieces) -> "RowFacts":
+        return attrs.evolve(
+            self.take(pieces.rows, self.loss),
+            weights=pieces.weights,
+            weight_unit=1.0,
+            case_counts=pieces.counts,
+            lots=pieces.lots,
+            whole=self.whole,
         )
 
     def without_absent_classes(self) -> "RowFacts":

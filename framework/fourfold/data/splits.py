@@ -125,7 +125,8 @@ def _splits(data: DataView, cv: _Checked, repeats: int) -> list[Split]:
         raise FourfoldError("No split of cv has rows both to train on and to test on. Use a number of folds.")
     if data.time is not None:
         return _in_time(data, np.unique(data.time, return_inverse=True)[1], cv)
-    units = np.arange(len(data)) if data.groups is None else np.unique(data.groups, return_inverse=True)[1]
+    together = data.row_facts.lots if data.groups is None else data.groups
+    units = np.arange(len(data)) if together is None else np.unique(together, return_inverse=True)[1]
     count = int(units.max()) + 1
     if count < 2:
         raise FourfoldError("Every row is in one group, so none is left to test on. Use more groups, or none.")
@@ -161,6 +162,8 @@ def _assign_folds(data: DataView, units: Indices, folds: int, random: "np.random
     count = int(units.max()) + 1
     if count == len(data):
         return _stratified(data.y, folds, random)
+    if data.groups is None:  # The units are lots, and each is a sample of every class.
+        return np.asarray(random.permutation(count)[units] % folds)
     if count > _MANY_GROUPS or not data.row_facts.has_subjects or np.bincount(data.y).max() < folds:
         # Copies, or so many groups, even out by themselves, and scikit-learn would take a Python step for each.
         labels = np.empty(count, dtype=np.intp)
@@ -198,8 +201,8 @@ def _in_time(data: DataView, moments: Indices, cv: int | str) -> list[Split]:
     """Cut time into cv + 1 stretches, and test each but the first on what came before it."""
     stretches = moments
     if isinstance(cv, int):
-        sizes = np.bincount(moments)
-        stretches = ((np.cumsum(sizes) - sizes / 2) * (cv + 1) // len(data)).astype(np.intp)[moments]
+        sizes = np.bincount(moments, data.row_facts.case_counts)
+        stretches = ((np.cumsum(sizes) - sizes / 2) * (cv + 1) // sizes.sum()).astype(np.intp)[moments]
     made: list[Split] = []
     for stretch in np.unique(stretches)[1:]:
         train = stretches < stretch
@@ -234,9 +237,15 @@ def _given(data: DataView, cv: Splitter | list[Split]) -> Iterator[Split]:
         return
     for pair in cv:
         _check_range(pair, data.row_facts.table_rows)
-        train, test = (np.asarray(rows)[np.isin(rows, data.rows)] for rows in pair)
+        train, test = (_places(np.asarray(rows), data.rows) for rows in pair)
         if len(train) and len(test):  # Inside a fold, the split that made the fold has nothing to test.
-            yield np.searchsorted(data.rows, train), np.searchsorted(data.rows, test)
+            yield train, test
+
+
+def _places(wanted: Indices, rows: Indices) -> Indices:
+    """Where some rows of the table are among `rows`: as often as they are wanted, and with all their pieces."""
+    times = np.bincount(wanted, minlength=rows.max() + 1)
+    return np.repeat(np.arange(len(rows)), times[rows])
 
 
 def _check_range(split: Split, rows: int) -> None:

@@ -119,7 +119,7 @@ class DataView:
 
     @property
     def rows(self) -> Indices:
-        """Each row's position in the table as it was given."""
+        """Each row's position in the table as it was given. The pieces of a row with a count all have its position."""
         return self.row_facts.rows
 
     @property
@@ -194,6 +194,12 @@ class DataView:
     def mass(self) -> Array:
         """Each row's weight with the priors folded in: their mean is 1, and each class's share is its prior."""
         return self.row_facts.mass
+
+    @property
+    def sample_weight(self) -> Array:
+        """`mass` for a scikit-learn estimator. Whole-number weights keep their sum, as repeated rows would."""
+        facts = self.row_facts
+        return self.mass * (self.counts.sum() * facts.weight_unit / len(self) if facts.repeats_rows else 1.0)
 
     @cached_property
     def loss(self) -> Array:

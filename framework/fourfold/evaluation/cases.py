@@ -1,7 +1,7 @@
 """The cases on which a system is tested: rows of its own table, or a separate table."""
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -9,6 +9,7 @@ import attrs
 import numpy as np
 
 from fourfold.arrays import Array, Indices, Labels, Mask
+from fourfold.data.counts import pieces_of
 from fourfold.data.dataset import Dataset, of_view
 from fourfold.data.facts import read_groups, read_time, read_weights
 from fourfold.data.frames import as_table, frame_names, own_names, spelled
@@ -31,7 +32,8 @@ class Cases:
     """Each case's position in its `table`, class, weight and group.
 
     The groups are subjects if they have `group_names`. Cases that are copies of one another share a number in `copies`.
-    `ids` are the columns of the table that name its rows.
+    `ids` are the columns of the table that name its rows. A row with a count is dealt into several pieces, and `counts`
+    has the number of independent cases in each.
     """
 
     table: Table
@@ -42,6 +44,7 @@ class Cases:
     group_names: Mapping[int, str]
     copies: Indices | None
     ids: tuple[str, ...] = ()
+    counts: Array | None = None
 
     @classmethod
     def of(cls, data: Dataset) -> "Cases":
@@ -49,8 +52,24 @@ class Cases:
         problem = data.problem
         ids = [name for guess in problem.guesses if guess.kind == "id" for name in guess.columns]
         ids += [name for fact, name in problem.fact_columns.items() if fact == "groups"]
-        return cls(
-            problem.table, data.rows, data.y, weights, data.groups, problem.group_names, copies_in(data), tuple(ids)
+        cases = cls(problem.table, data.rows, data.y, weights, data.groups, problem.group_names, copies_in(data))
+        return attrs.evolve(cases, ids=tuple(ids), counts=data.row_facts.case_counts)
+
+    def in_pieces(self, table: Table, features: Sequence[int], time: Array | None) -> "Cases":
+        """The same cases, with any counts dealt out. The `features` of a `table` and the `time` tell its rows apart."""
+        subjects = self.groups if self.group_names else None
+        others = [] if time is None else [time[self.rows]]
+        others += [] if subjects is None else [subjects.astype(float)]
+        if (pieces := pieces_of(table, self.rows, self.y, self.weights, features, others)) is None:
+            return self
+        return attrs.evolve(
+            self,
+            rows=self.rows[pieces.rows],
+            y=self.y[pieces.rows],
+            weights=pieces.weights,
+            groups=None if subjects is None else subjects[pieces.rows],
+            copies=None,
+            counts=pieces.counts,
         )
 
     @cached_property
@@ -102,7 +121,8 @@ def separate_cases(data: Dataset, test: Any) -> tuple[Any, Cases]:
     weights = None if (found := source("weights")) is None else read_weights(*found)
     subjects = source("groups")
     groups = None if subjects is None else _groups(data, *subjects)
-    if (found := source("time")) and data.time is not None and not read_time(*found).min() > data.time.max():
+    time = None if (found := source("time")) is None else read_time(*found)
+    if time is not None and data.time is not None and not time.min() > data.time.max():
         raise FourfoldError("The time cannot be honoured: every test row must be later than the training rows.")
     weights = np.ones(len(y)) if weights is None else weights
     rows = labelled_rows(y, weights)
@@ -110,9 +130,11 @@ def separate_cases(data: Dataset, test: Any) -> tuple[Any, Cases]:
     independent = data.problem.facts.get("groups") is False or (own is not None and own.facts.get("groups") is False)
     copies = None if independent else copies_among(table, rows, table.names, y[rows])
     if subjects is None or groups is None:
-        return X, Cases(table, rows, y[rows], weights[rows], copies, {}, copies)
-    names = name_groups(*subjects, rows, groups[rows])
-    return X, Cases(table, rows, y[rows], weights[rows], groups[rows], names, copies)
+        cases = Cases(table, rows, y[rows], weights[rows], copies, {}, copies)
+    else:
+        names = name_groups(*subjects, rows, groups[rows])
+        cases = Cases(table, rows, y[rows], weights[rows], groups[rows], names, copies)
+    return X, cases.in_pieces(table, range(len(table.names)), time)
 
 
 def labelled_rows(y: Indices, weights: Array) -> Indices:

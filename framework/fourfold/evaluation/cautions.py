@@ -51,6 +51,8 @@ class _Checks:
         validation = self.validation
         if data.has("time") or validation.test is not None or not isinstance(validation.cv, int | str):
             return
+        if data.row_facts.case_counts is not None:  # The cases of a table of counts are in no order.
+            return
         if (correlation := traits.resemblance(data, self.result.column_frequencies)) is None:
             return
         in_blocks = Validation(traits.blocks(data), jobs=validation.jobs)

@@ -13,22 +13,27 @@ def effective_cases(cases: Cases, mass: Array, counted: Array, hits: Array, like
     `counted` and `hits` are each case's part in the two sums, from 0 to 1, as a mean over the times it was tested.
     `likeness` is the correlation between the measurements of two rows of one subject.
 
-    Rows count by Kish's formula, and the copies of a row count as one. With G subjects that number n gives way to
-    Korn and Graubard's min(n, p(1 − p)/v)·(z/t)², where v is the variance of the share p between the subjects and t
-    has G − 1 degrees of freedom. It is never less than what the subjects are worth as one case each.
+    Rows count by Kish's formula. The copies of a row count as one, and a row that holds independent cases counts as
+    all of them. With G subjects that number n gives way to Korn and Graubard's min(n, p(1 − p)/v)·(z/t)², where v is
+    the variance of the share p between the subjects and t has G − 1 degrees of freedom. It is never less than what the
+    subjects are worth as one case each.
+
+    Where most subjects are all hits or have none, v rests on too few of them, and the `likeness` limits the number too.
     """
     if not (among := mass * counted > 0).any():
         return 0.0
     mass = mass[among]
     totals = mass * counted[among]
     units = np.arange(len(mass)) if cases.copies is None else cases.copies[among]
-    rows = _kish(units, mass, totals)
+    rows = _kish(units, mass if cases.counts is None else mass / cases.counts[among], totals)
     if cases.groups is None or not cases.group_names:
         return rows
     groups = np.unique(cases.groups[among], return_inverse=True)[1]
     subjects = min(_kish(groups, mass, totals), rows)
     seen = _korn_graubard(rows, groups, totals, mass * hits[among])
-    # Where errors are few or none, v cannot show that they would come a subject at a time, but the measurements can.
+    mixed = (np.bincount(groups, hits[among]) > 0) & (np.bincount(groups, (counted - hits)[among]) > 0)
+    if mixed.mean() > 0.5:
+        return max(seen, subjects)
     # Two normal scores of correlation r both pass a far threshold with a correlation of about r².
     # If each subject has one class, the rule too is learned a subject at a time, and varies as r itself says.
     correlation = likeness if cases.one_class_each else likeness**2
@@ -38,7 +43,8 @@ def effective_cases(cases: Cases, mass: Array, counted: Array, hits: Array, like
 
 def distinct_cases(cases: Cases, rows: Indices, mass: Array) -> float:
     """What some `rows` of the cases, of this `mass`, are worth if the copies of a row count as one."""
-    return _kish(rows if cases.copies is None else cases.copies[rows], mass, mass)
+    each = mass if cases.counts is None else mass / cases.counts[rows]
+    return _kish(rows if cases.copies is None else cases.copies[rows], each, mass)
 
 
 def _kish(units: Indices, mass: Array, totals: Array) -> float:

@@ -21,19 +21,21 @@ def learning_curve(system: System, data: Dataset, validation: Validation, whole:
     """The test rows stay those of the `whole` result, so the points can be paired."""
     pairs = validation.splits(data)
     orders = [_order(data, train, np.random.default_rng([data.seed, fold])) for fold, (train, _) in enumerate(pairs)]
+    sizes = data.row_facts.sizes
     results = []
     rows = []
     for share in progress.track(_SHARES, len(_SHARES)):
         trains = [train[order <= share] for (train, _), order in zip(pairs, orders, strict=True)]
         tasks = [(system, data, train, test) for train, (_, test) in zip(trains, pairs, strict=True)]
         results.append(attrs.evolve(whole, trials=tuple(run_all(run_trial, tasks, validation.jobs))))
-        rows.append(float(np.mean([len(train) for train in trains])))
-    rows.append(float(np.mean([len(train) for train, _ in pairs])))
+        rows.append(float(np.mean([sizes[train].sum() for train in trains])))
+    rows.append(float(np.mean([sizes[train].sum() for train, _ in pairs])))
     points = [
         CurvePoint(count, each.error, each.interval, each.loss)
         for count, each in zip(rows, [*results, whole], strict=True)
     ]
-    return LearningCurve(tuple(points), difference(results[-1], whole, rows[-1]))
+    trained = float(np.mean([len(train) for train, _ in pairs]))
+    return LearningCurve(tuple(points), difference(results[-1], whole, trained))
 
 
 def _order(data: Dataset, train: Indices, generator: np.random.Generator) -> np.ndarray:

@@ -13,6 +13,8 @@ _MOST_ROWS = 20_000
 
 def copies_in(data: Dataset) -> Indices | None:
     """A number for each row, which its copies share; None if there are no copies."""
+    if data.row_facts.case_counts is not None:  # Its equal rows were found to be independent cases.
+        return None
     if not data.problem.has_subjects:
         return data.groups
     # The copies were merged into the subjects, so they are sought again without those.

@@ -31,13 +31,8 @@ def permutation_test(system: System, data: Dataset, validation: Validation, coun
 
 
 def _shuffled(data: Dataset, generator: np.random.Generator) -> Dataset:
-    problem = data.problem
-    source = data.rows[_exchange(data, generator)]
-    y = problem.y.copy()
-    labels = problem.labels.copy()
-    y[data.rows] = problem.y[source]
-    labels[data.rows] = problem.labels[source]
-    return dataset_of(attrs.evolve(problem, y=y, labels=labels), Origin(), data.seed)
+    rows = attrs.evolve(data.row_facts, y=data.y[_exchange(data, generator)])
+    return dataset_of(data.problem, Origin(), data.seed, rows)
 
 
 def _exchange(data: Dataset, generator: np.random.Generator) -> Indices:

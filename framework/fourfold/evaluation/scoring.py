@@ -10,10 +10,11 @@ import numpy as np
 import fourfold
 from fourfold.arrays import Array, Indices
 from fourfold.data.dataset import Dataset
-from fourfold.data.facts import read_groups, read_weights
+from fourfold.data.facts import read_groups, read_time, read_weights
 from fourfold.data.frames import as_table, frame_names
 from fourfold.data.group_names import name_groups
 from fourfold.data.labels import as_column, class_position
+from fourfold.data.roles import unmeasured
 from fourfold.data.sensors import Sensors
 from fourfold.data.table import Table
 from fourfold.errors import FourfoldError
@@ -112,10 +113,14 @@ def score(
         trial = attrs.evolve(trial, calls=~(doubts.empty | doubts.unsure))  # type: ignore[misc]
     statuses = Counter(doubts.status.tolist())
     point = recognizer.operating_point
+    # Training may have dealt the rows into these pieces, or have left them whole.
+    readings = [reading.encoded]
+    if cases.counts is not None:
+        readings.append(reading.encoded[np.unique(cases.rows, return_index=True)[1]])
     seen = (
         provenance is not None
         and len(recognizer.features) > 0
-        and provenance.cases_hash == cases_hash([reading.encoded])
+        and any(provenance.cases_hash == cases_hash([each]) for each in readings)
     )
     count = len(cases.y)
     return Score(
@@ -146,7 +151,8 @@ def _cases(recognizer: Recognizer, X: Any, y: Any, groups: Any, weights: Any) ->
         problem = X.problem
         if groups is None and problem.has_subjects:
             groups = problem.fact_columns.get("groups", problem.facts.get("groups"))
-        weights = problem.weights if weights is None else weights
+        if weights is None and problem.weights is not None:
+            weights = problem.fact_columns.get("weights", problem.facts.get("weights"))
         X, y, used = problem.table, problem.labels, problem.rows
     elif y is None:
         raise FourfoldError("The labels are missing: give X and y, or a Dataset.")
@@ -165,8 +171,22 @@ def _cases(recognizer: Recognizer, X: Any, y: Any, groups: Any, weights: Any) ->
     rows = rows if used is None else np.intersect1d(rows, used)
     copies = None if groups is False else copies_among(table, rows, table.names, truths[rows])
     if groups is None or groups is False:
-        return Cases(table, rows, truths[rows], mass[rows], copies, {}, copies)
-    subjects = own_groups_for_missing(read_groups(holding(groups), groups))[rows]
-    return Cases(
-        table, rows, truths[rows], mass[rows], subjects, name_groups(holding(groups), groups, rows, subjects), copies
-    )
+        cases = Cases(table, rows, truths[rows], mass[rows], copies, {}, copies)
+    else:
+        subjects = own_groups_for_missing(read_groups(holding(groups), groups))[rows]
+        names = name_groups(holding(groups), groups, rows, subjects)
+        cases = Cases(table, rows, truths[rows], mass[rows], subjects, names, copies)
+    if weights is None:
+        return cases
+    # The measurements that were not chosen tell the rows apart too, if X has them.
+    facts = {name for name in (groups, weights, *trained_with.values()) if isinstance(name, str)}
+    wanted = (set(frame_names(X) or ()) - facts).intersection(recognizer.schema.names)
+    if wanted > set(table.names):
+        table = as_table(X, only=sorted(wanted))
+    features = [
+        position
+        for position, name in enumerate(table.names)
+        if name in cases.table.names or (name in wanted and not unmeasured(table, name, position))
+    ]
+    times = read_time(holding(usual["time"]), usual["time"]) if "time" in usual else None
+    return cases.in_pieces(table, features, times)

@@ -46,7 +46,7 @@ class Provenance:
         return cls(
             version=installed_version(),
             seed=data.seed,
-            rows=len(data),
+            rows=len(problem.rows),
             table_hash=table_hash(data),
             cases_hash=cases_hash(encoded),
             fact_columns=problem.fact_columns,

@@ -68,7 +68,7 @@ class Estimator:
     def _trial_on(self, view: View, rows: TrainingSet, known: Indices, classes: int) -> Trial:
         training = rows.view
         began = time.perf_counter()
-        weighing = {str(self._weighing): training.mass} if training.has("weights", "priors") else {}
+        weighing = {str(self._weighing): training.sample_weight} if training.has("weights", "priors") else {}
         with one_thread():
             fitted = estimator_for(training, self.estimator).fit(
                 view.training, training.classes[training.y], **weighing

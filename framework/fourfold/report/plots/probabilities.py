@@ -67,13 +67,12 @@ def calibration(result: Result, ax: Axes | None = None) -> Axes:
         what = literal(result.classes[labels[0]], 24)
     given = decisions.probabilities[np.arange(len(labels)), labels]
     bins = np.searchsorted(_BINS, given)
+    repeats = len(labels) / len(np.unique(np.concatenate(result.tests)))
     ax.plot([0, 1], [0, 1], color=FAINT, linewidth=1, linestyle=":")
     for among in (bins == each for each in np.unique(bins)):
         mass = decisions.mass[among]
         share = float(np.average(decisions.truths[among] == labels[among], weights=mass))
-        low, high = wilson(
-            share, min(len(np.unique(decisions.units[among])), among.sum() * len(result.rows) / len(labels))
-        )
+        low, high = wilson(share, min(len(np.unique(decisions.units[among])), among.sum() / repeats))
         x = np.average(given[among], weights=mass)
         ax.plot([x, x], [low, high], color=STRONG, alpha=0.45, linewidth=1.2, clip_on=False)
         ax.plot(x, share, "o", color=STRONG, markersize=5, clip_on=False)
