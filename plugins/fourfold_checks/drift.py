@@ -16,7 +16,10 @@ _BLOCKS = 5
 
 def drift(review: ff.Review) -> Iterator[ff.Caution]:
     data = review.data
-    if data.has("time") or not review.can_split_anew or (correlation := _resemblance(review)) is None:
+    has_an_order = data.row_facts.case_counts is None  # The cases of a table of counts have none.
+    if data.has("time") or not has_an_order or not review.can_split_anew:
+        return
+    if (correlation := _resemblance(review)) is None:
         return
     date = next((name for name, why in data.ignored.items() if why == "a date"), None)
     yield ff.Caution(

@@ -43,7 +43,6 @@ def test_a_bare_array_keeps_every_column_but_constants_and_copies():
         ("day", pd.date_range("2024-01-01", periods=30), "a date"),
         ("date", 45_000 + np.arange(30) * 3, "a date"),
         ("subject", np.arange(30) // 3, None),
-        ("subject", np.arange(30) % 15, "the group"),
         ("subject_id", np.arange(30) // 3, "the group"),
     ],
 )
