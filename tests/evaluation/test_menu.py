@@ -6,9 +6,12 @@ import numpy as np
 import pytest
 
 import fourfold as ff
+from fourfold.report import plots
 from fourfold.report.choice import what_to_measure
 from fourfold.report.document import to_markdown
 from fourfold.report.finding import whole_finding
+from fourfold.report.menu import the_menu
+from fourfold.report.summary import finding_summary
 from tests.selection.test_default import rings
 
 QUICK = ff.System.named("quick")
@@ -45,10 +48,27 @@ def test_the_menu_does_not_flatter_noise_as_the_inner_curve_of_a_best_pick_would
     assert np.mean([row.error for row in finding.sizes]) > 0.4
 
 
-def test_a_test_table_gives_the_menu_its_errors():
+def test_with_a_test_table_the_menu_is_that_of_the_training_folds():
     new, truth = graded(seed=1)
-    row = ff.study(QUICK, *graded(), test=(new, truth)).sizes[1]
-    assert row.error == pytest.approx(np.mean(QUICK.fit(*graded(), size=2).predict(new) != truth))
+    plain = ff.study(QUICK, *graded(), **ONCE)
+    for labels in (truth, np.random.default_rng(0).permutation(truth)):
+        finding = ff.study(QUICK, *graded(), test=(new, labels), checks=False)
+        assert [(row.size, row.error) for row in finding.sizes] == [(row.size, row.error) for row in plain.sizes]
+        assert finding.menu_result.error == plain.result.error
+        assert finding.result.error == pytest.approx(np.mean(QUICK.fit(*graded()).predict(new) != labels))
+    assert finding.unselected.error > 0.4 > finding.sizes[-1].error
+    assert "come from the training table alone (5 folds)" in the_menu(finding)[-1]
+    assert finding_summary(finding)["sizes_tested_by"] == "5 folds"
+    assert plots.menu(finding).lines[-1].get_ydata() == pytest.approx([plain.result.error])
+
+
+def test_a_training_table_that_cannot_be_split_has_no_menu_but_is_still_tested():
+    (X, y), (new, truth) = graded(), graded(seed=1)
+    system = ff.System("forward", "wilks", "lda", "error(cv='train')")
+    test = ff.Dataset(new, truth, time=np.ones(len(truth)))
+    finding = ff.study(system, X, y, time=np.zeros(len(y)), test=test, checks=False)
+    assert finding.sizes == ()
+    assert finding.result.error == pytest.approx(np.mean(finding.recognizer.predict(new) != truth))
 
 
 @pytest.mark.parametrize("a", ["error", "expenses"])

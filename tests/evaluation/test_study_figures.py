@@ -98,7 +98,7 @@ def test_with_no_false_alarm_the_likelihood_ratio_has_a_lower_bound_only():
 def test_abstaining_gives_the_share_decided_and_their_error():
     X, y, _ = table(600, 1.2)
     result = ff.evaluate(LDA, X, y, abstain=0.05, **ONCE)
-    assert result.decided == pytest.approx(result.calls.mean())
+    assert result.held_out_decided == pytest.approx(result.calls.mean())
     assert result.error_when_decided == pytest.approx(np.mean((result.predictions != y)[result.calls]))
     assert result.error_when_decided < result.error / 2
 

@@ -3,11 +3,15 @@
 import os
 from typing import Any, Unpack
 
+import attrs
+
 from fourfold import progress
 from fourfold.data.dataset import as_dataset
 from fourfold.data.facts import Facts
 from fourfold.data.splits import Resampling
+from fourfold.data.training import TrainingSet
 from fourfold.errors import FourfoldError
+from fourfold.evaluation.calls import share_decided
 from fourfold.evaluation.extras import Extras
 from fourfold.evaluation.result import Result
 from fourfold.evaluation.validation import Validation
@@ -76,7 +80,14 @@ def evaluate(
     extras.check(data, validation)
     with progress.watching(), spread_over(validation.jobs, scheduler):
         progress.advise(Workload(data, validation).advice)
-        result = validation.run(system, data)
+        abstains = data.problem.target.abstain is not None and validation.test is None
+        tasks = progress.Tasks(5 + abstains)
+        with tasks.next(5):
+            result = validation.run(system, data)
+        if abstains and result.kind == "folds":
+            with tasks.rest():
+                found = system.design(TrainingSet(data), validation.jobs)
+            result = attrs.evolve(result, final_decided=share_decided(found))
         return extras.added_to(result, system, data, validation)
 
 

@@ -11,8 +11,10 @@ import fourfold
 from fourfold import progress
 from fourfold.data.dataset import Dataset, as_dataset
 from fourfold.data.facts import Facts
-from fourfold.data.splits import Resampling
+from fourfold.data.splits import Resampling, Split
 from fourfold.data.training import TrainingSet
+from fourfold.errors import FourfoldError
+from fourfold.evaluation.calls import share_decided
 from fourfold.evaluation.comparison.closeness import difference
 from fourfold.evaluation.evaluate import check_system
 from fourfold.evaluation.extras import Extras
@@ -27,7 +29,7 @@ from fourfold.plugin.contracts import Discriminant
 from fourfold.plugin.extractors import Subset
 from fourfold.selection.algorithm import Draft, sample_for
 from fourfold.selection.everything import All
-from fourfold.selection.menu import Everything, OfSize, menu_of
+from fourfold.selection.menu import Everything, OfSize, Request, menu_of
 from fourfold.selection.recognizers import with_finishing_touches
 from fourfold.selection.stand_ins import find_stand_ins
 from fourfold.selection.system import System
@@ -44,8 +46,10 @@ class Finding:
         result: The held-out result of the system.
         unselected: The result of the same system with every feature. It is None if the system selects nothing anyway.
         sizes: The menu, from the fewest features to all. Each row has its `size`, `features`, `error`, `interval` and
-            whole `result`, from the same splits. With costs the rows go by `price`.
+            whole `result`, from the same splits. With costs the rows go by `price`. With a test table the splits are
+            5 folds of the training table, so that choosing a row does not use up the test rows.
         required_only: The result with the required features alone. It is None unless others were chosen too.
+        menu_result: The result of the system on the splits of the menu. Without a test table it is `result`.
 
     Example:
         >>> import fourfold as ff
@@ -60,6 +64,7 @@ class Finding:
     unselected: Result | None
     sizes: tuple[MenuRow, ...]
     required_only: Result | None
+    menu_result: Result
     _discriminant: Discriminant
     _trained: float
 
@@ -136,7 +141,8 @@ def study(
         cv: A number of folds, "loo" to leave one out, "train" for the training rows, a scikit-learn splitter,
             or a list or generator of (train, test) positions.
         repeats: How often a number of folds is repeated. By default 3 times, or once past 2000 rows.
-        test: A Dataset or a pair (X, y). The system is then designed once, and tested on this table only.
+        test: A Dataset or a pair (X, y). The system is then designed once, and tested on this table only. The menu
+            still comes from folds of the training table.
         seed: The seed of the splits and of every random choice. By default it is the Dataset's.
         jobs: The number of cores to use, or -1 for all. It does not change the result.
         scheduler: The address of a Dask cluster to run the folds on.
@@ -161,10 +167,12 @@ def study(
     extras.check(data, validation)
     if test is not None:
         validation.cases(data)  # Its faults are found before the work.
-    pairs = [] if test is not None else validation.splits(data)
+    # A size that was picked by its error on the test rows would have used them up, so the menu always comes from folds.
+    folds = validation if test is None else Validation(5, 1, None, validation.jobs)
+    pairs = validation.splits(data) if test is None else _splits_for_menu(folds, data)
     with progress.watching(), spread_over(validation.jobs, scheduler):
         progress.advise(Workload(data, validation).advice)
-        effort = Effort.of(system, data, validation, pairs)
+        effort = Effort.of(system, data, folds, pairs)
         tasks = progress.Tasks(sum(effort))
         with tasks.next(effort.draft):
             training = TrainingSet(data, robust=system.robust)
@@ -172,15 +180,23 @@ def study(
         progress.measure_anew()  # The draft has searched, but may not have fitted any discriminant.
         menu = menu_of(draft.proposals, training.view)
         required = OfSize(len(data.required))
-        requests = list(dict.fromkeys([*menu, required]))
-        if pairs:
-            with tasks.next(effort.folds):
-                result, results = validation.on_folds(system, data, pairs, requests, draft)
+        references: list[Request] = [Everything(), required]
+        if test is not None and len(menu) < 2:
+            pairs = []
+        rated: dict[Request, Result] = {}
+        on_folds = None
+        with tasks.next(effort.folds):
+            if pairs:
+                on_folds, rated = folds.on_folds(system, data, pairs, list(dict.fromkeys([*menu, required])), draft)
         with tasks.next(effort.finish):
             found = draft.finished(validation.jobs)
             recognizer = with_finishing_touches(system.recognizer(found), training)
-            if not pairs:
-                result, results = validation.on_test_table(system, data, requests, found)
+            if test is not None or on_folds is None:
+                result, results = validation.on_test_table(system, data, references, found)
+            else:
+                result, results = on_folds, rated
+        if result.kind == "folds":
+            result = attrs.evolve(result, final_decided=share_decided(found))
 
         # A system with a fixed size, or a projection, has not judged these among its candidates.
         unselected = required_only = None
@@ -190,11 +206,27 @@ def study(
             if 0 < len(data.required) < len(recognizer.sensors) and _selects(system, recognizer):
                 required_only = results.get(required) or validation.run(system.sized(required.size), _whole(data))
         result = extras.added_to(result, system, data, validation)
-    sizes = tuple(menu_rows(data, found.field, menu, results))
-    trained = float(np.mean([len(train) for train, _ in pairs])) if pairs else len(data)
+    sizes = tuple(menu_rows(data, found.field, menu, rated))
+    trained = float(np.mean([len(train) for train, _ in pairs])) if test is None else len(data)
     return Finding(
-        data, _with_error(recognizer, result), result, unselected, sizes, required_only, found.discriminant, trained
+        data=data,
+        recognizer=_with_error(recognizer, result),
+        result=result,
+        unselected=unselected,
+        sizes=sizes,
+        required_only=required_only,
+        menu_result=result if test is None else on_folds or result,
+        discriminant=found.discriminant,
+        trained=trained,
     )
+
+
+def _splits_for_menu(folds: Validation, data: Dataset) -> list[Split]:
+    """A table that cannot be split, such as one of a single subject, can still be tested on another. It has no menu."""
+    try:
+        return folds.splits(data)
+    except FourfoldError:
+        return []
 
 
 def _whole(data: Dataset) -> Dataset:

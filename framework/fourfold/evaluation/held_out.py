@@ -7,9 +7,9 @@ import attrs
 import numpy as np
 
 from fourfold.arrays import Array, Indices, Mask
+from fourfold.evaluation.ranking import Ranking
 from fourfold.evaluation.statistics import Z, wilson
 from fourfold.numerics.probabilities import log_odds
-from fourfold.numerics.ranks import auc_terms
 
 _LEAST_PROBABILITY = 1e-15
 
@@ -20,15 +20,19 @@ class Decisions:
 
     Decisions of one of the `units`, a subject or a case with its copies, are not independent. `evidence`, for two
     classes, rises with the second. A case is worth `worth` independent ones, for sharing training rows with others.
+    A decision is ranked only against those of the same number in `strata`. If there are `joined` decisions, the
+    AUC and the ROC curve are theirs.
     """
 
     truths: Indices
     decided: Indices
     mass: Array
     units: Indices
+    strata: Indices
     probabilities: Array | None
     evidence: Array | None
     worth: float
+    joined: "Decisions | None" = None
 
     def evidence_for(self, label: int) -> Array | None:
         """What rises with one class against the rest, if anything is known to."""
@@ -39,16 +43,17 @@ class Decisions:
     @property
     def ranked_classes(self) -> list[int]:
         """The classes whose ROC curves make up the AUC. Of two, one is enough."""
-        present: list[int] = np.unique(self.truths).tolist()
-        if len(present) < 2 or (self.evidence is None and self.probabilities is None):
-            return []
-        return present[1:] if self.evidence is not None else present
+        return list(self._rankings)
+
+    @property
+    def ranked_by_split(self) -> bool:
+        """Whether cases are ranked only within their own split, where there are several."""
+        return bool(self._ranked.strata.any())
 
     @property
     def auc(self) -> float | None:
-        return (
-            None if self._auc_terms is None else min(max(float(np.average(self._auc_terms, weights=self.mass)), 0), 1)
-        )
+        areas = [ranking.area for ranking in self._rankings.values()]
+        return min(max(float(np.mean(areas)), 0), 1) if areas else None
 
     @property
     def auc_interval(self) -> tuple[float, float] | None:
@@ -57,28 +62,25 @@ class Decisions:
         That variance vanishes when almost no pair is misranked. So the number is at most what Newcombe (2006) gives
         there: 4mn/(m + n), for m and n units on the two sides.
         """
-        if self._auc_terms is None or (area := self.auc) is None:
+        if (area := self.auc) is None:
             return None
         from scipy.special import stdtrit
 
-        units = np.unique(self.units, return_inverse=True)[1]
-        count = int(units.max()) + 1
+        rankings = list(self._rankings.values())
+        units = np.unique(self._ranked.units, return_inverse=True)[1]
+        count = len(np.unique(units[np.any([ranking.shares for ranking in rankings], axis=0)]))
         if count < 2:
             return 0.0, 1.0
-        residuals = np.bincount(units, self.mass * (self._auc_terms - area)) / self.mass.sum()
+        residuals = np.bincount(units, np.mean([ranking.residuals for ranking in rankings], axis=0))
         variance = count / (count - 1) * float(residuals @ residuals)
-        cases = float(np.mean([self._most_cases(units, self.truths == label) for label in self.ranked_classes]))
+        cases = float(np.mean([_most_cases(ranking, units) for ranking in rankings]))
         if variance > 0 and 0 < area < 1:
             cases = min(cases, area * (1 - area) / variance)
         return wilson(area, self.worth * cases * (Z / float(stdtrit(count - 1, 0.975))) ** 2)
 
     def roc(self, label: int) -> tuple[Array, Array]:
         """The shares of the other classes' cases, and of this one's, that lie above each threshold."""
-        from sklearn.metrics import roc_curve
-
-        ranks = np.unique(np.asarray(self.evidence_for(label)), return_inverse=True)[1]  # Evidence may be infinite.
-        false_alarms, found, _ = roc_curve(self.truths == label, ranks, sample_weight=self.mass)
-        return false_alarms, found
+        return self._ranked._ranking(label).curve()
 
     @property
     def log_loss(self) -> float | None:
@@ -96,16 +98,28 @@ class Decisions:
     def wrong(self) -> Mask:
         return np.asarray(self.truths != self.decided)
 
-    @cached_property
-    def _auc_terms(self) -> Array | None:
-        terms = [
-            auc_terms(evidence, self.truths == label, self.mass)
-            for label in self.ranked_classes
-            if (evidence := self.evidence_for(label)) is not None
-        ]
-        return np.mean(terms, axis=0) if terms else None
+    @property
+    def _ranked(self) -> "Decisions":
+        return self.joined or self
 
-    def _most_cases(self, units: Indices, positive: Mask) -> float:
-        sides = [np.bincount(units[side], self.mass[side]) for side in (positive, ~positive)]
-        counts = [float(totals.sum() ** 2 / (totals @ totals)) for totals in sides]
-        return 4 * math.prod(counts) / sum(counts)
+    @cached_property
+    def _rankings(self) -> dict[int, Ranking]:
+        if self.joined is not None:
+            return self.joined._rankings
+        if self.evidence is None and self.probabilities is None:
+            return {}
+        labels: list[int] = np.unique(self.truths).tolist() if self.evidence is None else [1]
+        return {label: ranking for label in labels if (ranking := self._ranking(label)).shares.any()}
+
+    def _ranking(self, label: int) -> Ranking:
+        return Ranking(np.asarray(self.evidence_for(label)), self.truths == label, self.mass, self.strata)
+
+
+def _most_cases(ranking: Ranking, units: Indices) -> float:
+    """For each side, Kish's count of its units. Both sides of a stratum have its whole share of the area."""
+    counts = []
+    for side in (ranking.positive, ~ranking.positive):
+        whole, own = (np.bincount(ranking.strata, ranking.shares * among) for among in (1, side))
+        totals = np.bincount(units, ranking.shares * side * (whole / np.where(own > 0, own, 1))[ranking.strata])
+        counts.append(1 / float(totals @ totals))
+    return 4 * math.prod(counts) / sum(counts)

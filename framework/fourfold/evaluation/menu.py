@@ -21,7 +21,7 @@ class MenuRow:
         discriminant: The text of its discriminant.
         price: What those measurements cost.
         budget: In a menu by price, the most that each fold was allowed to pay. Otherwise None.
-        result: Its held-out result, on the same splits as the system's.
+        result: Its held-out result, on the same splits as `Finding.menu_result`.
     """
 
     size: int

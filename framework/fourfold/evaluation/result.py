@@ -21,6 +21,7 @@ from fourfold.evaluation.effective_cases import effective_cases
 from fourfold.evaluation.follow_ups import LearningCurve, PermutationTest
 from fourfold.evaluation.held_out import Decisions
 from fourfold.evaluation.predictive_values import PredictiveValues
+from fourfold.evaluation.ranking import strata_of
 from fourfold.evaluation.splitting import Splitting
 from fourfold.evaluation.statistics import SHARED_TRAINING, Figure, Interval, nogueira, wilson
 from fourfold.evaluation.trial import Trial
@@ -50,6 +51,8 @@ class Result:
         permutations: The permutation test with its `p_value`, if it was asked for.
         sensors: The sensors that were declared, with their `columns`.
         learning_curve: The error with fewer training rows, if it was asked for. It has `points` and `still_falling`.
+        joined: If most splits held one class, as in leaving one out, the result on a few unions of them, for the AUC.
+        final_decided: If the rule may abstain, the share that its design on all the rows decides. See `decided`.
 
     Example:
         >>> import fourfold as ff
@@ -74,6 +77,8 @@ class Result:
     permutations: PermutationTest | None = None
     learning_curve: LearningCurve | None = None
     sensors: Sensors = attrs.field(factory=Sensors)
+    joined: "Result | None" = None
+    final_decided: Figure | None = None
 
     def __repr__(self) -> str:
         return fourfold.report.notebook.result_line(self)
@@ -170,6 +175,23 @@ class Result:
             return self.loss_interval[1] < self.baseline_loss
         return self.interval[1] < self.baseline
 
+    @cached_property
+    def worse_than_baseline(self) -> bool:
+        """Whether the interval, of the loss if one was given, lies wholly above the baseline, and a paired test agrees.
+
+        The baseline names the class that did best on these very cases, so it has luck of its own. The paired test asks
+        that, where the two differ in cost, clearly more than half of the difference is against the rule.
+        """
+        low = (self.loss_interval or self.interval)[0]
+        if low <= (self.baseline if self.baseline_loss is None else self.baseline_loss):
+            return False
+        excess = self._loss[self._truths, self._decisions] - self._loss[self._truths, self.best_guess]
+        if not excess.any():
+            return False
+        stakes = np.abs(excess) / np.abs(excess).max()
+        against = float(np.average(excess > 0, weights=stakes * self.case_weights))
+        return self._interval(against, stakes, excess > 0)[0] > 0.5
+
     # Each class
 
     @cached_property
@@ -246,15 +268,18 @@ class Result:
             decided=self._decisions,
             mass=self._mass[self._tested],
             units=self._tested if self.cases.groups is None else self.cases.groups[self._tested],
+            strata=strata_of(self._truths, self._splits, self.splitting),
             probabilities=np.concatenate(soft) if len(soft) == len(self.trials) else None,
             evidence=np.concatenate(evidence) if len(evidence) == len(self.trials) else None,
             worth=1.0 if self.kind == "test" else SHARED_TRAINING,
+            joined=None if self.joined is None else self.joined.held_out,
         )
 
     @property
     def auc(self) -> float | None:
-        """The area under the ROC curve of all the held-out decisions together, if the rule ranks the cases.
+        """The area under the ROC curve of the held-out decisions, if the rule ranks the cases.
 
+        Where the splits differ in their shares of the classes, cases are ranked only within their own split.
         With more than two classes, it is the mean over the classes, each against the rest.
         """
         return self.held_out.auc
@@ -279,13 +304,28 @@ class Result:
 
     @property
     def decided(self) -> float | None:
-        """The share of the cases on which it makes a call."""
+        """The share of new cases on which the final rule makes a call.
+
+        Each fold sets a threshold of its own, on fewer rows, so `held_out_decided` is often lower.
+        """
+        return None if self._decided is None else self._decided.value
+
+    @property
+    def decided_interval(self) -> Interval:
+        """Its interval."""
+        return (0.0, 1.0) if self._decided is None else self._decided.interval
+
+    @property
+    def held_out_decided(self) -> float | None:
+        """The share of the held-out cases on which the rule of their own split made a call."""
         return None if self._calls is None else float(np.average(self._calls, weights=self.case_weights))
 
     @property
     def error_when_decided(self) -> float | None:
         """The error among those."""
-        return None if self._calls is None or not self.decided else self._share(self._calls, self.held_out.wrong).value
+        if self._calls is None or not self._calls.any():
+            return None
+        return self._share(self._calls, self.held_out.wrong).value
 
     @property
     def error_when_decided_interval(self) -> Interval:
@@ -318,7 +358,7 @@ class Result:
     @property
     def folds(self) -> Indices:
         """The split that first held out each of `rows`."""
-        return np.repeat(np.arange(len(self.tests)), [len(test) for test in self.tests])[self._first]
+        return self._splits[self._first]
 
     @property
     def calls(self) -> Mask | None:
@@ -392,7 +432,9 @@ class Result:
         """For a system in stages, the result of measuring everything chosen, on the same splits."""
         if all(trial.unstaged is None for trial in self.trials):
             return None
-        return attrs.evolve(self, trials=tuple(trial.unstaged or trial for trial in self.trials))
+        trials = tuple(trial.unstaged or trial for trial in self.trials)
+        joined = self.joined and (self.joined.unstaged or self.joined)
+        return attrs.evolve(self, trials=trials, joined=joined, final_decided=None)
 
     @property
     def seconds(self) -> float:
@@ -427,6 +469,10 @@ class Result:
     @cached_property
     def _tested(self) -> Indices:
         return np.concatenate(self.tests)
+
+    @cached_property
+    def _splits(self) -> Indices:
+        return np.repeat(np.arange(len(self.tests)), [len(test) for test in self.tests])
 
     @cached_property
     def _truths(self) -> Indices:
@@ -471,6 +517,12 @@ class Result:
         return np.concatenate(
             [np.zeros(len(t.decisions), dtype=bool) if t.calls is None else t.calls for t in self.trials]
         )
+
+    @cached_property
+    def _decided(self) -> Figure | None:
+        if self.final_decided is not None or self._calls is None:
+            return self.final_decided
+        return self._share(np.ones(len(self._calls), dtype=bool), self._calls)
 
     @cached_property
     def _detection(self) -> tuple[Figure, Figure]:

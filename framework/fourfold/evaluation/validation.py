@@ -17,6 +17,7 @@ from fourfold.errors import FourfoldError, listing
 from fourfold.evaluation.cases import Cases, separate_cases, training_rows_among
 from fourfold.evaluation.caution import Caution
 from fourfold.evaluation.nesting import Nest
+from fourfold.evaluation.ranking import joined_splits
 from fourfold.evaluation.result import Result
 from fourfold.evaluation.splitting import Splitting
 from fourfold.evaluation.trial import Trial, Trials, trial_of
@@ -63,6 +64,10 @@ class Validation:
             found += [folds] * self.cv
         return found
 
+    def joined(self, data: Dataset, pairs: Sequence[Split]) -> list[Split]:
+        """The further splits that the AUC needs, if any. They are made from the first repeat."""
+        return joined_splits(data, pairs[: len(pairs) // self.repeats_on(data)]) if pairs else []
+
     def cases(self, data: Dataset) -> tuple[Any, Cases]:
         """The separate test table, and its cases."""
         X, cases = separate_cases(data, self.test)
@@ -94,10 +99,12 @@ class Validation:
 
         If the design on all the rows is under way, the folds judge its candidates too, where they can.
         """
-        folds = Nest(system, data, requests, whole, self.jobs).trials(pairs, self.folds_of(data, pairs))
-        result = self.result(data, pairs, [fold.picked for fold in folds])
+        joined = self.joined(data, pairs)
+        numbers = [*self.folds_of(data, pairs), *[None] * len(joined)]
+        folds = Nest(system, data, requests, whole, self.jobs).trials([*pairs, *joined], numbers)
+        result = self.result(data, pairs, [fold.picked for fold in folds], joined)
         return result, {
-            request: attrs.evolve(result, trials=tuple(fold.requested[request] for fold in folds))
+            request: _with_trials(result, [fold.requested[request] for fold in folds])
             for request in requests
             if all(request in fold.requested for fold in folds)
         }
@@ -117,9 +124,14 @@ class Validation:
 
         return Trials.of(found or system.design(TrainingSet(data), self.jobs), requests, tested)
 
-    def result(self, data: Dataset, pairs: Sequence[Split], trials: Sequence[Trial]) -> Result:
-        tests = tuple(test for _, test in pairs)
-        return _result(data, Cases.of(data), tests, tuple(trials), self._splitting(data, len(pairs)))
+    def result(
+        self, data: Dataset, pairs: Sequence[Split], trials: Sequence[Trial], joined: Sequence[Split] = ()
+    ) -> Result:
+        """`trials` has those of the `pairs`, and then those of the `joined` splits."""
+        result = _result(data, Cases.of(data), tuple(test for _, test in pairs), (), self._splitting(data, len(pairs)))
+        if joined:
+            result = attrs.evolve(result, joined=attrs.evolve(result, tests=tuple(test for _, test in joined)))
+        return _with_trials(result, trials)
 
     def test_result(self, data: Dataset, trial: Trial) -> Result:
         """If some test rows are training rows, the result is optimistic, and a caution gives that of the others."""
@@ -167,6 +179,12 @@ def _check_priors(data: Dataset, tested: Indices) -> None:
         raise FourfoldError(
             f"No test row is of class {listing(data.classes[untested])}, so the priors cannot be honoured."
         )
+
+
+def _with_trials(result: Result, trials: Sequence[Trial]) -> Result:
+    own = len(result.tests)
+    joined = result.joined and _with_trials(result.joined, trials[own:])
+    return attrs.evolve(result, trials=tuple(trials[:own]), joined=joined)
 
 
 def _result(

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 
+from fourfold.errors import counted
 from fourfold.evaluation.result import Result
 from fourfold.evaluation.statistics import Figure
 from fourfold.report.document import Block, Grid, Heading
@@ -24,11 +25,21 @@ def ranking(result: Result) -> list[str]:
         sentences.append(
             f"The area under the ROC curve (AUC){mean} is {result.auc:.3f} (95% interval {low:.3f} to {high:.3f})."
         )
+        sentences += _what_was_ranked(result)
     if result.log_loss is not None:
         sentences.append(
             f"The log loss is {result.log_loss:.3f}, against {result.baseline_log_loss:.3f} for measuring nothing."
         )
     return [" ".join(sentences)] if sentences else []
+
+
+def _what_was_ranked(result: Result) -> list[str]:
+    if result.joined is not None:
+        folds = counted(len(result.joined.tests), "larger split")
+        return [f"A split of one class ranks nothing, so the splits were joined into {folds} to measure it."]
+    if result.held_out.ranked_by_split:
+        return ["Each case was ranked only against those that were held out with it."]
+    return []
 
 
 def detection(result: Result) -> list[Block]:
@@ -64,11 +75,21 @@ def abstention(result: Result) -> list[Block]:
         return [Heading("No case is decided"), "The rule is never sure enough. Allow a higher error, or measure more."]
     if result.decided == 1:
         return [Heading("The rule decides every case")]
-    return [
-        Heading(f"The rule decides {percent(result.decided)} of the cases, and makes no call on the rest"),
-        f"Of those that it decides, {percent(result.error_when_decided)} are wrong "
-        f"(95% interval {span(result.error_when_decided_interval)}). Other figures count its best guess on all.",
-    ]
+    heading = Heading(
+        f"The rule decides {percent(result.decided)} of the cases (95% interval {span(result.decided_interval)}), "
+        "and makes no call on the rest"
+    )
+    wrong = f"{percent(result.error_when_decided)} are wrong (95% interval {span(result.error_when_decided_interval)})"
+    if result.final_decided is None:
+        sentence = f"Of those that it decides, {wrong}."
+    elif result.error_when_decided is None:
+        sentence = "The error of its calls could not be measured: with fewer rows to learn from, no fold made a call."
+    else:
+        sentence = (
+            f"Each fold set a threshold of its own, on fewer rows. They decided {percent(result.held_out_decided)} of "
+            f"the held-out cases, and of those {wrong}."
+        )
+    return [heading, f"{sentence} Other figures count its best guess on all."]
 
 
 def permutations(result: Result) -> list[Block]:

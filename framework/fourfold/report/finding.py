@@ -81,6 +81,8 @@ def conclusion(result: Result, unselected: Result | None = None) -> str:
     if result.aimed_at is not None and result.positive is not None:
         blind = result.sensitivity_interval[0] + result.specificity_interval[0] <= 1
         doubt = " That is not clearly better than chance." if blind else ""
+        if result.sensitivity_interval[1] + result.specificity_interval[1] < 1:
+            doubt = " That is clearly worse than chance."
         return (
             f'Expect to find about {percent(result.sensitivity)} of "{result.classes[result.positive]}" '
             f"(95% interval {span(result.sensitivity_interval)}), at a specificity of {percent(result.specificity)} "
@@ -88,6 +90,8 @@ def conclusion(result: Result, unselected: Result | None = None) -> str:
         )
     if result.beats_baseline:
         return expected
+    if result.worse_than_baseline:
+        return f"{_worse_than_baseline(result)} {expected}"
     if result.auc_interval is not None and result.auc_interval[0] > 0.5:
         return (
             f"The features do tell something: they rank the cases with an AUC of {result.auc:.2f}, where chance gives "
@@ -97,6 +101,16 @@ def conclusion(result: Result, unselected: Result | None = None) -> str:
         return f"{expected} That is not clearly better than the baseline, though keeping all the features is."
     measure = "error" if result.loss is None else "loss"
     return f"Nothing beats the baseline: the {measure} is not clearly lower than by measuring nothing. {expected}"
+
+
+def _worse_than_baseline(result: Result) -> str:
+    cost = f"is wrong on {percent(result.baseline)}"
+    if result.loss is not None:
+        cost = f"has a mean loss of {figure(result.baseline_loss)}, against {figure(result.loss)}"
+    sentence = f"The rule is clearly worse than the baseline, which measures nothing and {cost}."
+    if result.auc_interval is not None and result.auc_interval[0] > 0.5:
+        return f"{sentence} It does rank the cases, with an AUC of {result.auc:.2f}, where chance gives 0.5."
+    return sentence
 
 
 def errors(result: Result, finding: Finding | None = None) -> list[Block]:

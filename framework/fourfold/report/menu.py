@@ -41,12 +41,22 @@ def the_menu(finding: Finding) -> list[Block]:
     labels = len(columns)
     if finding.data.has("costs"):
         columns["price"] = [figure(row.price) for row in rows]
-    columns["optimistic error" if finding.result.optimistic else "error"] = [percent(row.error) for row in rows]
+    columns["optimistic error" if finding.menu_result.optimistic else "error"] = [percent(row.error) for row in rows]
     columns["95% interval"] = [span(row.interval) for row in rows]
     if finding.result.loss is not None:
         columns["mean loss"] = [figure(row.result.loss) for row in rows]
     grid = Grid(list(columns), list(zip(*columns.values(), strict=True)), labels)
-    return [Heading(heading), grid, f"Every row was tested in the same way as the system. {advice}"]
+    return [Heading(heading), grid, f"{_how_tested(finding)} {advice}"]
+
+
+def _how_tested(finding: Finding) -> str:
+    if finding.result.kind != "test":
+        return "Every row was tested in the same way as the system."
+    own = finding.menu_result
+    return (
+        f"These figures come from the training table alone ({own.method}), where the system's error is "
+        f"{percent(own.error)}. So choosing a row by them does not use up the test rows."
+    )
 
 
 def _what_was_bought(finding: Finding) -> str:

@@ -36,7 +36,7 @@ def _beside_saved(scored: Score) -> str:
     doubt = math.hypot(scored.error - scored.interval[0], saved.interval[1] - saved.error)
     if scored.error - saved.error > doubt:
         return f"{sentence} It does clearly worse on these cases."
-    return sentence if scored.optimistic else f"{sentence} It does not do clearly worse on these cases."
+    return sentence if scored.optimistic else f"{sentence} It does not do clearly worse than that on these cases."
 
 
 def _statuses(scored: Score) -> list[str]:

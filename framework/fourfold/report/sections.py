@@ -142,7 +142,8 @@ def _system(system: System) -> list[Block]:
 def _menu(finding: Finding) -> list[Block | Picture]:
     if not (blocks := the_menu(finding)):
         return []
-    caption = "Each point was measured on held-out rows, with its features chosen anew in every fold."
+    rows = "held-out rows of the training table" if finding.result.kind == "test" else "held-out rows"
+    caption = f"Each point was measured on {rows}, with its features chosen anew in every fold."
     return [_picture(caption, (7.5, 3.6), lambda figure: plots.menu(finding, figure.subplots())), *blocks[1:]]
 
 
@@ -161,10 +162,12 @@ def _choices(finding: Finding) -> list[Block | Picture]:
 def _probabilities(result: Result) -> list[Block | Picture]:
     if result.auc is None:
         return []
-    caption = "The ROC curve of all the held-out decisions together."
+    curve = "ROC curve of all the held-out decisions together."
+    if result.held_out.ranked_by_split:
+        curve = "mean of the splits' own ROC curves. The dot is for all the cases together, so it need not lie on it."
     if result.log_loss is None:
         return [
-            _picture(caption, (4.6, 4), lambda figure: plots.roc(result, figure.subplots())),
+            _picture(f"The {curve}", (4.6, 4), lambda figure: plots.roc(result, figure.subplots())),
             *diagnostics.ranking(result),
         ]
 
@@ -174,8 +177,8 @@ def _probabilities(result: Result) -> list[Block | Picture]:
         plots.calibration(result, right)
 
     caption = (
-        "Left: the ROC curve of all the held-out decisions together. Right: the same cases, grouped by the probability "
-        "that they were given. If the probabilities mean what they say, the 95% intervals cross the diagonal."
+        f"Left: the {curve} Right: the same cases, grouped by the probability that they were given. "
+        "If the probabilities mean what they say, the 95% intervals cross the diagonal."
     )
     return [_picture(caption, (9, 3.9), draw), *diagnostics.ranking(result)]
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import attrs
 import numpy as np
 
-from fourfold.arrays import Array, Indices
+from fourfold.arrays import Array, Indices, Mask
 from fourfold.data.training import TrainingSet
 from fourfold.data.view import DataView
 from fourfold.model.decision import Decision
@@ -23,13 +23,17 @@ from fourfold.workers import one_thread, run_all
 
 @attrs.frozen(eq=False)
 class Rung:
-    """A stage before the last. It decides the cases whose margin reaches its `threshold`, which are this `share`."""
+    """A stage before the last. It decides the cases whose margin reaches its `threshold`, which are this `share`.
+
+    `stopped` marks them among the held-out rows.
+    """
 
     subset: Subset
     rule: DecisionRule
     decision: Decision
     threshold: float
     share: float
+    stopped: Mask
 
 
 @attrs.frozen(eq=False)
@@ -64,13 +68,16 @@ class Staging:
             mass = data.mass[held_out.rows]
             stopping = Stopping([*decisions, last], outcomes, data.y[held_out.rows], mass, data.loss, target)
             thresholds = stopping.thresholds()
-            shares = np.bincount(stopping.stops(thresholds), mass, len(sizes)) / mass.sum()
+            stops = stopping.stops(thresholds)
+            shares = np.bincount(stops, mass, len(sizes)) / mass.sum()
             subsets = rungs(self.searched, extractor.columns, self.feature_criterion, sizes)
             # A stage at which no case stopped is not worth a rule, so its measurements join the next.
             return tuple(
-                Rung(subset, fitted(self.discriminant, extracted(data, subset)), decision, threshold, share)
-                for subset, decision, threshold, share in zip(
-                    subsets, decisions, thresholds.tolist(), shares.tolist(), strict=False
+                Rung(
+                    subset, fitted(self.discriminant, extracted(data, subset)), decision, threshold, share, stops == at
+                )
+                for at, (subset, decision, threshold, share) in enumerate(
+                    zip(subsets, decisions, thresholds.tolist(), shares.tolist(), strict=False)
                 )
                 if share > 0
             )

@@ -29,7 +29,8 @@ class Benchmark:
     """`outcomes` has, for each entrant and split, a Trial, the reason for a failure, or None until it is run.
 
     A separate test table is the one split None. `keys` has the cache keys of the entrants that can be cached.
-    `folds` has, for each split, every row's fold in its repeat, if there are such folds.
+    `folds` has, for each split, every row's fold in its repeat, if there are such folds. The last `joined` splits
+    are only for the AUC.
     """
 
     data: Dataset
@@ -39,16 +40,18 @@ class Benchmark:
     outcomes: dict[str, list[Trial | str | None]]
     keys: dict[str, list[str]]
     folds: Sequence[Indices | None]
+    joined: int
 
     @classmethod
     def of(cls, data: Dataset, validation: Validation, entrants: Entrants, store: Cache | None) -> "Benchmark":
         """With the refusals, and the trials that the cache holds, filled in."""
         pairs = validation.splits(data) if validation.test is None else []
-        splits: Sequence[Split | None] = pairs or [None]
-        folds = validation.folds_of(data, pairs) or [None]
+        joined = validation.joined(data, pairs)
+        splits: Sequence[Split | None] = [*pairs, *joined] if pairs else [None]
+        folds = [*validation.folds_of(data, pairs), *[None] * len(joined)] or [None]
         tested = None if validation.test is None else _test_of(data, validation)
         outcomes: dict[str, list[Trial | str | None]] = {name: [None] * len(splits) for name in entrants.named}
-        made = cls(data, validation, entrants.named, splits, outcomes, {}, folds)
+        made = cls(data, validation, entrants.named, splits, outcomes, {}, folds, len(joined))
         too_slow = entrants.too_slow_for(data)
         split_keys = []
         if store:
@@ -85,10 +88,13 @@ class Benchmark:
     def leaderboard(self, metric: Metric) -> Leaderboard:
         finished = {name: [each for each in found if isinstance(each, Trial)] for name, found in self.outcomes.items()}
         results = {name: self._result(trials) for name, trials in finished.items() if len(trials) == len(self.splits)}
-        trained = np.mean([len(self.data) if split is None else len(split[0]) for split in self.splits])
+        own = self.splits[: len(self.splits) - self.joined]
+        trained = np.mean([len(self.data) if split is None else len(split[0]) for split in own])
         board = Leaderboard(results | {BASELINE: self._baseline(metric)}, float(trained), metric)
         if BASELINE in board.unrated:
-            raise FourfoldError(f"The test rows are all of one class, so there is no {metric.title} to order by.")
+            raise FourfoldError(
+                f"The test rows of each split are all of one class, so there is no {metric.title} to order by."
+            )
         return board
 
     def cautions(self, leaderboard: Leaderboard) -> tuple[Caution, ...]:
@@ -102,7 +108,9 @@ class Benchmark:
     def _result(self, trials: Sequence[Trial]) -> Result:
         if self.validation.test is not None:
             return self.validation.test_result(self.data, trials[0])
-        return self.validation.result(self.data, [split for split in self.splits if split], trials)
+        pairs = [split for split in self.splits if split]
+        own = len(pairs) - self.joined
+        return self.validation.result(self.data, pairs[:own], trials, pairs[own:])
 
     def _baseline(self, metric: Metric) -> Result:
         """The rule that measures nothing and does best by the metric. Its probabilities are the classes' shares."""

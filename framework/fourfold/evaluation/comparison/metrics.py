@@ -1,4 +1,4 @@
-"""What systems can be rated by. Each metric is of all the held-out decisions together, with their weights."""
+"""What systems can be rated by. Each metric is of all the held-out decisions, with their weights."""
 
 import math
 from collections.abc import Callable, Iterable

@@ -29,12 +29,14 @@ class Rating:
 
     F1 and the like are no mean over the cases, and a small fold may not define them. So they are tested by the
     jackknife: each fold's pseudo-value stands in for its loss. On one test table, blocks of cases act as folds.
+    If it is `joined`, the result is on unions of the splits that were asked for.
     """
 
     result: Result
     metric: Metric
     value: float
     trained: float
+    joined: bool = False
 
     @property
     def risk(self) -> float:
@@ -46,7 +48,7 @@ class Rating:
         """The standard deviation between the splits, if there are several and each of them defines the metric."""
         truths = self.result.held_out.truths
         folds = range(len(self.result.tests))
-        if len(folds) < 2:
+        if len(folds) < 2 or self.joined:
             return None
         classes = len(np.unique(truths))
         if self.metric.by_class and any(len(np.unique(truths[self._blocks == fold])) < classes for fold in folds):
@@ -147,6 +149,7 @@ class Rating:
             decided=whole.decided[kept],
             mass=whole.mass[kept],
             units=whole.units[kept],
+            strata=whole.strata[kept],
             probabilities=None if whole.probabilities is None else whole.probabilities[kept],
             evidence=None if whole.evidence is None else whole.evidence[kept],
         )
@@ -186,6 +189,9 @@ class MistakeRating(Rating):
 
 def rating_of(result: Result, metric: Metric, trained: float) -> Rating | None:
     """None if the result cannot give the metric."""
+    if metric.name == "auc" and result.joined is not None:
+        fewer = trained * (1 - 1 / max(len(result.joined.tests), 2))
+        return None if result.auc is None else Rating(result.joined, metric, result.auc, fewer, joined=True)
     if not metric.counts_mistakes:
         value = metric.of(result)
         return None if value is None else Rating(result, metric, value, trained)

@@ -21,6 +21,8 @@ from fourfold.report.plots.style import FAINT, MARK, STRONG, as_percent, literal
 def menu(finding: Finding, ax: Axes | None = None) -> Axes:
     """The held-out error, or the loss if one was given, of each size or price in the menu.
 
+    With a test table, every point still comes from folds of the training table.
+
     Args:
         finding: What `study` returned.
         ax: The axes to draw on. By default, new ones.
@@ -34,7 +36,7 @@ def menu(finding: Finding, ax: Axes | None = None) -> Axes:
     if len(finding.sizes) < 2:
         raise FourfoldError("The system tried only one size, so there is no menu to plot.")
     ax = prepared(ax)
-    result = finding.result
+    result = finding.menu_result
     if by_price(finding):
         unit = "mean price"
         x = [row.result.price for row in finding.sizes]
