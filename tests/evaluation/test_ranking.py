@@ -53,6 +53,14 @@ def test_the_curve_the_permutations_and_compare_give_the_mean_of_the_sites_own_a
     assert comparison.standings["t"].ratings["lda"].value == expected
 
 
+def test_sites_that_agree_show_a_signal_and_sites_that_differ_widen_the_interval():
+    X, y, site = sites([0.1, 0.85, 0.5, 0.3])
+    assert ff.evaluate(LDA, X, y, groups=site, checks=False).auc_interval[0] > 0.5
+    apart = np.array([0, 0, 2, 2])
+    low, high = ff.evaluate(LDA, X + ((apart[site] - APART) * y)[:, None], y, groups=site, checks=False).auc_interval
+    assert low < 0.5 < 0.9 < high
+
+
 def test_a_site_of_one_class_takes_no_part_in_the_auc():
     X, y, site = sites([0.3, 0.7, 0])
     areas = [metrics.roc_auc_score(y[site == each], X[site == each]) for each in (0, 1)]

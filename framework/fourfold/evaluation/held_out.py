@@ -16,7 +16,7 @@ _LEAST_PROBABILITY = 1e-15
 
 @attrs.frozen(eq=False, slots=False)
 class Decisions:
-    """Each array has an entry for each decision, so a case appears once for each repeat.
+    """Each array has an entry for each decision, so a case appears in `rows` once for each repeat.
 
     Decisions of one of the `units`, a subject or a case with its copies, are not independent. `evidence`, for two
     classes, rises with the second. A case is worth `worth` independent ones, for sharing training rows with others.
@@ -27,6 +27,7 @@ class Decisions:
     truths: Indices
     decided: Indices
     mass: Array
+    rows: Indices
     units: Indices
     strata: Indices
     probabilities: Array | None
@@ -60,7 +61,8 @@ class Decisions:
         """Wilson's, on the number of cases at which a share would have DeLong's variance between the units.
 
         That variance vanishes when almost no pair is misranked. So the number is at most what Newcombe (2006) gives
-        there: 4mn/(m + n), for m and n units on the two sides.
+        there: 4mn/(m + n), for m and n units on the two sides. But where most units have misranked pairs of their own,
+        as sites do, their spread can be trusted, and m and n count the rows.
         """
         if (area := self.auc) is None:
             return None
@@ -71,9 +73,11 @@ class Decisions:
         count = len(np.unique(units[np.any([ranking.shares for ranking in rankings], axis=0)]))
         if count < 2:
             return 0.0, 1.0
-        residuals = np.bincount(units, np.mean([ranking.residuals for ranking in rankings], axis=0))
-        variance = count / (count - 1) * float(residuals @ residuals)
-        cases = float(np.mean([_most_cases(ranking, units) for ranking in rankings]))
+        residuals = np.mean([ranking.residuals for ranking in rankings], axis=0)
+        smallest = self._ranked.rows if all(ranking.errs_within(units) for ranking in rankings) else units
+        squares = max(float(np.square(np.bincount(each, residuals)).sum()) for each in (units, smallest))
+        variance = count / (count - 1) * squares
+        cases = float(np.mean([_most_cases(ranking, smallest) for ranking in rankings]))
         if variance > 0 and 0 < area < 1:
             cases = min(cases, area * (1 - area) / variance)
         return wilson(area, self.worth * cases * (Z / float(stdtrit(count - 1, 0.975))) ** 2)

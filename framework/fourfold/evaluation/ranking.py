@@ -95,6 +95,13 @@ class Ranking:
         """How far each decision moves the area. Summed within independent units, they give its variance."""
         return self.shares * (self._terms - self.area)
 
+    def errs_within(self, units: Indices) -> bool:
+        """Whether most of the area comes from units that hold a tied or misranked pair of their own."""
+        lowest, highest = np.full(units.max() + 1, np.inf), np.full(units.max() + 1, -np.inf)
+        np.minimum.at(lowest, units[self.positive], self.evidence[self.positive])
+        np.maximum.at(highest, units[~self.positive], self.evidence[~self.positive])
+        return bool(self.shares @ (lowest <= highest)[units] > 0.5)
+
     def curve(self) -> tuple[Array, Array]:
         """The ROC curve with that area: at each share of false alarms, the mean over the strata of the share found."""
         curves = [(*self._curve_of(rows), self.shares[rows].sum()) for rows in self._each_stratum()]

@@ -267,6 +267,7 @@ class Result:
             truths=self._truths,
             decided=self._decisions,
             mass=self._mass[self._tested],
+            rows=self._tested,
             units=self._tested if self.cases.groups is None else self.cases.groups[self._tested],
             strata=strata_of(self._truths, self._splits, self.splitting),
             probabilities=np.concatenate(soft) if len(soft) == len(self.trials) else None,

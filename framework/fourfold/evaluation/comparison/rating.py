@@ -148,6 +148,7 @@ class Rating:
             truths=whole.truths[kept],
             decided=whole.decided[kept],
             mass=whole.mass[kept],
+            rows=whole.rows[kept],
             units=whole.units[kept],
             strata=whole.strata[kept],
             probabilities=None if whole.probabilities is None else whole.probabilities[kept],
