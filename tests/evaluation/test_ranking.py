@@ -120,3 +120,10 @@ def test_joined_splits_keep_apart_what_the_given_ones_do():
 def test_stretches_of_time_that_each_hold_one_class_have_no_auc():
     X, y, stretch = sites([0, 1] * 3, 20)
     assert ff.evaluate(LDA, X, y, time=stretch, checks=False).auc is None
+
+
+def test_the_criterion_auc_agrees_with_the_result_although_a_site_has_one_class():
+    X, y, site = sites([0.1, 0.5, 0])
+    areas = [metrics.roc_auc_score(y[site == each], X[site == each]) for each in (0, 1)]
+    recognizer = ff.System("all", None, "lda", "auc(calibrate=True)").fit(X, y, groups=site)
+    assert 1 - recognizer.picked.estimate == pytest.approx(mean_within(areas, y[site < 2], site[site < 2]))

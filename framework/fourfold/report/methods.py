@@ -95,8 +95,11 @@ def _test(finding: Finding) -> list[str]:
         figures.append(f"the specificity {percent(result.specificity)} ({span(result.specificity_interval)})")
     if result.auc_interval is not None:
         low, high = result.auc_interval
-        figures.append(f"the AUC of the pooled held-out predictions {result.auc:.3f} ({low:.3f} to {high:.3f})")
+        ranked = "within the splits" if result.held_out.ranked_by_split else "of the pooled held-out predictions"
+        figures.append(f"the AUC {ranked} {result.auc:.3f} ({low:.3f} to {high:.3f})")
     sentences.append(f"{', '.join(figures[:-1])}{' and ' if len(figures) > 1 else ''}{figures[-1]}.")
+    if result.joined is not None:
+        sentences.append(f"For the AUC, splits of one class were joined into {len(result.joined.tests)} larger ones.")
     shared = ", reduced by a third for the overlap of the training sets" if result.kind == "folds" else ""
     sentences.append(f"Intervals are Wilson's, on the effective number of independent cases{shared}.")
     if result.permutations is not None:

@@ -12,6 +12,9 @@ from fourfold.plugin.outcome import Outcome
 from fourfold.plugin.rules import fitted
 from fourfold.plugin.tags import Tags
 
+_LEAST_SHARE = 1e-9
+"""If every fold has one class, they still have a mean."""
+
 
 class Fold:
     """`train` lacks the classes that have no row in it, and has those at `known`. Outcomes are in terms of them all.
@@ -29,6 +32,10 @@ class Fold:
         self.criterion = criterion
         self.decision = Decision.for_problem(train)
         self.judged_whole = Tags.of(criterion).ranks_rows
+        if self.judged_whole:
+            # A fold ranks only pairs of different classes, so it counts by their share, as in the AUC of a result.
+            shares = np.bincount(test.y, mass) / mass.sum()
+            self.mass = mass * max(1 - float(shares @ shares), _LEAST_SHARE)
 
     @classmethod
     def of(cls, data: DataView, train: Indices, test: Indices, criterion: DiscriminantCriterion) -> "Fold":

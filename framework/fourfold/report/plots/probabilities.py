@@ -12,7 +12,7 @@ _BINS = np.array([0.02, 0.1, 0.25, 0.4, 0.6, 0.75, 0.9, 0.98])
 
 
 def roc(result: Result, ax: Axes | None = None) -> Axes:
-    """The ROC curve of the pooled held-out decisions, whose area is `result.auc`. With many classes, one for each.
+    """The ROC curve of the held-out decisions, whose area is `result.auc`. With many classes, one for each.
 
     Args:
         result: What `evaluate` returned.
@@ -102,9 +102,9 @@ def error_against_decided(result: Result, ax: Axes | None = None) -> Axes:
     errors = np.cumsum((decisions.mass * decisions.wrong)[order]) / totals
     shown = np.unique(np.linspace(len(order) // 20, len(order) - 1, 300).astype(np.intp))
     handles = ax.plot(totals[shown] / totals[-1], errors[shown], color=STRONG, clip_on=False)
-    if result.decided:
+    if result.held_out_decided:
         handles += ax.plot(
-            result.decided, result.error_when_decided or 0.0, "o", color=MARK, markersize=8, clip_on=False
+            result.held_out_decided, result.error_when_decided or 0.0, "o", color=MARK, markersize=8, clip_on=False
         )
         ax.legend(handles, ["at any threshold", "at the rule's own"], frameon=False, loc="upper left")
     ax.set(xlabel="share of the cases that are decided", ylabel="error among them", xlim=(0, 1))
