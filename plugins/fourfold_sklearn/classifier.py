@@ -52,7 +52,7 @@ class Sklearn:
 
     def fit(self, data: DataView) -> "SklearnRule":
         centre, spread = (data.centre, data.spread) if self.scale else (np.zeros(1), np.ones(1))
-        weighing = {"sample_weight": data.mass} if data.has("weights", "priors") else {}
+        weighing = {"sample_weight": data.sample_weight} if data.has("weights", "priors") else {}
         # Some classifiers take only 0, 1, 2..., so the labels themselves are given only to those that name a class.
         params = self.estimator.get_params().items()
         naming = any(name.rpartition("__")[2] in _NAMING and value not in (None, "balanced") for name, value in params)

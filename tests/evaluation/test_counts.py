@@ -170,3 +170,30 @@ def test_a_plain_command_reads_sixteen_counts_as_ten_thousand_cases(command, tmp
     assert found["error"] == pytest.approx(0.2, abs=0.01)
     assert tuple(found["interval"]) == wilson(found["error"], 10_000 * 2 / 3)
     assert not found["cautions"]
+
+
+@pytest.mark.parametrize("times", [1, 1000])
+def test_held_out_predictions_have_a_line_for_each_row_and_the_confusion_counts_the_cases(times, tmp_path):
+    table = counted(cases(2000, 0))
+    table["n"] *= times
+    result = ff.evaluate(LDA, dataset(table), predictions=tmp_path / "held_out.csv", checks=False)
+    saved = pd.read_csv(tmp_path / "held_out.csv")
+    assert saved.row.tolist() == list(range(1, 17))
+    assert saved.actual.tolist() == table.label.tolist()
+    assert saved.predicted.tolist() == (table.m1 >= 2).tolist()
+    assert result.confusion.sum(axis=1) == pytest.approx(table.groupby("label").n.sum().to_numpy())
+
+
+def test_a_wrapped_classifier_gets_the_weights_of_repeated_rows():
+    table = cases(60, 0, (100, 100, 100)).assign(n=np.random.default_rng(0).integers(2, 9, 60))
+    system = ff.System("all", None, "sklearn(LogisticRegression(C=0.01, tol=1e-10))")
+    weighted, twin = (system.fit(dataset(each, groups=False)).predict_proba(table) for each in (table, unrolled(table)))
+    assert weighted == pytest.approx(twin, abs=1e-5)
+
+
+def test_the_command_score_sees_counts_in_columns_that_the_model_does_not_use(command, tmp_path):
+    cases(300, 0, (3, 3, 3, 4)).to_csv(tmp_path / "training.csv", index=False)
+    counted(cases(400, 1, (3, 3, 3, 4))).to_csv(tmp_path / "new.csv", index=False)
+    command("fit", "training.csv", "--class", "label", "--system", "quick", "--size", 1, "--out", "model")
+    found = json.loads(command("score", "model", "new.csv", "--weights", "n", "--json").out)
+    assert tuple(found["interval"]) == wilson(found["error"], 400)

@@ -111,17 +111,19 @@ def read_for_model(
     label: str,
     group: str | None = None,
     weights: str | None = None,
+    others: Sequence[str] = (),
 ) -> tuple[Table, Labels | None, dict[str, list[str]]]:
-    """Labelled cases with the types that a model learned, their labels, and their ids."""
+    """Labelled cases with the types that a model learned, their labels, and their ids. `others` are read as text."""
     schema = recognizer.schema
     facts = [name for name in (group, weights) if name is not None and name not in recognizer.features]
     needed = recognizer.features
     text = [*(name for name in schema.text if name in needed), *(name for name in facts if name == group)]
+    others = [name for name in others if name not in (*needed, *facts)]
     return read_cases(
         source,
         layout_for_model(recognizer, layout),
-        needed=[*needed, *facts],
-        text=text,
+        needed=[*needed, *facts, *others],
+        text=[*text, *others],
         all_names=schema.names,
         named=schema.named,
         label=label,

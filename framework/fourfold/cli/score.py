@@ -49,11 +49,13 @@ def score(
         raise FourfoldError("The model does not know the name of the class column. Give it with --class.")
     trained_with = {} if recognizer.provenance is None else recognizer.provenance.fact_columns
     with plain_bar("Scoring"):
-        present = column_names(table, recognizer, layout) if trained_with else ()
+        present = column_names(table, recognizer, layout) if trained_with or weights else ()
         usual = {fact: name for fact, name in trained_with.items() if name in present}
         group = group or usual.get("groups")
         weights = weights or usual.get("weights")
-        cases, labels, _ = read_for_model(table, recognizer, layout, label, group, weights)
+        # Whether the weights count cases shows in all the columns, and not only in those that were chosen.
+        others = [name for name in recognizer.schema.names if weights and name in present]
+        cases, labels, _ = read_for_model(table, recognizer, layout, label, group, weights, others)
         scored = scoring.score(
             recognizer, cases, labels, groups=group, weights=weights, positive=positive, prevalence=prevalence
         )

@@ -197,7 +197,8 @@ class Result:
     @cached_property
     def confusion(self) -> Array:
         """Rows of each true class (down) by decision (across). A row tested several times is shared out."""
-        return self._table(1 / self._times_tested[self._tested])
+        counts = 1 if self.cases.counts is None else self.cases.counts[self._tested]
+        return self._table(counts / self._times_tested[self._tested])
 
     @property
     def recall(self) -> dict[Any, float]:
@@ -338,7 +339,7 @@ class Result:
     @property
     def rows(self) -> Indices:
         """The rows of the table that were tested, ascending: all with a label, unless time or a splitter skips some."""
-        return self.cases.rows[self._times_tested > 0]
+        return self.cases.rows[self._tested[self._first]]
 
     @property
     def predictions(self) -> Labels:
@@ -493,7 +494,7 @@ class Result:
 
     @cached_property
     def _first(self) -> Indices:
-        return np.unique(self._tested, return_index=True)[1]
+        return np.unique(self.cases.rows[self._tested], return_index=True)[1]
 
     @cached_property
     def _mass(self) -> Array:

@@ -73,7 +73,8 @@ def written(value: float | None, metric: Metric) -> str:
 def title(comparison: Comparison, table: str) -> str:
     data = comparison.tables[table]
     board = comparison.standings[table]
-    sizes = f"{counted(len(data), 'row')}, {counted(len(data.features), noun_for(data))}, {len(data.classes)} classes"
+    rows = counted(len(data.problem.rows), "row")
+    sizes = f"{rows}, {counted(len(data.features), noun_for(data))}, {len(data.classes)} classes"
     return f"{table}: {sizes}; tested by {board.results[board.best].method}"
 
 

@@ -32,11 +32,14 @@ def whole_finding(finding: Finding) -> list[Block]:
 
 
 def what_was_read(data: Dataset) -> list[str]:
-    counts = (f"{label} ({rows:,})" for label, rows in zip(data.classes, np.bincount(data.y).tolist(), strict=True))
+    sizes = np.bincount(data.y, data.row_facts.sizes)
+    counts = (f"{label} ({size:,.0f})" for label, size in zip(data.classes, sizes.tolist(), strict=True))
+    rows = counted(len(data.problem.rows), "row")
+    if data.row_facts.case_counts is not None:
+        rows += f", which count {sizes.sum():,.0f} independent cases,"
     usable = counted(len(data.variables), "usable column" if data.sensors else "usable feature")
     sentences = [
-        f"Read {counted(len(data), 'row')} with {usable} and "
-        f"{len(data.classes)} classes: {', '.join(some(counts, MOST_CLASSES_SHOWN))}."
+        f"Read {rows} with {usable} and {len(data.classes)} classes: {', '.join(some(counts, MOST_CLASSES_SHOWN))}."
     ]
     sentences += _sensors(data)
     if ignored := data.ignored:
@@ -170,7 +173,7 @@ def tested_by(result: Result) -> str:
         case "train":
             return "the training rows themselves"
         case "test":
-            return f"a separate test table of {counted(len(result.cases.y), 'row')}"
+            return f"a separate test table of {counted(len(np.unique(result.cases.rows)), 'row')}"
         case "time":
             stretches = counted(splitting.count, "stretch", "stretches")
             return f"{stretches} of time, each tested after training on earlier rows"

@@ -14,7 +14,7 @@ def methods_paragraph(finding: Finding) -> str:
 def _data(finding: Finding) -> list[str]:
     data = finding.data
     sentences = [
-        f"We analysed {counted(len(data), 'case')} of {len(data.classes)} classes, with "
+        f"We analysed {counted(int(data.row_facts.sizes.sum()), 'case')} of {len(data.classes)} classes, with "
         f"{counted(len(data.features), f'candidate {noun_for(data)}')}, "
         f"using Fourfold {installed_version()} (seed {data.seed})."
     ]

@@ -29,7 +29,7 @@ def finding_summary(finding: Finding) -> dict[str, Any]:
     if recognizer.picked.proven is not None and not recognizer.picked.proven:
         notes.append(UNPROVEN)
     return {
-        "rows": len(data),
+        "rows": len(data.problem.rows),
         "features": len(data.features),
         "classes": data.classes,
         "class_column": data.label,
