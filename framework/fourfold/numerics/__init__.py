@@ -13,6 +13,7 @@ from fourfold.numerics.neighbours import DistanceScorer, distance_scale, nearest
 from fourfold.numerics.pairs import Pairs, contrasts
 from fourfold.numerics.probabilities import chi_square_limit, highest, log_odds, softmax
 from fourfold.numerics.ranks import auc_terms
+from fourfold.numerics.sampling import stratified_sample
 from fourfold.numerics.taming import Taming
 from fourfold.numerics.variables import Variables
 
@@ -48,4 +49,5 @@ __all__ = [
     "row_blocks",
     "softmax",
     "squared_distances",
+    "stratified_sample",
 ]
