@@ -4,19 +4,16 @@ import atexit
 import errno
 import gc
 import io
-import signal
 import sys
 import warnings
+
+from fourfold.cli.interrupts import run_until_interrupted
 
 
 def main() -> None:
     """Bad input exits 2 with one plain message, and an interruption leaves no traceback."""
-    try:
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
-        atexit.register(gc.freeze)  # Python would search every module for garbage as it exits.
-        _run()
-    except KeyboardInterrupt:
-        sys.exit(130)
+    atexit.register(gc.freeze)  # Python would search every module for garbage as it exits.
+    run_until_interrupted(_run)
 
 
 def _run() -> None:

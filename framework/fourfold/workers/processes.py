@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sys
 import threading
 import warnings
 from collections.abc import Callable, Generator, Iterator, Sequence
@@ -25,19 +26,20 @@ def in_processes(function: Callable[..., T], tasks: Sequence[Task], jobs: int) -
     warnings.filterwarnings("ignore", "A worker stopped while some jobs were given", UserWarning)
     workers_end, _ = _lifeline()
     errand = Errand.of(function)
-    with (
-        parallel_config("loky", inner_max_num_threads=1, initializer=_end_with_parent, initargs=(workers_end,)),
-        _children_ignoring_interrupts(),
-        _reporting_deaths(),
-    ):
-        receipts = Parallel(jobs, return_as="generator")(delayed(errand.run)(*task) for task in tasks)
+    receipts = None
     try:
         with _reporting_deaths():
+            with (
+                parallel_config("loky", inner_max_num_threads=1, initializer=_end_with_parent, initargs=(workers_end,)),
+                _children_deaf_to_interrupts(),
+            ):
+                receipts = Parallel(jobs, return_as="generator")(delayed(errand.run)(*task) for task in tasks)
             for receipt in receipts:  # noqa: UP028 (`yield from` would close it outside the filter below.)
                 yield receipt
     finally:
-        with warnings.catch_warnings(action="ignore"):  # After an interruption, that tasks were cancelled.
-            receipts.close()
+        if receipts is not None:
+            with warnings.catch_warnings(action="ignore"):  # After an interruption, that tasks were cancelled.
+                receipts.close()
 
 
 @cache
@@ -73,13 +75,28 @@ def _reporting_deaths() -> Iterator[None]:
 
 
 @contextmanager
-def _children_ignoring_interrupts() -> Iterator[None]:
-    """Processes that start now never hear Ctrl-C, and so print nothing. This one hears it, and stops them."""
-    if threading.current_thread() is not threading.main_thread() or signal.getsignal(signal.SIGINT) is None:
+def _children_deaf_to_interrupts() -> Iterator[None]:
+    """Processes that start now never hear Ctrl-C, and so print nothing. This one hears it once they have started.
+
+    They inherit a blocked signal. They would inherit an ignored one too, but this process would then lose it.
+    """
+    handler = signal.getsignal(signal.SIGINT)
+    if threading.current_thread() is not threading.main_thread() or handler is None or sys.platform == "win32":
         yield
         return
-    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    from multiprocessing import resource_tracker
+
+    from joblib.externals.loky.backend import resource_tracker as loky_tracker
+
+    for tracker in (resource_tracker, loky_tracker):  # Each unblocks the signal as it starts.
+        tracker.ensure_running()
+    heard = []
+    signal.signal(signal.SIGINT, lambda number, frame: heard.append(number))  # Another thread may take it.
+    blocked = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
     try:
         yield
     finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, blocked)
         signal.signal(signal.SIGINT, handler)
+        if heard:
+            signal.raise_signal(signal.SIGINT)
