@@ -6,7 +6,7 @@ import attrs
 import numpy as np
 
 from fourfold import Array, DataView, record, settings
-from fourfold.numerics import distance_scale, row_blocks, softmax, squared_distances
+from fourfold.numerics import distance_scale, row_blocks, softmax, squared_distances, stratified_sample
 
 _WIDTHS = 13
 _MOST_LEFT_OUT = 500
@@ -73,7 +73,8 @@ def _kernels(squares: Array, width: float) -> Array:
 
 def _best_width(data: DataView, scaled: Array, members: Array) -> float:
     widest = float(data.mass @ (scaled**2).sum(axis=1) / len(data)) ** 0.5 or 1.0
-    left_out = np.random.default_rng(data.seed).choice(len(data), min(len(data), _MOST_LEFT_OUT), replace=False)
+    left_out, stands_for = stratified_sample(data.y, _MOST_LEFT_OUT, data.seed)
+    mass = data.mass[left_out] * stands_for
     losses = np.zeros(_WIDTHS)
     for block in row_blocks(len(left_out), 4 * len(data)):
         hidden = data.hidden_from(left_out[block])
@@ -85,5 +86,5 @@ def _best_width(data: DataView, scaled: Array, members: Array) -> float:
             np.matmul(kernels, members, out=each)
             kernels *= kernels  # This divides the width by √2.
         misses = sums / sums.sum(axis=2, keepdims=True) - np.eye(members.shape[1])[data.y[rows]]
-        losses += (misses**2).sum(axis=2) @ data.mass[rows]
-    return float(widest * 0.5 ** (np.argmax(losses <= losses.min() + 1e-6 * len(left_out)) / 2))
+        losses += (misses**2).sum(axis=2) @ mass[block][seeing]
+    return float(widest * 0.5 ** (np.argmax(losses <= losses.min() + 1e-6 * len(data)) / 2))

@@ -11,11 +11,14 @@ _STANDARD_ERRORS = 2
 def calibrated(outputs: Array, truth: Array, mass: Array) -> tuple[float, Array]:
     """The likeliest slope, at least 1, and shifts.
 
+    `mass` says how many cases each row counts as.
+
     The shifts rescue a class that lies between others, whose output may never be the highest. They stay 0, so that the
     highest output wins, unless they lower the errors by two standard errors.
     """
     rows, classes = truth.shape
-    targets = (rows * truth + 1) / (rows + classes)  # One more row of each class keeps the slope finite.
+    cases = max(rows, mass.sum())
+    targets = (cases * truth + 1) / (cases + classes)  # One more case of each class keeps the slope finite.
     point = np.append(_slope(outputs, targets, mass), np.zeros(classes))
     right = truth[np.arange(rows), outputs.argmax(axis=1)]
     if (right == 0).sum() > _STANDARD_ERRORS**2:  # Fewer errors than that cannot be mended beyond doubt.

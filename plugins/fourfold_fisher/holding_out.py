@@ -6,6 +6,7 @@ import attrs
 import numpy as np
 
 from fourfold import Array, DataView, FourfoldError, Indices, splits
+from fourfold.numerics import stratified_sample
 from fourfold_fisher.kernel_ridge import Decomposition, Regression
 from fourfold_fisher.kernels import Kernel
 
@@ -18,8 +19,10 @@ class HoldingOut:
     """Either `groups` to leave out one at a time, in batches of one size, or `folds` to refit.
 
     It refits where the shortcut cannot serve: under `time`, and for groups too large to invert.
+    `mass` has an entry for every row. It restores the shares of the classes where only a sample is held out.
     """
 
+    mass: Array
     groups: list[Indices] = attrs.Factory(list)
     folds: list[tuple[Indices, Indices]] = attrs.Factory(list)
 
@@ -28,13 +31,17 @@ class HoldingOut:
         units = np.arange(len(data)) if data.groups is None else np.unique(data.groups, return_inverse=True)[1]
         sizes = np.bincount(units)
         if data.has("time") or len(sizes) < 2 or sizes.max() > _LARGEST_GROUP:
-            return cls(folds=folds_of(data))
+            return cls(data.mass, folds=folds_of(data))
         # Some thousands of rows are enough to tune by, and each is still left out of the fit to all the others.
-        drawn = np.random.default_rng(data.seed).permutation(len(sizes))
-        drawn = np.sort(drawn[np.cumsum(sizes[drawn]) <= _MOST_ROWS])
+        # A group is drawn as a row of the rarest class that it has.
+        rarity = np.argsort(np.argsort(-np.bincount(data.y)))
+        strata = np.zeros(len(sizes), dtype=np.intp)
+        np.maximum.at(strata, units, rarity[data.y])
+        drawn, weights = stratified_sample(strata, _MOST_ROWS * len(sizes) // len(data), data.seed)
         order = np.argsort(units, kind="stable")
         starts = np.cumsum(sizes) - sizes
-        return cls([order[starts[drawn[sizes[drawn] == n], None] + np.arange(n)] for n in np.unique(sizes[drawn])])
+        batches = [order[starts[drawn[sizes[drawn] == n], None] + np.arange(n)] for n in np.unique(sizes[drawn])]
+        return cls(data.mass * np.bincount(drawn, weights / weights.min(), len(sizes))[units], batches)
 
     @property
     def rows(self) -> Indices:

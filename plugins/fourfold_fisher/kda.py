@@ -5,7 +5,8 @@ from typing import Any, ClassVar, TypeVar
 import attrs
 import numpy as np
 
-from fourfold import Array, DataView, FourfoldError, Indices, settings
+from fourfold import Array, DataView, FourfoldError, settings
+from fourfold.numerics import stratified_sample
 from fourfold_fisher.calibration import calibrated
 from fourfold_fisher.holding_out import HoldingOut
 from fourfold_fisher.kernel_ridge import Decomposition, Regression
@@ -105,14 +106,15 @@ class Kda:
             scale = 1 / np.where(data.moments.scale > 0, np.ptp(data.X, axis=0), np.inf)
         Y = np.eye(len(data.classes))[data.y]
         weights = data.mass * data.counts.sum() / len(data)
-        regression = Regression((data.X - origin) * scale, Y, weights, self._drawn(data))
+        landmarks, _ = stratified_sample(data.y, self.landmarks, data.seed)
+        regression = Regression((data.X - origin) * scale, Y, weights, landmarks)
         holding = HoldingOut.of(data)
         kernels = self._kernels(regression.X[regression.landmarks])
         held = holding.rows
         best = None
         least = np.inf
         truth = Y[held]
-        mass = data.mass[held]
+        mass = holding.mass[held]
         cell_mass = np.repeat(mass, len(data.classes))
         for decomposition in decomposed(regression, kernels, origin, scale):
             ridges = self._ridges(decomposition)
@@ -138,14 +140,7 @@ class Kda:
             slope,
             shifts,
         )
-        return mended(rule, regression, data, held, (slope * outputs + shifts).argmax(axis=1)), regression
-
-    def _drawn(self, data: DataView) -> Indices:
-        """The landmarks. A rare class gets more than its share of them."""
-        if len(data) <= self.landmarks:
-            return np.arange(len(data))
-        odds = np.bincount(data.y)[data.y] ** -0.5
-        return np.random.default_rng(data.seed).choice(len(data), self.landmarks, replace=False, p=odds / odds.sum())
+        return mended(rule, regression, data, holding, (slope * outputs + shifts).argmax(axis=1)), regression
 
     def _kernels(self, points: Array) -> list[Kernel]:
         if self.kernel != "gaussian":

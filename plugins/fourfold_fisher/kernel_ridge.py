@@ -6,6 +6,7 @@ import attrs
 import numpy as np
 
 from fourfold import Array, Indices
+from fourfold.numerics import stratified_sample
 from fourfold_fisher.kernels import Kernel
 
 _BLOCK_CELLS = 1 << 21
@@ -44,7 +45,7 @@ class Regression:
 
     def on(self, rows: Indices) -> "Regression":
         """The same on some of the rows, with as many landmarks as they allow."""
-        landmarks = np.linspace(0, len(rows) - 1, min(len(self.landmarks), len(rows))).round().astype(np.intp)
+        landmarks, _ = stratified_sample(self.Y[rows].argmax(axis=1), len(self.landmarks), seed=0)
         return Regression(self.X[rows], self.Y[rows], self.weights[rows], landmarks, self.has_intercept)
 
     def decomposed(self, kernels: Sequence[Kernel]) -> Iterator["Decomposition"]:

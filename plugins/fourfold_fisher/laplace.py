@@ -9,7 +9,7 @@ import attrs
 import numpy as np
 
 from fourfold import Array, DataView, Indices, Pen, record
-from fourfold.numerics import Taming, softmax
+from fourfold.numerics import Taming, softmax, stratified_sample
 from fourfold_fisher.calibration import calibrated
 from fourfold_fisher.centres import local_means
 
@@ -55,9 +55,10 @@ class LaplaceRule:
 
 def fit_laplace(data: DataView, ridges: Sequence[float], landmarks: int, rounds: int) -> LaplaceRule:
     """Fit with equal weights, and then so many times more with the weights that the last fit suggests."""
-    generator = np.random.default_rng(data.seed)
-    if len(data) > _MOST_ROWS:
-        data = data.take(_sample(data, generator))
+    rows, stands_for = stratified_sample(data.y, _MOST_ROWS, data.seed)
+    mass = data.mass[rows] * stands_for / stands_for.min()
+    if len(rows) < len(data):
+        data = data.take(rows)
     taming = Taming.of(data.X, plain=data.space.indicators)
     Z = taming.apply(data.X)
     # The indicators of a category share one factor, so that any two of its levels are equally far apart.
@@ -67,39 +68,22 @@ def fit_laplace(data: DataView, ridges: Sequence[float], landmarks: int, rounds:
         base[block] = spreads / (np.linalg.norm(spreads) or 1)
     Z *= base
     truth = np.eye(len(data.classes))[data.y]
-    held = np.arange(len(data)) if len(ridges) > 1 or data.groups is not None else _some_of_each_class(data, generator)
+    each = len(data) if len(ridges) > 1 or data.groups is not None else len(data) // (8 * len(data.classes))
+    each = max(each, _ROWS_LEFT_OUT)
+    held, held_for = stratified_sample(data.y, np.minimum(np.bincount(data.y), each).sum(), data.seed, least=each)
     weights: Array = np.ones(Z.shape[1])
     for done in range(rounds + 1):
         centres = local_means(Z * weights, data.y, landmarks, np.random.default_rng(data.seed))
-        fit = _Regression(Z * weights, centres, truth, data.mass)
+        fit = _Regression(Z * weights, centres, truth, mass)
         last = done == rounds
         coefficients, left_out = fit.tuned(ridges, held, data) if last else fit.solved(ridges[len(ridges) // 2])
         importances = fit.sensitivities(coefficients) * (Z * weights).var(axis=0)
         if not last:
             weights = _weights_from(importances, data)
     assert left_out is not None
-    slope, shifts = calibrated(left_out, truth[held], data.mass[held] * _stands_for(held, data))
+    slope, shifts = calibrated(left_out, truth[held], mass[held] * held_for * len(held) / len(data))
     offsets = slope * fit.intercepts(coefficients) + shifts
     return LaplaceRule(taming, base * weights / fit.length, fit.centres, slope * coefficients, offsets, importances)
-
-
-def _sample(data: DataView, generator: "np.random.Generator") -> Indices:
-    """A random sample of the rows, with some of every class."""
-    drawn = generator.permutation(len(data))
-    firsts = drawn[np.unique(data.y[drawn], return_index=True)[1]]
-    return np.union1d(drawn[:_MOST_ROWS], firsts)
-
-
-def _some_of_each_class(data: DataView, generator: "np.random.Generator") -> Indices:
-    most = max(_ROWS_LEFT_OUT, len(data) // (8 * len(data.classes)))
-    classes = (np.flatnonzero(data.y == label) for label in range(len(data.classes)))
-    return np.sort(np.concatenate([generator.permutation(rows)[:most] for rows in classes]))
-
-
-def _stands_for(held: Indices, data: DataView) -> Array:
-    """What each of some rows must be multiplied by to restore the shares of the classes. The mean is 1."""
-    y = data.y[held]
-    return np.asarray(np.bincount(data.y)[y] / np.bincount(y)[y] * len(held) / len(data))
 
 
 def _weights_from(importances: Array, data: DataView) -> Array:

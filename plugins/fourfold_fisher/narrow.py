@@ -10,7 +10,7 @@ import numpy as np
 
 from fourfold import Array, DataView, Indices
 from fourfold_fisher.calibration import calibrated
-from fourfold_fisher.holding_out import folds_of
+from fourfold_fisher.holding_out import HoldingOut, folds_of
 from fourfold_fisher.kernel_ridge import Regression
 from fourfold_fisher.kernel_rule import KernelRule, NarrowKernelRule
 from fourfold_fisher.kernels import GaussianKernel
@@ -22,10 +22,12 @@ _ROWS_TO_PROBE = 200
 _STANDARD_ERRORS = 1
 
 
-def mended(rule: KernelRule, regression: Regression, data: DataView, held: Indices, decided: Indices) -> KernelRule:
+def mended(
+    rule: KernelRule, regression: Regression, data: DataView, holding: HoldingOut, decided: Indices
+) -> KernelRule:
     """The rule, or one without an intercept if many rows are out of reach and that errs less on held-out rows.
 
-    `decided` has the classes that the rule gave to the rows `held` when they were held out.
+    `decided` has the classes that the rule gave to the rows of `holding` when they were held out.
     """
     if not isinstance(rule.kernel, GaussianKernel):
         return rule
@@ -37,10 +39,10 @@ def mended(rule: KernelRule, regression: Regression, data: DataView, held: Indic
     tested = np.concatenate([np.empty(0, dtype=np.intp), *(test for _, test in folds)])
     outputs = narrow.held_out(regression, folds) if folds else np.empty((0, len(data.classes)))
     slope, shifts = calibrated(outputs, regression.Y[tested], data.mass[tested])
-    both, first, second = np.intersect1d(held, tested, return_indices=True)
+    both, first, second = np.intersect1d(holding.rows, tested, return_indices=True)
     was_right = decided[first] == data.y[both]
     is_right = (slope * outputs + shifts).argmax(axis=1)[second] == data.y[both]
-    gains = data.mass[both] * (is_right.astype(float) - was_right)
+    gains = holding.mass[both] * (is_right.astype(float) - was_right)
     is_better = gains.sum() > _STANDARD_ERRORS * np.linalg.norm(gains) if len(both) else share > 0.5
     if not is_better:
         return rule

@@ -7,6 +7,7 @@ import attrs
 import numpy as np
 
 from fourfold import Array, DataView, FourfoldError, Indices, option, settings
+from fourfold.numerics import stratified_sample
 from fourfold_fuzzy.cover import Cover, Firing
 from fourfold_fuzzy.groups import feature_groups
 from fourfold_fuzzy.rules import MOST_LISTED, FuzzyRule, GroupedRule
@@ -61,14 +62,16 @@ class Fuzzy:
         cover = Cover.of(data, self.sets, self.masking, self.shapes or ())
         groups = [cover.select(group) for group in feature_groups(cover, data)]
         firing = max(math.prod(group.overlaps) for group in groups)
-        rows = _rows_within_memory(data, cover.overlap * len(cover.blocks) + firing)
+        # Where the activations of all the rows would take too much memory, it learns from a sample.
+        most = max(_MOST_ENTRIES // (cover.overlap * len(cover.blocks) + firing), _FEWEST_SAMPLED)
+        rows, stands_for = stratified_sample(data.y, most, data.seed)
         targets = self._targets(data)[rows]
         X = data.X[rows]
         members = tuple(self._relation(group, data, rows, X, targets) for group in groups)
         rule = members[0] if len(members) == 1 else GroupedRule(cover, data.priors, members)
         if isinstance(rule, FuzzyRule) and len(rule.cells) <= MOST_LISTED:
             return rule
-        weights = np.ones(len(rows)) if data.weights is None else data.weights[rows]
+        weights = stands_for if data.weights is None else data.weights[rows] * stands_for
         return attrs.evolve(rule, summary=short_rules(cover, X, rule.scores(X), weights))  # type: ignore[misc]
 
     def _relation(self, cover: Cover, data: DataView, rows: Indices, X: Array, targets: Array) -> FuzzyRule:
@@ -119,13 +122,3 @@ class Fuzzy:
                 place = table.place(int(wrong.argmax()))
                 raise FourfoldError(f'The membership "{name}" at {place} must be a number from 0 to 1.')
         return targets
-
-
-def _rows_within_memory(data: DataView, entries: int) -> Indices:
-    """All the rows or, if their activations would take too much memory, a sample with each class in it."""
-    most = max(_MOST_ENTRIES // entries, _FEWEST_SAMPLED)
-    if len(data) <= most:
-        return np.arange(len(data))
-    order = np.random.default_rng(data.seed).permutation(len(data))
-    quotas = np.maximum(np.bincount(data.y) * most // len(data), 100)
-    return np.concatenate([order[data.y[order] == label][:quota] for label, quota in enumerate(quotas)])

@@ -8,7 +8,7 @@ import attrs
 import numpy as np
 
 from fourfold import Array, DataView, Indices, Mask, record, settings
-from fourfold.numerics import distance_scale, highest, row_blocks, squared_distances
+from fourfold.numerics import distance_scale, highest, row_blocks, squared_distances, stratified_sample
 
 _KS = np.array([1, 3, 5, 7, 11, 15, 21, 31])
 _MOST_LEFT_OUT = 1000
@@ -166,7 +166,8 @@ class NeighbourTrial:
 def _best_ks(rule: NeighbourRule, data: DataView, chosen: Array, stored: Array, sign: int) -> Indices:
     """For each candidate column, the smallest k of least leave-one-out loss."""
     ks = _KS[: max(np.searchsorted(_KS, len(data) / 2), 1)]
-    left_out = np.random.default_rng(data.seed).choice(len(data), min(len(data), _MOST_LEFT_OUT), replace=False)
+    left_out, stands_for = stratified_sample(data.y, _MOST_LEFT_OUT, data.seed)
+    mass = data.mass[left_out] * stands_for
     losses = np.zeros((stored.shape[1], len(ks)))
     for block in row_blocks(len(left_out), max(len(data), losses.size * len(data.classes))):
         rows = left_out[block]
@@ -174,5 +175,5 @@ def _best_ks(rule: NeighbourRule, data: DataView, chosen: Array, stored: Array, 
         squares[data.hidden_from(rows)] = np.inf
         votes = rule.votes(squares, sign, stored, stored[rows].T, ks)
         decided = highest(votes @ -data.loss if data.has("loss") else votes)
-        losses += data.mass[rows] @ data.loss[data.y[rows, None], decided]
+        losses += mass[block] @ data.loss[data.y[rows, None], decided]
     return np.asarray(ks[(losses <= losses.min(axis=1, keepdims=True) * (1 + 1e-9)).argmax(axis=1)])

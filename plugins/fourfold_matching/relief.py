@@ -8,7 +8,7 @@ import attrs
 import numpy as np
 
 from fourfold import Array, DataView, Indices, settings
-from fourfold.numerics import nearest, row_blocks
+from fourfold.numerics import nearest, row_blocks, stratified_sample
 
 
 @attrs.frozen
@@ -23,7 +23,7 @@ class Relief:
     Neighbours are found on all the features, so it sees features that tell the class only together. It cannot see that
     two say the same. With `recursive` they are found again on the features that remain, which helps among much noise.
     A row never sees its own group, nor with `time` any row that is not earlier. Rows that tie for the last places share
-    them. The mean is over at most `samples` rows, drawn at random. After Kononenko (1994).
+    them. The mean is over at most `samples` rows, drawn at random from each class. After Kononenko (1994).
     """
 
     name: ClassVar[str] = "relief"
@@ -36,18 +36,22 @@ class Relief:
         spans = np.where(data.moments.scale > 0, np.ptp(data.X, axis=0), np.inf)
         for columns in map(list, data.space.categories):
             spans[columns] = 2  # Two levels differ in two indicators.
-        drawn = np.random.default_rng(data.seed).permutation(len(data))[: self.samples]
-        return ReliefScorer((data.X - data.centre) / spans, data, np.sort(drawn), self.k)
+        drawn, stands_for = stratified_sample(data.y, self.samples, data.seed)
+        return ReliefScorer((data.X - data.centre) / spans, data, drawn, data.mass[drawn] * stands_for, self.k)
 
 
 @attrs.frozen(eq=False, slots=False)
 class ReliefScorer:
-    """`X` is scaled so that the difference in a column is the absolute one. The mean is over the rows `drawn`."""
+    """`X` is scaled so that the difference in a column is the absolute one.
+
+    The mean is over the rows `drawn`, which have this `mass`.
+    """
 
     empty: ClassVar[float] = 0.0
     X: Array
     data: DataView
     drawn: Indices
+    mass: Array
     k: int
 
     def score(self, columns: Sequence[int]) -> float:
@@ -83,10 +87,10 @@ class ReliefScorer:
             rows = self.drawn[block]
             distances = cdist(X[rows], X, "cityblock")
             distances[self.data.hidden_from(rows)] = np.inf
-            for row, shares in zip(rows.tolist(), self._shares(distances, rows), strict=True):
+            for row, mass, shares in zip(rows.tolist(), self.mass[block], self._shares(distances, rows), strict=True):
                 near = np.flatnonzero(shares)
-                total += self.data.mass[row] * shares[near] @ np.abs(X[near] - X[row])
-        return np.asarray(total / self.data.mass[self.drawn].sum())
+                total += mass * shares[near] @ np.abs(X[near] - X[row])
+        return np.asarray(total / self.mass.sum())
 
     def _shares(self, distances: Array, rows: Indices) -> Array:
         """Rows x all rows. A row's neighbours of its own class share −1, and those of the other classes share 1.

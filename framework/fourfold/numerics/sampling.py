@@ -33,7 +33,7 @@ def stratified_sample(y: Indices, size: int, seed: int, least: int | None = None
         return np.arange(len(y)), np.ones(len(y))
     counts = np.bincount(y)
     if least is None:
-        least = size // (4 * np.count_nonzero(counts))
+        least = size // (4 * int(np.count_nonzero(counts)))
     quotas = _quotas(counts, size, least)
     generator = np.random.default_rng(seed)
     drawn = [generator.permutation(np.flatnonzero(y == label))[:quota] for label, quota in enumerate(quotas)]

@@ -7,6 +7,7 @@ from fourfold.arrays import Array, Indices
 from fourfold.data.dataset import Dataset
 from fourfold.errors import FourfoldError, suggestion
 from fourfold.model.recognizer import Recognizer
+from fourfold.numerics.sampling import stratified_sample
 from fourfold.plugin.capabilities import CrossFits
 from fourfold.report.plots.style import as_percent, colour, legend, literal, prepared
 
@@ -93,7 +94,7 @@ def effect(recognizer: Recognizer, data: Dataset, feature: str, ax: Axes | None 
         raise FourfoldError(f'The rule does not use "{feature}". {suggestion(feature, recognizer.features)}')
     ax = prepared(ax, (5.5, 3))
     encoding = recognizer.schema.encoding
-    encoded = _sample(recognizer, data, 150)[0]
+    encoded = _sample(recognizer, data, 150, least=0)[0]
     position = recognizer.features.index(feature)
     start = encoding.starts[position]
     text = encoding.categories[position]
@@ -133,9 +134,9 @@ def _shares(recognizer: Recognizer, Z: Array) -> Array:
     return np.bincount(outcome.decisions[0], minlength=len(recognizer.classes)) / len(Z)
 
 
-def _sample(recognizer: Recognizer, data: Dataset, most: int) -> tuple[Array, Indices]:
+def _sample(recognizer: Recognizer, data: Dataset, most: int, least: int | None = None) -> tuple[Array, Indices]:
     """Some rows, encoded, and their positions in the data."""
-    rows = np.sort(np.random.default_rng(0).permutation(len(data))[:most])
+    rows, _ = stratified_sample(data.y, most, seed=0, least=least)
     table = recognizer.schema.table_of(data.problem.table.take(data.rows[rows]))
     return recognizer.schema.encoding.apply(table, np.arange(len(rows)), range(len(table.names))), rows
 
