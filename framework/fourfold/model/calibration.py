@@ -4,6 +4,7 @@ import numpy as np
 
 from fourfold.arrays import Array, Indices
 from fourfold.numerics.probabilities import softmax
+from fourfold.numerics.sampling import stratified_sample
 from fourfold.records import record
 
 WIDEST_GAP = 600.0
@@ -34,9 +35,8 @@ class Calibration:
         One made-up case of each class keeps it short of certainty.
         """
         cases = mass.sum()
-        if len(y) > _MOST_ROWS:
-            some = np.random.default_rng(0).choice(len(y), _MOST_ROWS, replace=False)
-            scores, y, mass = scores[some], y[some], mass[some]
+        some, stands_for = stratified_sample(y, _MOST_ROWS, seed=0)
+        scores, y, mass = scores[some], y[some], mass[some] * stands_for
         classes = scores.shape[1]
         shares = mass / mass.sum()
         # Classes x rows, since sums over a few classes are quickest along the first axis.

@@ -49,6 +49,12 @@ def check_facts(parts: Team, data: DataView) -> None:
             _check_facts_of(part, slot, data)
 
 
+def honours(parts: Team, fact: str) -> bool:
+    """Whether the parts could be given a fact."""
+    members = (member for team in _teams(parts) for member in team.items())
+    return all(fact not in SLOTS[slot].facts or fact in Tags.of(part).honours for slot, part in members)
+
+
 def _check_facts_of(part: Part, slot: str, data: DataView) -> None:
     tags = Tags.of(part)
     if lacking := sorted(fact for fact in tags.needs & FACTS if not data.has(fact)):

@@ -21,6 +21,7 @@ from fourfold.data.view import DataView
 from fourfold.model.candidate import Candidate
 from fourfold.model.decision import Decision
 from fourfold.plugin.capabilities import GivesVerdict
+from fourfold.plugin.compatibility import honours
 from fourfold.plugin.contracts import DecisionRule, Discriminant, DiscriminantCriterion, Extractor
 from fourfold.plugin.fits import fitted_or_known, with_known_fits
 from fourfold.plugin.tags import Tags
@@ -165,7 +166,8 @@ class Draft:
 
 
 def sample_for(plan: Plan, training: TrainingSet) -> Sample:
-    return Sample(training, plan.criterion.cv, costly=has_probes(plan))
+    takes_weights = all(honours(team, "weights") for team in plan.teams())
+    return Sample(training, plan.criterion.cv, has_probes(plan), takes_weights)
 
 
 def design(plan: Plan, sample: Sample, jobs: int = 1) -> Design:

@@ -17,7 +17,7 @@ def learn_decision(data: DataView, held_out: HeldOut | None, target: Target, sof
     if held_out is None:
         return decision
     y = data.y[held_out.rows]
-    mass = data.mass[held_out.rows] * data.cases / len(data)
+    mass = held_out.mass * data.cases / len(data)
     if soft and calibrate:
         centre = np.log(data.priors) if data.has("loss") else np.zeros(len(data.classes))
         # A row whose class its fold never saw says nothing of how sure the final rule may be.

@@ -18,12 +18,14 @@ class HeldOut:
     """One candidate's scores (rows x classes) for some `rows`, each from a fit that had not seen that row.
 
     If its discriminant gives probabilities, the scores are their logarithms, up to a constant for each row.
-    `known` marks the rows whose class that fit had learned.
+    `known` marks the rows whose class that fit had learned. `mass` is each row's weight, with the priors and any
+    sampling folded in. Use it in place of the table's own, since a rare class has more than its share of the rows.
     """
 
     rows: Indices
     scores: Array
     known: Mask
+    mass: Array
 
 
 @attrs.frozen(eq=False)
@@ -65,10 +67,14 @@ class Judgement:
             return None
         folds = [marks for _, marks in self.searches[key.search]]
         scores = [marks.scores[places[key]] for marks, places in zip(folds, self._places[key.search], strict=True)]
+        rows = np.concatenate([marks.rows for marks in folds])
+        stands_for = np.concatenate([marks.stands_for for marks in folds])
+        training = self.searches[key.search][0][0].training
         return HeldOut(
-            rows=np.concatenate([marks.rows for marks in folds]),
+            rows=rows,
             scores=np.concatenate(scores, dtype=float),
             known=np.concatenate([marks.known for marks in folds]),
+            mass=training.mass[rows] * stands_for / stands_for.min(),
         )
 
     def choices(self, key: CandidateKey) -> list[FoldChoice]:

@@ -3,14 +3,17 @@
 import time
 from collections.abc import Hashable, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import attrs
 import numpy as np
 
 from fourfold import progress
 from fourfold.arrays import Array, Indices, Mask
+from fourfold.data.sampled import SampledSet, reweighted
 from fourfold.data.splits import Split
 from fourfold.data.training import TrainingSet
+from fourfold.numerics.sampling import stratified_sample
 from fourfold.plugin.contracts import DiscriminantCriterion
 from fourfold.selection.batches import batches
 from fourfold.selection.folds import Fold
@@ -32,30 +35,40 @@ _MOST_KEPT_CELLS = 1 << 22
 class Marks:
     """What one fold found of one search. `keys` has each candidate's step and the position of its discriminant.
 
-    `sums` and `scores` have an entry for each of them. The scores are for the `rows`, and `known` marks those whose
-    class was in the training side. For a design in stages, `columns` has those that each step read. It all took
-    so many `seconds`.
+    `sums` and `scores` have an entry for each of them. The scores are for the `rows`, each of which `stands_for` so
+    many, and `known` marks those whose class was in the training side. For a design in stages, `columns` has those
+    that each step read. It all took so many `seconds`.
     """
 
     keys: list[tuple[Hashable, int]]
     sums: LossSums
     rows: Indices
+    stands_for: Array
     scores: list[Array]
     known: Mask
     columns: dict[Hashable, tuple[int, ...]]
     seconds: float
 
 
+class Kept(NamedTuple):
+    """The `places`, among a split's test rows, of those whose scores are kept, and how many each `stands_for`."""
+
+    places: Indices
+    stands_for: Array
+
+
 class InnerSplit:
     """One split of a design's rows, with the searches that it has judged so far.
 
     Its training side is encoded from its own rows alone, so two designs whose splits have the same one can share all
-    its fits. If it `keeps_fits`, judging it again in this process finds the earlier ones.
+    its fits. If it `keeps_fits`, judging it again in this process finds the earlier ones. If its rows are a sample,
+    `drawn` says how many each row of the design stands for.
     """
 
-    def __init__(self, training: TrainingSet, split: Split, keeps_fits: bool) -> None:
+    def __init__(self, training: TrainingSet, split: Split, keeps_fits: bool, drawn: Array | None = None) -> None:
         self.training = training
         self.split = split
+        self._drawn = drawn
         self._keeps_fits = keeps_fits and len(split[0]) * len(training.data.problem.positions) <= _MOST_KEPT_CELLS
         self._judged: list[tuple[Search, Marks | None]] = []
         self._side: TrainingSet | None = None
@@ -65,7 +78,8 @@ class InnerSplit:
 
     def side(self) -> TrainingSet:
         """The rows that it learns from."""
-        side = self._side or self.training.part(self.split[0])
+        train = self.split[0]
+        side = self._side or SampledSet.of(self.training.part(train), self._stands_for(train))
         if self._keeps_fits:
             self._side = side
         return side
@@ -78,8 +92,10 @@ class InnerSplit:
         train, own = self.split
         test = own if test is None else test
         facts = self.training.row_facts
-        cases = side.encoded(facts.take(test, facts.losses if "loss" in facts.given else None))
-        return Fold(side.view, cases, self.training.mass[test], np.flatnonzero(np.bincount(facts.y[train])), criterion)
+        stands_for = self._stands_for(test)
+        cases = side.encoded(reweighted(facts.take(test, facts.losses if "loss" in facts.given else None), stands_for))
+        mass = self.training.mass[test] * stands_for
+        return Fold(side.view, cases, mass, np.flatnonzero(np.bincount(facts.y[train])), criterion)
 
     def lacks(self, searches: Sequence[Search]) -> list[Search]:
         return [search for search in searches if all(search != known for known, _ in self._judged)]
@@ -96,17 +112,17 @@ class InnerSplit:
         return sum(marks.seconds for _, marks in self._judged if marks is not None)
 
     @cached_property
-    def kept(self) -> Indices:
-        """The places, among its test rows, of those whose scores are kept."""
+    def kept(self) -> Kept:
         y = self.training.row_facts.y
         train, test = self.split
         share = max(_MOST_SCORES / (y.max() + 1), _FEWEST_ROWS) / (len(train) + len(test))
         if self.training.data.problem.target.shapes_the_decision:
             share = max(share, _FEWEST_ROWS * len(y) / np.bincount(y).min() / (len(train) + len(test)))
-        if share >= 1:
-            return np.arange(len(test))
-        generator = np.random.default_rng(self.training.data.seed)
-        return np.sort(generator.choice(len(test), max(1, int(share * len(test))), replace=False))
+        places, stands_for = stratified_sample(y[test], max(1, int(share * len(test))), self.training.data.seed)
+        return Kept(places, stands_for * self._stands_for(test[places]))
+
+    def _stands_for(self, rows: Indices) -> Array:
+        return np.ones(len(rows)) if self._drawn is None else self._drawn[rows]
 
 
 @attrs.frozen(eq=False)
@@ -150,7 +166,7 @@ class Assignment:
         with tasks.rest():
             keys: list[tuple[Hashable, int]] = []
             extractors = [step.extractor for step in steps]
-            for batch in batches(folds, search.discriminants, extractors, [split.kept for split in self.splits]):
+            for batch in batches(folds, search.discriminants, extractors, [split.kept.places for split in self.splits]):
                 keys += [(steps[each].key, batch.discriminant) for each in batch.extractors]
                 pairs = zip(batch.losses, folds, strict=True)
                 found.append(([LossSums.of(each, fold.mass, fold.test.groups) for each, fold in pairs], batch.scores))
@@ -162,9 +178,10 @@ class Assignment:
             Marks(
                 keys=keys,
                 sums=LossSums.concatenated([sums[place] for sums, _ in found]),
-                rows=split.split[1][split.kept],
+                rows=split.split[1][split.kept.places],
+                stands_for=split.kept.stands_for,
                 scores=[each for _, scores in found for each in scores[place]],
-                known=np.isin(fold.test.y[split.kept], fold.known),
+                known=np.isin(fold.test.y[split.kept.places], fold.known),
                 columns=columns,
                 seconds=time.perf_counter() - began,
             )

@@ -100,4 +100,4 @@ def _risk(field: Field, position: int) -> float:
     soft = "probabilities" in Tags.of(field.discriminant(position)).offers
     decisions = Decision.for_problem(data).on_scores(held_out.scores[None], soft).decisions[0]
     losses = data.loss[data.y[held_out.rows], decisions]
-    return round(float(np.average(losses, weights=data.mass[held_out.rows])), 12)
+    return round(float(np.average(losses, weights=held_out.mass)), 12)

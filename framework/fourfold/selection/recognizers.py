@@ -8,6 +8,7 @@ import numpy as np
 
 from fourfold.arrays import Array
 from fourfold.data.gross_notes import gross_notes
+from fourfold.data.sampled import sample_weights
 from fourfold.data.splits import Split, inner_splits, splits
 from fourfold.data.training import TrainingSet
 from fourfold.data.view import DataView
@@ -17,19 +18,20 @@ from fourfold.model.provenance import Provenance
 from fourfold.model.recognizer import Recognizer
 from fourfold.model.schema import InputSchema
 from fourfold.model.stages import EarlyRule, Stage
+from fourfold.numerics.sampling import stratified_sample
 from fourfold.options import option
 from fourfold.plugin.capabilities import DefinesWords
 from fourfold.plugin.extractors import Subset
 from fourfold.plugin.pen import EXACT
 from fourfold.plugin.tags import Tags
 from fourfold.selection.algorithm import Design
-from fourfold.selection.sampling import MOST_ROWS_IF_COSTLY, enough_rows, thinned
+from fourfold.selection.sampling import MOST_ROWS_IF_COSTLY, thinned
 from fourfold.selection.usage import Usage
 from fourfold.workers import one_thread
 
 _MOST_CHECKED = 20_000
 _MOST_SUMMARISED = 100_000
-"""Past so many rows, the profile is that of a sample."""
+"""Past so many rows, the profile is that of a sample. It describes all cases, so each class has just its share."""
 
 
 def recognizer_of(found: Design, texts: tuple[str, ...]) -> Recognizer:
@@ -107,7 +109,7 @@ def with_finishing_touches(recognizer: Recognizer, training: TrainingSet) -> Rec
     notes = gross_notes(table, training.far_values, training.robust)
     some = view
     if len(view) > _MOST_SUMMARISED:
-        some = view.take(np.sort(np.random.default_rng(view.seed).choice(len(view), _MOST_SUMMARISED, replace=False)))
+        some = view.take(stratified_sample(view.y, _MOST_SUMMARISED, view.seed, least=0)[0])
     reading = recognizer.schema.read_rows(table, some.rows, recognizer.support)
     blocks: Iterable[Array] = [reading.encoded]
     if some is not view:
@@ -135,6 +137,6 @@ def _digits(recognizer: Recognizer, encoded: Array, rows: int) -> int:
 def _splits_for_profile(data: DataView) -> list[Split]:
     """Three folds that keep groups whole, or else the rows themselves."""
     try:
-        return thinned(inner_splits(data, 3), enough_rows(data.y, MOST_ROWS_IF_COSTLY, data.seed))
+        return thinned(inner_splits(data, 3), sample_weights(data.y, MOST_ROWS_IF_COSTLY, 0, data.seed, False))
     except FourfoldError:
         return splits(data, "train")

@@ -5,7 +5,8 @@ from functools import cached_property
 import attrs
 import numpy as np
 
-from fourfold.arrays import Indices, Mask
+from fourfold.arrays import Array
+from fourfold.data.sampled import sample_weights, sampled
 from fourfold.data.splits import Resampling, Split, inner_splits, splits_by_fold
 from fourfold.data.training import TrainingSet
 from fourfold.data.view import DataView
@@ -20,11 +21,15 @@ _FEWEST_SHARED_FOLDS = 5
 
 @attrs.frozen(eq=False, slots=False)
 class Sample:
-    """The rows of a `training` set on which candidates are judged. If the searches are `costly`, there are fewer."""
+    """The rows of a `training` set on which candidates are judged. If the searches are `costly`, there are fewer.
+
+    If every part `takes_weights`, a rare class is drawn at a higher rate than the rest.
+    """
 
     training: TrainingSet
     cv: Resampling
     costly: bool
+    takes_weights: bool
 
     def __getstate__(self) -> dict[str, object]:
         """A worker gets what the splits have judged, and makes the views again."""
@@ -46,19 +51,19 @@ class Sample:
     def searched(self) -> DataView:
         """The rows on which the final features are chosen."""
         view = self.training.view
-        return view.training(np.flatnonzero(self._drawn)) if self.costly and self._drawn is not None else view
+        return sampled(view, self._drawn) if self.costly else view
 
     @cached_property
     def splits(self) -> list[InnerSplit]:
         training = self.training
         if self.takes_outer_folds:
             assert training.folds is not None
-            splits = thinned(
-                splits_by_fold(training.folds[training.positions], training.row_facts.originals), self._drawn
-            )
+            whole = splits_by_fold(training.folds[training.positions], training.row_facts.originals)
         else:
-            splits = thinned(inner_splits(training.view, self.cv), self._drawn)
-        return [InnerSplit(training, split, keeps_fits=self.costly) for split in splits]
+            whole = inner_splits(training.view, self.cv)
+        splits = thinned(whole, self._drawn)
+        drawn = None if splits is whole else self._drawn
+        return [InnerSplit(training, split, self.costly, drawn) for split in splits]
 
     @property
     def seconds(self) -> float:
@@ -71,31 +76,24 @@ class Sample:
         return len(self.splits) == 1 and np.array_equal(*self.splits[0].split)
 
     @cached_property
-    def _drawn(self) -> Mask | None:
-        """Splits that are given need all the rows. Designs that share their folds share their sample too."""
+    def _drawn(self) -> Array | None:
+        """How many rows each row stands for.
+
+        Splits that are given need all the rows. Designs that share their folds share their sample too.
+        """
         if not isinstance(self.cv, int):
             return None
         data = self.training.data
         most = MOST_ROWS_IF_COSTLY if self.costly else MOST_ROWS
         if not self.takes_outer_folds:
-            return enough_rows(self.training.row_facts.y, most, data.seed)
-        drawn = enough_rows(data.y, most, data.seed)
+            return sample_weights(self.training.row_facts.y, most, _ROWS_OF_RAREST, data.seed, self.takes_weights)
+        drawn = sample_weights(data.y, most, _ROWS_OF_RAREST, data.seed, self.takes_weights)
         return None if drawn is None else drawn[self.training.positions]
 
 
-def enough_rows(y: Indices, most: int, seed: int) -> Mask | None:
-    """Enough random rows to tell candidates apart, on the rarest class too. None if that takes them all."""
-    counts = np.bincount(y)
-    share = max(most / len(y), _ROWS_OF_RAREST / counts[counts > 0].min())
-    if share >= 1:
-        return None
-    drawn = np.zeros(len(y), dtype=bool)
-    drawn[np.random.default_rng(seed).choice(len(y), round(share * len(y)), replace=False)] = True
-    return drawn
-
-
-def thinned(splits: list[Split], drawn: Mask | None) -> list[Split]:
+def thinned(splits: list[Split], drawn: Array | None) -> list[Split]:
+    """Some splits without the rows whose weight is 0, unless that leaves none of them."""
     if drawn is None:
         return splits
-    sides = [(train[drawn[train]], test[drawn[test]]) for train, test in splits]
+    sides = [(train[drawn[train] > 0], test[drawn[test] > 0]) for train, test in splits]
     return [(train, test) for train, test in sides if len(train) and len(test)] or splits

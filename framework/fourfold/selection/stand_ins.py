@@ -4,10 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from fourfold.data.sampled import sample_weights, sampled
 from fourfold.data.splits import inner_splits
 from fourfold.data.view import DataView
 from fourfold.plugin.contracts import Discriminant, DiscriminantCriterion
 from fourfold.plugin.extractors import Subset
+from fourfold.plugin.tags import Tags
 from fourfold.selection.evaluator import exceeds
 from fourfold.selection.folds import Fold, judged
 from fourfold.selection.loss_sums import Estimate, LossSums
@@ -21,6 +23,7 @@ MOST_EXAMINED = 12
 _MOST_TRIED = 3
 _CLOSE_CORRELATION = 0.7
 _MOST_ROWS = 2000
+_ROWS_OF_RAREST = 100
 
 
 def find_stand_ins(
@@ -40,8 +43,10 @@ def find_stand_ins(
     others = [places[name] for name in rivals if name not in chosen]
     if len(kept) == len(places):
         return {}
+    takes_weights = "weights" in Tags.of(discriminant).honours
+    drawn = sample_weights(data.y, _MOST_ROWS, _ROWS_OF_RAREST, data.seed, takes_weights)
     with one_thread():
-        swaps = _Swaps(_sample(data), discriminant, criterion, kept)
+        swaps = _Swaps(sampled(data, drawn), discriminant, criterion, kept)
         if not swaps.folds:
             return {}
         found = {}
@@ -100,9 +105,3 @@ class _Swaps:
             losses = judged(self._criterion, fold.outcome(self._discriminant, subset).priced(price), fold.test)
             sums.append(LossSums.of(losses, fold.mass, fold.test.groups))
         return LossSums.added(sums).estimates()[0]
-
-
-def _sample(data: DataView) -> DataView:
-    if len(data) <= _MOST_ROWS:
-        return data
-    return data.training(np.sort(np.random.default_rng(data.seed).choice(len(data), _MOST_ROWS, replace=False)))
