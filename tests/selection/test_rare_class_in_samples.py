@@ -129,3 +129,12 @@ def test_relief_on_a_sample_scores_as_on_all_the_rows():
         for samples in (100, 3000)
     )
     assert some == pytest.approx(every, rel=0.1)
+
+
+@pytest.mark.parametrize("seed", [0, 2])
+def test_stages_keep_the_rare_class(seed):
+    recognizer = QUICK.fit(*table([99_950, 50], seed), loss=[[0, 1], [100, 0]], staged=True, seed=seed)
+    alarms, found = fresh_rates(recognizer)
+    assert len(recognizer.stages) > 1
+    assert found > 0.4
+    assert alarms < 2.5 * bayes_rates(99_950, 50, 100)[0]

@@ -26,7 +26,7 @@ def share_decided(found: Design) -> Figure | None:
     data = field.training.view
     y = data.y[held_out.rows]
     # The rows may be a sample, or only the later ones, so each class is brought back to its prior.
-    mass = data.mass[held_out.rows]
+    mass = held_out.mass
     mass = mass * data.priors[y] / np.bincount(y, mass)[y]
     sizes = [len(marks.rows) for _, marks in field.judgement.searches[field.keys[found.picked].search]]
     units = held_out.rows if data.groups is None else data.groups[held_out.rows]

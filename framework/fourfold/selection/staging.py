@@ -65,7 +65,7 @@ class Staging:
             ]
             pairs = zip([*decisions, last], [*scores, held_out.scores], strict=True)
             outcomes = [decision.on_scores(each[None], soft) for decision, each in pairs]
-            mass = data.mass[held_out.rows]
+            mass = held_out.mass
             stopping = Stopping([*decisions, last], outcomes, data.y[held_out.rows], mass, data.loss, target)
             thresholds = stopping.thresholds()
             stops = stopping.stops(thresholds)

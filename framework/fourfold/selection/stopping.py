@@ -124,8 +124,9 @@ class Stopping:
 
     def _standard_error(self, losses: Array) -> float:
         count = self.mass.sum() ** 2 / (self.mass @ self.mass)
-        variance = self._mean((losses - self._mean(losses)) ** 2)
-        return float(max(np.sqrt(variance / count), self._mistake / count))
+        # In a sample, the rows of a rare class are many for their mass, so their losses add little to the error.
+        error = np.linalg.norm(self.mass * (losses - self._mean(losses))) / self.mass.sum()
+        return float(max(error, self._mistake / count))
 
     def _mean(self, values: Array | Mask, among: Mask | None = None) -> float:
         if among is None:
