@@ -55,6 +55,8 @@ def _with_facts(source: str, problem: options.Problem, layout: options.Layout, *
         facts["sensors"] = _sensors(problem.sensor, names)
     if problem.missing:
         facts["missing"] = problem.missing
+    if problem.use_blanks:
+        facts["use_blanks"] = True
     if problem.loss is not None:
         if problem.loss != "balanced" and not Path(problem.loss).expanduser().exists():
             raise FourfoldError(f'--loss takes "balanced" or a file, and there is no file "{problem.loss}".')

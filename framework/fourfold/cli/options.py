@@ -54,6 +54,9 @@ class Problem:
     missing: Annotated[
         list[str] | None, _option("CODE", "A number or word that stands for a missing value. Repeat it for more.")
     ] = None
+    use_blanks: Annotated[
+        bool, Option("--use-blanks", help="Take a blank in a column of numbers as evidence of the class.")
+    ] = False
     loss: Annotated[
         str | None, _option("balanced|FILE", "What mistakes cost. A file has a row for each true class.")
     ] = None

@@ -19,7 +19,7 @@ from fourfold.selection.system import System
 _SLOT_KEYS = {key: slot.name for slot in SLOTS.values() for key in (slot.name, slot.letter)}
 _PROBLEM, _LAYOUT = ({field.name: field for field in dataclasses.fields(group)} for group in (Problem, Layout))
 _TABLE_KEYS = ["path", "test", "class", "no_header", *_PROBLEM, *_LAYOUT]
-_SWITCHES = ("no_group", "no_header", "header", "transpose")
+_SWITCHES = ("no_group", "use_blanks", "no_header", "header", "transpose")
 
 
 @dataclasses.dataclass(frozen=True)

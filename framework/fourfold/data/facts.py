@@ -46,6 +46,8 @@ class Facts(TypedDict, total=False):
         keep: Columns that are features although they look like an id or a subject.
         categorical: Columns whose numbers are codes for categories.
         missing: A code that stands for a missing value in the features, or several: a number such as -999, or a word.
+        use_blanks: Whether a blank in a column of numbers is evidence of the class. Say so only if new cases will be
+            blank for the same reasons.
         words: For each of some numeric columns, the number that each word in it stands for.
         positive: The class to detect. Results then give its sensitivity and specificity.
         sensitivity: The share of the positive class to find. A threshold for it is chosen inside the folds.
@@ -72,6 +74,7 @@ class Facts(TypedDict, total=False):
     keep: Columns
     categorical: Columns
     missing: str | float | Iterable[str | float] | None
+    use_blanks: bool | None
     words: Mapping[str, Mapping[str, float]] | None
     positive: object
     sensitivity: float | None

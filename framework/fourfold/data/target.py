@@ -20,7 +20,7 @@ class Target:
     """`positive` is the position of a class. If there is a `measure`, a threshold must make it reach `rate`.
 
     `abstain` is the highest error that is allowed among the cases that are decided. If it is `staged`, a case is
-    measured only until its class is clear.
+    measured only until its class is clear. With `use_blanks`, it may rest on which numbers are missing.
     """
 
     positive: int | None = None
@@ -28,6 +28,7 @@ class Target:
     rate: float = 0.0
     abstain: float | None = None
     staged: bool = False
+    use_blanks: bool = False
 
     @property
     def shapes_the_decision(self) -> bool:
@@ -36,10 +37,14 @@ class Target:
 
 def read_target(facts: Facts, classes: Labels, y: Indices) -> Target:
     """`y` holds the classes of the rows in use."""
-    staged = facts.get("staged")
-    if staged is not None and not isinstance(staged, bool | np.bool_):
-        raise FourfoldError(f"{option('staged')} is {staged!r}, and must be true or false.")
-    return attrs.evolve(_with_threshold(facts, classes, y), staged=bool(staged))
+    staged, use_blanks = (_switch(name, facts.get(name)) for name in ("staged", "use_blanks"))
+    return attrs.evolve(_with_threshold(facts, classes, y), staged=staged, use_blanks=use_blanks)
+
+
+def _switch(name: str, value: object) -> bool:
+    if value is not None and not isinstance(value, bool | np.bool_):
+        raise FourfoldError(f"{option(name)} is {value!r}, and must be true or false.")
+    return bool(value)
 
 
 def _with_threshold(facts: Facts, classes: Labels, y: Indices) -> Target:
