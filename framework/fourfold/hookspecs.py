@@ -32,7 +32,7 @@ class Recipe(NamedTuple):
         discriminant: The text of the discriminant.
         discriminant_criterion: The text of the discriminant criterion.
         about: A sentence on what it is and where it comes from.
-        robust: Whether gross values are read as missing, as for `System`.
+        robust: Whether codes are read as missing and far values are bounded, as for `System`.
         others: For a union, the texts of the first three slots of each further pipeline.
         most_features: The widest table that it suits, for its speed. Comparing "all" systems leaves it out beyond.
 

@@ -53,7 +53,7 @@ def fit(
         bool | None,
         Option(
             "--robust/--no-robust",
-            help="Read gross values as missing. The default system does, unless -t, -b or -u is given.",
+            help="Bound far values, and read codes as missing. The default does, unless -t, -b or -u is given.",
             show_default=False,
         ),
     ] = None,

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fourfold.data.gross import FarValues, Tail
+from fourfold.data.gross import FarValues, Tail, repeated_values
 from fourfold.data.table import Table
 from fourfold.errors import counted, listing
 from fourfold.options import option
@@ -20,8 +20,7 @@ def gross_notes(table: Table, found: Sequence[FarValues], robust: bool | None) -
     notes = [
         f"{_what_was_found(table, column, tail)} {_what_is_done(tail, robust)}{_advice(tail)}"
         for column in ordered[:_MOST_COLUMNS]
-        for tail in (column.below, column.above)
-        if len(tail.rows)
+        for tail in column.tails
     ]
     if others := [table.names[column.position] for column in ordered[_MOST_COLUMNS:]]:
         notes.append(f"There are far values in {counted(len(others), 'more column')}: {listing(others)}.")
@@ -29,10 +28,12 @@ def gross_notes(table: Table, found: Sequence[FarValues], robust: bool | None) -
 
 
 def _what_was_found(table: Table, column: FarValues, tail: Tail) -> str:
-    values = table.values[tail.rows, column.position]
-    coded = np.isin(values, tail.codes)
-    items = [f"{code:.15g} in {counted(int((values == code).sum()), 'row')}" for code in tail.codes]
-    cells = list(zip(tail.rows[~coded].tolist(), values[~coded].tolist(), strict=True))
+    rows = np.concatenate([tail.coded, tail.strays])
+    values = table.values[rows, column.position]
+    repeated = repeated_values(values)
+    single = ~np.isin(values, repeated)
+    items = [f"{value:.15g} in {counted(int((values == value).sum()), 'row')}" for value in repeated]
+    cells = list(zip(rows[single].tolist(), values[single].tolist(), strict=True))
     items += [f"{value:.15g} ({table.place(row)})" for row, value in cells[:_MOST_CELLS]]
     if len(cells) > _MOST_CELLS:
         items.append(counted(len(cells) - _MOST_CELLS, "more such value"))
@@ -47,11 +48,12 @@ def _joined(items: Sequence[str]) -> str:
 
 
 def _what_is_done(tail: Tail, robust: bool | None) -> str:
-    if tail.signal:
-        return "They go with the class, so they are taken as they are."
-    treatment = "reads such values as missing"
-    if not math.isnan(tail.stand_in):
-        treatment = f"reads such values as {tail.stand_in:.15g}, and not as missing, because they go with the class"
+    if not tail.codes and math.isinf(tail.bound):
+        return "Such values go with the class, so they are taken as they are."
+    readings = [f"{_joined([f'{code:.15g}' for code in tail.codes])} as missing"] if tail.codes else []
+    if len(tail.strays) and math.isfinite(tail.bound):
+        readings.append(f"any {'other ' if tail.codes else ''}value beyond {tail.bound:.15g} as {tail.bound:.15g}")
+    treatment = f"reads {', and '.join(readings)}"
     if robust is None:
         return f"A robust system, such as the default, {treatment}. The others take them as they are."
     if robust:

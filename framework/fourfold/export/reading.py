@@ -61,7 +61,7 @@ def _number(pen: Pen, cell: str, fill: float, limits: Limits | None, codes: Miss
         value = pen.where(cell, ">", limits.high, or_fill(limits.above), value)
     if limits is not None and math.isfinite(limits.low):
         value = f"where({cell} < {pen.number(limits.low)}, {or_fill(limits.below)}, {value})"
-    for code in codes.stored_numbers:
+    for code in (*codes.stored_numbers, *(limits.codes if limits else ())):
         value = f"where({cell} == {pen.number(code)}, {pen.number(fill)}, {value})"
     return pen.if_missing(cell, pen.number(fill), value)
 

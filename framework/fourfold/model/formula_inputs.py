@@ -13,6 +13,7 @@ from fourfold.model.schema import InputSchema
 
 _READERS = {
     "number": "def number(cell, missing):\n    return missing if cell is None or cell != cell else cell",
+    "uncoded": "def uncoded(cell, codes):\n    return None if cell in codes else cell",
     "parsed": "def parsed(cell):\n    return float(cell) if isinstance(cell, str) else cell",
     "limited": (
         "def limited(value, low, high, below, above):\n"
@@ -58,6 +59,8 @@ def reading_sentences(schema: InputSchema) -> list[str]:
     if schema.missing.all:
         sentences.append(f"These stand for a missing value: {', '.join(map(spelled, schema.missing.all))}.")
     for name, limits in encoding.limits.items():
+        if limits.codes:
+            sentences.append(f"In {name}, these stand for a missing value: {', '.join(map(spelled, limits.codes))}.")
         for side, limit, stand_in in (("below", limits.low, limits.below), ("above", limits.high, limits.above)):
             if math.isfinite(limit):
                 reading = "missing" if math.isnan(stand_in) else f"{stand_in:.15g}"
@@ -76,6 +79,8 @@ def literal(value: object) -> str:
 
 
 def _number(cell: str, fill: float, limits: Limits | None) -> str:
+    if limits is not None and limits.codes:
+        cell = f"uncoded({cell}, codes=[{', '.join(map(_float, limits.codes))}])"
     number = f"number({cell}, missing={_rounded(fill)})"
     if limits is None:
         return number

@@ -34,18 +34,20 @@ class Shortcut:
             high[profile.numeric] = np.minimum(envelope.median + envelope.most_reach * envelope.above, _LARGEST)
             combined = encoding.starts[profile.numeric[: len(envelope.precision)]]
         slots = []
+        codes = set(schema.missing.stored_numbers)
         for name, text, least, most in zip(
             encoding.features, encoding.categories, low.tolist(), high.tolist(), strict=True
         ):
             if name in encoding.limits:
                 least = max(least, encoding.limits[name].low)
                 most = min(most, encoding.limits[name].high)
+                codes.update(encoding.limits[name].codes)
             levels = None
             if text is not None:
                 indicators = np.eye(len(text.levels)).tolist()
                 levels = {level: indicators[at] for at, entry in enumerate(text.levels) for level in entry if level}
             slots.append(Slot(name, least, most, levels))
-        return cls(OrdinaryCases(tuple(slots), frozenset(schema.missing.stored_numbers)), envelope, combined)
+        return cls(OrdinaryCases(tuple(slots), frozenset(codes)), envelope, combined)
 
     def encoded(self, case: Mapping[object, object]) -> Array | None:
         """One row, or None if it is not ordinary."""

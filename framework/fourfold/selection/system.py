@@ -60,7 +60,7 @@ class System:
         feature_criterion: What ranks them, such as "wilks".
         discriminant: What decides the class, such as "lda".
         discriminant_criterion: What picks the size and the settings, such as "error".
-        robust: Whether gross values, such as a typing error or the code -999, are read as missing. Left out, it is
+        robust: Whether typing errors are bounded, and codes such as -999 are read as missing. Left out, it is
             true exactly when none of the first three slots is given, so that named parts take the table as it is.
 
     Attributes:
