@@ -44,6 +44,7 @@ class _SystemEstimator(BaseEstimator):  # type: ignore[misc]
         costs: Any = None,
         require: Any = None,
         sensors: Any = None,
+        use_blanks: bool = False,
         seed: int = 0,
         jobs: int = 1,
     ) -> None:
@@ -59,6 +60,7 @@ class _SystemEstimator(BaseEstimator):  # type: ignore[misc]
         self.costs = costs
         self.require = require
         self.sensors = sensors
+        self.use_blanks = use_blanks
         self.seed = seed
         self.jobs = jobs
 
@@ -87,6 +89,7 @@ class _SystemEstimator(BaseEstimator):  # type: ignore[misc]
             "costs": self.costs,
             "require": self.require,
             "sensors": self.sensors,
+            "use_blanks": self.use_blanks,
             "words": system.words,
         }
         data = partial_dataset(X, y, weights=sample_weight, groups=groups, time=time, **facts)
@@ -177,13 +180,14 @@ class SystemClassifier(ClassifierMixin, _SystemEstimator):  # type: ignore[misc]
         discriminant: What decides the class.
         discriminant_criterion: What picks the size and the settings.
         size: The exact number of features. Left out, the system picks it.
-        robust: Whether gross values are read as missing, as for `System`.
+        robust: Whether codes are read as missing and far values are bounded, as for `System`.
         cv: Inner folds, in place of those of the discriminant criterion.
         priors: The share of each class among future cases.
         loss: `loss[true, decided]`, or "balanced".
         costs: What each feature costs to measure.
         require: The features that must be kept.
         sensors: The columns of each sensor, under its name.
+        use_blanks: Whether a missing number is evidence of the class.
         seed: The seed of every random choice.
         jobs: The number of cores to use, or -1 for all.
 
@@ -242,13 +246,14 @@ class Selector(SelectorMixin, _SystemEstimator):  # type: ignore[misc]
         discriminant: What decides the class.
         discriminant_criterion: What picks the size and the settings.
         size: The exact number of features. Left out, the system picks it.
-        robust: Whether gross values are read as missing, as for `System`.
+        robust: Whether codes are read as missing and far values are bounded, as for `System`.
         cv: Inner folds, in place of those of the discriminant criterion.
         priors: The share of each class among future cases.
         loss: `loss[true, decided]`, or "balanced".
         costs: What each feature costs to measure.
         require: The features that must be kept.
         sensors: The columns of each sensor, under its name.
+        use_blanks: Whether a missing number is evidence of the class.
         seed: The seed of every random choice.
         jobs: The number of cores to use, or -1 for all.
 

@@ -30,7 +30,7 @@ class Average:
     """The mean of the log probabilities of two discriminants, each fitted to the same columns.
 
     Rules of different kinds make different mistakes, so their average is usually better than either. Both must give
-    probabilities. One that does not take missing values as they are gets the training median, as it would alone.
+    probabilities. One that does not take missing values as they are gets them filled in, as it would alone.
     """
 
     name: ClassVar[str] = "average"

@@ -23,7 +23,7 @@ class Logistic:
     log odds does not grow with the table's width. With `tame`, each number first passes through asinh, which draws in
     outliers and acts as a logarithm on a skewed column. `fourfold explain` shows a model's odds ratios.
 
-    A number that is missing in some training rows is read as its median, and its absence gets a weight of its own.
+    With `use_blanks`, the absence of a number that is missing in some training rows gets a weight of its own.
     """
 
     name: ClassVar[str] = "logistic"
@@ -136,8 +136,8 @@ class LogisticRule:
             sentences.append(f'Odds ratios of "{classes[label]}" against "{classes[0]}":')
             sentences += [f"  {name}: {self._effect(ratios[label], column)}" for column, name in enumerate(names)]
             absent = np.exp(self.absences.weights[label] - self.absences.weights[0])
-            pairs = zip(self.absences.columns.tolist(), absent.tolist(), strict=True)
-            sentences += [f"  {names[column]} is missing: {ratio:.3g} against its median" for column, ratio in pairs]
+            for column, ratio, fill in zip(self.absences.columns, absent, self.absences.fills, strict=True):
+                sentences.append(f"  {names[column]} is missing: {ratio:.3g} against a value of {fill:.6g}")
         return sentences if len(sentences) <= _MOST_EFFECTS else [*sentences[:_MOST_EFFECTS], "  ..."]
 
     def _effect(self, ratios: Array, column: int) -> str:

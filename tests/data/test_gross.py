@@ -1,4 +1,5 @@
 import json
+import re
 import warnings
 
 import numpy as np
@@ -25,7 +26,9 @@ def table(rows=300, seed=0):
 
 def far_rows(column):
     data = Dataset(np.array(column, dtype=float)[:, None], np.arange(len(column)) % 2, groups=False)
-    return sorted(row for found in TrainingSet(data).far_values for row in [*found.below.rows, *found.above.rows])
+    return sorted(
+        row for found in TrainingSet(data).far_values for tail in found.tails for row in [*tail.coded, *tail.strays]
+    )
 
 
 def quietly(recognizer, X):
@@ -76,12 +79,11 @@ def test_a_near_value_is_gross_only_if_it_is_repeated_and_says_nothing_of_the_cl
     assert far_rows(np.where((rows < 60) & (rows % 2 == 0), 0, column)) == []
 
 
-def test_codes_that_go_with_different_classes_are_kept_apart():
+def test_repeats_that_go_with_different_classes_are_kept_apart():
     X, y = table()
-    X[:60, 1] = 998 + y[:60]
+    X[:60, 1] = 500 + 100 * y[:60]
     training = TrainingSet(Dataset(X, y), robust=True)
-    assert training.far_values[0].above.codes == (998, 999)
-    assert training.limits == {}
+    assert training.view.X[:60, 1].tolist() == X[:60, 1].tolist()
 
 
 def test_the_note_names_every_code_and_its_advice_can_be_followed(command):
@@ -151,15 +153,15 @@ def test_far_measurements_of_one_class_are_kept():
     X[:20, 1] += np.linspace(300, 400, 20)
     recognizer = ff.System.named("quick").fit(X, y)
     assert (recognizer.predict(X[:20]) == 2).all()
-    assert "They go with the class, so they are taken as they are." in recognizer.notes[0]
+    assert "Such values go with the class, so they are taken as they are." in recognizer.notes[0]
 
 
 @pytest.mark.parametrize("column", [0, 1])
-def test_a_code_that_goes_with_a_class_counts_and_so_does_the_measurement(column):
+def test_with_use_blanks_a_code_counts_and_so_does_the_measurement(column):
     X, y = table(4600)
     coded = (y == 1) & (np.random.default_rng(3).random(len(y)) < 0.4)
     X[coded, column] = -999
-    recognizer = ff.System.named("quick").fit(X[:600], y[:600])
+    recognizer = ff.System.named("quick").fit(X[:600], y[:600], use_blanks=True)
     wrong = quietly(recognizer, X[600:]) != y[600:]
     assert wrong[coded[600:]].mean() < 0.02
     assert wrong.mean() < BAYES_ERROR + 0.015
@@ -173,16 +175,18 @@ def test_a_fold_learns_no_limits_from_its_test_rows():
     assert TrainingSet(data, np.arange(1, 300), robust=True).limits == {}
 
 
-def test_a_saved_model_and_its_formula_read_a_gross_value_as_missing(tmp_path):
+def test_a_saved_model_and_its_formula_read_the_code_as_missing_and_bound_the_rest(tmp_path):
     X, y = table()
     X[:9, 0] = -999
     ff.System.named("quick").sized(2).fit(X, y).save(tmp_path / "model")
     recognizer = ff.load(tmp_path / "model")
     assert recognizer.system == ff.System.named("quick").sized(2)
-    new = np.array([[value, 40, 40, 40] for value in (-999, 400, np.median(X[9:, 0]), 38, 45)])
-    with pytest.warns(ff.FourfoldWarning, match=r'2 values in "x1".*-999 \(row 0.*read as missing'):
+    new = np.array([[value, 40, 40, 40] for value in (-999, 400, np.median(X[9:, 0]), 38, 45, 4e6)])
+    with pytest.warns(ff.FourfoldWarning) as caught:
         probabilities = recognizer.predict_proba(new)
-    assert probabilities[:2] == pytest.approx(probabilities[[2, 2]])
+    assert re.search(r'3 values in "x1".*-999 \(row 0.*read as missing', str(caught[0].message))
+    assert probabilities[:2] == pytest.approx(probabilities[[2, 5]])
+    assert probabilities[1, 1] > probabilities[4, 1] > 0.9
     formula = recognizer.formula()
     assert formula.count("limited(number(") == 1
     for cells, expected in zip(new, probabilities, strict=True):
@@ -223,7 +227,7 @@ def test_the_note_names_the_cell_and_says_what_the_system_does(command, options,
     pd.DataFrame(X, columns=list("abcd")).assign(label=y).to_csv("table.csv", index=False)
     found = json.loads(command("fit", "table.csv", "--json", "--cv", 2, "--repeats", 1, *options).out)
     (note,) = [note for note in found["notes"] if 'Column "a" has 4034 (line 7)' in note]
-    assert ("This system reads such values as missing" in note) == robust
+    assert ("This system reads any value beyond" in note) == robust
     assert (found["robust"], found["error"] < 0.12) == (robust, robust)
 
 

@@ -49,7 +49,7 @@ def hostile(rows, seed):
 
 @functools.cache
 def fitted_to_hostile(t, u):
-    return ff.System(t, None, u).fit(*hostile(150, seed=0))
+    return ff.System(t, None, u).fit(*hostile(150, seed=0), use_blanks=True)
 
 
 @functools.cache
@@ -124,6 +124,17 @@ def test_codes_and_gross_values_are_read_as_predict_reads_them(run):
     recognizer = ff.System("all", None, "lda", robust=True).fit(frame, y, missing=[-9, "n.d."])
     assert "size" in recognizer.schema.encoding.limits
     assert_agrees(run, recognizer, frame)
+
+
+@pytest.mark.parametrize(("discriminant", "use_blanks"), [("lda", False), ("lda", True), ("logistic", True)])
+def test_only_the_code_is_missing_and_far_values_keep_their_side(run, discriminant, use_blanks):
+    y = np.arange(200) % 2
+    frame = pd.DataFrame({"heat": 60 + 6 * y + np.random.default_rng(0).normal(size=200), "other": np.arange(200) % 7})
+    frame.loc[1:60:2, "heat"] = -999
+    recognizer = ff.System("all", None, discriminant, robust=True).fit(frame, y, use_blanks=use_blanks)
+    new = pd.DataFrame({"heat": [-5000, -998, 400, 1e6, -999, np.nan, 59], "other": 3})
+    assert recognizer.predict(new).tolist()[:4] == [0, 0, 1, 1]
+    assert_agrees(run, recognizer, new)
 
 
 def test_categories_may_be_booleans_and_whole_numbers(run):

@@ -78,8 +78,8 @@ def test_a_code_that_training_had_is_filled_and_another_far_value_is_unusual():
 def test_a_blank_that_training_learned_from_is_not_called_empty():
     y = np.arange(300) % 2
     X = np.where(y[:, None] == 1, np.nan, np.arange(300)[:, None] % 7)
-    assessment = ff.System("all", None, "logistic").fit(X, y, groups=False).assess([[None]])
-    assert (assessment.status.tolist(), assessment.predicted.tolist()) == (["ok"], [1])
+    assessment = ff.System("all", None, "logistic").fit(X, y, groups=False, use_blanks=True).assess([[None]])
+    assert (assessment.status.tolist(), assessment.predicted.tolist()) == (["filled"], [1])
 
 
 def test_the_reasons_of_a_linear_rule_are_its_largest_terms():

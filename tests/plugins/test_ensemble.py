@@ -30,10 +30,10 @@ def test_one_split_parts_the_levels_of_a_category_into_two_sets():
 
 @pytest.mark.filterwarnings("error::fourfold.FourfoldWarning")
 @pytest.mark.parametrize("u", ["boosted_trees", "logistic(tame=True)", "average(lda, boosted_trees)"])
-def test_a_missing_value_is_not_taken_for_the_median(u, tmp_path):
+def test_with_use_blanks_a_missing_value_is_not_taken_for_the_median(u, tmp_path):
     y = np.arange(300) % 2
     X = np.where(y[:, None] == 1, np.nan, np.arange(300)[:, None] % 3)
-    ff.System("all", None, u).fit(X, y, groups=False).save(tmp_path / "model")
+    ff.System("all", None, u).fit(X, y, groups=False, use_blanks=True).save(tmp_path / "model")
     recognizer = ff.load(tmp_path / "model")
     assert recognizer.predict([[np.nan], [1.0]]).tolist() == [1, 0]
     for cell, expected in (None, 1), (1.0, 0):

@@ -13,6 +13,6 @@ def test_one_missing_value_does_not_spoil_the_calibration(discriminant):
     holed = X.copy()
     holed[0] = np.nan
     system = ff.System("forward", "wilks", discriminant)
-    recognizer = system.fit(holed, y)
+    recognizer = system.fit(holed, y, use_blanks=True)
     assert np.isfinite(recognizer.predict_proba(X)).all()
     assert np.mean(recognizer.predict(X) == system.fit(X, y).predict(X)) > 0.9

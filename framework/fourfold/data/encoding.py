@@ -69,13 +69,15 @@ class Categories:
 class Encoding:
     """How each of some features becomes columns: missing numbers take the median, and text becomes indicators.
 
-    `limits` holds, by name, those of the features that had gross values in training.
+    `limits` holds, by name, those of the features that had gross values in training. A fill of NaN leaves a missing
+    number to the rule. The features that are `telling` have a fill that was learned from the classes of their blanks.
     """
 
     features: tuple[str, ...]
     fills: Array
     categories: tuple[Categories | None, ...]
     limits: dict[str, Limits] = attrs.field(factory=dict)
+    telling: tuple[str, ...] = ()
 
     @classmethod
     def learn(
@@ -86,8 +88,7 @@ class Encoding:
         own = {name: limits[name] for name in names if name in limits} if limits else {}
         for feature, name in enumerate(names):
             if name in own:
-                values = table.values[rows, positions[feature]]
-                fills[feature] = np.nanmedian(values[~own[name].outside(values)])
+                fills[feature] = np.nanmedian(own[name].read(table.values[rows, positions[feature]]))
         categories = tuple(
             Categories.learn(name, table.values[rows, position], table.levels[name]) if name in table.levels else None
             for name, position in zip(names, positions, strict=True)
@@ -99,7 +100,23 @@ class Encoding:
         missing = np.zeros(len(positions), dtype=bool)
         for some in np.array_split(rows, 1 + len(rows) * len(positions) // (1 << 18)):
             missing |= np.isnan(table.cells(some, positions)).any(axis=0)
+        for feature, limits in self._limited():
+            missing[feature] |= bool(limits.codes)
         return attrs.evolve(self, fills=np.where(missing, np.nan, self.fills))  # type: ignore[misc]
+
+    def with_telling_fills(self, fills: Mapping[str, float]) -> "Encoding":
+        """The same, with these fills in place of the medians of some features."""
+        changed = np.array([fills.get(name, median) for name, median in zip(self.features, self.fills, strict=True)])
+        for feature, limits in self._limited():
+            changed[feature] = np.clip(changed[feature], limits.low, limits.high)
+        telling = tuple(name for name in self.features if name in fills)
+        return attrs.evolve(self, fills=changed, telling=telling)  # type: ignore[misc]
+
+    @property
+    def learned_blanks(self) -> Mask:
+        """The features in which a missing number is evidence."""
+        telling = np.array([name in self.telling for name in self.features], dtype=bool)
+        return np.asarray(np.isnan(self.fills) | telling)
 
     @property
     def widths(self) -> list[int]:
@@ -135,16 +152,20 @@ class Encoding:
         return X
 
     def guessed(self, table: Table, cells: Array, positions: Sequence[int]) -> Mask:
-        """Rows x features: the numbers that are filled in, and the cells of a level that training did not see."""
-        guessed: Mask = np.isnan(cells) & ~np.isnan(self.fills)
+        """Rows x features: the numbers that take the median, and the cells of a level that training did not see."""
+        guessed: Mask = np.isnan(cells) & ~self.learned_blanks
         for feature, text in enumerate(self.categories):
             if text is not None:
                 levels = table.levels.get(table.names[positions[feature]])
                 guessed[:, feature] = text.columns(cells[:, feature], levels) < 0
         return guessed
 
+    def blank(self, cells: Array) -> Mask:
+        """Rows x features: the missing numbers."""
+        return np.asarray(np.isnan(cells) & np.array([text is None for text in self.categories], dtype=bool))
+
     def gross(self, cells: Array) -> Mask:
-        """Rows x features: the values that are outside their limits."""
+        """Rows x features: the codes, and the values that are outside their limits."""
         gross = np.zeros(cells.shape, dtype=bool)
         for feature, limits in self._limited():
             gross[:, feature] = limits.outside(cells[:, feature])

@@ -165,6 +165,12 @@ class Space:
         """All its rows with NaN where a number was missing, or None if none was."""
         return None if self._unfilled is None else self._unfilled()(self._rows, self._columns)
 
+    def without_blanks(self, X: Array | None = None) -> "Space":
+        """The same features, with no sign of which numbers were filled in. `X` replaces its cells."""
+        ungrouped = self._ungrouped and self._ungrouped.without_blanks(X)
+        space = attrs.evolve(self, ungrouped=ungrouped, unfilled=None)
+        return space if X is None else attrs.evolve(space, cells=cells_of(X), rows=None, columns=None)
+
     def take(self, rows: Indices) -> "Space":
         """The same features on some of its rows."""
         ungrouped = self._ungrouped and self._ungrouped.take(rows)

@@ -8,16 +8,18 @@ import attrs
 import numpy as np
 
 from fourfold.arrays import Array, Indices
+from fourfold.data.blanks import are_telling, evened_out, telling_fill
 from fourfold.data.dataset import Dataset, encoded_space, learned_encoding
 from fourfold.data.encoding import Encoding
 from fourfold.data.gross import FarValues, Limits, far_values
 from fourfold.data.row_facts import RowFacts
+from fourfold.data.space import Space
 from fourfold.data.view import DataView
 
 
 @attrs.frozen(eq=False, slots=False)
 class TrainingSet:
-    """The `rows` of a Dataset, or all of them. If it is `robust`, gross values are read as missing.
+    """The `rows` of a Dataset, or all of them. If it is `robust`, codes are read as missing and far values are bounded.
 
     If they are the training side of a cross-validation, `folds` has the fold of each row of the Dataset.
     """
@@ -43,7 +45,8 @@ class TrainingSet:
     def adopt(self, other: "TrainingSet") -> None:
         """Take over what has been worked out for another training set of the same rows."""
         known = vars(other)
-        vars(self).update({name: known[name] for name in ("view", "far_values", "_encoding") if name in known})
+        shared = ("view", "far_values", "telling_blanks", "_encoding")
+        vars(self).update({name: known[name] for name in shared if name in known})
 
     def release(self) -> None:
         """Free the encoded rows, and so the fits that were kept with them."""
@@ -52,17 +55,18 @@ class TrainingSet:
     @cached_property
     def view(self) -> DataView:
         """The rows as the parts see them, without the classes that they lack."""
-        if self.rows is None and not self.limits:
+        if self.rows is None and not self.limits and not self._incomplete:
             return copy.copy(self.data.view)  # What is remembered of this view ends with the design.
-        space = encoded_space(self.data.problem, self.row_facts.rows, self._encoding, self.row_facts.rows)
+        space = self._space(self.row_facts.rows)
+        if not self.uses_blanks and self.telling_blanks:
+            space = space.without_blanks(self._evened_out(space.matrix().copy()))
         source = self.data.source if self.rows is None else self.data.source.take(self.rows)
         return DataView(space, self.row_facts, source, self.data.seed)
 
     def encoded(self, others: RowFacts) -> DataView:
         """Other rows of the Dataset, in the feature space of `view`."""
-        space = encoded_space(self.data.problem, others.rows, self._encoding, self.row_facts.rows)
         source = self.data.source.take(np.searchsorted(self.data.rows, others.rows))
-        return DataView(space, others, source, self.data.seed)
+        return DataView(self._space(others.rows), others, source, self.data.seed)
 
     @cached_property
     def mass(self) -> Array:
@@ -82,13 +86,63 @@ class TrainingSet:
         names = self.data.problem.table.names
         return {names[column.position]: column.limits for column in self.far_values if column.limits}
 
+    @property
+    def uses_blanks(self) -> bool:
+        return self.data.problem.target.use_blanks
+
+    def numbers(self, position: int) -> Array:
+        """One column of numbers on these rows, within its limits, and with NaN for each blank or code."""
+        table = self.data.problem.table
+        values = table.values[self.row_facts.rows, position]
+        limits = self.limits.get(table.names[position])
+        return values if limits is None else limits.read(values)
+
+    @cached_property
+    def telling_blanks(self) -> list[int]:
+        """The positions of the columns of numbers whose blanks or codes go with a class."""
+        y = self.row_facts.y
+        return [position for position in self._incomplete if are_telling(np.isnan(self.numbers(position)), y)]
+
     def encoding(self, positions: Sequence[int]) -> Encoding:
         """How these rows encode some columns of the table."""
-        return Encoding.learn(self.data.problem.table, self.row_facts.rows, positions, self.limits)
+        table = self.data.problem.table
+        return self._with_telling_fills(Encoding.learn(table, self.row_facts.rows, positions, self.limits))
 
     @cached_property
     def _encoding(self) -> Encoding | None:
-        return learned_encoding(self.data.problem, self.row_facts.rows, self.limits)
+        encoding = learned_encoding(self.data.problem, self.row_facts.rows, self.limits)
+        return encoding and self._with_telling_fills(encoding)
+
+    def _with_telling_fills(self, encoding: Encoding) -> Encoding:
+        if not self.uses_blanks:
+            return encoding
+        names = self.data.problem.table.names
+        facts = self.row_facts
+        fills = {names[at]: telling_fill(self.numbers(at), facts.y, facts.weights) for at in self.telling_blanks}
+        return encoding.with_telling_fills(fills)
+
+    @cached_property
+    def _incomplete(self) -> list[int]:
+        """The usable columns of numbers that may have blanks or codes."""
+        problem = self.data.problem
+        table = problem.table
+        coded = {table.names.index(name) for name, limits in self.limits.items() if limits.codes}
+        positions = sorted((problem.incomplete | coded).intersection(problem.positions))
+        return [position for position in positions if table.names[position] not in table.levels]
+
+    def _space(self, rows: Indices) -> Space:
+        space = encoded_space(self.data.problem, rows, self._encoding, self.row_facts.rows)
+        return space if self.uses_blanks or self._encoding is None else space.without_blanks()
+
+    def _evened_out(self, X: Array) -> Array:
+        """The encoded rows, changed in place so that their fills say nothing of the class."""
+        encoding = self._encoding
+        assert encoding is not None
+        numbers = np.column_stack([self.numbers(position) for position in self.telling_blanks])
+        evened = evened_out(numbers, self.row_facts.y, self.row_facts.weights, self.data.seed)
+        features = [self.data.problem.positions.index(position) for position in self.telling_blanks]
+        X[:, encoding.starts[features]] = np.where(np.isnan(evened), encoding.fills[features], evened)
+        return X
 
     @cached_property
     def row_facts(self) -> RowFacts:

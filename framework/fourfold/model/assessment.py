@@ -21,7 +21,8 @@ class Assessment:
         predicted: The class, or None where the case is empty, the recognizer abstains, or more must be measured.
         probabilities: Cases x classes, with NaN where a case is empty or needs more. None if the rule gives none.
         status: The first that applies of "empty" (no value is usable), "unusual" (it lies far outside the training
-            rows), "unsure" (it abstains, or more must be measured), "filled" (some value had to be guessed) and "ok".
+            rows), "unsure" (it abstains, or more must be measured), "filled" (some value is missing or was replaced)
+            and "ok".
         unusual: Cases x features: the values that make a case unusual.
         notes: Sentences on all the cases that are not "ok".
         measure: For a recognizer in stages, what to measure next. The list of a case that is decided is empty.
@@ -97,7 +98,7 @@ class Doubts:
             empty=empty,
             unusual=np.zeros((rows, features), dtype=bool) if profile is None else profile.unusual(reading),
             unsure=np.zeros(rows, dtype=bool) if calls is None else ~calls & ~waiting,
-            filled=(reading.guessed | reading.gross).sum(axis=1) > 0,
+            filled=(reading.guessed | reading.blank | reading.gross).sum(axis=1) > 0,
             waiting=waiting,
         )
 

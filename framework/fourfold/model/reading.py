@@ -11,8 +11,8 @@ from fourfold.data.table import Table
 class Reading:
     """`encoded` is rows x columns. It came from these `rows` of a `table`, whose needed columns are at `positions`.
 
-    The others are rows x features: the `cells` as the table has them, and those that were `guessed`, being filled in or
-    of an unknown category, and those that were `gross`.
+    The others are rows x features: the `cells` as the table has them, and those that were `guessed`, being given the
+    median or of an unknown category, the numbers that were `blank`, and those that were `gross`.
     """
 
     encoded: Array
@@ -21,12 +21,17 @@ class Reading:
     positions: list[int]
     cells: Array
     guessed: Mask
+    blank: Mask
     gross: Mask
 
     def only(self, used: Mask) -> "Reading":
         """The same, as if the other cells had not been looked at."""
         return attrs.evolve(
-            self, cells=np.where(used, self.cells, np.nan), guessed=self.guessed & used, gross=self.gross & used
+            self,
+            cells=np.where(used, self.cells, np.nan),
+            guessed=self.guessed & used,
+            blank=self.blank & used,
+            gross=self.gross & used,
         )
 
     def text(self, row: int, feature: int) -> str | None:

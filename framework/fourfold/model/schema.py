@@ -45,11 +45,11 @@ class InputSchema:
 
     @classmethod
     def of(cls, training: TrainingSet, support: tuple[int, ...], unfilled: bool = False) -> "InputSchema":
-        """For some columns of a table, as the training rows encode them. If `unfilled`, the rule is given NaN."""
+        """For some columns of a table, as the training rows encode them. If `unfilled`, the rule can take NaN."""
         problem = training.data.problem
         table = problem.table
         encoding = training.encoding(support)
-        if unfilled and not problem.incomplete.isdisjoint(support):
+        if unfilled and training.uses_blanks:
             encoding = encoding.keeping_missing(table, training.view.rows, support)
         return cls(
             table.names,
@@ -111,7 +111,9 @@ class InputSchema:
             incomplete_columns(table, positions)  # It refuses the value that is too large, by name.
         cells = table.cells(rows, positions)
         guessed = self.encoding.guessed(table, cells, positions)
-        return Reading(encoded, table, rows, positions, cells, guessed, self.encoding.gross(cells))
+        return Reading(
+            encoded, table, rows, positions, cells, guessed, self.encoding.blank(cells), self.encoding.gross(cells)
+        )
 
     def completed(self, X: object) -> tuple[object, list[str]]:
         """Partly measured cases with an empty column for each needed one that they lack, and the names of those."""

@@ -25,13 +25,17 @@ class Cases:
 
 @attrs.define
 class Tally:
-    """`guessed` and `unusual_values` count the cells of each feature. The mappings go by feature too."""
+    """`guessed` and `unusual_values` count the cells of each feature. The mappings go by feature too.
+
+    `telling` are the cases with a missing number that the rule takes as evidence.
+    """
 
     guessed: Indices
     unusual_values: Indices
     gross: defaultdict[int, Cases] = attrs.field(factory=lambda: defaultdict(Cases))
     first_gross: dict[int, float] = attrs.field(factory=dict)
     units: dict[int, str] = attrs.field(factory=dict)
+    telling: Cases = attrs.field(factory=Cases)
     empty: Cases = attrs.field(factory=Cases)
     unusual: Cases = attrs.field(factory=Cases)
     unsure: Cases = attrs.field(factory=Cases)
@@ -53,6 +57,7 @@ class Tally:
         for feature, position in enumerate(reading.positions if table.units else ()):
             if unit := table.units.get(table.names[position]):
                 self.units[feature] = unit
+        self.telling.add(reading, np.asarray((reading.blank & ~reading.guessed).any(axis=1)))
         self.empty.add(reading, doubts.empty)
         self.unusual.add(reading, np.asarray(doubts.unusual.any(axis=1)))
         self.unsure.add(reading, doubts.unsure & ~doubts.empty)

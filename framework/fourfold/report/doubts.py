@@ -17,6 +17,11 @@ def doubt_notes(recognizer: Recognizer, tally: Tally, guesses: bool) -> list[str
     """With `guesses`, they are for an answer that has a class for every case, and no status."""
     notes = _replacement_notes(recognizer.schema, tally)
     advice = " Use assess to see which." if guesses else ""
+    if tally.telling.count and not guesses:
+        notes.append(
+            f"A missing number is taken as evidence for {_cases(tally.telling)}. "
+            "That holds only if it is missing for the same reasons as in training."
+        )
     if tally.empty.count:
         fate = "Any class for such a case is a blind guess." if guesses else "Such a case gets no class."
         notes.append(f"Nothing usable was measured for {_cases(tally.empty)}. {fate}{advice}")
@@ -77,9 +82,9 @@ def _replacement_notes(schema: InputSchema, tally: Tally) -> list[str]:
 
 def _how_read(encoding: Encoding, feature: int, gross: float) -> str:
     limits = encoding.limits[encoding.features[feature]]
-    stand_in = limits.below if gross < limits.low else limits.above
-    if np.isnan(stand_in) and np.isnan(encoding.fills[feature]):
-        return "It is read as missing."
+    stand_in = float(limits.read(np.array(gross)))
+    if np.isnan(stand_in) and encoding.learned_blanks[feature]:
+        return "That one is read as missing."
     if np.isnan(stand_in):
-        return "It is read as missing, and takes the training median."
-    return f"It is read as {stand_in:.15g}, as in training."
+        return "That one is read as missing, and takes the training median."
+    return f"That one is read as {stand_in:.15g}."

@@ -19,12 +19,17 @@ def _data(finding: Finding) -> list[str]:
         f"using Fourfold {installed_version()} (seed {data.seed})."
     ]
     if data.problem.incomplete.intersection(data.problem.positions):
-        sentences.append(
-            "A missing category was a level of its own. A missing number was replaced by the training median, unless "
-            "the classifier handled it itself."
+        numbers = (
+            "That a number was missing was used as evidence of the class."
+            if data.problem.target.use_blanks
+            else "A missing number was replaced by the training median. Where missing numbers went with the class, "
+            "their share was first made equal across the classes of the training cases."
         )
+        sentences.append(f"A missing category was a level of its own. {numbers}")
     if finding.recognizer.robust and finding.recognizer.schema.encoding.limits:
-        sentences.append("Gross outliers, as judged from the training cases, were treated as missing or as a code.")
+        sentences.append(
+            "Gross outliers, as judged from the training cases, were winsorised, and codes were read as missing."
+        )
     if data.has("weights") or data.has("priors"):
         given = " and ".join(f"the given {fact}" for fact in ("weights", "priors") if data.has(fact))
         sentences.append(f"The fit and all the figures were weighted by {given}.")

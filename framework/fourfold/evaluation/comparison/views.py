@@ -12,7 +12,6 @@ import attrs
 import numpy as np
 
 from fourfold.arrays import Indices
-from fourfold.data.encoding import Encoding
 from fourfold.data.table import take_rows
 from fourfold.data.training import TrainingSet
 from fourfold.errors import listing
@@ -81,7 +80,7 @@ class Views:
     def _encoded(self) -> View:
         data = self.training.view
         table = self.training.data.problem.table
-        encoding = Encoding.learn(table, data.rows, self.training.data.problem.positions)
+        encoding = self.training.encoding(self.training.data.problem.positions)
         if self.test is None:
             test = encoding.apply(table, self.rows, self.training.data.problem.positions)
         else:
