@@ -134,6 +134,13 @@ def test_a_repeat_that_goes_with_a_class_is_missing_only_if_it_is_spelled_as_a_c
     assert recognizer.predict([[40, 40, 40, repeated]]).tolist() == [0 if is_code else 1]
 
 
+@pytest.mark.parametrize(("others", "codes"), [(0, (4880,)), (10, ())])
+def test_a_repeat_among_other_far_readings_is_no_code(others, codes):
+    X, y = shifted(np.random.default_rng(2), 500)
+    X[: 30 + others, 3] = [4880] * 30 + [4000 + 50 * step for step in range(others)]
+    assert TrainingSet(ff.Dataset(X, y), robust=True).limits["x4"].codes == codes
+
+
 def test_a_code_is_known_in_single_precision_and_for_one_case():
     X, y = shifted(np.random.default_rng(2), 300)
     X[:9, 0] = -99.9

@@ -140,13 +140,13 @@ def _of_column(table: Table, position: int, rows: Indices, y: Indices) -> FarVal
 
 
 def _codes(values: Array, far: Mask, y: Indices) -> tuple[float, ...]:
-    """The far values that are repeated, and that are spelled as codes are or else say nothing of the class.
+    """The far values that are repeated, and that are spelled as codes are or stand alone and say nothing of the class.
 
     A repeat that goes with a class may be a reading, such as the 1023 of a saturated sensor or the 0 of a dead one.
     """
     repeated = repeated_values(values[far])
-    fill_the_tail = 2 * np.isin(values, repeated).sum() >= far.sum()  # Or they are coincidences among rounded readings.
-    idle = fill_the_tail and not len(classes_with(far, y))
+    alone = (far & ~np.isin(values, repeated)).sum() < FEW  # Among other far readings, a repeat is one more reading.
+    idle = alone and not len(classes_with(far, y))
     return tuple(
         code
         for code in repeated
