@@ -128,9 +128,7 @@ def _of_column(table: Table, position: int, rows: Indices, y: Indices) -> FarVal
         codes = _codes(values, far, y)
         coded = np.isin(values, codes)
         stray = far & ~coded
-        kinds = [stray, *(values == value for value in repeated_values(values[stray]))]
-        is_signal = any(len(classes_with(kind, y)) for kind in kinds)
-        return Tail(codes, rows[coded], rows[stray], end if is_signal else bound)
+        return Tail(codes, rows[coded], rows[stray], end if _are_telling(values, stray, y) else bound)
 
     least, most = rest
     room = (most - least) / 2
@@ -146,13 +144,14 @@ def _codes(values: Array, far: Mask, y: Indices) -> tuple[float, ...]:
     """
     repeated = repeated_values(values[far])
     alone = (far & ~np.isin(values, repeated)).sum() < FEW  # Among other far readings, a repeat is one more reading.
-    idle = alone and not len(classes_with(far, y))
-    return tuple(
-        code
-        for code in repeated
-        if _USUAL_CODE.fullmatch(f"{round(code, 3):.15g}".replace(".", ""))
-        or (idle and not len(classes_with(values == code, y)))
-    )
+    idle = alone and not _are_telling(values, far, y)
+    return tuple(code for code in repeated if idle or _USUAL_CODE.fullmatch(f"{round(code, 3):.15g}".replace(".", "")))
+
+
+def _are_telling(values: Array, chosen: Mask, y: Indices) -> bool:
+    """Whether the chosen values go with a class: all together, or one that they repeat."""
+    kinds = [chosen, *(values == value for value in repeated_values(values[chosen]))]
+    return any(len(classes_with(kind, y)) for kind in kinds)
 
 
 def repeated_values(values: Array) -> list[float]:
