@@ -45,6 +45,7 @@ class _SystemEstimator(BaseEstimator):  # type: ignore[misc]
         costs: Any = None,
         require: Any = None,
         sensors: Any = None,
+        use_blanks: bool = False,
         seed: int = 0,
         jobs: int = 1,
     ) -> None:
@@ -60,6 +61,7 @@ class _SystemEstimator(BaseEstimator):  # type: ignore[misc]
         self.costs = costs
         self.require = require
         self.sensors = sensors
+        self.use_blanks = use_blanks
         self.seed = seed
         self.jobs = jobs
 
@@ -88,6 +90,7 @@ class _SystemEstimator(BaseEstimator):  # type: ignore[misc]
             "costs": self.costs,
             "require": self.require,
             "sensors": self.sensors,
+            "use_blanks": self.use_blanks,
             "words": system.words,
         }
         data = partial_dataset(X, y, weights=sample_weight, groups=groups, time=time, **facts)
@@ -178,13 +181,14 @@ class SystemClassifier(ClassifierMixin, _SystemEstimator):  # type: ignore[misc]
         discriminant: What decides the class.
         discriminant_criterion: What picks the size and the settings.
         size: The exact number of features. Left out, the system picks it.
-        robust: Whether gross values are read as missing, as for `System`.
+        robust: Whether codes are read as missing and far values are bounded, as for `System`.
         cv: Inner folds, in place of those of the discriminant criterion.
         priors: The share of each class among future cases.
         loss: `loss[true, decided]`, or "balanced".
         costs: What each feature costs to measure.
         require: The features that must be kept.
         sensors: The columns of each sensor, under its name.
+        use_blanks: Whether a missing number is evidence of the class.
         seed: The seed of every random choice.
         jobs: The number of cores to use, or -1 for all.
 
@@ -243,13 +247,14 @@ class Selector(SelectorMixin, _SystemEstimator):  # type: ignore[misc]
         discriminant: What decides the class.
         discriminant_criterion: What picks the size and the settings.
         size: The exact number of features. Left out, the system picks it.
-        robust: Whether gross values are read as missing, as for `System`.
+        robust: Whether codes are read as missing and far values are bounded, as for `System`.
         cv: Inner folds, in place of those of the discriminant criterion.
         priors: The share of each class among future cases.
         loss: `loss[true, decided]`, or "balanced".
         costs: What each feature costs to measure.
         require: The features that must be kept.
         sensors: The columns of each sensor, under its name.
+        use_blanks: Whether a missing number is evidence of the class.
         seed: The seed of every random choice.
         jobs: The number of cores to use, or -1 for all.
 
