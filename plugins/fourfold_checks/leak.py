@@ -9,7 +9,6 @@ import numpy as np
 
 import fourfold as ff
 from fourfold.numerics import stratified_sample
-from fourfold_checks.blanks import unused_telling_blanks
 from fourfold_checks.joint_leak import leak_limit, telling_combination, telling_flags
 
 _MOST_ROWS = 20_000
@@ -77,10 +76,14 @@ def _telling_columns(review: ff.Review, rows: ff.Indices, names: list[str]) -> l
         variables = data.space.by_variable.features_of(np.argsort(-apart)[:_MOST_FEATURES].tolist())
         best = {data.variables[variable] for variable in variables}
         names = [name for name in names if name in best]
-    cells = ((name, table.values[data.rows[rows], table.names.index(name)]) for name in names)
-    telling = [name for name, values in cells if _error_alone(values, y, name in table.levels) <= limit]
-    by_blanks = unused_telling_blanks(review) if telling else []
-    return [name for name in telling if name not in by_blanks]
+
+    def error(name: str) -> float:
+        values = table.values[data.rows[rows], table.names.index(name)]
+        if name in review.unused_blanks:  # The rule takes a blank for any other value, and so does this.
+            values = np.where(values == values, values, np.resize(values[values == values], len(values)))
+        return _error_alone(values, y, name in table.levels)
+
+    return [name for name in names if error(name) <= limit]
 
 
 def _error_alone(values: ff.Array, y: ff.Indices, text: bool) -> float:

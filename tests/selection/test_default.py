@@ -119,11 +119,16 @@ def test_the_number_of_jobs_does_not_change_it():
     assert [each.estimate for each in one.path] == [each.estimate for each in two.path]
 
 
-@pytest.mark.parametrize(("name", "most"), [("skewed", 0.14), ("coded_region", 0.12), ("telling_blanks", 0.33)])
-def test_it_copes_with_skew_codes_and_telling_blanks(made_up, name, most):
+@pytest.mark.parametrize(("name", "most"), [("skewed", 0.14), ("coded_region", 0.12)])
+def test_it_copes_with_skew_and_codes(made_up, name, most):
     result = ff.evaluate(ff.System(), ff.read_table(made_up / f"verdicts/{name}.csv"), repeats=1)
-    assert result.error < most
-    assert [each.subjects for each in result.cautions] == ([("m4",)] if name == "telling_blanks" else [])
+    assert (result.error < most, result.cautions) == (True, ())
+
+
+def test_telling_blanks_are_named_with_what_they_would_add(made_up):
+    (caution,) = ff.evaluate(ff.System(), ff.read_table(made_up / "verdicts/telling_blanks.csv"), repeats=1).cautions
+    assert (caution.kind, caution.subjects, caution.result.error < 0.33) == ("blanks", ("m4",), True)
+    assert f"With use_blanks=True, the error is {caution.result.error:.1%}" in caution.message
 
 
 def test_noise_is_still_reported_as_noise():

@@ -12,6 +12,7 @@ from fourfold.arrays import Indices
 from fourfold.data.dataset import Dataset
 from fourfold.data.facts import Facts, column_list
 from fourfold.data.splits import Resampling, Split
+from fourfold.data.training import TrainingSet
 from fourfold.errors import FourfoldError
 from fourfold.evaluation.caution import Caution
 from fourfold.evaluation.likeness import copies_in
@@ -57,6 +58,14 @@ class Review:
         """The columns that the user has said, by `keep`, are ordinary features."""
         problem = self.data.problem
         return {problem.table.names[each] for each in column_list(problem.table, problem.facts.get("keep"), "to keep")}
+
+    @cached_property
+    def unused_blanks(self) -> list[str]:
+        """The columns of numbers whose blanks or codes go with a class, unless the rule may use those."""
+        problem = self.data.problem
+        if problem.target.use_blanks:
+            return []
+        return [problem.table.names[each] for each in TrainingSet(self.data, robust=self.system.robust).telling_blanks]
 
     @property
     def jobs(self) -> int:

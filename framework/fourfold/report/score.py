@@ -14,7 +14,7 @@ from fourfold.report.stages import measuring_in_stages
 _MEANINGS = {
     "empty": "with no usable value",
     "unusual": "far outside the training rows, or from a new batch",
-    "filled": "with a value that had to be guessed",
+    "filled": "with a value that was missing or replaced",
 }
 _MOST_SHIFTS = 15
 
