@@ -86,6 +86,7 @@ def test_only_the_command_line_names_a_flag():
 def test_only_the_default_recipe_names_a_plugin():
     offers = [offer for slot in registry().offers.values() for offer in slot if offer.plugin != "fourfold"]
     names = {offer.full_name for offer in offers} | set(SETTINGS["root_packages"]) - {"fourfold"}
+    names -= set(registry().by_hook)  # A plugin may be called after its hook.
     plugin = rf"\b({'|'.join(map(re.escape, names))})\b"
     recipe = FRAMEWORK / "selection" / "builtin.py"
     assert mentions(plugin, [recipe])

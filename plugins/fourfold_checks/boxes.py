@@ -30,9 +30,12 @@ def in_boxes(sample: Neighbourhoods, y: ff.Indices) -> ff.Mask | None:
     counts = np.bincount(y)
     probed = y[sample.centres]
     shares = np.bincount(probed, _boxed(sample), len(counts)) / np.maximum(np.bincount(probed, None, len(counts)), 1)
+    large = counts >= max(_FEWEST_ROWS, counts.max() / 4)
+    if np.count_nonzero(large) < 2:
+        return None
     # In a large table, a class is searched in full only if the sample sets it apart from another.
-    least = _LEAST_MADE if len(y) <= _SMALL_TABLE else max(_LEAST_MADE, shares.min() + 0.3)
-    suspect = (counts >= max(_FEWEST_ROWS, counts.max() / 4)) & (shares >= least)
+    least = _LEAST_MADE + (0 if len(y) <= _SMALL_TABLE else shares[large].min())
+    suspect = large & (shares >= least)
     made = np.zeros(len(y), dtype=bool)
     for label in np.flatnonzero(suspect).tolist():
         own = np.flatnonzero(y == label)

@@ -115,6 +115,12 @@ def _nearest(points: ff.Array, centres: ff.Indices) -> ff.Indices:
         some = centres[start : start + step]
         farness = half_squares - points[some] @ points.T
         farness[np.arange(len(some)), some] = np.inf
-        # A slice would keep every row's position in memory.
-        found.append(np.argpartition(farness, count - 1, axis=1)[:, :count].copy())
+        if len(points) <= _FEW_POINTS:
+            # A slice would keep every row's position in memory.
+            found.append(np.argpartition(farness, count - 1, axis=1)[:, :count].copy())
+            continue
+        # The nearest among the first points rule out nearly all the others, which is quicker than ordering them.
+        for row in farness:
+            near = np.flatnonzero(row <= np.partition(row[:_FEW_POINTS], count - 1)[count - 1])
+            found.append(near[np.argpartition(row[near], count - 1)[None, :count]])
     return np.concatenate(found)

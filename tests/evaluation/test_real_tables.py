@@ -49,7 +49,12 @@ CAUTIONS = {name: ["rare"] for name in RARE_OUTCOMES} | {
     "sonar": ["drift"],  # The returns are in order of their angle.
     "Algerian_forest_fires_dataset_UPDATE": ["leak"],  # Two indices of fire danger each give the class.
     "eucalyptus": ["batch"],  # "Abbrev" names the site of the trial.
+    "infarction": ["rare", "blanks"],  # Those who died lack more of their tests.
+    "polish_bankruptcy": ["rare", "blanks"],  # So do the firms that failed.
 }
+
+# The columns with values far from the rest. None holds a code for a missing value.
+FAR = {"anneal": 1, "eucalyptus": 2, "gallstones": 1, "qsar_biodeg": 1, "steel_faults": 2}
 
 # The 15 rows of each mouse in mice_protein have lost their id, and are too far apart to be known for replicates.
 PLAIN = [
@@ -85,4 +90,5 @@ def test_each_rule_is_quiet_unless_the_table_has_its_trait(files, name):
     assert (None if data.groups is None else len(set(data.groups.tolist()))) == GROUPS.get(name)
     assert [guess.kind for guess in finding.result.guesses] == GUESSES.get(name, [])
     assert [caution.kind for caution in finding.result.cautions] == CAUTIONS.get(name, [])
-    assert finding.recognizer.notes == ()  # No value is gross.
+    assert len(finding.recognizer.notes) == FAR.get(name, 0)
+    assert not any("missing" in note for note in finding.recognizer.notes)

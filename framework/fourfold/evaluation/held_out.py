@@ -54,7 +54,7 @@ class Decisions:
     @property
     def auc(self) -> float | None:
         areas = [ranking.area for ranking in self._rankings.values()]
-        return min(max(float(np.mean(areas)), 0), 1) if areas else None
+        return min(max(float(np.mean(areas)), 0.0), 1.0) if areas else None
 
     @property
     def auc_interval(self) -> tuple[float, float] | None:

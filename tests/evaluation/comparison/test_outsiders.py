@@ -154,11 +154,12 @@ SWEEPERS = {
 @pytest.mark.parametrize("fact", ["id", "ignore", "weights", "groups"])
 def test_a_column_that_is_set_aside_does_not_leak(name, fact):
     tell = {"id": np.arange(120), "ignore": y, "weights": 1 + y / 100, "groups": np.arange(120) // 4}[fact]
-    frame, facts = pd.DataFrame({"tell": tell, "noise": FRAME["noise"].to_numpy()}), {fact: "tell"}
+    column = "case_id" if fact == "id" else "tell"
+    frame, facts = pd.DataFrame({column: tell, "noise": FRAME["noise"].to_numpy()}), {fact: column}
     assert cross_val_score(SWEEPERS[name], frame, y, cv=FOLDS).mean() > 0.95
     result = rated(SWEEPERS[name], frame, cv=3, repeats=1, **({} if fact == "id" else facts))
     assert result.error > 0.3
-    assert all("tell" not in trial.features for trial in result.trials)
+    assert all(column not in trial.features for trial in result.trials)
 
 
 @pytest.mark.parametrize("form", [lambda X: X, as_polars, lambda X: X.to_numpy()], ids=["pandas", "polars", "array"])
