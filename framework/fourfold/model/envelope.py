@@ -1,7 +1,8 @@
 """The region that the training rows fill, and which new cases lie far outside it.
 
 A case is tested in each number alone, and in their combination. Both limits are set on held-out training rows, so they
-widen for a table with heavy tails, few rows or many features.
+widen for a table with heavy tails, few rows or many features. The classes count alike, or a rare one would be unusual
+for being rare.
 """
 
 import attrs
@@ -40,7 +41,7 @@ class Envelope:
     most_distance: float = np.inf
 
     @classmethod
-    def fit(cls, numbers: Array, splits: list[Split]) -> "Envelope":
+    def fit(cls, numbers: Array, y: Indices, splits: list[Split]) -> "Envelope":
         reaches = []
         distances = []
         by_number = np.ascontiguousarray(numbers.T)  # Sorting and summing are far quicker along this layout.
@@ -49,7 +50,12 @@ class Envelope:
             tested = by_number.take(test, axis=1).T
             reaches.append(fold.reaches(tested).max(axis=1))
             distances.append(fold.distances(tested))
-        reach, distance = np.quantile([np.concatenate(reaches), np.concatenate(distances)], _ORDINARY, axis=1).tolist()
+        classes = y[np.concatenate([test for _, test in splits])]
+        weights = 1 / np.bincount(classes)[classes]
+        reach, distance = (
+            float(np.quantile(np.concatenate(each), _ORDINARY, weights=weights, method="inverted_cdf"))
+            for each in (reaches, distances)
+        )
         return attrs.evolve(  # type: ignore[misc]
             cls._around(by_number),
             most_reach=max(_LEAST_REACH, _ROOM * reach),

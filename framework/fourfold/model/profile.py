@@ -37,14 +37,16 @@ class Profile:
     blank_is_a_case: bool
 
     @classmethod
-    def of(cls, reading: Reading, encoding: Encoding, splits: list[Split], groups: Indices | None) -> "Profile":
+    def of(
+        cls, reading: Reading, encoding: Encoding, y: Indices, splits: list[Split], groups: Indices | None
+    ) -> "Profile":
         numeric = np.flatnonzero([text is None for text in encoding.categories])
         codes = []
         for feature in numeric.tolist():
             values, times = np.unique(reading.cells[reading.gross[:, feature], feature], return_counts=True)
             codes.append(tuple(values[times > 1].tolist()))
         numbers = np.where(reading.gross, np.nan, reading.cells)[:, numeric]
-        envelope = Envelope.fit(numbers, splits) if len(numeric) else None
+        envelope = Envelope.fit(numbers, y, splits) if len(numeric) else None
         ordered = np.sort(numbers, axis=0)  # Missing values sort last.
         places = (np.array(_QUANTILES)[:, None] * ((ordered == ordered).sum(axis=0) - 1)).astype(np.intp)
         # Each edge lies between two values, and so is no row's own.

@@ -120,7 +120,7 @@ def with_finishing_touches(recognizer: Recognizer, training: TrainingSet) -> Rec
             recognizer,
             notes=(*recognizer.notes, *notes),
             digits=_digits(recognizer, reading.encoded, len(view)),
-            profile=Profile.of(reading, recognizer.schema.encoding, _splits_for_profile(some), some.groups),
+            profile=Profile.of(reading, recognizer.schema.encoding, some.y, _splits_for_profile(some), some.groups),
             provenance=Provenance.of(training.data, blocks),
         )
 
