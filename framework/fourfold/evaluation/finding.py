@@ -237,7 +237,8 @@ def _whole(data: Dataset) -> Dataset:
 
 def _with_error(recognizer: Recognizer, result: Result, data: Dataset) -> Recognizer:
     assert recognizer.provenance is not None
-    measured = MeasuredError(result.error, result.interval, result.method, result.optimistic, result.auc)
+    recall = np.array([[share, *result.recall_intervals[label]] for label, share in result.recall.items()])
+    measured = MeasuredError(result.error, result.interval, result.method, result.optimistic, result.auc, recall)
     provenance = attrs.evolve(recognizer.provenance, measured=measured)  # type: ignore[misc]
     batch = next((Batch.of(data, each.batch) for each in result.cautions if each.batch is not None), None)
     return attrs.evolve(recognizer, provenance=provenance, batch=batch)  # type: ignore[misc]

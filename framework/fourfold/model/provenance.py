@@ -13,13 +13,17 @@ from fourfold.records import record
 
 @record("fourfold.MeasuredError")
 class MeasuredError:
-    """The `error` and its 95% `interval`, and in words how it was tested. It is `optimistic` if on training rows."""
+    """The `error` and its 95% `interval`, and in words how it was tested. It is `optimistic` if on training rows.
+
+    `recall` has a row for each class: the share that was found, and the two ends of its interval. Older models lack it.
+    """
 
     error: float
     interval: tuple[float, float]
     tested_by: str
     optimistic: bool
     auc: float | None
+    recall: Array | None = None
 
 
 @record("fourfold.Provenance")

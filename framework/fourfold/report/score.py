@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from fourfold.errors import counted
 from fourfold.evaluation.scoring import Score
 from fourfold.evaluation.shift import Shift
@@ -22,8 +24,10 @@ _MOST_SHIFTS = 15
 def whole_score(scored: Score) -> list[Block]:
     blocks: list[Block] = [Heading(conclusion(scored)), *errors(scored), _beside_saved(scored), *_statuses(scored)]
     blocks += measuring_in_stages(scored.recognizer, scored)
-    blocks += [*cautions(scored), *diagnostics.abstention(scored), *diagnostics.detection(scored)]
-    return [*blocks, *_shifts(scored), *each_class(scored)]
+    blocks += cautions(scored)
+    if scored.statuses["empty"] < len(scored.cases.y):  # Otherwise no case is decided, but not for lack of confidence.
+        blocks += diagnostics.abstention(scored)
+    return [*blocks, *diagnostics.detection(scored), *_shifts(scored), *each_class(scored)]
 
 
 def _beside_saved(scored: Score) -> str:
@@ -32,9 +36,15 @@ def _beside_saved(scored: Score) -> str:
         return "The model was saved without a measured error to compare this with."
     kind = "an optimistic error" if saved.optimistic else "an error"
     sentence = f"The model was saved with {kind} of {percent(saved.error)} (95% interval {span(saved.interval)})."
+    expected, arm = saved.error, saved.interval[1] - saved.error
+    if saved.recall is not None and np.isfinite(saved.recall).all():
+        shares = scored.confusion.sum(axis=1) / scored.confusion.sum()
+        found, least, _ = saved.recall.T
+        if not saved.interval[0] <= (here := float(shares @ (1 - found))) <= saved.interval[1]:
+            expected, arm = here, math.hypot(*shares * (found - least))
+            sentence += f" The classes have other shares in this table, and for those it would be {percent(here)}."
     # The arms of the two intervals add in squares.
-    doubt = math.hypot(scored.error - scored.interval[0], saved.interval[1] - saved.error)
-    if scored.error - saved.error > doubt:
+    if scored.error - expected > math.hypot(scored.error - scored.interval[0], arm):
         return f"{sentence} It does clearly worse on these cases."
     return sentence if scored.optimistic else f"{sentence} It does not do clearly worse than that on these cases."
 
