@@ -37,7 +37,8 @@ def batch(review: ff.Review) -> Iterator[ff.Caution]:
         otherwise={"groups": name},
         holds=f'when they come from these {len(np.unique(cells[cells == cells])):,} values of "{name}"',
         premise=f'For cases with a new "{name}"',
-        advice=f"If the model is meant for those, give {advice}.",
+        advice=f"That takes a rule designed for them, and this one may do worse. If the model is meant for those, "
+        f"give {advice}.",
         batch=name,
     )
 

@@ -21,6 +21,6 @@ def counter(review: ff.Review) -> Iterator[ff.Caution]:
                 (name,),
                 otherwise={"ignore": [name]},
                 holds=f'if "{name}" is a measurement',
-                premise="If it only numbers the rows",
+                premise=f'If "{name}" only numbers the rows',
                 advice=f"In that case give {ff.option('ignore', name)}.",
             )

@@ -173,7 +173,9 @@ def tested_by(result: Result) -> str:
         case "train":
             return "the training rows themselves"
         case "test":
-            return f"a separate test table of {counted(len(np.unique(result.cases.rows)), 'row')}"
+            counts = result.cases.counts
+            cases = "" if counts is None else f", which count {counts.sum():,.0f} cases"
+            return f"a separate test table of {counted(len(np.unique(result.cases.rows)), 'row')}{cases}"
         case "time":
             stretches = counted(splitting.count, "stretch", "stretches")
             return f"{stretches} of time, each tested after training on earlier rows"
@@ -208,8 +210,11 @@ def cautions(result: Result) -> list[Block]:
             rows.append(["features, typically", *(count(float(np.median(each.sizes))) for each in (result, other))])
             blocks.append(Grid(["", "this system", caution.premise[:1].lower() + caution.premise[1:]], rows))
             blocks.append(f"{caution.premise}, measure: {', '.join(some(caution.recognizer.sensors))}.")
-        elif caution.result is not None:
-            blocks += each_group(caution.result)
+        elif caution.result is not None and (groups := each_group(caution.result)):
+            blocks += [
+                f"{caution.premise}, this is the error on each group while it was held out of training.",
+                *groups,
+            ]
     return blocks
 
 
