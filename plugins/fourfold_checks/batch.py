@@ -18,11 +18,13 @@ _LEAST_AGREEMENT = 0.03
 
 
 def batch(review: ff.Review) -> Iterator[ff.Caution]:
-    if not review.can_split_anew or (column := _likeliest(review)) is None:
+    on_test_table = not review.splits
+    if not (review.can_split_anew or on_test_table) or (column := _likeliest(review)) is None:
         return
     survey = review.data.survey
     name = survey.table.names[column]
     cells = survey.cells(column)
+    known = f'come from these {len(np.unique(cells[cells == cells])):,} values of "{name}"'
     advice = ff.option("groups", name)
     if (earlier := review.data.problem.fact_columns.get("groups")) is not None:
         advice += f" and {ff.option('ignore', earlier)}"
@@ -35,7 +37,8 @@ def batch(review: ff.Review) -> Iterator[ff.Caution]:
         f'recognising the "{name}", which fails on a new one.',
         (name,),
         otherwise={"groups": name},
-        holds=f'when they come from these {len(np.unique(cells[cells == cells])):,} values of "{name}"',
+        cv=5 if on_test_table else None,
+        holds="when they are like the test rows" if on_test_table else f"when they {known}",
         premise=f'For cases with a new "{name}"',
         advice=f"That takes a rule designed for them, and this one may do worse. If the model is meant for those, "
         f"give {advice}.",

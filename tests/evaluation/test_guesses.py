@@ -64,6 +64,14 @@ def test_either_option_settles_the_question(settled):
     assert ff.evaluate(LDA, table, y, repeats=1, **settled).cautions == ()
 
 
+def test_a_test_table_from_the_known_batches_does_not_vouch_for_new_ones():
+    generator = np.random.default_rng(0)
+    centres = generator.normal(size=(12, 4))
+    finding = ff.study(LDA, *products(generator, centres, 400), test=products(generator, centres, 400))
+    assert [(each.kind, each.is_open) for each in finding.result.cautions] == [("batch", True)]
+    assert finding.recognizer.batch.column == "category"
+
+
 @pytest.fixture(scope="module")
 def by_site(made_up):
     """A model that does not use the site, and three cases of which the last is from a new one."""
