@@ -12,7 +12,7 @@ import numpy as np
 from fourfold.errors import counted, listing
 from fourfold.evaluation.comparison.closeness import SHARE_OF_GAIN, WIDEST_MARGIN
 from fourfold.evaluation.comparison.comparison import Comparison
-from fourfold.evaluation.comparison.entrants import BASELINE
+from fourfold.evaluation.comparison.entrants import BASELINE, REFERENCES
 from fourfold.evaluation.comparison.leaderboard import Leaderboard, Ranking
 from fourfold.evaluation.comparison.metrics import ERROR, LOSS, Metric
 from fourfold.evaluation.comparison.rating import Rating
@@ -80,8 +80,10 @@ def title(comparison: Comparison, table: str) -> str:
 
 def verdict(comparison: Comparison, table: str) -> str:
     board = comparison.standings[table]
-    if BASELINE in board.tied:
-        return f"{_leader(board)} So nothing is shown to beat the baseline, which measures nothing."
+    if board.best == BASELINE:
+        return "No system could be rated on this table."
+    if not board.beats_baseline:
+        return f"{_leader(board)} Nothing is shown to beat the baseline, which measures nothing."
     return f"{_leader(board)} {_recommendation(board, comparison.tables[table].has('costs'))}"
 
 
@@ -89,7 +91,7 @@ def overview(comparison: Comparison) -> Grid:
     """Each table's best system, and the one to take."""
     rows = []
     for table, board in comparison.standings.items():
-        cheapest = "nothing beats the baseline" if BASELINE in board.tied else board.cheapest
+        cheapest = board.cheapest if board.beats_baseline else "nothing beats the baseline"
         rows.append([table, board.best, cheapest, _amount(board.margin, board)])
     return Grid(["table", "best", "cheapest shown to be close to it", "margin"], rows, 3)
 
@@ -148,13 +150,15 @@ def _bound(bound: float | None, metric: Metric) -> str:
 
 def _leader(board: Leaderboard) -> str:
     best = board.ratings[board.best]
+    if len(board.order) == 1:
+        return f'"{board.best}" has {_risk(best)}.'
     others = board.tied[1:]
     shared = any(board.ratings[name].risk == best.risk for name in others)
     first = f'"{board.best}" {"shares" if shared else "is in"} first place, with {_risk(best)}.'
     return (
         f"{first} {listing(others)} cannot be told apart from it."
         if others
-        else f"{first} It is clearly better than every other."
+        else f"{first} It is clearly better than every other system."
     )
 
 
@@ -196,7 +200,7 @@ def grid(comparison: Comparison, *tables: str) -> Grid:
         "terms": lambda row: _count(row["terms"]),
         "seconds": lambda row: f"{row['seconds']:.3f}",
         "stability": lambda row: "-" if row["stability"] is None else f"{row['stability']:.2f}",
-        "p": lambda row: "-" if row["system"] in boards[row["table"]].unrated else _p(row["p_against_best"]),
+        "p": lambda row: _standing(boards[row["table"]], row["system"]),
         "worse by up to": lambda row: _bound(row["worse_by_at_most"], metric_of(boards[row["table"]])),
         "front": lambda row: "yes" if row["pareto"] else "",
     }
@@ -214,6 +218,12 @@ def narrow_grids(comparison: Comparison, table: str) -> list[Grid]:
         kept = [at for at, name in enumerate(whole.header) if at == 0 or (name in needs) == of_needs]
         grids.append(Grid([whole.header[at] for at in kept], [[row[at] for at in kept] for row in whole.rows]))
     return grids
+
+
+def _standing(board: Leaderboard, name: str) -> str:
+    if name in REFERENCES:
+        return "reference"
+    return "-" if name in board.unrated else _p(board.p_values.get((board.best, name)))
 
 
 def _score(metric: Metric, row: dict[str, Any]) -> str:
@@ -289,13 +299,16 @@ def ranks(comparison: Comparison) -> list[Block]:
     metric = next((each for each in comparison.metrics[:1] if not each.counts_mistakes), ERROR)
     ratings = [comparison.standings[table].rated_by(metric) for table in ranking.tables]
     sentences = [f'"{ranking.best}" has the best mean rank over {len(ranking.tables)} tables.']
-    if len(ranking.tied) == 1:
-        sentences.append("It is clearly better than every other.")
+    if len(ranking.mean_ranks) == 1:
+        sentences = [f'Only "{ranking.best}" was rated on all {len(ranking.tables)} tables, so nothing is tested.']
+    elif len(ranking.tied) == 1:
+        sentences.append("It is clearly better than every other system.")
     elif not ranking.can_tell:
         sentences.append("That is too few to test which systems differ, so read each table's own test.")
     else:
         sentences.append(f"{listing(ranking.tied[1:])} cannot be told apart from it.")
-    sentences.append(_recommendation_over_tables(ranking, metric))
+    if ranking.bounds:
+        sentences.append(_recommendation_over_tables(ranking, metric))
     tests = (
         []
         if ranking.friedman is None
@@ -303,7 +316,7 @@ def ranks(comparison: Comparison) -> list[Block]:
     )
     if left_out := [table for table in comparison.tables if table not in ranking.tables]:
         sentences.append(f"Some system failed on {listing(left_out)}, which the ranks leave out.")
-    if unranked := [name for name in comparison.systems if name not in ranking.mean_ranks]:
+    if unranked := [name for name in comparison.systems if name not in (*ranking.mean_ranks, *REFERENCES)]:
         sentences.append(f"The ranks leave out {listing(unranked)}, which could not be rated on every table.")
     header = ["system", "mean rank", f"mean {metric.title}", "measurements", "worse by up to"]
     rows = [
@@ -316,9 +329,14 @@ def ranks(comparison: Comparison) -> list[Block]:
         ]
         for name, rank in ranking.mean_ranks.items()
     ]
+    for name in REFERENCES:
+        if name not in ranking.mean_ranks and all(name in each for each in ratings):
+            value = written(float(np.mean([each[name].value for each in ratings])), metric)
+            needed = _count(float(np.mean([each[name].result.measurements for each in ratings])))
+            rows.append([name, "reference", value, needed, "-"])
     if not ranking.can_tell:
         return [" ".join(sentences), Grid(header, rows)]
-    rows = [[*row, _p(ranking.p_values.get((ranking.best, row[0])))] for row in rows]
+    rows = [[*row, "-" if row[0] in REFERENCES else _p(ranking.p_values.get((ranking.best, row[0])))] for row in rows]
     return [" ".join(sentences), Grid([*header, "p"], rows), *tests]
 
 

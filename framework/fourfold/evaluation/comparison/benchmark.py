@@ -99,7 +99,7 @@ class Benchmark:
 
     def cautions(self, leaderboard: Leaderboard) -> tuple[Caution, ...]:
         """Those of the best of Fourfold's own systems."""
-        for name in (*leaderboard.order, *leaderboard.unrated):
+        for name in (*leaderboard.order, *leaderboard.unrated, *leaderboard.references):
             if isinstance(system := self.entrants.get(name), System):
                 checked = with_cautions(leaderboard.results[name], system, self.data, self.validation)
                 found = (*checked.guesses, *checked.cautions)

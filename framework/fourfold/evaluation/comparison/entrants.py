@@ -21,6 +21,8 @@ ALL = "all"
 """In place of a system, it stands for every named one."""
 BASELINE = "baseline"
 EVERYTHING = "all features"
+REFERENCES = (EVERYTHING, BASELINE)
+"""They are shown beside the systems, and do not compete."""
 
 _MOST_FEATURES_IF_NARROW = 100
 

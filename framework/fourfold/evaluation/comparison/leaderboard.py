@@ -9,7 +9,7 @@ import attrs
 import numpy as np
 
 from fourfold.evaluation.comparison.closeness import Excess, mean_excess
-from fourfold.evaluation.comparison.entrants import BASELINE
+from fourfold.evaluation.comparison.entrants import BASELINE, REFERENCES
 from fourfold.evaluation.comparison.metrics import LOSS, Metric
 from fourfold.evaluation.comparison.rating import Rating, rating_of
 from fourfold.evaluation.comparison.significance import LEVEL, holm, signed_rank
@@ -29,6 +29,7 @@ class Leaderboard:
     """The results of the systems that finished one table. Each split trained on about `trained` rows.
 
     The `metric` orders them and drives every test. Those that cannot give it are `unrated`, and take no part.
+    Nor do the `references`, which have `ratings` only to be shown.
     """
 
     results: Mapping[str, Result]
@@ -52,8 +53,15 @@ class Leaderboard:
 
     @cached_property
     def order(self) -> list[str]:
-        """Best first."""
-        return sorted(self.ratings, key=lambda name: (self.ratings[name].risk, self._cost(name)))
+        """The systems, best first. If none could be rated, the baseline stands in."""
+        systems = [name for name in self.ratings if name not in REFERENCES] or [BASELINE]
+        rated = [name for name in systems if name in self.ratings]
+        return sorted(rated, key=lambda name: (self.ratings[name].risk, self._cost(name)))
+
+    @property
+    def references(self) -> list[str]:
+        """The rated rows that are shown after the `order`: "all features" and "baseline"."""
+        return [name for name in REFERENCES if name in self.ratings and name not in self.order]
 
     @property
     def best(self) -> str:
@@ -72,10 +80,17 @@ class Leaderboard:
 
     @property
     def tied(self) -> list[str]:
-        """The best, and those that cannot be told apart from it. The baseline can be by its interval too."""
-        beaten = self.ratings[self.best].interval_beats_baseline
-        others = [name for name in self.order[1:] if name != BASELINE or not beaten]
-        return [self.best, *(name for name in others if self.p_values[self.best, name] >= LEVEL)]
+        """The best, and those that cannot be told apart from it."""
+        return [self.best, *(name for name in self.order[1:] if self.p_values[self.best, name] >= LEVEL)]
+
+    @property
+    def beats_baseline(self) -> bool:
+        """Whether the best is shown to be better than measuring nothing, by a paired test or by its interval."""
+        best = self.ratings[self.best]
+        baseline = self._baseline and rating_of(self._baseline, self.metric, self.trained)
+        if not baseline or best.risk >= baseline.risk:
+            return False
+        return best.interval_beats_baseline or best.p_value(baseline) * len(self.order) < LEVEL
 
     @property
     def margin(self) -> float:
@@ -169,7 +184,8 @@ class Ranking:
 
         results = {table: board.results for table, board in standings.items()}
         ratings = [board.ratings for board in standings.values()]
-        names = [name for name in ratings[0] if all(name in each for each in ratings)]
+        names = [name for name in ratings[0] if name not in REFERENCES and all(name in each for each in ratings)]
+        names = names or [BASELINE]
         risks = np.array([[each[name].risk / each[name].unit for name in names] for each in ratings])
         ranks = dict(zip(names, stats.rankdata(risks, axis=1).mean(axis=0).tolist(), strict=True))
         order = sorted(names, key=ranks.__getitem__)
