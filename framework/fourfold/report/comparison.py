@@ -23,9 +23,10 @@ from fourfold.report.figures import count, figure, percent, span
 
 KEY = (
     "Measurements, terms, price and seconds are means for one design. Stability is 1 if every fold chose the same "
-    "features, and near 0 if they agree only by chance. p is against the best, corrected for the number of systems. "
-    'Systems that cannot be told apart need not be equal: a small table can tell little. "Worse by up to" is the '
-    "95% upper bound on how far a system trails the best. A system is shown to be close only if that is within "
+    'features, and near 0 if they agree only by chance. p is against the best. "Worse by up to" is the 95% upper bound '
+    "on how far a system trails the best. Both are corrected for all the pairs of systems and all the tables. "
+    "Systems that cannot be told apart need not be equal: a small table can tell little. "
+    "A system is shown to be close only if its bound is within "
     f"the margin: {SHARE_OF_GAIN:.0%} of what the best gains over the baseline, and at most {100 * WIDEST_MARGIN:g} "
     "more mistakes in 100 cases. A system is on the Pareto front if no other beats it in both error and size."
 )

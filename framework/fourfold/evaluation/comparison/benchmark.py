@@ -85,12 +85,12 @@ class Benchmark:
         reasons = {name: [each for each in found if isinstance(each, str)] for name, found in self.outcomes.items()}
         return {name: found[0] for name, found in reasons.items() if found}
 
-    def leaderboard(self, metric: Metric) -> Leaderboard:
+    def leaderboard(self, metric: Metric, share: float) -> Leaderboard:
         finished = {name: [each for each in found if isinstance(each, Trial)] for name, found in self.outcomes.items()}
         results = {name: self._result(trials) for name, trials in finished.items() if len(trials) == len(self.splits)}
         own = self.splits[: len(self.splits) - self.joined]
         trained = np.mean([len(self.data) if split is None else len(split[0]) for split in own])
-        board = Leaderboard(results | {BASELINE: self._baseline(metric)}, float(trained), metric)
+        board = Leaderboard(results | {BASELINE: self._baseline(metric)}, float(trained), metric, share)
         if BASELINE in board.unrated:
             raise FourfoldError(
                 f"The test rows of each split are all of one class, so there is no {metric.title} to order by."

@@ -32,7 +32,7 @@ class Excess:
 
     @property
     def bound(self) -> float:
-        """The one-sided 95% upper bound. It is infinite if the test can bound nothing."""
+        """The one-sided upper bound. It is infinite if the test can bound nothing."""
         return self.estimate + self.reach
 
 
@@ -57,7 +57,7 @@ def margin_of(best: Result) -> float:
     return min(SHARE_OF_GAIN * gain, WIDEST_MARGIN * stake(best))
 
 
-def excess_of(other: Result, best: Result, trained: float) -> Excess:
+def excess_of(other: Result, best: Result, trained: float, level: float) -> Excess:
     """For two results on the same splits, which trained on so many rows on average."""
     estimate = risk(other) - risk(best)
     if best.optimistic:  # Rows that were trained on say nothing of how two systems differ on new ones.
@@ -65,7 +65,7 @@ def excess_of(other: Result, best: Result, trained: float) -> Excess:
     if len(best.tests) > 1:
         # The folds' mean and the pooled figure differ if the folds weigh unequally, and the worse is taken.
         estimate = max(estimate, float((other.fold_losses - best.fold_losses).mean()))
-    return Excess(estimate, _paired_reach(other, best, trained, LEVEL))
+    return Excess(estimate, _paired_reach(other, best, trained, level))
 
 
 def difference(first: Result, second: Result, trained: float) -> Figure:
@@ -75,10 +75,10 @@ def difference(first: Result, second: Result, trained: float) -> Figure:
     return Figure(estimate, (estimate - reach, estimate + reach))
 
 
-def mean_excess(excesses: Sequence[Excess]) -> Excess:
+def mean_excess(excesses: Sequence[Excess], level: float) -> Excess:
     """Over tables. Tables that happen to agree leave the mean no surer than their own tests make it."""
     estimates: Array = np.array([each.estimate for each in excesses])
-    between = t_reach(float(estimates.std(ddof=1)) / math.sqrt(len(excesses)), len(excesses))
+    between = t_reach(float(estimates.std(ddof=1)) / math.sqrt(len(excesses)), len(excesses), level)
     within = math.hypot(*(each.reach for each in excesses)) / len(excesses)
     return Excess(float(estimates.mean()), max(between, within))
 
@@ -116,7 +116,7 @@ def unseen_share(result: Result, weights: Array) -> float:
     return 1 - math.pow(LEVEL, 1 / cases)
 
 
-def t_reach(standard_error: float, count: int, level: float = LEVEL) -> float:
+def t_reach(standard_error: float, count: int, level: float) -> float:
     from scipy.special import stdtrit
 
     return float(stdtrit(count - 1, 1 - level)) * standard_error

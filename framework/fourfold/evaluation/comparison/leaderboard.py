@@ -12,16 +12,14 @@ from fourfold.evaluation.comparison.closeness import Excess, mean_excess
 from fourfold.evaluation.comparison.entrants import BASELINE, REFERENCES
 from fourfold.evaluation.comparison.metrics import LOSS, Metric
 from fourfold.evaluation.comparison.rating import Rating, rating_of
-from fourfold.evaluation.comparison.significance import LEVEL, holm, signed_rank
+from fourfold.evaluation.comparison.significance import LEVEL, bound_level, holm, signed_rank
 from fourfold.evaluation.result import Result
 
 Pair = tuple[str, str]
 
 
-def corrected(p_values: Mapping[Pair, float], best: str) -> dict[Pair, float]:
-    """The pairs with the best are one family, so that no good system is ruled out by chance. The rest are another."""
-    families = ({pair: p for pair, p in p_values.items() if (best in pair) == side} for side in (True, False))
-    return {pair: p for family in families for pair, p in holm(family).items()}
+SHARE_OF_RANKS = 0.5
+"""With several tables, the tests over them spend this share of the 5%, and the tables' own tests divide the rest."""
 
 
 @attrs.frozen(eq=False, slots=False)
@@ -35,8 +33,10 @@ class Leaderboard:
     results: Mapping[str, Result]
     trained: float
     metric: Metric = LOSS
-    baseline: Result | None = None
-    """Given if the baseline is not among the results."""
+    share: float = 1.0
+    """The share of the 5% that its claims may spend."""
+    whole: "Leaderboard | None" = None
+    """The leaderboard of which this is a part. A part has its p-values and its baseline, and so adds no tests."""
 
     @cached_property
     def ratings(self) -> dict[str, Rating]:
@@ -75,8 +75,10 @@ class Leaderboard:
 
     @cached_property
     def p_values(self) -> dict[Pair, float]:
-        """The same after Holm's correction."""
-        return corrected(self.raw_p_values, self.best)
+        """The same after Holm's correction over all the pairs, and divided by the `share`. Read them at 0.05."""
+        if self.whole is not None:
+            return {pair: self.whole.p_values[pair] for pair in self.raw_p_values}
+        return holm(self.raw_p_values, self.share)
 
     @property
     def tied(self) -> list[str]:
@@ -90,7 +92,8 @@ class Leaderboard:
         baseline = self._baseline and rating_of(self._baseline, self.metric, self.trained)
         if not baseline or best.risk >= baseline.risk:
             return False
-        return best.interval_beats_baseline or best.p_value(baseline) * len(self.order) < LEVEL
+        level = LEVEL * self.share / self._systems  # Any of the systems might have come first.
+        return best.interval_beats(baseline, level) or best.p_value(baseline) < level
 
     @property
     def margin(self) -> float:
@@ -104,8 +107,9 @@ class Leaderboard:
 
     @cached_property
     def bounds(self) -> dict[str, float]:
-        """For each system but the best, the 95% upper bound on how much worse it is."""
-        return {name: self.excess(name, self.best).bound for name in self.order[1:]}
+        """For each system but the best, an upper bound on how much worse it is. They hold together at 95%."""
+        level = bound_level(self._systems, self.share)
+        return {name: self.excess(name, self.best, level).bound for name in self.order[1:]}
 
     @property
     def close(self) -> list[str]:
@@ -121,8 +125,8 @@ class Leaderboard:
         """Whether a system's price, measurements and terms are all known."""
         return all(map(math.isfinite, self._cost(name)))
 
-    def excess(self, name: str, over: str) -> Excess:
-        return self.ratings[name].excess(self.ratings[over])
+    def excess(self, name: str, over: str, level: float = LEVEL) -> Excess:
+        return self.ratings[name].excess(self.ratings[over], level)
 
     @cached_property
     def dominance(self) -> dict[Pair, str]:
@@ -146,11 +150,15 @@ class Leaderboard:
 
     def among(self, names: Collection[str]) -> "Leaderboard":
         results = {name: result for name, result in self.results.items() if name in names}
-        return attrs.evolve(self, results=results, baseline=self._baseline)
+        return attrs.evolve(self, results=results, whole=self.whole or self)
 
     @property
     def _baseline(self) -> Result | None:
-        return self.results.get(BASELINE, self.baseline)
+        return (self.whole or self).results.get(BASELINE)
+
+    @property
+    def _systems(self) -> int:
+        return len((self.whole or self).order)
 
     def _cost(self, name: str) -> tuple[float, float, float]:
         result = self.results[name]
@@ -166,7 +174,8 @@ def _or_infinite(cost: float) -> float:
 class Ranking:
     """Over the `tables` that every ranked system finished. Rank 1 is the best.
 
-    `p_values` are Wilcoxon's with Holm's correction. They count only if Friedman's test finds some difference.
+    `raw_p_values` are Wilcoxon's. `p_values` have Holm's correction over all the pairs, and are divided by the `share`
+    of the 5% that the ranks may spend. They count only if Friedman's test finds some difference.
     `bounds` and `margin` are as in a Leaderboard, for the mean over the tables. A loss counts in them as mistakes.
     """
 
@@ -177,9 +186,11 @@ class Ranking:
     measurements: dict[str, float]
     bounds: dict[str, float]
     margin: float
+    raw_p_values: dict[Pair, float]
+    share: float
 
     @classmethod
-    def of(cls, standings: Mapping[str, Leaderboard]) -> "Ranking":
+    def of(cls, standings: Mapping[str, Leaderboard], share: float = SHARE_OF_RANKS) -> "Ranking":
         from scipy import stats
 
         results = {table: board.results for table, board in standings.items()}
@@ -195,22 +206,25 @@ class Ranking:
         )
         pairs = {(a, b): signed_rank(columns[a] - columns[b]) for a, b in itertools.combinations(order, 2)}
         best = order[0]
+        level = bound_level(len(order), share)
         return cls(
             tables=tuple(results),
             mean_ranks={name: ranks[name] for name in order},
             friedman=friedman,
-            p_values=corrected(pairs, best),
+            p_values=holm(pairs, share),
+            raw_p_values=pairs,
+            share=share,
             measurements={
                 name: float(np.mean([each[name].measurements for each in results.values()])) for name in order
             },
-            bounds={name: _mean_bound(standings.values(), name, best) for name in order[1:]},
+            bounds={name: _mean_bound(standings.values(), name, best, level) for name in order[1:]},
             margin=float(np.mean([_unit_margin(board, best) for board in standings.values()])),
         )
 
     @property
     def can_tell(self) -> bool:
         """Whether there are enough tables for Wilcoxon's test to find any difference."""
-        return 2.0 ** (1 - len(self.tables)) * (len(self.mean_ranks) - 1) < LEVEL
+        return 2.0 ** (1 - len(self.tables)) * len(self.p_values) < LEVEL * self.share and bool(self.p_values)
 
     @property
     def best(self) -> str:
@@ -237,6 +251,11 @@ class Ranking:
         return min(self.close, key=lambda name: _or_infinite(self.measurements[name]))
 
 
+def share_of_each(tables: int) -> float:
+    """The share of the 5% that each of so many leaderboards may spend."""
+    return 1.0 if tables == 1 else (1 - SHARE_OF_RANKS) / tables
+
+
 def _unit(board: Leaderboard, best: str) -> float:
     """Only a loss has a scale that differs between tables."""
     return board.ratings[best].stake if board.metric.counts_mistakes else 1.0
@@ -246,10 +265,10 @@ def _unit_margin(board: Leaderboard, best: str) -> float:
     return board.margin_of(best) / _unit(board, best)
 
 
-def _mean_bound(standings: Collection[Leaderboard], name: str, best: str) -> float:
+def _mean_bound(standings: Collection[Leaderboard], name: str, best: str, level: float) -> float:
     excesses = []
     for board in standings:
-        excess = board.excess(name, best)
+        excess = board.excess(name, best, level)
         unit = _unit(board, best)
         excesses.append(Excess(excess.estimate / unit, excess.reach / unit))
-    return mean_excess(excesses).bound
+    return mean_excess(excesses, level).bound

@@ -72,8 +72,7 @@ class Rating:
         """What the risk is divided by to be set beside those of other tables."""
         return 1.0
 
-    @property
-    def interval_beats_baseline(self) -> bool:
+    def interval_beats(self, baseline: "Rating", level: float) -> bool:
         """The jackknife's interval is too rough to say so, and the paired test is left to decide."""
         return False
 
@@ -92,11 +91,11 @@ class Rating:
         # A handful of cases that happen to agree have no variance, but show no more than their signs do.
         return max(p, 0.5 ** (len(np.unique(self.result.held_out.units)) - 1))
 
-    def excess(self, best: "Rating") -> Excess:
+    def excess(self, best: "Rating", level: float) -> Excess:
         estimate = self.risk - best.risk
         if best.result.optimistic:
             return Excess(estimate, math.inf)
-        return Excess(estimate, self._reach(self._pseudo_values - best._pseudo_values, LEVEL))
+        return Excess(estimate, self._reach(self._pseudo_values - best._pseudo_values, level))
 
     def _reach(self, values: Array, level: float) -> float:
         if len(values) < 2 or np.isnan(values).any():
@@ -174,9 +173,12 @@ class MistakeRating(Rating):
         """A loss has its own unit on each table, so it is taken as a share of the baseline's."""
         return self.result.baseline_loss or 1.0
 
-    @property
-    def interval_beats_baseline(self) -> bool:
-        return self.result.beats_baseline
+    def interval_beats(self, baseline: Rating, level: float) -> bool:
+        """Whether the interval, widened from 95% to this level, lies wholly below the baseline."""
+        from scipy.special import ndtri
+
+        widening = float(ndtri(level / 2) / ndtri(LEVEL / 2))
+        return self.value + widening * (self.interval[1] - self.value) < baseline.value
 
     def margin(self, baseline: Rating) -> float:
         return closeness.margin_of(self.result)
@@ -184,8 +186,8 @@ class MistakeRating(Rating):
     def p_value(self, other: Rating) -> float:
         return significance.p_value(self.result, other.result, self.trained)
 
-    def excess(self, best: Rating) -> Excess:
-        return closeness.excess_of(self.result, best.result, self.trained)
+    def excess(self, best: Rating, level: float) -> Excess:
+        return closeness.excess_of(self.result, best.result, self.trained, level)
 
 
 def rating_of(result: Result, metric: Metric, trained: float) -> Rating | None:

@@ -22,6 +22,7 @@ from fourfold.evaluation.comparison.cache import Cache
 from fourfold.evaluation.comparison.comparison import Comparison
 from fourfold.evaluation.comparison.entrants import BASELINE, entrants
 from fourfold.evaluation.comparison.estimator import Estimator
+from fourfold.evaluation.comparison.leaderboard import share_of_each
 from fourfold.evaluation.comparison.metrics import LOSS, metrics_named
 from fourfold.evaluation.comparison.recovery import Relevant, checked_relevant
 from fourfold.evaluation.trial import Trial, run_trial
@@ -108,7 +109,8 @@ def compare(
         largest = max(benchmarks.values(), key=lambda each: len(each.data) * len(each.data.variables))
         progress.advise(Workload(largest.data, largest.validation).advice)
         _run_pending(list(benchmarks.values()), store, cores)
-        leaderboards = {name: each.leaderboard(asked[0] if asked else LOSS) for name, each in benchmarks.items()}
+        share = share_of_each(len(benchmarks))
+        leaderboards = {name: each.leaderboard(asked[0] if asked else LOSS, share) for name, each in benchmarks.items()}
         with progress.afterwards("Checking whether the errors may mislead"):
             cautions = {name: each.cautions(leaderboards[name]) if checks else () for name, each in benchmarks.items()}
     texts = {name: _text_of(each) for name, each in field.named.items()}

@@ -88,10 +88,15 @@ def signed_rank(differences: Array) -> float:
     return min(1.0, 2 * float(chances.sum()))
 
 
-def holm(p_values: Mapping[Key, float]) -> dict[Key, float]:
-    """p-values that may all be read at one level."""
+def bound_level(systems: int, share: float) -> float:
+    """The level of one bound. The data choose the best, so any system might have been bounded against any other."""
+    return LEVEL * share / max(systems * (systems - 1), 1)
+
+
+def holm(p_values: Mapping[Key, float], share: float = 1.0) -> dict[Key, float]:
+    """p-values that may all be read at one level, of which this family may spend a share."""
     adjusted = {}
     highest = 0.0
     for done, key in enumerate(sorted(p_values, key=p_values.__getitem__)):
-        highest = adjusted[key] = max(highest, min(1.0, (len(p_values) - done) * p_values[key]))
+        highest = adjusted[key] = max(highest, min(1.0, (len(p_values) - done) * p_values[key] / share))
     return {key: adjusted[key] for key in p_values}
