@@ -47,7 +47,10 @@ def whole_comparison(comparison: Comparison) -> list[Block]:
 
 
 def key(comparison: Comparison) -> list[Block]:
-    blocks: list[Block] = [KEY, RECOVERY_KEY] if comparison.relevant else [KEY]
+    references = " ".join(f'"{name}" is {comparison.systems[name]}.' for name in REFERENCES)
+    blocks: list[Block] = [f"The reference rows take no part in any rank or test. {references}", KEY]
+    if comparison.relevant:
+        blocks.append(RECOVERY_KEY)
     if not comparison.metrics or (first := comparison.metrics[0]).counts_mistakes:
         return blocks
     ordering = (

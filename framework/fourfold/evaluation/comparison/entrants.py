@@ -9,7 +9,7 @@ from typing import Any
 import attrs
 
 from fourfold.data.dataset import Dataset
-from fourfold.errors import FourfoldError, FourfoldWarning
+from fourfold.errors import FourfoldError, FourfoldWarning, listing
 from fourfold.evaluation.comparison.estimator import Estimator
 from fourfold.plugin.text import text_of
 from fourfold.registry import SYSTEMS, registry
@@ -81,6 +81,15 @@ class Entrants:
     optional: dict[str, float]
     series: dict[str, dict[int, str]]
 
+    @property
+    def references(self) -> dict[str, str]:
+        """What each reference row is, in words."""
+        system = self.named[EVERYTHING]
+        assert isinstance(system, System)
+        names = dict.fromkeys(pipeline.discriminant.name for pipeline in system.pipelines)
+        rule = system.texts()[2] if len(names) == 1 else f"the best of {listing(names, len(names))}"
+        return {EVERYTHING: f"{rule} on all the features", BASELINE: "the best rule that measures nothing"}
+
     def too_slow_for(self, data: Dataset) -> dict[str, str]:
         """The optional systems for which a table is too wide, each with the reason."""
         return {
@@ -91,7 +100,7 @@ class Entrants:
 
 
 def entrants(given: Any, sizes: Sequence[int] | None, tables: Iterable[Dataset]) -> Entrants:
-    """What `compare` was given, at each size, and then the best of the default discriminants on all the features."""
+    """What `compare` was given, at each size, and then the reference on all the features."""
     if given is None:
         given = grid(feature_criterion=USUAL_CRITERIA) if sizes else _usual(tables)
     if not isinstance(given, Mapping):
@@ -110,10 +119,18 @@ def entrants(given: Any, sizes: Sequence[int] | None, tables: Iterable[Dataset])
         found.named.update(versions)
         if name in installed:
             found.optional.update(dict.fromkeys(versions, widths[name]))
-    everything = on_all_features()
-    if BASELINE in found.named or found.named.setdefault(EVERYTHING, everything) != everything:
+    if BASELINE in found.named or EVERYTHING in found.named:
         raise FourfoldError(f'"{BASELINE}" and "{EVERYTHING}" are in every comparison. Give your system another name.')
+    found.named[EVERYTHING] = _reference_for(list(found.named.values()))
     return found
+
+
+def _reference_for(systems: Sequence[System | Estimator]) -> System:
+    """The discriminant that the systems share, on all the features. So only the selection sets them apart from it."""
+    own = [system for system in systems if isinstance(system, System)]
+    if len(own) == len(systems) and len({system.texts()[2] for system in own}) == 1:
+        return own[0].with_all_features()
+    return on_all_features()
 
 
 def _means_all(given: object) -> bool:
@@ -143,7 +160,7 @@ def _installed(chosen: Mapping[str, System | Estimator]) -> tuple[dict[str, Syst
 
 
 def on_all_features() -> System:
-    """The entrant that is in every comparison."""
+    """The reference for systems that share no discriminant."""
     return System().with_all_features()
 
 

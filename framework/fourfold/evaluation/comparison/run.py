@@ -20,7 +20,7 @@ from fourfold.errors import FourfoldError, FourfoldWarning, suggestion
 from fourfold.evaluation.comparison.benchmark import Benchmark
 from fourfold.evaluation.comparison.cache import Cache
 from fourfold.evaluation.comparison.comparison import Comparison
-from fourfold.evaluation.comparison.entrants import BASELINE, entrants
+from fourfold.evaluation.comparison.entrants import EVERYTHING, entrants
 from fourfold.evaluation.comparison.estimator import Estimator
 from fourfold.evaluation.comparison.leaderboard import share_of_each
 from fourfold.evaluation.comparison.metrics import LOSS, metrics_named
@@ -113,11 +113,10 @@ def compare(
         leaderboards = {name: each.leaderboard(asked[0] if asked else LOSS, share) for name, each in benchmarks.items()}
         with progress.afterwards("Checking whether the errors may mislead"):
             cautions = {name: each.cautions(leaderboards[name]) if checks else () for name, each in benchmarks.items()}
-    texts = {name: _text_of(each) for name, each in field.named.items()}
-    texts[BASELINE] = "the best rule that measures nothing"
+    texts = {name: _text_of(each) for name, each in field.named.items()} | field.references
     failures = {table: each.failures() for table, each in benchmarks.items()}
     unsuited = {
-        table: {name: found.pop(name) for name in list(found) if name in field.optional}
+        table: {name: found.pop(name) for name in list(found) if name in (*field.optional, EVERYTHING)}
         for table, found in failures.items()
     }
     sized = tuple(sizes or ())
