@@ -23,6 +23,7 @@ from fourfold.evaluation.comparison.comparison import Comparison
 from fourfold.evaluation.comparison.entrants import EVERYTHING, entrants
 from fourfold.evaluation.comparison.estimator import Estimator
 from fourfold.evaluation.comparison.leaderboard import share_of_each
+from fourfold.evaluation.comparison.loading import timed_warm
 from fourfold.evaluation.comparison.metrics import LOSS, metrics_named
 from fourfold.evaluation.comparison.recovery import Relevant, checked_relevant
 from fourfold.evaluation.trial import Trial, run_trial
@@ -206,22 +207,24 @@ def _attempt(
 ) -> Trial | str:
     """A trial on one split or on a separate test table, or the reason why it failed."""
     try:
-        if isinstance(entrant, System):
-            return (
-                split.test_trials(entrant, data).picked
-                if isinstance(split, Validation)
-                else run_trial(entrant, data, *split, folds)
-            )
-        classes = len(data.classes)
-        if isinstance(split, Validation):
-            X, cases = split.cases(data)
-            return entrant.trial(TrainingSet(data), X, cases.rows, np.arange(classes), classes)
-        training = TrainingSet(data, split[0])
-        known = np.flatnonzero(np.bincount(data.y[split[0]]))
-        return entrant.trial(training, None, data.rows[split[1]], known, classes)
+        return timed_warm(lambda: _trial(entrant, data, split, folds))
     except Exception as error:
         kind = "" if isinstance(error, FourfoldError) else f"{type(error).__name__}: "
         return kind + " ".join(str(error).split())
+
+
+def _trial(entrant: System | Estimator, data: Dataset, split: Split | Validation, folds: Indices | None) -> Trial:
+    if isinstance(entrant, System):
+        if isinstance(split, Validation):
+            return split.test_trials(entrant, data).picked
+        return run_trial(entrant, data, *split, folds)
+    classes = len(data.classes)
+    if isinstance(split, Validation):
+        X, cases = split.cases(data)
+        return entrant.trial(TrainingSet(data), X, cases.rows, np.arange(classes), classes)
+    training = TrainingSet(data, split[0])
+    known = np.flatnonzero(np.bincount(data.y[split[0]]))
+    return entrant.trial(training, None, data.rows[split[1]], known, classes)
 
 
 def _datasets(tables: Any, facts: Facts, seed: int | None) -> dict[str, Dataset]:
