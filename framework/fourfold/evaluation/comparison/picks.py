@@ -58,6 +58,12 @@ def steps_in(value: Any) -> Iterator[Any]:
             yield from steps_in(each)
 
 
+def selects_inside(part: Any) -> bool:
+    """Whether a part's settings hold a scikit-learn step that selects columns."""
+    steps = steps_in(attrs.asdict(part, recurse=False))
+    return any(hasattr(step, "get_support") or _is_column_transformer(step) for step in steps)
+
+
 def runs_own_code(step: Any) -> bool:
     """Whether a step is, or calls, code that is not scikit-learn's."""
     from sklearn.preprocessing import FunctionTransformer

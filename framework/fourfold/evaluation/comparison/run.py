@@ -1,5 +1,6 @@
 """Running every system on every split of every table."""
 
+import math
 import os
 import warnings
 from collections.abc import Mapping, Sequence
@@ -7,6 +8,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple, Unpack
 
+import attrs
 import numpy as np
 
 from fourfold import progress
@@ -25,6 +27,7 @@ from fourfold.evaluation.comparison.estimator import Estimator
 from fourfold.evaluation.comparison.leaderboard import share_of_each
 from fourfold.evaluation.comparison.loading import timed_warm
 from fourfold.evaluation.comparison.metrics import LOSS, metrics_named
+from fourfold.evaluation.comparison.picks import selects_inside
 from fourfold.evaluation.comparison.recovery import Relevant, checked_relevant
 from fourfold.evaluation.trial import Trial, run_trial
 from fourfold.evaluation.validation import Validation
@@ -216,8 +219,10 @@ def _attempt(
 def _trial(entrant: System | Estimator, data: Dataset, split: Split | Validation, folds: Indices | None) -> Trial:
     if isinstance(entrant, System):
         if isinstance(split, Validation):
-            return split.test_trials(entrant, data).picked
-        return run_trial(entrant, data, *split, folds)
+            trial = split.test_trials(entrant, data).picked
+        else:
+            trial = run_trial(entrant, data, *split, folds)
+        return _uncounted(trial) if any(selects_inside(each.discriminant) for each in entrant.pipelines) else trial
     classes = len(data.classes)
     if isinstance(split, Validation):
         X, cases = split.cases(data)
@@ -225,6 +230,13 @@ def _trial(entrant: System | Estimator, data: Dataset, split: Split | Validation
     training = TrainingSet(data, split[0])
     known = np.flatnonzero(np.bincount(data.y[split[0]]))
     return entrant.trial(training, None, data.rows[split[1]], known, classes)
+
+
+def _uncounted(trial: Trial) -> Trial:
+    """The rule decides from fewer features than a saved model asks for, so neither count is the system's."""
+    note = "selects features inside its discriminant, so they are not counted"
+    price = math.nan if trial.price else 0.0
+    return attrs.evolve(trial, features=(), counted=False, terms=math.nan, price=price, notes=(note,))  # type: ignore[misc]
 
 
 def _datasets(tables: Any, facts: Facts, seed: int | None) -> dict[str, Dataset]:
