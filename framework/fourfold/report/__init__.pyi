@@ -9,3 +9,4 @@ from . import notebook as notebook
 from . import paper as paper
 from . import paper_table as paper_table
 from . import predictions as predictions
+from . import typesetting as typesetting

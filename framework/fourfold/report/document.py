@@ -1,4 +1,4 @@
-"""Headings, sentences and tables, and their forms in HTML, Markdown and LaTeX. In each, users' text stays text."""
+"""Headings, sentences and tables, and their forms in HTML and Markdown. In each, users' text stays text."""
 
 import html
 import re
@@ -8,19 +8,6 @@ from typing import TypeAlias
 import attrs
 
 from fourfold.errors import printable
-
-_LATEX = {mark: f"\\{mark}" for mark in "&%$#_{}"} | {
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    "[": "{[}",
-    "*": "{*}",
-    "`": r"\textasciigrave{}",
-    '"': r"\texttt{\char34}",
-}
 
 
 @attrs.frozen
@@ -76,12 +63,6 @@ def markdown_text(words: str) -> str:
     return re.sub(r"([\\`*\[\]<>|&$~#]|(?<![^\W_])_|_(?![^\W_]))", r"\\\1", printable(words))
 
 
-def latex_text(words: str) -> str:
-    """Braces part the marks that TeX would join into one, such as two hyphens."""
-    escaped = "".join(_LATEX.get(mark, mark) for mark in printable(words))
-    return re.sub(r"([-,'])(?=\1)", r"\1{}", escaped)
-
-
 def to_markdown(blocks: Iterable[Block]) -> str:
     text = markdown_text
 
@@ -101,14 +82,3 @@ def to_markdown(blocks: Iterable[Block]) -> str:
             case str():
                 pieces.append(text(block))
     return "\n\n".join(pieces) + "\n"
-
-
-def to_latex(grid: Grid) -> str:
-    """A tabular that needs no package."""
-
-    def row(cells: Sequence[str]) -> str:
-        return " & ".join(map(latex_text, cells)) + r" \\"
-
-    sides = "l" * grid.labels + "r" * (len(grid.header) - grid.labels)
-    lines = [rf"\begin{{tabular}}{{{sides}}}", r"\hline", row(grid.header), r"\hline", *map(row, grid.rows)]
-    return "\n".join([*lines, r"\hline", r"\end{tabular}", ""])

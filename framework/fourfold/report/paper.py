@@ -11,7 +11,11 @@ from pathlib import Path
 from fourfold.errors import FourfoldError
 from fourfold.evaluation.comparison.comparison import Comparison
 from fourfold.io.writing import check_writable, replacing, try_writing_in
-from fourfold.report.paper_table import figures_of, paper_table
+from fourfold.report.paper_table import DATA_SETS, figures_of, layouts
+from fourfold.report.typesetting import to_latex, to_markdown
+
+_WIDTH = 5.6
+"""In inches. Shrunk to the text of an `article`, the lettering is then of 8 points."""
 
 
 def save_paper(comparison: Comparison, folder: str | os.PathLike[str]) -> list[Path]:
@@ -36,26 +40,39 @@ def prepared_folder(folder: str | os.PathLike[str]) -> Path:
 
 
 def _tables(comparison: Comparison) -> Iterator[tuple[str, bytes]]:
-    for name in figures_of(comparison):
-        table = paper_table(comparison, name)
-        yield f"{name}.tex", table.to_latex().encode(errors="backslashreplace")
-        yield f"{name}.md", table.to_markdown().encode(errors="backslashreplace")
+    """Each size has files of its own, which a float can hold."""
+    tables = {DATA_SETS: layouts(comparison, DATA_SETS)}
+    for ending, part in _endings(comparison).items():
+        tables |= {f"{name}{ending}": layouts(part, name) for name in figures_of(part)}
+    for stem, table in tables.items():
+        yield f"{stem}.tex", to_latex(table).encode()
+        yield f"{stem}.md", to_markdown(table).encode(errors="backslashreplace")
 
 
 def _figures(comparison: Comparison) -> Iterator[tuple[str, bytes]]:
     from fourfold.report import plots  # matplotlib is slow to import.
+    from fourfold.report.plots.comparison import errors_height
     from fourfold.report.plots.ranks import TESTS, diagram_size
 
-    if comparison.ranking is not None:
-        for test in TESTS:
-            draw = partial(plots.critical_difference, comparison, test)
-            yield from _drawn(f"ranks-{test}", diagram_size(comparison.ranking), draw)
-    for table, stem in _stems(comparison.tables).items():
-        height = 1 + 0.25 * len(comparison.results[table])
-        yield from _drawn(f"systems-{stem}", (6.5, height), partial(plots.errors, comparison, table))
-        if comparison.series:
-            height = max(3.4, 1.2 + 0.22 * len(comparison.series))
-            yield from _drawn(f"sizes-{stem}", (6.5, height), partial(plots.errors_by_size, comparison, table))
+    stems = _stems(comparison.tables)
+    for ending, part in _endings(comparison).items():
+        if part.ranking is not None and len(part.ranking.mean_ranks) > 1:
+            for test in TESTS:
+                draw = partial(plots.critical_difference, part, test)
+                yield from _drawn(f"ranks-{test}{ending}", diagram_size(part.ranking), draw)
+        for table, stem in stems.items():
+            size = (_WIDTH, errors_height(part.standings[table]))
+            yield from _drawn(f"systems-{stem}{ending}", size, partial(plots.errors, part, table))
+    if comparison.series:
+        size = (_WIDTH, max(3.2, 1.2 + 0.22 * len(comparison.series)))
+        for table, stem in stems.items():
+            yield from _drawn(f"sizes-{stem}", size, partial(plots.errors_by_size, comparison, table))
+
+
+def _endings(comparison: Comparison) -> dict[str, Comparison]:
+    """What ends the names of the files of each size."""
+    parts = comparison.by_size
+    return {f"-at-{size}" if len(parts) > 1 else "": part for size, part in parts.items()}
 
 
 def _drawn(stem: str, size: tuple[float, float], draw: Callable[..., object]) -> list[tuple[str, bytes]]:

@@ -24,6 +24,7 @@ from fourfold.report.choice import noun_for, sizes_in_folds, what_to_measure
 from fourfold.report.document import Block, Grid, Heading
 from fourfold.report.menu import the_menu, unit_of_size
 from fourfold.report.methods import methods_paragraph
+from fourfold.report.plots.comparison import errors_height
 from fourfold.report.plots.ranks import diagram_size
 from fourfold.report.stages import measuring_in_stages
 from fourfold.selection.system import System
@@ -97,33 +98,15 @@ def finding_sections(finding: Finding) -> list[Section]:
 
 def comparison_sections(comparison: Comparison) -> list[Section]:
     tables = list(comparison.tables)
-    if len(tables) == 1:
-        sections = [Section(comparison_wording.verdict(comparison, tables[0]), [], "lead")]
-    else:
-        words, *grid = comparison_wording.ranks(comparison)
-        sections = [Section("", [Heading(str(words)), comparison_wording.overview(comparison)], "lead")]
-        if comparison.ranking is not None:
-            caption = "Rank 1 is the best. With few tables the test can tell little apart, and the bars are long."
-            size = diagram_size(comparison.ranking)
-            ranks = _picture(caption, size, lambda figure: plots.critical_difference(comparison, ax=figure.subplots()))
-            sections.append(Section("Mean ranks", [ranks, *grid]))
-    found = [f"Caution on {table}: {each.title}." for table in tables for each in comparison.cautions[table]]
-    if found:
-        sections.insert(1, Section("", found, "caution"))
-    for table in tables:
-        items: list[Block | Picture] = [
-            _leaderboard(comparison, table),
-            *comparison_wording.narrow_grids(comparison, table),
-        ]
-        if comparison.series:
-            items.insert(0, _by_size(comparison, table))
-        if len(tables) > 1:
-            items.insert(0, comparison_wording.verdict(comparison, table))
-        sections.append(
-            Section(
-                comparison_wording.title(comparison, table), [*items, *comparison_wording.remarks(comparison, table)]
-            )
-        )
+    parts = list(comparison.by_size.values())
+    sections = [_conclusion(part, len(parts) > 1) for part in parts]
+    if found := [f"Caution on {table}: {each.title}." for table in tables for each in comparison.cautions[table]]:
+        sections.append(Section("", found, "caution"))
+    if len(parts) > 1:
+        sections.append(Section("At each number of features", [_by_size(comparison, table) for table in tables]))
+    for part in parts:
+        sections += _mean_ranks(part)
+        sections += [_on_table(part, table, len(tables) > 1) for table in tables]
     systems = Grid(["name", "system"], list(comparison.systems.items()), 2)
     return [
         *sections,
@@ -256,6 +239,30 @@ def _formula(finding: Finding) -> list[Block | Code]:
         return [str(error)]
 
 
+def _conclusion(comparison: Comparison, is_one_of_several: bool) -> Section:
+    title = comparison.titled("The systems") if is_one_of_several else ""
+    if len(comparison.tables) > 1:
+        words = comparison_wording.ranks(comparison)[0]
+        return Section(title, [Heading(str(words)), comparison_wording.overview(comparison)], "lead")
+    verdict = comparison_wording.verdict(comparison, next(iter(comparison.tables)))
+    return Section(title, [verdict], "lead") if title else Section(verdict, [], "lead")
+
+
+def _mean_ranks(comparison: Comparison) -> list[Section]:
+    if comparison.ranking is None:
+        return []
+    caption = "Rank 1 is the best. With few tables the test can tell little apart, and the bars are long."
+    size = diagram_size(comparison.ranking)
+    diagram = _picture(caption, size, lambda figure: plots.critical_difference(comparison, ax=figure.subplots()))
+    return [Section(comparison.titled("Mean ranks"), [diagram, *comparison_wording.ranks(comparison)[1:]])]
+
+
+def _on_table(comparison: Comparison, table: str, with_verdict: bool) -> Section:
+    items: list[Block | Picture] = [comparison_wording.verdict(comparison, table)] if with_verdict else []
+    items += [_leaderboard(comparison, table), *comparison_wording.narrow_grids(comparison, table)]
+    return Section(comparison_wording.title(comparison, table), [*items, *comparison_wording.remarks(comparison, table)])
+
+
 def _by_size(comparison: Comparison, table: str) -> Picture:
     caption = "Each system at each number of features. A dashed line is a system that takes no size."
     size = 7.5, max(3.6, 1.2 + 0.22 * len(comparison.series))
@@ -263,8 +270,8 @@ def _by_size(comparison: Comparison, table: str) -> Picture:
 
 
 def _leaderboard(comparison: Comparison, table: str) -> Picture:
-    height = 0.9 + 0.3 * len(comparison.results[table])
-    if comparison.series and not comparison.tables[table].has("costs"):  # The lines by size show the front better.
+    height = errors_height(comparison.standings[table])
+    if comparison.series and not comparison.tables[table].has("costs"):  # At one size, there is no front to show.
         caption = f"Each system with its 95% interval. {_CLOSENESS}"
         return _picture(caption, (7.5, height), lambda figure: plots.errors(comparison, table, figure.subplots()))
 
@@ -275,7 +282,7 @@ def _leaderboard(comparison: Comparison, table: str) -> Picture:
 
     caption = (
         f"Left: each system with its 95% interval. {_CLOSENESS} "
-        "Right: the same systems by number, and the Pareto front."
+        'Right: the same systems by number, with A for "all features" and B for the baseline, and the Pareto front.'
     )
     return _picture(caption, (9.5, max(3.2, height)), draw)
 

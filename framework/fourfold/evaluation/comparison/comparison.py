@@ -2,22 +2,25 @@
 
 import math
 import os
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import attrs
 
 import fourfold
 from fourfold.data.dataset import Dataset
-from fourfold.errors import FourfoldError
+from fourfold.errors import FourfoldError, counted, listing
 from fourfold.evaluation.caution import Caution
+from fourfold.evaluation.comparison.entrants import REFERENCES
 from fourfold.evaluation.comparison.given import frame_library
-from fourfold.evaluation.comparison.leaderboard import Leaderboard, Ranking
+from fourfold.evaluation.comparison.leaderboard import SHARE_OF_RANKS, Leaderboard, Ranking
 from fourfold.evaluation.comparison.metrics import Metric
 from fourfold.evaluation.comparison.recovery import Recovery, Relevant
 from fourfold.evaluation.result import Result
+
+Value = TypeVar("Value")
 
 COLUMNS = (
     *("table", "system", "error", "error_low", "error_high", "loss", "price", "measurements", "terms", "seconds"),
@@ -42,12 +45,13 @@ class Comparison:
         unsuited: For each table, why each system that came from "all" could not take it. Those are not failures.
         series: For each system that ran at the `sizes`, its name at each of them.
         relevant: The relevant features of each table for which they are known, each with its copies.
+        share_of_ranks: The share of the 5% level that the tests over the tables may spend.
 
     Example:
         >>> import fourfold as ff
         >>> systems = {"two": ff.System("forward(size=2)", "wilks", "lda")}
         >>> comparison = ff.compare(systems, "sample:iris", repeats=1)
-        >>> comparison.standings["iris"].order[-1]
+        >>> comparison.standings["iris"].references[-1]
         'baseline'
     """
 
@@ -61,6 +65,7 @@ class Comparison:
     unsuited: Mapping[str, Mapping[str, str]] = attrs.field(factory=dict)
     series: Mapping[str, Mapping[int, str]] = attrs.field(factory=dict)
     relevant: Mapping[str, Relevant] = attrs.field(factory=dict)
+    share_of_ranks: float = SHARE_OF_RANKS
 
     def __repr__(self) -> str:
         return self.to_markdown()
@@ -75,15 +80,29 @@ class Comparison:
 
     @cached_property
     def ranking(self) -> Ranking | None:
-        """Over the tables with no failure, of the systems that were rated on each. None unless there are two."""
+        """Over the tables with no failure, of the systems that were rated on each. None unless there are two.
+
+        It is also None with several `sizes`, since each of `by_size` has its own.
+        """
+        if len(self.by_size) > 1:
+            return None
         finished = {table: board for table, board in self.standings.items() if not self.failures[table]}
-        return Ranking.of(finished) if len(finished) > 1 else None
+        return Ranking.of(finished, self.share_of_ranks) if len(finished) > 1 else None
+
+    @property
+    def by_size(self) -> "Mapping[int | None, Comparison]":
+        """For each of the `sizes`, the systems at that size and those that take none. With no sizes, the key is None.
+
+        These are what is ranked, tested and shown, so that a system never competes with itself at another size.
+        """
+        return self._parts if len(self._sizes_run) > 1 else {next(iter(self._sizes_run), None): self}
 
     @property
     def columns(self) -> list[str]:
         """The keys of each of the `rows`."""
         recovered = RECOVERY_COLUMNS if self.relevant else ()
-        return list(dict.fromkeys([*COLUMNS, *(metric.name for metric in self.metrics), *recovered]))
+        size = ["size"] if self.series else []
+        return list(dict.fromkeys([*COLUMNS, *(metric.name for metric in self.metrics), *recovered, *size]))
 
     def at_size(self, table: str, size: int) -> Leaderboard:
         """The leaderboard of the systems that ran at one of the `sizes`.
@@ -92,7 +111,25 @@ class Comparison:
             table: The name of a table.
             size: The number of features.
         """
-        return self.standings[table].among([names[size] for names in self.series.values() if size in names])
+        if size not in self.by_size:
+            raise FourfoldError(f"No system ran at size {size}. The sizes are {listing(self._sizes_run) or 'not set'}.")
+        return self.by_size[size].standings[table]
+
+    def name_without_size(self, system: str) -> str:
+        """The name that a system was given, before it was asked for a size.
+
+        Args:
+            system: The name of a system.
+        """
+        return next((given for given, names in self.series.items() if system in names.values()), system)
+
+    def titled(self, title: str) -> str:
+        """A title with the number of features added, if the systems ran at just one.
+
+        Args:
+            title: The title of a table or a figure.
+        """
+        return f"{title} at {counted(self._sizes_run[0], 'feature')}" if len(self._sizes_run) == 1 else title
 
     def recovery(self, table: str, system: str) -> Recovery:
         """A system's `precision` and `recall` of the relevant features, as means over the splits. None is unknown.
@@ -112,11 +149,18 @@ class Comparison:
         return fourfold.report.comparison.notes(self, table)
 
     def rows(self) -> list[dict[str, Any]]:
-        """One for each table and system, best first. A figure that is unknown or does not apply is None."""
+        """One for each table and system, best first at each size. A figure that is unknown or does not apply is None.
+
+        A system that takes no size is tested at each, and has a row for each. The references have one.
+        """
         rows = []
-        for table, board in self.standings.items():
-            rows += [self._row(table, name) for name in (*board.order, *board.unrated)]
-            rows += [{"table": table, "system": name, "failure": why} for name, why in self.failures[table].items()]
+        for table, whole in self.standings.items():
+            for size, part in self.by_size.items():
+                board = part.standings[table]
+                own = [part._row(table, name) for name in (*board.order, *board.unrated) if name not in REFERENCES]
+                own += [{"table": table, "system": name, "failure": why} for name, why in part.failures[table].items()]
+                rows += [row | {"size": size} for row in own]
+            rows += [self._figures(table, name) for name in REFERENCES if name in whole.results]
         return [{column: _finite(row.get(column)) for column in self.columns} for row in rows]
 
     def to_frame(self, library: str | None = None) -> Any:
@@ -138,24 +182,26 @@ class Comparison:
         return fourfold.report.exports.comparison_markdown(self)
 
     def to_latex(self) -> str:
-        """One LaTeX table of all the results."""
-        return fourfold.report.exports.comparison_latex(self)
+        """Each `paper_table` as LaTeX that needs the package booktabs, one after another."""
+        return fourfold.report.typesetting.to_latex(fourfold.report.paper_table.all_layouts(self))
 
     def to_json(self) -> str:
         """Every figure, test and caution, as JSON."""
         return fourfold.report.exports.comparison_json(self)
 
     def paper_table(self, of: str | None = None, to: str = "latex") -> str:
-        """A row for each table and a column for each system: mean ± deviation, the best in bold, and the mean ranks.
+        """A row for each table and a column for each system: mean ± deviation, with tests and ranks, at each size.
 
         Args:
-            of: Any metric, "measurements", "feature_precision" or "feature_recall". By default, the first metric.
-            to: "latex" for a tabular that needs the package booktabs, or "markdown".
+            of: Any metric, "measurements", "feature_precision", "feature_recall" or "data_sets". By default, the
+                first metric.
+            to: "latex" for tables that fit a page and need the package booktabs, or "markdown".
         """
         if to not in ("latex", "markdown"):
             raise FourfoldError(f'A table is written to "latex" or "markdown", not to "{to}".')
-        table = fourfold.report.paper_table.paper_table(self, of)
-        return table.to_latex() if to == "latex" else table.to_markdown()
+        writer = fourfold.report.typesetting
+        layouts = fourfold.report.paper_table.layouts(self, of)
+        return writer.to_latex(layouts) if to == "latex" else writer.to_markdown(layouts)
 
     def save_paper(self, folder: str | os.PathLike[str]) -> list[Path]:
         """Write each `paper_table` as LaTeX and Markdown, and each figure as PDF and PNG. Returns the files.
@@ -165,9 +211,48 @@ class Comparison:
         """
         return fourfold.report.paper.save_paper(self, folder)
 
+    @property
+    def _sizes_run(self) -> list[int]:
+        return sorted({size for names in self.series.values() for size in names})
+
+    @cached_property
+    def _parts(self) -> "dict[int | None, Comparison]":
+        return {size: self._part(size) for size in self._sizes_run}
+
+    def _part(self, size: int) -> "Comparison":
+        """The sizes divide the level of the tests among them."""
+        others = {name for names in self.series.values() for at, name in names.items() if at != size}
+        parts = len(self._sizes_run)
+        return attrs.evolve(
+            self,
+            systems=_without(self.systems, others),
+            standings={
+                table: attrs.evolve(board, results=_without(board.results, others), share=board.share / parts)
+                for table, board in self.standings.items()
+            },
+            failures={table: _without(reasons, others) for table, reasons in self.failures.items()},
+            unsuited={table: _without(reasons, others) for table, reasons in self.unsuited.items()},
+            cautions={
+                table: tuple(each for each in found if each.system not in others)
+                for table, found in self.cautions.items()
+            },
+            sizes=(size,),
+            series={given: {size: names[size]} for given, names in self.series.items()},
+            share_of_ranks=self.share_of_ranks / parts,
+        )
+
     def _row(self, table: str, name: str) -> dict[str, Any]:
         board = self.standings[table]
-        result = board.results[name]
+        return self._figures(table, name) | {
+            "p_against_best": board.p_values.get((board.best, name)),
+            "tied_with_best": name in board.tied,
+            "pareto": name in board.front,
+            "worse_by_at_most": board.bounds.get(name),
+            "close_to_best": name in board.close,
+        }
+
+    def _figures(self, table: str, name: str) -> dict[str, Any]:
+        result = self.standings[table].results[name]
         recovery = self.recovery(table, name)
         return {
             "table": table,
@@ -182,12 +267,7 @@ class Comparison:
             "seconds": result.seconds,
             "stability": result.stability,
             "auc": result.auc,
-            "p_against_best": board.p_values.get((board.best, name)),
-            "tied_with_best": name in board.tied,
-            "pareto": name in board.front,
             "optimistic": result.optimistic,
-            "worse_by_at_most": board.bounds.get(name),
-            "close_to_best": name in board.close,
             "feature_precision": recovery.precision,
             "feature_recall": recovery.recall,
         } | {metric.name: metric.of(result) for metric in self.metrics if not metric.counts_mistakes}
@@ -195,6 +275,10 @@ class Comparison:
     def _columns(self) -> dict[str, list[Any]]:
         rows = self.rows()
         return {name: [row[name] for row in rows] for name in self.columns}
+
+
+def _without(named: Mapping[str, Value], names: Collection[str]) -> dict[str, Value]:
+    return {name: value for name, value in named.items() if name not in names}
 
 
 def _finite(value: Any) -> Any:

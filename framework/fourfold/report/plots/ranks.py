@@ -1,13 +1,14 @@
 """The critical-difference diagram."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 
 from matplotlib.axes import Axes
 
 from fourfold.errors import FourfoldError, suggestion
 from fourfold.evaluation.comparison.cliques import cliques, nemenyi_difference
 from fourfold.evaluation.comparison.comparison import Comparison
+from fourfold.evaluation.comparison.entrants import BASELINE
 from fourfold.evaluation.comparison.leaderboard import Ranking
 from fourfold.evaluation.comparison.significance import LEVEL
 from fourfold.report.plots.style import STRONG, literal, prepared
@@ -38,8 +39,7 @@ def critical_difference(comparison: Comparison, test: str = "wilcoxon", ax: Axes
     """
     if test not in TESTS:
         raise FourfoldError(f'There is no test "{test}". {suggestion(test, TESTS)}')
-    if (ranking := comparison.ranking) is None:
-        raise FourfoldError("There are no ranks, because fewer than two tables were finished by every system.")
+    ranking = ranking_of(comparison)
     ranks = ranking.mean_ranks
     ax = prepared(ax, diagram_size(ranking))
     ax.set_axis_off()
@@ -53,12 +53,22 @@ def critical_difference(comparison: Comparison, test: str = "wilcoxon", ax: Axes
     runs = cliques(list(ranks), differ)
     _draw_axis(ax, len(ranks))
     below_bars = _draw_bars(ax, [(ranks[run[0]], ranks[run[-1]]) for run in runs])
-    bottom = _draw_names(ax, ranks, below_bars + 0.9)
+    bottom = _draw_names(ax, [(comparison.name_without_size(name), rank) for name, rank in ranks.items()], below_bars + 0.9)
     overhang = _overhang(len(ranks))
     ax.set(xlim=(1 - overhang, right + overhang), ylim=(bottom + 0.6, -3.0 if test == "nemenyi" else -1.4))
-    title = f"mean rank over {len(ranking.tables)} tables; a bar joins systems not told apart\nby {TESTS[test]}"
+    metric = next(iter(comparison.standings.values())).ratings[BASELINE].metric
+    subject = comparison.titled(f"mean rank over {len(ranking.tables)} tables, by {metric.title}")
+    title = f"{subject}\na bar joins systems not told apart by {TESTS[test]}"
     ax.set_title(title, fontsize="medium")
     return ax
+
+
+def ranking_of(comparison: Comparison) -> Ranking:
+    if len(sizes := list(comparison.by_size)) > 1:
+        raise FourfoldError(f"Each size has ranks of its own. Give one, such as comparison.by_size[{sizes[0]}].")
+    if comparison.ranking is None:
+        raise FourfoldError("There are no ranks, because fewer than two tables were finished by every system.")
+    return comparison.ranking
 
 
 def diagram_size(ranking: Ranking) -> tuple[float, float]:
@@ -100,10 +110,10 @@ def _draw_bars(ax: Axes, spans: Sequence[tuple[float, float]]) -> float:
     return _BETWEEN_BARS * len(ends)
 
 
-def _draw_names(ax: Axes, ranks: Mapping[str, float], top: float) -> float:
+def _draw_names(ax: Axes, ranks: Sequence[tuple[str, float]], top: float) -> float:
     """The better half to the left and the rest to the right, so that no lines cross. Returns the lowest height."""
     half = math.ceil(len(ranks) / 2)
-    for place, (name, rank) in enumerate(ranks.items()):
+    for place, (name, rank) in enumerate(ranks):
         is_left = place < half
         height = top + (place if is_left else len(ranks) - 1 - place)
         edge = 1 - _overhang(len(ranks)) if is_left else len(ranks) + _overhang(len(ranks))
