@@ -6,9 +6,15 @@ import attrs
 import numpy as np
 
 import fourfold as ff
-from fourfold.evaluation.comparison.metrics import METRICS
+from fourfold.data.table import Table
+from fourfold.evaluation.cases import Cases
+from fourfold.evaluation.comparison.leaderboard import Leaderboard, Ranking, share_of_each
 from fourfold.evaluation.comparison.rating import rating_of
 from fourfold.evaluation.comparison.significance import p_value
+from fourfold.evaluation.metrics import metric_named
+from fourfold.evaluation.result import Result
+from fourfold.evaluation.splitting import Splitting
+from fourfold.evaluation.trial import Trial
 
 
 @attrs.frozen
@@ -95,5 +101,40 @@ def called_different_by(seed, metrics, rows, minority, apart):
     warnings.simplefilter("ignore", ff.FourfoldWarning)
     systems = [ff.System(Only(column), None, "lda") for column in (0, 1)]
     results = [ff.evaluate(system, X, y, repeats=3, seed=seed, checks=False) for system in systems]
-    pairs = ([rating_of(result, METRICS[name], trained=0.8 * rows) for result in results] for name in metrics)
+    pairs = ([rating_of(result, metric_named(name), trained=0.8 * rows) for result in results] for name in metrics)
     return [first.p_value(second) < 0.05 for first, second in pairs]
+
+
+def made_up_result(wrong, size, folds=5):
+    """A system of `size` measurements that errs on the rows marked in `wrong`."""
+    rows = np.arange(len(wrong))
+    y = rows % 2
+    names = tuple(f"x{number}" for number in range(size))
+    tests = tuple(np.array_split(rows, folds))
+    trials = tuple(Trial((y + wrong)[test] % 2, None, None, names, size, 0.0, 0.0) for test in tests)
+    cases = Cases(Table(names, np.zeros((len(y), size))), rows, y, np.ones(len(y)), None, {}, None)
+    return Result(np.arange(2), names, cases, tests, trials, None, None, Splitting("folds" if folds > 1 else "test"))
+
+
+def false_claims(seed, errors, tables, rows=300, folds=5):
+    """Whether a comparison makes any false claim: of a difference, by a bound, and of either kind.
+
+    The systems err independently, at the true rates `errors`, on every table. All pairs count, on each table and over
+    the tables, and so does the claim to beat the baseline, whose error is 0.5.
+    """
+    generator = np.random.default_rng(seed)
+    truth = {str(number): error for number, error in enumerate(errors)}
+    boards = {}
+    for table in range(tables):
+        results = {name: made_up_result(generator.random(rows) < error, 1, folds) for name, error in truth.items()}
+        results["baseline"] = made_up_result(np.arange(rows) % 2, 0, folds)
+        boards[str(table)] = Leaderboard(results, 0.8 * rows, share=share_of_each(tables))
+    judged = list(boards.values())
+    apart = [pair for board in judged for pair, p in board.p_values.items() if p < 0.05]
+    lucky = any(truth[board.best] >= 0.5 and board.beats_baseline for board in judged)
+    if tables > 1:
+        judged.append(ranking := Ranking.of(boards))
+        apart += [pair for pair in ranking.p_values if ranking.differ(*pair)]
+    difference = lucky or any(truth[better] >= truth[worse] for better, worse in apart)
+    bound = any(truth[name] - truth[each.best] > most for each in judged for name, most in each.bounds.items())
+    return difference, bound, difference or bound

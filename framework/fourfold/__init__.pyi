@@ -26,11 +26,13 @@ from .evaluation.comparison.run import compare as compare
 from .evaluation.evaluate import evaluate as evaluate
 from .evaluation.finding import Finding as Finding
 from .evaluation.finding import study as study
+from .evaluation.held_out import Decisions as Decisions
 from .evaluation.result import Result as Result
 from .evaluation.review import Review as Review
 from .evaluation.scoring import Score as Score
 from .evaluation.scoring import score as score
 from .hookspecs import Check as Check
+from .hookspecs import Metric as Metric
 from .hookspecs import Recipe as Recipe
 from .hookspecs import hookimpl as hookimpl
 from .io.reading import read_table as read_table

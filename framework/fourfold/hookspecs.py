@@ -12,9 +12,11 @@ A plugin is a module that implements some of these hooks with `@fourfold.hookimp
 entry-point group `fourfold`. The hooks return classes; `fourfold.plugin.contracts` says what the instances do.
 """
 
+import math
 from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
+import attrs
 import pluggy
 
 import fourfold
@@ -76,6 +78,77 @@ class Check(NamedTuple):
     of_study: Callable[["fourfold.Review"], Iterable["fourfold.Caution"]] | None = None
 
 
+@attrs.frozen
+class Metric:
+    """A figure from held-out decisions, as a plugin offers it.
+
+    Attributes:
+        formula: From some Decisions, and the Result that they are from, to a number. It returns None if they do not
+            allow one. The tests call it on parts of the decisions too, so it must compute from those that it is given.
+        title: What tables call it. By default that is its name, with spaces.
+        higher_is_better: Whether it is a gain and not a loss.
+        by_class: Whether a rare class counts in it as much as a common one. Its tests are then more cautious.
+        reads_scores: Whether it depends on the probabilities or scores, and not only on the classes decided.
+        ranks_cases: Whether it ranks cases against one another. Very small splits are then joined, as for the AUC.
+        rewards_guessing: Whether the commonest class is too weak a baseline, as for F1. The baseline then decides the
+            positive class or, with none named, guesses in the classes' shares.
+        limits: The least and the most that it can be.
+        aliases: Other names for it.
+        name: Its key in the dict that the hook returns. Fourfold fills it in.
+
+    Example:
+        >>> import fourfold as ff
+        >>> import numpy as np
+        >>> def accuracy(decisions, result):
+        ...     return np.average(decisions.decided == decisions.truths, weights=decisions.mass)
+        >>> @ff.hookimpl
+        ... def fourfold_metrics():
+        ...     return {"accuracy": ff.Metric(accuracy, higher_is_better=True)}
+    """
+
+    formula: Callable[["fourfold.Decisions", "fourfold.Result"], float | None] = attrs.field(
+        validator=attrs.validators.is_callable()
+    )
+    title: str = ""
+    higher_is_better: bool = False
+    by_class: bool = False
+    reads_scores: bool = False
+    ranks_cases: bool = False
+    rewards_guessing: bool = False
+    limits: tuple[float, float] = attrs.field(default=(0.0, 1.0), converter=lambda pair: (pair[0], pair[1]))
+    aliases: tuple[str, ...] = attrs.field(default=(), converter=tuple)
+    name: str = ""
+
+    @property
+    def sign(self) -> int:
+        """What turns a value into a risk, of which less is better, and back."""
+        return -1 if self.higher_is_better else 1
+
+    @property
+    def span(self) -> float:
+        """The length of its scale, or 1 if the scale has no end."""
+        length = self.limits[1] - self.limits[0]
+        return length if math.isfinite(length) else 1.0
+
+    @property
+    def counts_mistakes(self) -> bool:
+        """Whether it is the error or the loss, which have tests and intervals of their own."""
+        return self.name in ("error", "loss")
+
+    def of(self, result: "fourfold.Result", decisions: "fourfold.Decisions | None" = None) -> float | None:
+        """Its value, or None if the decisions allow none.
+
+        Args:
+            result: What to rate.
+            decisions: Some of its held-out decisions. By default, all of them.
+        """
+        try:
+            value = self.formula(result.held_out if decisions is None else decisions, result)
+            return None if value is None or not math.isfinite(value) else float(value)
+        except Exception as error:
+            raise fourfold.FourfoldError(f'The metric "{self.name}" failed. {type(error).__name__}: {error}') from error
+
+
 @hookspec
 def fourfold_extraction_rules() -> Iterable[type]:  # type: ignore[empty-body]
     """t, the extraction rules: which feature spaces are worth trying?
@@ -129,4 +202,12 @@ def fourfold_checks() -> Mapping[str, Check]:  # type: ignore[empty-body]
     """Checks by name: of a table, for rows that are not independent, and of a study, for an error that may mislead.
 
     They run in the order given. A check of a table sees what those before it have found.
+    """
+
+
+@hookspec
+def fourfold_metrics() -> Mapping[str, Metric]:  # type: ignore[empty-body]
+    """Metrics by name: figures from held-out decisions, for `compare`, `score` and the menu.
+
+    A metric rates systems, and changes none. To design for a figure, offer it as a discriminant criterion.
     """

@@ -1,11 +1,12 @@
-"""Criteria that judge a discriminant by what its decisions lose."""
+"""Criteria that judge a discriminant by what its decisions lose, and metrics of those decisions."""
 
-from fourfold import hookimpl
+from fourfold import Metric, hookimpl
 from fourfold_risk.auc import Auc
 from fourfold_risk.brier import Brier
 from fourfold_risk.error import Error
 from fourfold_risk.expenses import Expenses
 from fourfold_risk.log_loss import LogLoss
+from fourfold_risk.metrics import METRICS
 
 __all__ = ["Auc", "Brier", "Error", "Expenses", "LogLoss"]
 
@@ -13,3 +14,8 @@ __all__ = ["Auc", "Brier", "Error", "Expenses", "LogLoss"]
 @hookimpl
 def fourfold_discriminant_criteria() -> list[type]:
     return [Error, LogLoss, Brier, Auc, Expenses]
+
+
+@hookimpl
+def fourfold_metrics() -> dict[str, Metric]:
+    return METRICS

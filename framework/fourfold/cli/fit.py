@@ -12,6 +12,7 @@ from fourfold.cli.options import (
     Deciding,
     Json,
     Layout,
+    Metrics,
     Plugins,
     Predictions,
     Problem,
@@ -67,6 +68,7 @@ def fit(
     ] = None,
     test: Annotated[str | None, Option(metavar="TABLE", help="Take the error from this table, not from folds.")] = None,
     out: Annotated[Path | None, Option(metavar="MODEL", help="Save the recognizer, for predict.")] = None,
+    metrics: Metrics = None,
     report: Report = None,
     predictions: Predictions = None,
     as_json: Json = False,
@@ -81,6 +83,7 @@ def fit(
     from fourfold.cli.inputs import load_plugins, read_data, read_test
     from fourfold.cli.outputs import Output, check_outputs, saved_first
     from fourfold.evaluation.finding import study
+    from fourfold.evaluation.metrics import metrics_named
     from fourfold.io import kinds
     from fourfold.report.finding import whole_finding
     from fourfold.report.summary import finding_summary, to_json
@@ -91,6 +94,7 @@ def fit(
     files = [(out, kinds.MODEL), (report, kinds.PAGE), (predictions, kinds.TABLE)]
     check_outputs(files, [table, test, system_file, problem.loss, problem.costs, layout.labels, *(plugins or ())])
     load_plugins(plugins)
+    asked = metrics_named(metrics)
     choices = zip((*SLOTS, "robust"), (t, b, u, a, robust), strict=True)
     given: dict[str, Any] = {name: choice for name, choice in choices if choice is not None}
     chosen = _system(system, given)
@@ -107,11 +111,11 @@ def fit(
     with saved_first(outputs):
         if as_json:
             with plain_bar("Summing up"):
-                summary = finding_summary(finding)
+                summary = finding_summary(finding, asked)
             print(to_json(summary))
         else:
             with plain_bar("Summing up"):
-                blocks = whole_finding(finding)
+                blocks = whole_finding(finding, asked)
             show(blocks)
 
 

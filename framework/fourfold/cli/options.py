@@ -95,6 +95,7 @@ Report = Annotated[Path | None, _option("FILE.html", "Also write a page with plo
 Positive = Annotated[str | None, _option("LABEL", "The class to detect. Its sensitivity and specificity are shown.")]
 Prevalence = Annotated[float | None, _option("SHARE", "Give predictive values for this share of the positive class.")]
 Predictions = Annotated[Path | None, _option("FILE.csv", "Write each row's held-out class and probabilities.")]
+Metrics = Annotated[list[str] | None, _option("NAME,NAME", "Also give these metrics, such as f1, mcc or a plugin's.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 
 

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from fourfold.cli.feedback import plain_bar
-from fourfold.cli.options import Json, Layout, Plugins, Positive, Predictions, Prevalence, with_groups
+from fourfold.cli.options import Json, Layout, Metrics, Plugins, Positive, Predictions, Prevalence, with_groups
 
 
 @with_groups
@@ -25,6 +25,7 @@ def score(
     ] = None,
     positive: Positive = None,
     prevalence: Prevalence = None,
+    metrics: Metrics = None,
     predictions: Predictions = None,
     as_json: Json = False,
     layout: Layout,
@@ -35,6 +36,7 @@ def score(
     from fourfold.cli.outputs import Output, check_outputs, saved_first
     from fourfold.errors import FourfoldError
     from fourfold.evaluation import scoring
+    from fourfold.evaluation.metrics import metrics_named
     from fourfold.io import kinds
     from fourfold.model.recognizer import load
     from fourfold.report.score import whole_score
@@ -43,6 +45,7 @@ def score(
 
     check_outputs([(predictions, kinds.TABLE)], [model, table, layout.labels, *(plugins or ())])
     load_plugins(plugins)
+    asked = metrics_named(metrics)
     recognizer = load(model)
     label = label or recognizer.label
     if label is None:
@@ -61,6 +64,6 @@ def score(
         )
     with saved_first([Output(predictions, scored.save_predictions)]):
         if as_json:
-            print(to_json(score_summary(scored)))
+            print(to_json(score_summary(scored, asked)))
         else:
-            show(whole_score(scored))
+            show(whole_score(scored, asked))

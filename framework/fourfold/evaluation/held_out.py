@@ -16,12 +16,25 @@ _LEAST_PROBABILITY = 1e-15
 
 @attrs.frozen(eq=False, slots=False)
 class Decisions:
-    """Each array has an entry for each decision, so a case appears in `rows` once for each repeat.
+    """Held-out decisions. Each array has an entry for each decision, so a case appears once for each repeat.
 
-    Decisions of one of the `units`, a subject or a case with its copies, are not independent. `evidence`, for two
-    classes, rises with the second. A case is worth `worth` independent ones, for sharing training rows with others.
-    A decision is ranked only against those of the same number in `strata`. If there are `joined` decisions, the
-    AUC and the ROC curve are theirs.
+    Attributes:
+        truths: The position of the true class among the result's `classes`.
+        decided: That of the class decided.
+        mass: The weight of the decision, with the case's weight and the priors in it.
+        rows: The case that it is of.
+        units: Its subject, or its case with any copies. Decisions of one unit are not independent.
+        strata: A decision is ranked only against those of the same number.
+        probabilities: A column for each class, or None.
+        evidence: For two classes, a score that rises with the second. Otherwise None.
+        worth: How many independent cases a case is worth, for sharing training rows with others.
+        joined: The decisions on unions of very small splits, if any. The AUC and the ROC curve are then theirs.
+
+    Example:
+        >>> import fourfold as ff
+        >>> result = ff.evaluate(ff.System("all", None, "lda"), ff.read_table("sample:iris"), repeats=2)
+        >>> len(result.held_out.decided)
+        300
     """
 
     truths: Indices

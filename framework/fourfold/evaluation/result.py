@@ -20,6 +20,7 @@ from fourfold.evaluation.caution import Caution
 from fourfold.evaluation.effective_cases import effective_cases
 from fourfold.evaluation.follow_ups import LearningCurve, PermutationTest
 from fourfold.evaluation.held_out import Decisions
+from fourfold.evaluation.metrics import metric_named
 from fourfold.evaluation.predictive_values import PredictiveValues
 from fourfold.evaluation.ranking import strata_of
 from fourfold.evaluation.splitting import Splitting
@@ -256,6 +257,14 @@ class Result:
         if self.positive is None:
             raise FourfoldError(f"A prevalence is that of the class to detect. Name it with {option('positive')}.")
         return PredictiveValues.of(check_share("prevalence", prevalence), *self._detection)
+
+    def metric(self, name: str) -> float | None:
+        """A metric of the held-out decisions, or None if they do not allow it.
+
+        Args:
+            name: That of a metric, such as "f1" or "mcc", or of one that a plugin offers.
+        """
+        return metric_named(name).of(self)
 
     # The probabilities
 

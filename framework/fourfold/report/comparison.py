@@ -14,12 +14,14 @@ from fourfold.evaluation.comparison.closeness import SHARE_OF_GAIN, WIDEST_MARGI
 from fourfold.evaluation.comparison.comparison import Comparison
 from fourfold.evaluation.comparison.entrants import BASELINE, REFERENCES
 from fourfold.evaluation.comparison.leaderboard import Leaderboard, Ranking
-from fourfold.evaluation.comparison.metrics import ERROR, LOSS, Metric
 from fourfold.evaluation.comparison.rating import Rating
+from fourfold.evaluation.metrics import ERROR, LOSS
 from fourfold.evaluation.result import Result
+from fourfold.hookspecs import Metric
 from fourfold.report.choice import noun_for
 from fourfold.report.document import Block, Grid, Heading
 from fourfold.report.figures import count, figure, percent, span
+from fourfold.report.metrics import written
 
 KEY = (
     "Measurements, terms, price and seconds are means for one design. Stability is 1 if every fold chose the same "
@@ -64,14 +66,6 @@ def key(comparison: Comparison) -> list[Block]:
 def metric_of(board: Leaderboard) -> Metric:
     """What the systems of a table are judged by. Where no loss is given, the loss is the error."""
     return board.ratings[board.best].metric
-
-
-def written(value: float | None, metric: Metric) -> str:
-    if metric == ERROR:
-        return percent(value)
-    if metric == LOSS or value is None:
-        return figure(value)
-    return f"{value:z.3f}"
 
 
 def title(comparison: Comparison, table: str) -> str:
@@ -170,7 +164,7 @@ def _risk(rating: Rating) -> str:
     title = "average loss" if rating.metric == LOSS else rating.metric.title
     if rating.result.optimistic:
         title = f"optimistic {title}"
-    article = "a" if title.startswith(("balanced", "log")) else "an"
+    article = "an" if title.startswith((*"aeiou", *"AEFHILMNORSX")) else "a"  # A capital is read as a letter: an F1.
     return f"{article} {title} of {written(rating.value, rating.metric)}"
 
 

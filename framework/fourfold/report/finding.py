@@ -1,5 +1,7 @@
 """A finding in words that someone outside the field can follow, for the terminal, the page and the notebook alike."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from fourfold.data.dataset import Dataset
@@ -7,6 +9,7 @@ from fourfold.errors import counted
 from fourfold.evaluation.comparison.closeness import risk
 from fourfold.evaluation.finding import Finding
 from fourfold.evaluation.result import Result
+from fourfold.hookspecs import Metric
 from fourfold.plugin.capabilities import GivesVerdict
 from fourfold.plugin.extractors import Subset
 from fourfold.plugin.tags import Tags
@@ -16,18 +19,21 @@ from fourfold.report.choice import noun_for, what_to_measure
 from fourfold.report.document import Block, Grid, Heading
 from fourfold.report.figures import count, figure, percent, some, span
 from fourfold.report.menu import the_menu
+from fourfold.report.metrics import metric_grid
 from fourfold.report.stages import measuring_in_stages
 
 MOST_CLASSES_SHOWN = 15
 MOST_GROUPS_SHOWN = 12
 
 
-def whole_finding(finding: Finding) -> list[Block]:
+def whole_finding(finding: Finding, metrics: Sequence[Metric] = ()) -> list[Block]:
     blocks: list[Block] = [*what_was_read(finding.data), *what_to_measure(finding)]
     blocks += [Heading(conclusion(finding.result, finding.unselected)), *errors(finding.result, finding)]
     result = finding.result
+    blocks += metric_grid(result, metrics)
     blocks += measuring_in_stages(finding.recognizer, result, noun_for(finding.data))
-    blocks += [*diagnostics.abstention(result), *diagnostics.detection(result), *cautions(result), *the_menu(finding)]
+    blocks += [*diagnostics.abstention(result), *diagnostics.detection(result), *cautions(result)]
+    blocks += the_menu(finding, metrics)
     return [*blocks, *each_class(result), *diagnostics.permutations(result), *diagnostics.learning_curve(result)]
 
 

@@ -4,9 +4,11 @@ from collections.abc import Sequence
 
 from fourfold.evaluation.finding import Finding
 from fourfold.evaluation.menu import MenuRow
+from fourfold.hookspecs import Metric
 from fourfold.options import option
 from fourfold.report.document import Block, Grid, Heading
 from fourfold.report.figures import figure, percent, span
+from fourfold.report.metrics import written
 
 _WIDEST_LIST = 56
 
@@ -20,7 +22,7 @@ def unit_of_size(finding: Finding) -> str:
     return "measurements" if all(row.size == len(row.features) for row in finding.sizes) else "terms"
 
 
-def the_menu(finding: Finding) -> list[Block]:
+def the_menu(finding: Finding, metrics: Sequence[Metric] = ()) -> list[Block]:
     rows = finding.sizes
     if len(rows) < 2:
         return []
@@ -45,6 +47,7 @@ def the_menu(finding: Finding) -> list[Block]:
     columns["95% interval"] = [span(row.interval) for row in rows]
     if finding.result.loss is not None:
         columns["mean loss"] = [figure(row.result.loss) for row in rows]
+    columns |= {metric.title: [written(metric.of(row.result), metric) for row in rows] for metric in metrics}
     grid = Grid(list(columns), list(zip(*columns.values(), strict=True)), labels)
     return [Heading(heading), grid, f"{_how_tested(finding)} {advice}"]
 

@@ -1,16 +1,19 @@
 """The rating of a saved model, in words."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
 from fourfold.errors import counted
 from fourfold.evaluation.scoring import Score
 from fourfold.evaluation.shift import Shift
+from fourfold.hookspecs import Metric
 from fourfold.report import diagnostics
 from fourfold.report.document import Block, Grid, Heading
 from fourfold.report.figures import percent, span
 from fourfold.report.finding import cautions, conclusion, each_class, errors
+from fourfold.report.metrics import metric_grid
 from fourfold.report.stages import measuring_in_stages
 
 _MEANINGS = {
@@ -21,8 +24,9 @@ _MEANINGS = {
 _MOST_SHIFTS = 15
 
 
-def whole_score(scored: Score) -> list[Block]:
+def whole_score(scored: Score, metrics: Sequence[Metric] = ()) -> list[Block]:
     blocks: list[Block] = [Heading(conclusion(scored)), *errors(scored), _beside_saved(scored), *_statuses(scored)]
+    blocks += metric_grid(scored, metrics)
     blocks += measuring_in_stages(scored.recognizer, scored)
     blocks += cautions(scored)
     if scored.statuses["empty"] < len(scored.cases.y):  # Otherwise no case is decided, but not for lack of confidence.

@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import attrs
@@ -13,6 +13,7 @@ from fourfold.evaluation.finding import Finding
 from fourfold.evaluation.menu import MenuRow
 from fourfold.evaluation.result import Result
 from fourfold.evaluation.scoring import Score
+from fourfold.hookspecs import Metric
 from fourfold.model.stages import Stage
 from fourfold.report.finding import MOST_GROUPS_SHOWN
 from fourfold.report.methods import methods_paragraph
@@ -20,7 +21,7 @@ from fourfold.report.recognizer import UNPROVEN
 from fourfold.slots import SLOTS
 
 
-def finding_summary(finding: Finding) -> dict[str, Any]:
+def finding_summary(finding: Finding, metrics: Sequence[Metric] = ()) -> dict[str, Any]:
     data = finding.data
     recognizer = finding.recognizer
     result = finding.result
@@ -44,10 +45,11 @@ def finding_summary(finding: Finding) -> dict[str, Any]:
         "discriminant": recognizer.picked.discriminant,
         "price": recognizer.picked.price if priced else None,
         **result_summary(result),
+        **_metrics(result, metrics),
         "mean_price": result.price if priced else None,
         "stages": [_stage(stage, priced) for stage in recognizer.stages] or None,
         "all_features": finding.unselected and _figures(finding.unselected),
-        "sizes": list(map(_menu_row, finding.sizes)),
+        "sizes": [_menu_row(row) | _metrics(row.result, metrics) for row in finding.sizes],
         "sizes_tested_by": finding.menu_result.method if finding.sizes else None,
         "stand_ins": finding.stand_ins,
         "unstable": bool(finding.unstable),
@@ -65,7 +67,7 @@ def finding_summary(finding: Finding) -> dict[str, Any]:
     }
 
 
-def score_summary(scored: Score) -> dict[str, Any]:
+def score_summary(scored: Score, metrics: Sequence[Metric] = ()) -> dict[str, Any]:
     recognizer = scored.recognizer
     saved = recognizer.provenance and recognizer.provenance.measured
     return {
@@ -74,11 +76,16 @@ def score_summary(scored: Score) -> dict[str, Any]:
         "selected": recognizer.features,
         "discriminant": recognizer.picked.discriminant,
         **result_summary(scored),
+        **_metrics(scored, metrics),
         "mean_price": scored.price or None,
         "saved": saved and vars(saved),
         "shifted": scored.shifted and [attrs.asdict(shift) for shift in scored.shifted],
         "statuses": scored.statuses,
     }
+
+
+def _metrics(result: Result, metrics: Sequence[Metric]) -> dict[str, Any]:
+    return {"metrics": {metric.name: metric.of(result) for metric in metrics}} if metrics else {}
 
 
 def result_summary(result: Result) -> dict[str, Any]:

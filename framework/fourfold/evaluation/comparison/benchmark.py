@@ -16,11 +16,12 @@ from fourfold.evaluation.comparison.cache import Cache, digest
 from fourfold.evaluation.comparison.entrants import BASELINE, Entrants
 from fourfold.evaluation.comparison.estimator import Estimator
 from fourfold.evaluation.comparison.leaderboard import Leaderboard
-from fourfold.evaluation.comparison.metrics import ERROR, F1, Metric
+from fourfold.evaluation.metrics import ERROR
 from fourfold.evaluation.result import Result
 from fourfold.evaluation.review import with_cautions
 from fourfold.evaluation.trial import Trial
 from fourfold.evaluation.validation import Validation
+from fourfold.hookspecs import Metric
 from fourfold.selection.system import System
 
 
@@ -125,7 +126,7 @@ class Benchmark:
         blank = deciding([np.full(count, 0) for count in counts])
         shares = np.bincount(blank.held_out.truths, blank.case_weights, len(blank.classes)) / blank.case_weights.sum()
         label = int(shares.argmax()) if metric == ERROR else blank.best_guess
-        if metric == F1:
+        if metric.rewards_guessing:
             if blank.positive is None:  # Guessing in the classes' shares has a higher mean F1 than any one class.
                 random = np.random.default_rng(self.data.seed)
                 return deciding([random.choice(len(shares), count, p=shares) for count in counts], shares)

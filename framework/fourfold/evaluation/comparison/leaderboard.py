@@ -10,10 +10,11 @@ import numpy as np
 
 from fourfold.evaluation.comparison.closeness import Excess, mean_excess
 from fourfold.evaluation.comparison.entrants import BASELINE, REFERENCES
-from fourfold.evaluation.comparison.metrics import LOSS, Metric
 from fourfold.evaluation.comparison.rating import Rating, rating_of
 from fourfold.evaluation.comparison.significance import LEVEL, bound_level, holm, signed_rank
+from fourfold.evaluation.metrics import LOSS
 from fourfold.evaluation.result import Result
+from fourfold.hookspecs import Metric
 
 Pair = tuple[str, str]
 

@@ -9,10 +9,11 @@ import numpy as np
 from fourfold.arrays import Array, Indices, Mask
 from fourfold.evaluation.comparison import closeness, significance
 from fourfold.evaluation.comparison.closeness import SHARE_OF_GAIN, WIDEST_MARGIN, Excess
-from fourfold.evaluation.comparison.metrics import ERROR, Metric
 from fourfold.evaluation.comparison.significance import LEVEL
+from fourfold.evaluation.metrics import ERROR
 from fourfold.evaluation.result import Result
 from fourfold.evaluation.statistics import Interval
+from fourfold.hookspecs import Metric
 
 _MOST_BLOCKS = 50
 
@@ -153,7 +154,7 @@ class Rating:
             probabilities=None if whole.probabilities is None else whole.probabilities[kept],
             evidence=None if whole.evidence is None else whole.evidence[kept],
         )
-        value = self.metric.formula(part, self.result)
+        value = self.metric.of(self.result, part)
         return math.nan if value is None else value
 
 
@@ -192,9 +193,10 @@ class MistakeRating(Rating):
 
 def rating_of(result: Result, metric: Metric, trained: float) -> Rating | None:
     """None if the result cannot give the metric."""
-    if metric.name == "auc" and result.joined is not None:
+    if metric.ranks_cases and result.joined is not None:
         fewer = trained * (1 - 1 / max(len(result.joined.tests), 2))
-        return None if result.auc is None else Rating(result.joined, metric, result.auc, fewer, joined=True)
+        value = metric.of(result)
+        return None if value is None else Rating(result.joined, metric, value, fewer, joined=True)
     if not metric.counts_mistakes:
         value = metric.of(result)
         return None if value is None else Rating(result, metric, value, trained)

@@ -26,9 +26,9 @@ from fourfold.evaluation.comparison.entrants import EVERYTHING, entrants
 from fourfold.evaluation.comparison.estimator import Estimator
 from fourfold.evaluation.comparison.leaderboard import share_of_each
 from fourfold.evaluation.comparison.loading import timed_warm
-from fourfold.evaluation.comparison.metrics import LOSS, metrics_named
 from fourfold.evaluation.comparison.picks import selects_inside
 from fourfold.evaluation.comparison.recovery import Relevant, checked_relevant
+from fourfold.evaluation.metrics import LOSS, metrics_named
 from fourfold.evaluation.trial import Trial, run_trial
 from fourfold.evaluation.validation import Validation
 from fourfold.evaluation.waiting import Workload
@@ -67,8 +67,8 @@ def compare(
         repeats: How often a number of folds is repeated. By default 3 times, or once past 2000 rows.
         tests: Separate test tables, under the names of their training tables.
         sizes: Numbers of features. Each system that can be asked for a size runs at each of them.
-        metrics: Any of "error", "loss", "balanced_accuracy", "f1", "auc", "log_loss" and "mcc". The first orders the
-            systems and drives the tests. By default that is the loss if one is given, and otherwise the error.
+        metrics: Any of "error", "loss", "balanced_accuracy", "f1", "auc", "log_loss", "mcc" and those of plugins.
+            The first orders the systems and drives the tests. By default that is the loss if given, or else the error.
         relevant: The columns that are known to matter, under the name of their table. A list among them stands for
             copies of one feature. Each system then gets its precision and recall of them, as on a synthetic table.
         cache: A folder that keeps finished work. A part with no source file, as in a notebook, is not cached.
