@@ -3,11 +3,8 @@ import json
 import numpy as np
 import pytest
 from sklearn.metrics import cohen_kappa_score, matthews_corrcoef
-from typer.testing import CliRunner
 
 import fourfold as ff
-from fourfold.cli.app import app
-from fourfold.registry import registry
 
 PLUGIN = """
 import fourfold as ff
@@ -25,11 +22,9 @@ SYSTEMS = {f"size {size}": ff.System(f"forward(size={size})", "wilks", "lda") fo
 
 
 @pytest.fixture
-def plugin(tmp_path):
+def plugin(tmp_path, own_registry):
     (file := tmp_path / "mine.py").write_text(PLUGIN)
-    registry.cache_clear()
-    yield file
-    registry.cache_clear()
+    return file
 
 
 def test_a_strangers_metric_orders_a_comparison(plugin):
@@ -48,10 +43,9 @@ def test_a_name_that_is_taken_gets_its_plugins_and_a_broken_metric_is_named(plug
         result.metric("mine.mcc")
 
 
-def test_fit_gives_a_strangers_metric_for_each_row_of_the_menu_and_score_for_a_model(plugin, tmp_path):
+def test_fit_gives_a_strangers_metric_for_each_row_of_the_menu_and_score_for_a_model(plugin, tmp_path, command):
     def printed(*words):
-        ran = CliRunner().invoke(app, [*map(str, words), "--plugin", str(plugin), "--metrics", "kappa", "--json"])
-        return json.loads(ran.stdout)
+        return json.loads(command(*words, "--plugin", plugin, "--metrics", "kappa", "--json").out)
 
     model = tmp_path / "iris.fourfold"
     found = printed("fit", "sample:iris", "--system", "quick", "--repeats", 1, "--jobs", 1, "--out", model)

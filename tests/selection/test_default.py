@@ -163,6 +163,7 @@ def test_the_trees_are_searched_on_a_tie_and_drop_a_useless_category():
 
 
 @pytest.mark.default_on_all_features
-def test_in_a_comparison_all_features_is_the_best_family():
-    results = ff.compare({"lda": ff.System("all", None, "lda")}, {"t": rings()}, repeats=1, checks=False).results["t"]
+def test_in_a_comparison_all_features_is_the_best_family_if_the_systems_share_no_discriminant():
+    systems = {name: ff.System("all", None, name) for name in ("lda", "logistic")}
+    results = ff.compare(systems, {"t": rings()}, repeats=1, checks=False).results["t"]
     assert results["all features"].error < 0.25 < 0.4 < results["lda"].error

@@ -21,7 +21,8 @@ def test_all_rates_each_named_system_on_the_tables_that_it_suits(few_systems):
     comparison = ff.compare("all", {"narrow": blobs(60, 3), "wide": blobs(60, 9)}, cv=2, repeats=1, checks=False)
     everywhere = {"lewis", "stepwise_lda", "all features", "baseline"}
     assert set(comparison.results["narrow"]) == everywhere | {"ishaku_s1"}
-    assert set(comparison.results["wide"]) == set(comparison.ranking.mean_ranks) == everywhere
+    assert set(comparison.results["wide"]) == everywhere
+    assert set(comparison.ranking.mean_ranks) == {"lewis", "stepwise_lda"}
     assert (comparison.failures["wide"], list(comparison.unsuited["wide"])) == ({}, ["ishaku_s1"])
     assert 'unsuited to this table, "ishaku_s1": Too slow beyond 8 features' in comparison.to_markdown()
 

@@ -51,7 +51,7 @@ def test_a_system_that_is_surely_worse_by_a_trifle_is_named():
 def test_on_folds_the_bound_is_the_corrected_t_with_the_rule_of_three():
     found = standing(erring(500, (0, 10)), erring(500, (0, 12), (100, 101), (300, 303)), folds=5)
     differences = np.array([2, 1, 0, 3, 0]) / 100
-    reach = stats.t.ppf(0.95, 4) * np.sqrt((1 / 5 + 1 / 4) * differences.var(ddof=1))
+    reach = stats.t.ppf(0.975, 4) * np.sqrt((1 / 5 + 1 / 4) * differences.var(ddof=1))
     assert found.bounds["small"] == pytest.approx(0.012 + np.hypot(reach, stats.beta.ppf(0.95, 1, 500)))
 
 
@@ -60,7 +60,7 @@ def test_on_a_test_table_the_bound_is_the_paired_t_over_cases_or_groups(size):
     large, small = erring(400, (0, 10)), erring(400, (4, 25))
     found = standing(large, small, groups=np.arange(400) // size if size > 1 else None)
     differences = (small - large).reshape(-1, size).mean(axis=1)
-    reach = stats.ttest_1samp(differences, 0, alternative="less").confidence_interval().high - 11 / 400
+    reach = stats.ttest_1samp(differences, 0, alternative="less").confidence_interval(0.975).high - 11 / 400
     assert found.bounds["small"] == pytest.approx(11 / 400 + np.hypot(reach, stats.beta.ppf(0.95, 1, 400)))
 
 
@@ -100,7 +100,8 @@ def test_every_output_names_the_same_system_with_its_bound_and_margin():
     generator = np.random.default_rng(2)
     y = np.arange(3000) % 2
     X = generator.normal(size=(3000, 3)) + np.outer(y, [3, 0.6, 0])
-    comparison = ff.compare({"one": ff.System("forward(size=1)", "wilks", "lda")}, {"t": (X, y)}, checks=False)
+    systems = {"one": ff.System("forward(size=1)", "wilks", "lda"), "three": ff.System("all", None, "lda")}
+    comparison = ff.compare(systems, {"t": (X, y)}, checks=False)
     exported = json.loads(comparison.to_json())
     table, row = exported["tables"]["t"], exported["results"][1]
     assert (table["cheapest"], table["margin"], row["system"], row["close_to_best"]) == ("one", 0.03, "one", True)

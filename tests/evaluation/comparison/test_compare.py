@@ -76,7 +76,7 @@ def test_dominance_counts_measurements_and_terms():
     }
     standing = ff.compare(systems, {"t": (table, np.hypot(*table.T[:2]) > 1.2)}, repeats=1).standings["t"]
     assert (standing.dominance["two", "linear"], standing.dominance["terms", "linear"]) == ("strong", "weak")
-    assert ("linear" in standing.front, {"two", "baseline"} <= set(standing.front)) == (False, True)
+    assert ("linear" in standing.front, "two" in standing.front) == (False, True)
 
 
 def test_a_failure_is_recorded_and_ranks_use_only_the_tables_that_all_finished():
@@ -85,12 +85,13 @@ def test_a_failure_is_recorded_and_ranks_use_only_the_tables_that_all_finished()
     assert comparison.failures["t0"] == {"fussy": "ZeroDivisionError: division by zero"}
     assert "four" in comparison.results["t0"]
     errors = pd.DataFrame([{n: round(r.error, 12) for n, r in comparison.results[t].items()} for t in list(tables)[1:]])
+    errors = errors[[*SYSTEMS, "fussy"]]
     ranking = comparison.ranking
     assert ranking.mean_ranks == pytest.approx(errors.rank(axis=1).mean().to_dict())
     assert ranking.friedman == pytest.approx(stats.friedmanchisquare(*errors.T.to_numpy()).pvalue)
-    assert ranking.p_values[ranking.best, "baseline"] == pytest.approx(
-        4 * stats.wilcoxon(errors[ranking.best], errors.baseline).pvalue
-    )
+    plain = {(a, b): stats.wilcoxon(errors[a], errors[b]).pvalue for a, b in ranking.p_values}
+    # The least has Holm's correction for 3 pairs, and the ranks spend half of the 5%.
+    assert min(ranking.p_values.values()) == pytest.approx(3 * 2 * min(plain.values()))
 
 
 def test_a_scikit_learn_pipeline_competes_on_the_same_splits():

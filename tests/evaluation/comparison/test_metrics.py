@@ -73,7 +73,7 @@ def test_the_first_metric_orders_the_systems_and_drives_the_test():
 
 def test_the_error_may_order_systems_that_decide_by_a_loss():
     board = compared({"lda": ff.System("all", None, "lda")}, rare(), metrics="error", loss="balanced").standings["t"]
-    assert (board.best, board.ratings["baseline"].value) == ("baseline", pytest.approx(0.1))
+    assert (board.beats_baseline, board.ratings["baseline"].value) == (False, pytest.approx(0.1))
 
 
 def test_on_a_test_table_the_log_loss_gets_the_paired_t_test():
@@ -85,13 +85,13 @@ def test_on_a_test_table_the_log_loss_gets_the_paired_t_test():
 
 def test_leaving_one_out_tests_an_auc_that_no_fold_defines():
     board = compared({"lda": ff.System("all", None, "lda")}, blobs(40, 3, 2, apart=2), cv="loo", metrics="auc")
-    assert "baseline" not in board.standings["t"].tied
+    assert board.standings["t"].beats_baseline
     assert board.standings["t"].ratings["lda"].deviation is None
 
 
 def test_guessing_does_not_beat_the_baseline_by_f1():
     guesser = DummyClassifier(strategy="stratified", random_state=5)
-    assert "baseline" in compared({"guess": guesser}, (blobs(400, 2, 2, apart=0)), metrics="f1").standings["t"].tied
+    assert not compared({"guess": guesser}, (blobs(400, 2, 2, apart=0)), metrics="f1").standings["t"].beats_baseline
 
 
 def test_a_system_without_the_first_metric_keeps_its_other_figures_and_is_not_ranked():
@@ -100,14 +100,14 @@ def test_a_system_without_the_first_metric_keeps_its_other_figures_and_is_not_ra
     row = row_of(comparison, "ridge")
     assert (row["log_loss"], row["p_against_best"], row["auc"] > 0.7) == (None, None, True)
     assert comparison.standings["a"].unrated == ["ridge"]
-    assert set(comparison.ranking.mean_ranks) == {"plain", "balanced", "all features", "baseline"}
+    assert set(comparison.ranking.mean_ranks) == {"plain", "balanced"}
     assert 'There is no log loss for "ridge"' in comparison.to_markdown()
 
 
 def test_the_command_takes_metrics_and_refuses_an_unknown_one(command):
-    ran = command("compare", "sample:iris", "-u", "lda", "--metrics", "mcc,f1", "--repeats", 1, "--json")
+    ran = command("compare", "sample:iris", "-u", "lda", "-u", "knn", "--metrics", "mcc,f1", "--repeats", 1, "--json")
     found = json.loads(ran.out)
-    values = [row["mcc"] for row in found["results"]]
+    values = [row["mcc"] for row in found["results"][:-2]]
     assert (found["tables"]["iris"]["metric"], values) == ("mcc", sorted(values, reverse=True))
     refused = command("compare", "sample:iris", "--metrics", "auk")
     assert (refused.code, 'Did you mean "auc"' in refused.err) == (2, True)

@@ -232,11 +232,12 @@ def test_an_unknown_count_is_shown_as_unknown_and_is_never_the_cheapest(tmp_path
     X = np.random.default_rng(0).normal(size=(1500, 3)) + np.outer(labels, [4, 1, 0])
     peer = make_pipeline(FunctionTransformer(lambda X: X[:, :1]), LogisticRegression())
     tables = {"t": (X, labels), "u": (X[::-1], labels[::-1])}
-    comparison = ff.compare({"peer": peer}, tables, costs=[1, 1, 1], repeats=1, checks=False, cache=tmp_path)
+    systems = {"peer": peer, "whole": ff.System("all", None, "lda")}
+    comparison = ff.compare(systems, tables, costs=[1, 1, 1], repeats=1, checks=False, cache=tmp_path)
     standing = comparison.standings["t"]
-    assert (standing.close, standing.cheapest) == (["all features", "peer"], "all features")
+    assert (standing.close, standing.cheapest) == (["whole", "peer"], "whole")
     assert "peer" not in standing.front
-    assert comparison.ranking.cheapest == "all features"
+    assert comparison.ranking.cheapest == "whole"
     exported = json.loads(comparison.to_json())
     row = exported["results"][1]
     assert (row["measurements"], row["price"], row["stability"], row["terms"]) == (None, None, None, 1)
