@@ -9,10 +9,7 @@ import psycopg
 import pytest
 
 from tests.export import runners
-
-
-def lacking(program):
-    (pytest.fail if os.environ.get("FOURFOLD_REQUIRE_PROGRAMS") else pytest.skip)(f"{program} is not installed")
+from tests.programs import lacking
 
 
 @pytest.fixture(scope="session")

@@ -13,7 +13,7 @@ _GREEK = (
     "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi chi psi "
     "omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"
 )
-_SIGNS = "leq geq neq approx pm times cdot infty surd in sum rightarrow leftarrow ell dagger mu"
+_SIGNS = "leq geq neq approx pm times cdot infty surd in Sigma rightarrow leftarrow ell dagger mu"
 _COMMANDS = zip("αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΥΦΨΩ≤≥≠≈±×·∞√∈∑→←ℓ†µ", f"{_GREEK} {_SIGNS}".split(), strict=True)
 _SPELLINGS = (
     {mark: f"\\{mark}" for mark in "&%#_{}"}
@@ -37,7 +37,7 @@ _SPELLINGS = (
 )
 _ACCENTED = re.compile("[A-Za-z][\u0300-\u0304\u0306-\u0308\u030a-\u030c\u0327]")
 """The letters that LaTeX's oldest font encoding can build."""
-_WIDTHS = {" .,:;!'|il[]": 0.34, "fjrst()-I/": 0.45, "0123456789": 0.52, "mw%&#+=<>@": 0.86, "MW": 1.06}
+_WIDTHS = {" .,:;!'|il[]": 0.35, "fjrst()-I": 0.42, "cez": 0.46, "ago0123456789/": 0.52, "mw%&#+=<>@": 0.86, "MW": 1.06}
 """In ems, at least those of Computer Modern."""
 
 
@@ -56,10 +56,15 @@ def width_of(words: str) -> float:
     return sum(map(_width, tidied(words)))
 
 
+def words_of(text: str) -> list[str]:
+    """The pieces after which a line may end."""
+    return re.findall(r"\(*[^ _(,/-]*[ _,/-]*", tidied(text))
+
+
 def wrapped(words: str, most: float) -> list[str]:
-    """Lines of at most so many ems. A line ends after a space or a punctuation mark if it can."""
+    """Lines of at most so many ems. A word is cut only if no line could hold it."""
     lines = [""]
-    for word in re.findall(r"[^ _(,=/-]*[ _(,=/-]*", tidied(words)):
+    for word in words_of(words):
         for piece in [word] if width_of(word.rstrip()) <= most else word:
             if lines[-1] and width_of((lines[-1] + piece).rstrip()) > most:
                 lines.append("")
@@ -80,7 +85,7 @@ def _is_plain(mark: str) -> bool:
 
 def _width(mark: str) -> float:
     if not _is_plain(mark):
-        return 1.05 if mark in _SPELLINGS or unicodedata.normalize("NFD", mark)[0].isalpha() and mark < "\u0180" else 2.7
+        return 1.1 if mark in _SPELLINGS else 2.7
     letter = unicodedata.normalize("NFD", mark)[0]
     usual = 1.06 if not letter.isascii() else 0.81 if letter.isupper() or letter == "_" else 0.58
     return next((width for marks, width in _WIDTHS.items() if letter in marks), usual)
