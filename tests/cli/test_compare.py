@@ -51,13 +51,13 @@ def test_a_file_gives_systems_a_grid_and_each_tables_options(command, tmp_path):
     )
     assert rows["iris", "mine"]["error"] == ff.evaluate(mine, ff.read_table("sample:iris"), require=1, repeats=1).error
     assert (tmp_path / "a.csv").read_text().startswith("table,system,error")
-    assert (tmp_path / "a.tex").read_text().startswith(r"\begin{tabular}")
+    assert r"\begin{tabular}" in (tmp_path / "a.tex").read_text()
 
 
 def test_compare_says_who_ties_and_who_is_cheapest(command):
     out = command("compare", "sample:iris", "-b", "wilks", "-b", "mrmr", "--sizes", "2,9", "--repeats", 1).out
     for words in (
-        "At size 2: ",
+        "iris at 2 features: ",
         "cannot be told apart",
         "shown to be within",
         '"mrmr at 9" failed: The size is 9',

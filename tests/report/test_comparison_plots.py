@@ -33,11 +33,21 @@ def test_a_bar_is_a_longest_run_that_holds_no_pair_that_differs(differing, expec
 def test_the_bars_join_what_each_test_cannot_tell_apart():
     twins = dict.fromkeys("ab", ff.System("forward(size=1)", None, "lda"))
     tables = [f"synthetic:linear(rows=200, noise=0, relevant=3, seed={seed})" for seed in range(8)]
-    comparison = ff.compare(twins, tables, **QUICKLY)
-    assert comparison.ranking.mean_ranks == {"all features": 1, "a": 2.5, "b": 2.5, "baseline": 4}
+    comparison = ff.compare(twins | {"c": ff.System("forward(size=3)", None, "lda")}, tables, **QUICKLY)
+    assert comparison.ranking.mean_ranks == {"c": 1, "a": 2.5, "b": 2.5}
     assert bars(plots.critical_difference(comparison, ax=Figure().subplots())) == [(2.5, 2.5)]
-    # The critical difference of 4 systems on 8 tables is 1.66.
-    assert bars(plots.critical_difference(comparison, "nemenyi", Figure().subplots())) == [(1, 2.5), (2.5, 4)]
+    # The critical difference of 3 systems on 8 tables is 1.17.
+    assert bars(plots.critical_difference(comparison, "nemenyi", Figure().subplots())) == [(2.5, 2.5)]
+
+
+def test_a_figure_names_its_table_explains_its_marks_and_numbers_each_size_apart():
+    comparison = ff.compare("lewis", {"a $x$": blobs(60, 3)}, sizes=[1, 2], **QUICKLY)
+    ax = plots.errors(comparison, ax=Figure().subplots())
+    assert [text.get_text() for text in ax.get_yticklabels()][:3] == ["1. lewis at 1", "1. lewis at 2", "all features"]
+    assert "reference" in [text.get_text() for text in ax.get_legend().get_texts()]
+    assert ax.get_title() == plots.errors_by_size(comparison, ax=Figure().subplots()).get_title() == r"a \$x\$"
+    with pytest.raises(ff.FourfoldError, match=r"by_size\[1\]"):
+        plots.critical_difference(comparison)
 
 
 def test_each_system_is_a_line_through_its_errors_at_each_size():
@@ -55,8 +65,8 @@ def test_the_page_has_the_diagram_the_lines_and_every_column(tmp_path):
     ff.write_report(ff.compare("lewis", tables, sizes=[1, 2], metrics="mcc", **QUICKLY), tmp_path / "page.html")
     page = (tmp_path / "page.html").read_text(encoding="utf-8")
     pictures = b"".join(base64.b64decode(each) for each in re.findall('base64,([^"]+)', page)).decode()
-    assert (pictures.count("mean rank over 2 tables"), pictures.count("number of features")) == (1, 2)
-    assert [page.count(f">{name}</th>") for name in ("MCC", "feature recall", "error", "front")] == [2] * 4
+    assert (pictures.count("mean rank over 2 tables"), pictures.count("number of features")) == (2, 2)
+    assert [page.count(f">{name}</th>") for name in ("MCC", "feature recall", "error", "front")] == [4] * 4
 
 
 def test_a_plot_says_what_the_comparison_lacks():

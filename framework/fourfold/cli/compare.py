@@ -49,7 +49,7 @@ def compare(
         list[str] | None,
         Option(
             metavar="NAME,NAME",
-            help="Any of error, loss, balanced_accuracy, f1, auc, log_loss and mcc. The first orders and tests.",
+            help="error, loss, balanced_accuracy, f1, auc, log_loss, mcc or a plugin's. The first orders and tests.",
         ),
     ] = None,
     positive: Annotated[
@@ -79,7 +79,7 @@ def compare(
     from fourfold.data.words import agreed_words
     from fourfold.evaluation.comparison import run
     from fourfold.evaluation.comparison.entrants import grid
-    from fourfold.evaluation.comparison.metrics import metrics_named
+    from fourfold.evaluation.metrics import metrics_named
     from fourfold.io import kinds
     from fourfold.report import comparison as wording
     from fourfold.report.page import write_report
@@ -87,8 +87,8 @@ def compare(
     from fourfold.report.terminal import show
 
     exports = {file: _exporter(file) for file in out or ()}
-    metrics_named(metrics)
     load_plugins(plugins)
+    metrics_named(metrics)
     study = Study(problem, layout)
     study.add_tables(tables or [], test)
     for given in system or ():

@@ -8,7 +8,8 @@ import numpy as np
 from fourfold.errors import FourfoldError, suggestion
 from fourfold.evaluation.comparison.comparison import RECOVERY_COLUMNS, Comparison
 from fourfold.evaluation.comparison.entrants import BASELINE, EVERYTHING, REFERENCES
-from fourfold.evaluation.comparison.metrics import ERROR, LOSS, METRICS, Metric, metric_named
+from fourfold.evaluation.metrics import ERROR, LOSS, installed_metrics, metric_named
+from fourfold.hookspecs import Metric
 from fourfold.report.typesetting import Entry, Layout, Number
 
 MEASUREMENTS = "measurements"
@@ -157,7 +158,7 @@ def _table_of(comparison: Comparison, of: str) -> PaperTable:
     try:
         metric = metric_named(of)
     except FourfoldError:
-        known = [*METRICS, MEASUREMENTS, *RECOVERY_COLUMNS, DATA_SETS]
+        known = [*installed_metrics(), MEASUREMENTS, *RECOVERY_COLUMNS, DATA_SETS]
         raise FourfoldError(f'There is no table of "{of}". {suggestion(of, known)}') from None
     return _table_of_metric(_ordered_by(comparison, metric), metric)
 
@@ -173,7 +174,9 @@ def _table_of_metric(comparison: Comparison, metric: Metric) -> PaperTable:
     cells: dict[str, dict[str, Cell | None]] = {}
     for name, board in comparison.standings.items():
         worse = set(board.order) - set(board.tied) if board.order else set()
-        cells[name] = {system: Cell(each.value, each.deviation, system in worse) for system, each in board.ratings.items()}
+        cells[name] = {
+            system: Cell(each.value, each.deviation, system in worse) for system, each in board.ratings.items()
+        }
     is_optimistic = any(each.optimistic for results in comparison.results.values() for each in results.values())
     title = f"optimistic {metric.title}" if is_optimistic else metric.title
     if metric == ERROR:
@@ -182,7 +185,9 @@ def _table_of_metric(comparison: Comparison, metric: Metric) -> PaperTable:
         table = _table(comparison, title, cells, metric.sign, 1, 3)
     notes = list(table.notes)
     if sum(name not in REFERENCES for name in table.systems) > 1:
-        notes.append("† marks a system that is significantly worse than the best (5% level, Holm's correction).")
+        notes.append(
+            "† marks a system that is significantly worse than the best (5%, corrected for all pairs and tables)."
+        )
     ranking = comparison.ranking if all(cells.values()) else None
     if ranking is None:
         return attrs.evolve(table, notes=notes)
@@ -207,5 +212,6 @@ def _table(
     if references := [name for name in systems if name in REFERENCES]:
         notes.append(f"Shown for reference, and neither ranked nor tested: {' and '.join(references)}.")
     if EVERYTHING in systems:
-        notes.append(f"All features is {comparison.systems[EVERYTHING].removesuffix(' on all the features')}, with no selection.")
+        rule = comparison.systems[EVERYTHING].replace('"', "")
+        notes.append(f"All features is {rule}.")
     return PaperTable(comparison.titled(title), systems, known, ranked, sign, scale, decimals, notes=notes)

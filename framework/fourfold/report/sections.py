@@ -260,7 +260,9 @@ def _mean_ranks(comparison: Comparison) -> list[Section]:
 def _on_table(comparison: Comparison, table: str, with_verdict: bool) -> Section:
     items: list[Block | Picture] = [comparison_wording.verdict(comparison, table)] if with_verdict else []
     items += [_leaderboard(comparison, table), *comparison_wording.narrow_grids(comparison, table)]
-    return Section(comparison_wording.title(comparison, table), [*items, *comparison_wording.remarks(comparison, table)])
+    return Section(
+        comparison_wording.title(comparison, table), [*items, *comparison_wording.remarks(comparison, table)]
+    )
 
 
 def _by_size(comparison: Comparison, table: str) -> Picture:

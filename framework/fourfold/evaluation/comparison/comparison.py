@@ -16,9 +16,9 @@ from fourfold.evaluation.caution import Caution
 from fourfold.evaluation.comparison.entrants import REFERENCES
 from fourfold.evaluation.comparison.given import frame_library
 from fourfold.evaluation.comparison.leaderboard import SHARE_OF_RANKS, Leaderboard, Ranking
-from fourfold.evaluation.comparison.metrics import Metric
 from fourfold.evaluation.comparison.recovery import Recovery, Relevant
 from fourfold.evaluation.result import Result
+from fourfold.hookspecs import Metric
 
 Value = TypeVar("Value")
 

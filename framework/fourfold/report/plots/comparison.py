@@ -13,9 +13,10 @@ from fourfold.errors import FourfoldError, suggestion
 from fourfold.evaluation.comparison.comparison import Comparison
 from fourfold.evaluation.comparison.entrants import BASELINE, REFERENCES
 from fourfold.evaluation.comparison.leaderboard import Leaderboard
-from fourfold.evaluation.comparison.metrics import ERROR
+from fourfold.evaluation.metrics import ERROR
 from fourfold.options import option
-from fourfold.report.comparison import metric_of, written
+from fourfold.report.comparison import metric_of
+from fourfold.report.metrics import written
 from fourfold.report.plots.ranks import ranking_of
 from fourfold.report.plots.style import FAINT, MARK, STRONG, as_percent, colour, legend, literal, name_rows, prepared
 

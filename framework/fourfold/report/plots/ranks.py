@@ -15,6 +15,7 @@ from fourfold.report.plots.style import STRONG, literal, prepared
 
 TESTS = {"wilcoxon": "Wilcoxon's test with Holm's correction", "nemenyi": "Nemenyi's test"}
 
+_LONGEST_NAME = 26
 _INK = "#222222"
 _BETWEEN_BARS = 0.5
 """Heights are in lines of text, down from the axis of the ranks."""
@@ -53,12 +54,14 @@ def critical_difference(comparison: Comparison, test: str = "wilcoxon", ax: Axes
     runs = cliques(list(ranks), differ)
     _draw_axis(ax, len(ranks))
     below_bars = _draw_bars(ax, [(ranks[run[0]], ranks[run[-1]]) for run in runs])
-    bottom = _draw_names(ax, [(comparison.name_without_size(name), rank) for name, rank in ranks.items()], below_bars + 0.9)
+    bottom = _draw_names(
+        ax, [(comparison.name_without_size(name), rank) for name, rank in ranks.items()], below_bars + 0.9
+    )
     overhang = _overhang(len(ranks))
     ax.set(xlim=(1 - overhang, right + overhang), ylim=(bottom + 0.6, -3.0 if test == "nemenyi" else -1.4))
     metric = next(iter(comparison.standings.values())).ratings[BASELINE].metric
     subject = comparison.titled(f"mean rank over {len(ranking.tables)} tables, by {metric.title}")
-    title = f"{subject}\na bar joins systems not told apart by {TESTS[test]}"
+    title = f"{subject}\na bar joins systems not told apart\nby {TESTS[test]}"
     ax.set_title(title, fontsize="medium")
     return ax
 
@@ -73,8 +76,8 @@ def ranking_of(comparison: Comparison) -> Ranking:
 
 def diagram_size(ranking: Ranking) -> tuple[float, float]:
     """In inches, with room for the names on both sides."""
-    longest = max(len(literal(name)) for name in ranking.mean_ranks)
-    return 5.2 + 0.15 * longest, 1.7 + 0.17 * len(ranking.mean_ranks)
+    longest = max(len(literal(name, _LONGEST_NAME)) for name in ranking.mean_ranks)
+    return 3.4 + 0.13 * longest, 1.9 + 0.17 * len(ranking.mean_ranks)
 
 
 def _by_ranks(ranking: Ranking, least: float) -> Callable[[str, str], bool]:
@@ -118,7 +121,11 @@ def _draw_names(ax: Axes, ranks: Sequence[tuple[str, float]], top: float) -> flo
         height = top + (place if is_left else len(ranks) - 1 - place)
         edge = 1 - _overhang(len(ranks)) if is_left else len(ranks) + _overhang(len(ranks))
         ax.plot([rank, rank, edge], [0, height, height], color=_INK, linewidth=0.7)
-        label = f"{literal(name)} ({rank:.2f})" if is_left else f"({rank:.2f}) {literal(name)}"
+        label = (
+            f"{literal(name, _LONGEST_NAME)} ({rank:.2f})"
+            if is_left
+            else f"({rank:.2f}) {literal(name, _LONGEST_NAME)}"
+        )
         offset, side = (-3, "right") if is_left else (3, "left")
         ax.annotate(
             label, (edge, height), (offset, 0), textcoords="offset points", ha=side, va="center", annotation_clip=False

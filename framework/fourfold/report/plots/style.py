@@ -29,7 +29,9 @@ def prepared(ax: Axes | None, size: tuple[float, float] = (7, 3.6)) -> Axes:
 def literal(text: object, most: int = 36) -> str:
     """A name that is short enough for a plot, and that matplotlib will not read as mathematics."""
     words = printable(str(text))
-    return (words if len(words) <= most else f"{words[: most - 1]}…").replace("$", r"\$")
+    if len(words) > most:  # Long names often differ only at their ends.
+        words = f"{words[: most // 2]}…{words[most // 2 + 1 - most :]}"
+    return words.replace("$", r"\$")
 
 
 def colour(position: int, count: int) -> Any:
