@@ -115,8 +115,8 @@ class Metric:
     reads_scores: bool = False
     ranks_cases: bool = False
     rewards_guessing: bool = False
-    limits: tuple[float, float] = attrs.field(default=(0.0, 1.0), converter=lambda pair: (pair[0], pair[1]))
-    aliases: tuple[str, ...] = attrs.field(default=(), converter=tuple)
+    limits: tuple[float, float] = attrs.field(default=(0.0, 1.0), hash=False)
+    aliases: tuple[str, ...] = attrs.field(default=(), hash=False)
     name: str = ""
 
     @property

@@ -54,6 +54,11 @@ def test_equal_systems_are_seldom_told_apart(errors, tables, runs):
     assert false <= stats.binom.ppf(0.9, runs, 0.05)
 
 
+def test_a_pair_that_differs_keeps_half_its_level_for_its_bound():
+    found = board(np.random.default_rng(1), {"a": 0.02, "b": 0.3, "c": 0.4}, 2000)
+    assert found.p_values["b", "c"] == pytest.approx((1 + 2 / 2) * found.raw_p_values["b", "c"])
+
+
 def test_all_features_takes_the_discriminant_that_the_systems_share():
     wine = ff.read_table("sample:wine")
     systems = ff.grid("forward(size=2)", ["wilks", "mrmr"], "knn(k=3)")

@@ -79,7 +79,8 @@ class Leaderboard:
         """The same after Holm's correction over all the pairs, and divided by the `share`. Read them at 0.05."""
         if self.whole is not None:
             return {pair: self.whole.p_values[pair] for pair in self.raw_p_values}
-        return holm(self.raw_p_values, self.share)
+        # A pair that differs has still one tail in use, for its bound.
+        return holm(self.raw_p_values, self.share, kept=0.5)
 
     @property
     def tied(self) -> list[str]:

@@ -93,10 +93,13 @@ def bound_level(systems: int, share: float) -> float:
     return LEVEL * share / max(systems * (systems - 1), 1)
 
 
-def holm(p_values: Mapping[Key, float], share: float = 1.0) -> dict[Key, float]:
-    """p-values that may all be read at one level, of which this family may spend a share."""
+def holm(p_values: Mapping[Key, float], share: float = 1.0, kept: float = 0.0) -> dict[Key, float]:
+    """p-values that may all be read at one level, of which this family may spend a share.
+
+    Holm's method hands the level of each rejected pair on to the rest. A part of it may be `kept` back.
+    """
     adjusted = {}
     highest = 0.0
     for done, key in enumerate(sorted(p_values, key=p_values.__getitem__)):
-        highest = adjusted[key] = max(highest, min(1.0, (len(p_values) - done) * p_values[key] / share))
+        highest = adjusted[key] = max(highest, min(1.0, (len(p_values) - (1 - kept) * done) * p_values[key] / share))
     return {key: adjusted[key] for key in p_values}
