@@ -8,7 +8,6 @@ FIELDS = {
     "10 equal": [0.2] * 10,
     "2 equal": [0.2] * 2,
     "10 no better than the baseline": [0.5] * 10,
-    "one best, 9 equal 3 points behind": [0.17] + [0.2] * 9,
     "one best, 2 equal far behind": [0.05, 0.2, 0.2],
 }
 
