@@ -129,20 +129,19 @@ def test_a_part_whose_source_changed_is_run_again(tmp_path, attempts, monkeypatc
     for shrinkage in (0, 0, 0.75):
         source.write_text(PART.format(shrinkage))
         importlib.invalidate_caches()
-        compared(
-            {"mine": ff.System("all", None, importlib.import_module("mine_part").Mine())}, cache=tmp_path / "cache"
-        )
+        mine = ff.System("all", None, importlib.import_module("mine_part").Mine())
+        compared({"mine": mine, "other": "quick"}, cache=tmp_path / "cache")
         del sys.modules["mine_part"]
         counts.append(len(attempts))
-    assert counts == [6, 6, 9]
+    assert counts == [9, 9, 12]
 
 
 def test_a_part_with_no_source_file_is_never_cached(tmp_path, attempts):
     exec(PART.format(0), cell := {"__name__": "__main__"})
     for _ in range(2):
         with pytest.warns(ff.FourfoldWarning, match='"mine" is not cached'):
-            compared({"mine": ff.System("all", None, cell["Mine"]())}, cache=tmp_path)
-    assert len(attempts) == 3 + 2 * 3
+            compared({"mine": ff.System("all", None, cell["Mine"]()), "other": "quick"}, cache=tmp_path)
+    assert len(attempts) == 6 + 2 * 3
 
 
 @pytest.mark.parametrize(
@@ -169,7 +168,7 @@ class Mine:
     def fit(self, data):
         return Signed(Lda().fit(data))
 
-systems = {{"mine": ff.System("all", None, Mine())}}
+systems = {{"mine": ff.System("all", None, Mine()), "other": ff.System("all", None, "lda")}}
 found = ff.compare(systems, "sample:iris", cv=3, repeats=1, cache="cache", checks=False)
 print(found.results["iris"]["mine"].error)
 """
