@@ -6,7 +6,6 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-import attrs
 import numpy as np
 
 from fourfold.errors import counted, listing
@@ -40,11 +39,11 @@ RECOVERY_KEY = (
 
 def whole_comparison(comparison: Comparison) -> list[Block]:
     blocks: list[Block] = []
-    for table in comparison.tables:
-        blocks += [Heading(title(comparison, table)), verdict(comparison, table), grid(comparison, table)]
-        blocks += remarks(comparison, table)
-    if len(comparison.tables) > 1:
-        blocks += [Heading("Over all the tables"), *ranks(comparison)]
+    for part in comparison.by_size.values():
+        for table in part.tables:
+            blocks += [Heading(title(part, table)), verdict(part, table), grid(part, table), *remarks(part, table)]
+        if len(part.tables) > 1:
+            blocks += [Heading(part.titled("Over all the tables")), *ranks(part)]
     return [*blocks, Heading("How to read this"), *key(comparison)]
 
 
@@ -73,7 +72,7 @@ def title(comparison: Comparison, table: str) -> str:
     board = comparison.standings[table]
     rows = counted(len(data.problem.rows), "row")
     sizes = f"{rows}, {counted(len(data.features), noun_for(data))}, {len(data.classes)} classes"
-    return f"{table}: {sizes}; tested by {board.results[board.best].method}"
+    return f"{comparison.titled(table)}: {sizes}; tested by {board.results[board.best].method}"
 
 
 def verdict(comparison: Comparison, table: str) -> str:
@@ -168,20 +167,13 @@ def _risk(rating: Rating) -> str:
     return f"{article} {title} of {written(rating.value, rating.metric)}"
 
 
-def grid(comparison: Comparison, *tables: str) -> Grid:
-    """One row for each system on each of these tables."""
-
-    def given(fact: str) -> bool:
-        return any(comparison.tables[table].has(fact) for table in tables)
-
-    boards = comparison.standings
-    rows = [row for row in comparison.rows() if row["table"] in tables and row["failure"] is None]
+def grid(comparison: Comparison, table: str) -> Grid:
+    """One row for each system."""
+    given = comparison.tables[table].has
+    board = comparison.standings[table]
+    rows = [row for row in comparison.rows() if row["table"] == table and row["failure"] is None]
     error = "optimistic error" if any(row["optimistic"] for row in rows) else "error"
-    columns: dict[str, Callable[[dict[str, Any]], str]] = {}
-    if len(tables) > 1:
-        columns["table"] = lambda row: row["table"]
-    columns["system"] = lambda row: row["system"]
-    labels = len(columns)
+    columns: dict[str, Callable[[dict[str, Any]], str]] = {"system": lambda row: row["system"]}
     scores = [metric for metric in comparison.metrics if not metric.counts_mistakes]
     columns |= {metric.title: partial(_score, metric) for metric in scores}
     columns[error] = lambda row: percent(row["error"])
@@ -190,7 +182,7 @@ def grid(comparison: Comparison, *tables: str) -> Grid:
         columns["mean loss"] = lambda row: figure(row["loss"])
     if given("costs"):
         columns["price"] = lambda row: _price(row, comparison)
-    if any(table in comparison.relevant for table in tables):
+    if table in comparison.relevant:
         columns["feature precision"] = lambda row: percent(row["feature_precision"])
         columns["feature recall"] = lambda row: percent(row["feature_recall"])
     columns |= {
@@ -198,11 +190,11 @@ def grid(comparison: Comparison, *tables: str) -> Grid:
         "terms": lambda row: _count(row["terms"]),
         "seconds": lambda row: f"{row['seconds']:.3f}",
         "stability": lambda row: "-" if row["stability"] is None else f"{row['stability']:.2f}",
-        "p": lambda row: _standing(boards[row["table"]], row["system"]),
-        "worse by up to": lambda row: _bound(row["worse_by_at_most"], metric_of(boards[row["table"]])),
+        "p": lambda row: _standing(board, row["system"]),
+        "worse by up to": lambda row: _bound(row["worse_by_at_most"], metric_of(board)),
         "front": lambda row: "yes" if row["pareto"] else "",
     }
-    return Grid(list(columns), [[cell(row) for cell in columns.values()] for row in rows], labels)
+    return Grid(list(columns), [[cell(row) for cell in columns.values()] for row in rows])
 
 
 def narrow_grids(comparison: Comparison, table: str) -> list[Grid]:
@@ -228,21 +220,9 @@ def _score(metric: Metric, row: dict[str, Any]) -> str:
     return written(row[metric.name], metric)
 
 
-def one_grid(comparison: Comparison) -> Grid:
-    """All the tables, with a row for each failure too."""
-    whole = grid(comparison, *comparison.tables)
-    failed = [
-        [table, name, "failed"][2 - whole.labels :] for table, names in comparison.failures.items() for name in names
-    ]
-    return attrs.evolve(whole, rows=[*whole.rows, *(row + [""] * (len(whole.header) - len(row)) for row in failed)])
-
-
 def remarks(comparison: Comparison, table: str) -> list[Block]:
     board = comparison.standings[table]
     blocks = list[Block]()
-    for size in comparison.sizes:
-        if len((rivals := comparison.at_size(table, size)).order) > 1:
-            blocks.append(f"At size {size}: {_leader(rivals)}")
     beaten = {worse: better for (better, worse), kind in reversed(board.dominance.items()) if kind == "strong"}
     if beaten:
         winners = {better: [name for name in board.order if beaten.get(name) == better] for better in board.order}

@@ -99,13 +99,14 @@ def _height(tabulars: Sequence[_Box]) -> int:
 
 def _panel(title: str, tabular: str, notes: Sequence[str]) -> str:
     lines = [
-        rf"\par\noindent\begin{{minipage}}{{\linewidth}}\centering\small\setlength{{\tabcolsep}}{{{_GAP / 2}em}}",
+        r"\par\medskip\noindent\begin{minipage}{\linewidth}"
+        rf"\centering\small\setlength{{\tabcolsep}}{{{_GAP / 2}em}}",
         latex_text(title[:1].upper() + title[1:]) + r"\par\smallskip",
         tabular,
     ]
     if notes:
         lines.append(rf"\par\smallskip\footnotesize\raggedright {latex_text(' '.join(notes))}")
-    return "\n".join([*lines, r"\end{minipage}\par\bigskip", ""])
+    return "\n".join([*lines, r"\end{minipage}\par\medskip", ""])
 
 
 def _arrangements(layout: Layout) -> Iterator[list[_Box]]:

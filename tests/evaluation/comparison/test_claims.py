@@ -43,7 +43,6 @@ def test_the_user_learns_when_nothing_beats_the_baseline():
 def test_the_least_p_value_is_corrected_for_every_pair_and_table():
     found = board(np.random.default_rng(0), {"a": 0.02, "b": 0.4, "c": 0.4, "d": 0.4}, 2000, share=1 / 4)
     assert min(found.p_values.values()) == pytest.approx(6 * 4 * min(found.raw_p_values.values()))
-    assert found.among(["a", "b"]).p_values == {("a", "b"): found.p_values["a", "b"]}
 
 
 @pytest.mark.parametrize(

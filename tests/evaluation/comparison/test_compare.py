@@ -158,7 +158,8 @@ def test_every_export_holds_the_figures_and_keeps_names_as_text():
     assert pd.read_csv(io.StringIO(comparison.to_csv())).set_index("system").error["'=a|b_&<i>"] == pytest.approx(error)
     assert {row["system"]: row["error"] for row in json.loads(comparison.to_json())["results"]}["=a|b_&<i>"] == error
     assert rf"| =a\|b\_\&\<i\> | {error:.1%} |" in comparison.to_markdown()
-    assert rf"=a\textbar{{}}b\_\&\textless{{}}i\textgreater{{}} & {100 * error:.1f}\% &" in comparison.to_latex()
+    assert r"=a\textbar{}b\_\&\textless{}i\textgreater{} &" in comparison.to_latex()
+    assert f"${100 * error:.1f}" in comparison.to_latex()
     assert "=a|b_&amp;&lt;i&gt;" in comparison._repr_html_()
     for library in ("pandas", "polars"):
         assert error in comparison.to_frame(library)["error"].to_list()

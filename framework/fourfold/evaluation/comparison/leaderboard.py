@@ -36,8 +36,6 @@ class Leaderboard:
     metric: Metric = LOSS
     share: float = 1.0
     """The share of the 5% that its claims may spend."""
-    whole: "Leaderboard | None" = None
-    """The leaderboard of which this is a part. A part has its p-values and its baseline, and so adds no tests."""
 
     @cached_property
     def ratings(self) -> dict[str, Rating]:
@@ -77,8 +75,6 @@ class Leaderboard:
     @cached_property
     def p_values(self) -> dict[Pair, float]:
         """The same after Holm's correction over all the pairs, and divided by the `share`. Read them at 0.05."""
-        if self.whole is not None:
-            return {pair: self.whole.p_values[pair] for pair in self.raw_p_values}
         # A pair that differs has still one tail in use, for its bound.
         return holm(self.raw_p_values, self.share, kept=0.5)
 
@@ -150,17 +146,13 @@ class Leaderboard:
             name for name, p in points.items() if not any((q <= p).all() and (q < p).any() for q in points.values())
         ]
 
-    def among(self, names: Collection[str]) -> "Leaderboard":
-        results = {name: result for name, result in self.results.items() if name in names}
-        return attrs.evolve(self, results=results, whole=self.whole or self)
-
     @property
     def _baseline(self) -> Result | None:
-        return (self.whole or self).results.get(BASELINE)
+        return self.results.get(BASELINE)
 
     @property
     def _systems(self) -> int:
-        return len((self.whole or self).order)
+        return len(self.order)
 
     def _cost(self, name: str) -> tuple[float, float, float]:
         result = self.results[name]
