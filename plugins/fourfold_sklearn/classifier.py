@@ -1,5 +1,6 @@
 """The discriminant that hands the work to a scikit-learn classifier."""
 
+from contextlib import nullcontext
 from typing import Any, ClassVar
 
 import attrs
@@ -51,6 +52,8 @@ class Sklearn:
         return {"weights", "priors"} if has_fit_parameter(self.estimator, "sample_weight") else set()
 
     def fit(self, data: DataView) -> "SklearnRule":
+        from sklearn import config_context
+
         centre, spread = (data.centre, data.spread) if self.scale else (np.zeros(1), np.ones(1))
         weighing = {"sample_weight": data.sample_weight} if data.has("weights", "priors") else {}
         # Some classifiers take only 0, 1, 2..., so the labels themselves are given only to those that name a class.
@@ -58,7 +61,9 @@ class Sklearn:
         naming = any(name.rpartition("__")[2] in _NAMING and value not in (None, "balanced") for name, value in params)
         y = np.array(data.classes.tolist())[data.y] if naming else data.y
         try:
-            estimator = estimator_for(data, self.estimator).fit((data.X - centre) / spread, y, **weighing)
+            # With metadata routing on, the weights would reach only those inner estimators that had asked for them.
+            with config_context(enable_metadata_routing=False) if weighing else nullcontext():
+                estimator = estimator_for(data, self.estimator).fit((data.X - centre) / spread, y, **weighing)
         except (ValueError, TypeError, np.linalg.LinAlgError) as error:
             raise FourfoldError(f"{estimator_text(self.estimator)} could not be fitted: {error}") from error
         return (SklearnProbabilityRule if self.offers else SklearnRule)(centre, spread, estimator)

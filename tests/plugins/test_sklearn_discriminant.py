@@ -3,6 +3,8 @@ import zipfile
 
 import numpy as np
 import pytest
+from sklearn import config_context
+from sklearn.calibration import CalibratedClassifierCV
 from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
 from sklearn.feature_selection import SelectKBest
 from sklearn.linear_model import LogisticRegression
@@ -101,3 +103,11 @@ def test_a_classifiers_own_class_weights_and_threshold_hold(estimator):
     table, labels = X[:, :1], 1 + (y > 0)
     expected = make_pipeline(StandardScaler(), estimator).fit(table, labels).predict(table)
     assert ff.System("all", None, Sklearn(estimator)).fit(table, labels).predict(table).tolist() == expected.tolist()
+
+
+def test_priors_reach_an_inner_estimator_under_metadata_routing():
+    data = ff.Dataset(X, y, priors="equal").view
+    discriminant = Sklearn(CalibratedClassifierCV(SVC()))
+    with config_context(enable_metadata_routing=True):
+        routed = discriminant.fit(data).probabilities(data.X)
+    assert routed == pytest.approx(discriminant.fit(data).probabilities(data.X))
