@@ -16,13 +16,15 @@ _SAMPLE_LINES = 100
 
 class _Fit(NamedTuple):
     agreeing: int  # lines that split into the usual number of cells
-    words: int  # cells that are not numbers, which a wrong separator multiplies: 1,5;2,5 gives "5;2"
+    words: int  # cells that are not numbers, and the marks left in them: a wrong separator gives "5;2" or "clay,no"
 
 
 def guess_separator(lines: pl.Series, expected: Collection[str] = ()) -> str:
     """The mark that splits the most lines alike. A space stands for any run of spaces and tabs."""
     # A lone name that is not a title heads a single column, whose spaces and commas separate nothing.
-    if (first := lines[0].strip()) in expected and not lines.slice(1, 1).str.contains(first, literal=True).any():
+    first = lines[0].strip()
+    is_name = first.casefold() in map(str.casefold, expected)
+    if is_name and not lines.slice(1, 1).str.contains(first, literal=True).any():
         return "\t"
     lines = lines.head(_SAMPLE_LINES).str.replace_all('"[^"]*"', "0")
     lines = lines.filter(lines.str.contains(r"\S"))
@@ -40,5 +42,6 @@ def guess_separator(lines: pl.Series, expected: Collection[str] = ()) -> str:
 
 def _fit(rows: pl.Series) -> _Fit:
     cells = rows.explode(empty_as_null=False).str.strip_chars()
-    words = ~are_numbers(cells.filter(cells != ""))
-    return _Fit(int(np.bincount(rows.list.len().to_numpy())[2:].max(initial=0)), int(words.sum()))
+    words = cells.filter(~are_numbers(cells) & (cells != "").to_numpy())
+    marks = int(words.str.count_matches(f"[{_MARKS}]").sum())
+    return _Fit(int(np.bincount(rows.list.len().to_numpy())[2:].max(initial=0)), len(words) + marks)
