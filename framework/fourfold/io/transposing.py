@@ -56,7 +56,7 @@ def transposed(grid: Grid, rows: Indices, layout: Layout, expected: Collection[s
         stored=None if grid.stored is None else grid.stored[np.ix_(cases, rows)].T.copy(),
     )
     names = grid.block(used[:1], rows).to_list()
-    notes = [f"Skipped column {column + 1}, which holds no number." for column in described.tolist()]
+    notes = [f"Skipped column {column + 1}, which holds words and not measurements." for column in described.tolist()]
     if layout.header or (
         layout.header is None and names[0] not in expected and _are_names(grid.block(cases, rows[:1]))
     ):
@@ -74,12 +74,12 @@ def transposed(grid: Grid, rows: Indices, layout: Layout, expected: Collection[s
 
 
 def _describing_columns(grid: Grid, rows: Indices, columns: Indices) -> Indices:
-    """The first few columns, if they have only words where the last one has numbers: descriptions, or units."""
+    """The first few columns, if words outnumber numbers where the last one has numbers: descriptions, or units."""
     measured = rows[1:][are_quantities(grid.block(columns[-1:], rows[1:]))]
     count = 0
     while len(measured) > 1:
         cells = grid.block(columns[count : count + 1], measured)
-        if are_quantities(cells).any() or 2 * are_present(cells).sum() <= len(cells):
+        if 2 * are_quantities(cells).sum() >= are_present(cells).sum():
             break
         count += 1
     return columns[:count]
