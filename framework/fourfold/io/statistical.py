@@ -22,10 +22,10 @@ from fourfold.options import option
 # These bytes of the header are 0 unless the cases are weighted. pyreadstat does not pass them on.
 _SPSS_WEIGHT_INDEX = slice(76, 80)
 
-# The display formats of dates that pyreadstat may leave as numbers.
-_SPSS_DATES = {r"[AEJS]?DATE|MOYR|QYR|WKYR|YMDHMS": Calendar("1582-10-14", "s")}
+# The display formats of dates. Any other column of numbers stays one, as a duration does.
+_SPSS_DATES = {r"[AEJS]?DATE|MOYR|QYR|WKYR|YMDHMS": Calendar("1582-10-14", "ms", 1000)}
 _STATA_DATES = {
-    r"%-?t[cC]": Calendar("1960-01-01", "ms"),
+    r"%-?t[cC](?![Hh][Hh][:.MSs]*$)": Calendar("1960-01-01", "ms"),
     r"%-?(t?d|tb)": Calendar("1960-01-01", "D"),
     r"%-?tw": Calendar("1960-01-01", "D", 365.25 / 52),
     r"%-?tm": Calendar("1960-01", "M"),
@@ -35,7 +35,7 @@ _STATA_DATES = {
 }
 _SAS_DATES = {
     r"DATETIME|DATEAMPM|DT(DATE|MONYY|WKDATX|YEAR|YYQC)|MDYAMPM|NLDATM|(B|E|IS)8601D[NTXZ]": Calendar(
-        "1960-01-01", "s"
+        "1960-01-01", "ms", 1000
     ),
     r"(NL)?DATE|DDMMYY|MMDDYY|MMYY|YYMM|YYMON|YYQ|MONYY|JULIAN|WEEKDAT|WORDDAT|(B|E|IS)8601DA": Calendar(
         "1960-01-01", "D"
@@ -76,7 +76,9 @@ def read(content: bytes, form: Format, layout: Layout) -> Sheet:
     # These files name their own encoding, so only one that the user chose overrules it.
     encoding = None if layout.encoding == Layout().encoding else layout.encoding
     try:
-        frame, described = vars(pyreadstat)[form.reader](io.BytesIO(content), encoding=encoding, output_format="polars")
+        frame, described = vars(pyreadstat)[form.reader](
+            io.BytesIO(content), encoding=encoding, output_format="polars", disable_datetime_conversion=True
+        )
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ValueError, OverflowError) as error:
         raise FourfoldError(
             f"The {form.name} file is damaged, or its text needs another {option('encoding')} ({error})."

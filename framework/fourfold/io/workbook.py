@@ -10,6 +10,7 @@ import attrs
 import fastexcel
 import numpy as np
 
+from fourfold.arrays import Array
 from fourfold.errors import FourfoldError, listing, suggestion
 from fourfold.io.cells import MISSING_WORDS
 from fourfold.io.columns import Declared
@@ -20,14 +21,16 @@ from fourfold.io.tidying import find_table
 from fourfold.options import option
 
 _ERROR_VALUE = re.compile(rb"(?<=[<:]v>)#(?:[A-Z]+!|GETTING_DATA)(?=</)")
+# A workbook keeps a duration as a date that many days after the start of its calendar, in 1900 or 1904.
+_EARLY_DATE = r"^(18\d|190)\d-\d\d-\d\d "
 
 
 def read(content: bytes, layout: Layout, expected: Collection[str], keep_empty: bool) -> Sheet:
     try:
         try:
-            name, others, grid = _open(content, layout.sheet)
+            name, others, grid, durations = _open(content, layout.sheet)
         except fastexcel.CalamineError:
-            name, others, grid = _open(_with_plain_errors(content), layout.sheet)
+            name, others, grid, durations = _open(_with_plain_errors(content), layout.sheet)
     except (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error, RuntimeError):
         raise FourfoldError(
             "It is a damaged workbook, one with a password, or another kind of archive. "
@@ -38,14 +41,14 @@ def read(content: bytes, layout: Layout, expected: Collection[str], keep_empty: 
         columns, sheet = find_table(grid, layout, expected, keep_empty)
     except FourfoldError as error:
         raise FourfoldError(f"{error} {hint}" if others else error) from None
-    declared = Declared(dates=_store_dates(columns))
+    declared = Declared(dates=_store_times(attrs.evolve(columns, namesakes={}), durations))
     return attrs.evolve(sheet, declared=declared, notes=(hint, *sheet.notes) if others else sheet.notes)
 
 
-def _open(content: bytes, wanted: str | None) -> tuple[str, list[str], Grid]:
+def _open(content: bytes, wanted: str | None) -> tuple[str, list[str], Grid, Array]:
     book = fastexcel.read_excel(content)
     name, others = _choose(book, wanted)
-    return name, others, _grid(book, name)
+    return name, others, *_grid(book, name)
 
 
 def _with_plain_errors(content: bytes) -> bytes:
@@ -72,7 +75,8 @@ def _choose(book: fastexcel.ExcelReader, wanted: str | None) -> tuple[str, list[
     return largest, [name for name in sizes if name != largest]
 
 
-def _grid(book: fastexcel.ExcelReader, name: str) -> Grid:
+def _grid(book: fastexcel.ExcelReader, name: str) -> tuple[Grid, Array]:
+    """The cells, and the seconds in each one that may be a duration, columns by rows."""
     # Read twice, because fastexcel rounds the numbers that it spells. skip_rows=0 keeps empty rows at the top.
     sheet = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
     text = sheet.to_polars()
@@ -81,15 +85,19 @@ def _grid(book: fastexcel.ExcelReader, name: str) -> Grid:
     numbers = stacked(book.load_sheet(name, header_row=None, skip_rows=0, dtypes="float").to_polars())
     cells = trimmed(stacked(text)).replace({"true": "True", "false": "False"})
     stored = np.where(cells.is_in(["True", "False"]).fill_null(False), np.nan, numbers.to_numpy())
+    durations = np.full(len(cells), np.nan)
+    if (early := cells.str.contains(_EARLY_DATE).fill_null(False).to_numpy()).any():
+        spans = stacked(book.load_sheet(name, header_row=None, skip_rows=0, dtypes="duration").to_polars())
+        durations[early] = spans.dt.total_milliseconds().to_numpy()[early] / 1000
     # Empty columns at the left are put back: with no header, one may be a feature that has no values.
     margin = sheet.selected_columns[0].absolute_index * text.height
     cells = cells.clear(margin).append(cells)
-    stored = np.r_[np.full(margin, np.nan), stored]
-    return Grid(cells, np.arange(1, text.height + 1), stored=stored.reshape(-1, text.height))
+    stored, durations = (np.r_[np.full(margin, np.nan), each].reshape(-1, text.height) for each in (stored, durations))
+    return Grid(cells, np.arange(1, text.height + 1), stored=stored), durations
 
 
-def _store_dates(columns: GridColumns) -> frozenset[str]:
-    """Find the columns that hold only dates, and store their seconds among the grid's numbers."""
+def _store_times(columns: GridColumns, durations: Array) -> frozenset[str]:
+    """Store the seconds of the columns that hold only dates or only durations, and return those of dates."""
     assert columns.grid.stored is not None
     names = list(columns.positions)
     cells = columns.spelled(names).replace(dict.fromkeys(MISSING_WORDS))
@@ -98,6 +106,10 @@ def _store_dates(columns: GridColumns) -> frozenset[str]:
     dated = ~np.isnan(seconds)
     filled = cells.is_not_null().to_numpy().reshape(seconds.shape)
     found = np.flatnonzero(dated.any(axis=1) & (dated == filled).all(axis=1))
+    dates = set()
     for index in found:
-        columns.grid.stored[columns.positions[names[index]], columns.rows] = seconds[index]
-    return frozenset(names[index] for index in found)
+        place = columns.positions[names[index]], columns.rows
+        if np.isnan(durations[place][dated[index]]).any():
+            dates.add(names[index])
+        columns.grid.stored[place] = seconds[index] if names[index] in dates else durations[place]
+    return frozenset(dates)
