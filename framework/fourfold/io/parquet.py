@@ -56,11 +56,12 @@ def read(path: Path, layout: Layout, rows: range | None = None) -> Sheet:
     with _reading():
         scan = pl.scan_parquet(path, glob=False)
         schema = scan.collect_schema()
-        index, periods = _pandas_columns(pl.read_parquet_metadata(path))
+        index, categorical, periods = _pandas_columns(pl.read_parquet_metadata(path))
     stored = schema.names()
     positions = name_columns(dict(enumerate(stored)))
+    declared = dict.fromkeys(categorical, pl.Categorical()) | dict.fromkeys(periods, pl.Datetime())
     types = {
-        name: pl.Datetime() if stored[position] in periods else _storage(dtype)
+        name: declared.get(stored[position], _storage(dtype))
         for (name, position), dtype in zip(positions.items(), schema.dtypes(), strict=True)
     }
     aside = tuple(name for name, position in positions.items() if stored[position] in index and name != ROW_NAMES)
@@ -70,16 +71,20 @@ def read(path: Path, layout: Layout, rows: range | None = None) -> Sheet:
     return Sheet(tuple(positions), lines, columns, declared_by(types), roles=roles, is_block=len(rows) < height)
 
 
-def _pandas_columns(metadata: Mapping[str, str]) -> tuple[list[object], dict[str, Calendar]]:
-    """The columns that were a pandas index, and the calendar of each column of periods."""
+def _pandas_columns(metadata: Mapping[str, str]) -> tuple[list[object], list[str], dict[str, Calendar]]:
+    """The columns that were a pandas index, those that were categorical, and the calendar of each column of periods."""
     described = json.loads(metadata.get("pandas", "{}"))
+    categorical = []
     periods = {}
     for column in described.get("columns", ()):
+        name = column.get("field_name", column["name"])
+        if column.get("pandas_type") == "categorical":
+            categorical.append(name)
         period = re.fullmatch(r"period\[\d*([A-Za-z]+).*\]", str(column.get("numpy_type")))
         for frequencies, calendar in _PERIODS.items():
             if period and period[1] in frequencies.split("|"):
-                periods[column.get("field_name", column["name"])] = calendar
-    return described.get("index_columns", []), periods
+                periods[name] = calendar
+    return described.get("index_columns", []), categorical, periods
 
 
 def _storage(dtype: pl.DataType) -> pl.DataType:
