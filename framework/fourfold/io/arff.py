@@ -1,32 +1,27 @@
-"""Read Weka's ARFF: a list of attributes, then separated text."""
+"""Read Weka's ARFF: a list of attributes, then rows of values. Lines are split into tokens as Weka splits them."""
 
 import datetime
 import re
 from collections.abc import Callable, Sequence
 
-import attrs
+import numpy as np
 import polars as pl
 
 from fourfold.errors import FourfoldError, counted
 from fourfold.io.attributes import Attribute, check_widths, sheet_of
-from fourfold.io.delimited import split
+from fourfold.io.grid import Grid, trimmed
 from fourfold.io.layout import Layout
 from fourfold.io.sheet import Sheet
 
 OPENING = re.compile(r"(?:\s|%.*\n)*+@relation\b", re.IGNORECASE)
 _WEIGHTS = Attribute("(weight)", "number", role="weights")
-
-_QUOTED = r"""(['"])((?:\\.|[^\\\n])*?)\1"""
-_ATTRIBUTE = re.compile(rf"(?im)^[ \t]*@attribute\s+(?:{_QUOTED}|([^\s{{]+))\s*(\{{|\w+)((?:.|\n(?![ \t]*@))*)")
-_QUOTED_OR_COMMENT = re.compile(rf"(?<![^,\s{{])(?:{_QUOTED}|%.*)")
+_ATTRIBUTE = re.compile(r"(?im)^[ \t]*@attribute\b")
 _DATA = re.compile(r"(?im)^[ \t]*@data\b.*")
 
-# These match text that has CSV's quotes.
-_CELL = r'"(?:[^"]|"")*"|[^,"}\s][^,}\n]*'
-_LEVELS = re.compile(rf"(?:\s|,|{_CELL})*+")
-_SPARSE_ROW = re.compile(rf"\s*\{{(?:\s*\d+\s+(?:{_CELL})\s*,?)*+\s*\}}\s*")
-_SPARSE_CELL = re.compile(rf"(\d+)\s+({_CELL})")
-_WEIGHTED_ROW = re.compile(r"(.*[^\s,])[\s,]*(?<=[\s,}])\{\s*([-+.\deE]+)\s*\}\s*")
+# Commas are white space, and a % outside quotes starts a comment.
+_QUOTED = r"""'(?:\\.|[^'\\\n])*'|"(?:\\.|[^"\\\n])*["]"""
+_TOKEN = _QUOTED + r"|%.*|[{}]|[^\x00-\x20,%{}]+"
+_ESCAPES = {"t": "\t", "n": "\n", "r": "\r"}
 
 # The letters of Java's SimpleDateFormat, the longest runs first.
 _DATE_FIELDS = {
@@ -53,39 +48,56 @@ _DATE_FIELD = re.compile("|".join(f"({field})" for field in (*_DATE_FIELDS, "'[^
 
 def read(text: str, layout: Layout) -> Sheet:
     data = _DATA.search(text)
-    attributes = [_attribute(found) for found in _ATTRIBUTE.finditer(text, 0, data.start())] if data else []
-    if not data or not attributes:
+    declarations = _ATTRIBUTE.split(text[: data.start()])[1:] if data else []
+    if not data or not declarations:
         raise FourfoldError("An ARFF file needs @attribute lines and then a @data line.")
+    attributes = [_attribute(tokens) for tokens in _tokens(declarations).to_list()]
 
-    # Blank lines stand in for the attributes and the comments, so that each row keeps its line.
-    body = "\n" * text.count("\n", 0, data.end()) + _as_csv(text[data.end() :])
-    if not body.strip():
+    rows = _tokens(text[data.end() :].split("\n"))
+    written = rows.list.len().to_numpy() > 0
+    if not written.any():
         raise FourfoldError("It has column names but no rows.")
-    separator = "," if re.search(r"(?m)^[ \t]*\{", body) else layout.separator
-    body, weights = _plain_rows(body, attributes) if "{" in body else (body, {})
-    grid = split(body, separator)
-    check_widths(grid, len(attributes))
-    cells = grid.cells.replace("?", None)
+    rows = rows.filter(written)
+    lines = np.flatnonzero(written) + text.count("\n", 0, data.end()) + 1
+    weights: dict[int, str] = {}
+    if rows.list.contains("{").any():
+        rows, weights = _plain_rows(dict(zip(lines.tolist(), rows.to_list(), strict=True)), attributes)
+    check_widths(lines, rows.list.len().to_numpy(), len(attributes), " Put a value that holds a space in quotes.")
+
+    tokens = rows.explode(empty_as_null=False)
+    tokens = tokens.gather(np.arange(len(tokens)).reshape(len(lines), -1).T.ravel())
     if weights:
-        cells = pl.concat([cells, pl.Series([weights.get(line, "1") for line in grid.lines.tolist()])])
+        tokens = pl.concat([tokens, pl.Series([weights.get(line, "1") for line in lines.tolist()])])
         attributes.append(_WEIGHTS)
-    return sheet_of(attrs.evolve(grid, cells=cells), attributes, layout)
+    quoted = tokens.filter(tokens.str.contains("^['\"]")).unique()
+    cells = tokens.replace({"?": None} | {token: _unquoted(token) for token in quoted})
+    return sheet_of(Grid(trimmed(cells), lines), attributes, layout)
 
 
-def _attribute(found: re.Match[str]) -> Attribute:
-    _, quoted, bare, kind, rest = found.groups()
-    name = bare or _unescaped(quoted)
-    match kind.lower():
+def _tokens(texts: list[str]) -> pl.Series:
+    """The tokens of each text, with their quotes, and without the comments."""
+    return pl.Series(texts).str.extract_all(_TOKEN).list.filter(~pl.element().str.starts_with("%"))
+
+
+def _unquoted(token: str) -> str:
+    if not re.fullmatch(_QUOTED, token):
+        return token
+    return re.sub(r"\\(.)", lambda escape: _ESCAPES.get(escape[1], escape[1]), token[1:-1])
+
+
+def _attribute(tokens: list[str]) -> Attribute:
+    if len(tokens) < 2:
+        raise FourfoldError(f'"@attribute {" ".join(tokens)}" has no type. Put a name that holds a % in quotes.')
+    name, kind, *rest = map(_unquoted, tokens)
+    match kind.lower().partition("[")[0]:  # A range may follow the type: real[0,1].
         case "{":
-            listed = _LEVELS.findall(_as_csv(rest))[0]
-            return Attribute(name, "text", levels=tuple(map(_unquoted, re.findall(_CELL, listed))))
+            return Attribute(name, "text", levels=tuple(rest[:-1]))
         case "string":
             return Attribute(name, "text")
         case "numeric" | "real" | "integer":
             return Attribute(name, "number")
         case "date":
-            form = _unquoted(_as_csv(rest.partition("\n")[0]))
-            return Attribute(name, "date", read_date=_date_reader(form)) if form else Attribute(name, "date")
+            return Attribute(name, "date", read_date=_date_reader(rest[0])) if rest else Attribute(name, "date")
         case "relational":
             raise FourfoldError(f'The attribute "{name}" is relational. Give each of its values a column of its own.')
     return Attribute(name)
@@ -102,56 +114,36 @@ def _date_reader(java_form: str) -> Callable[[str], datetime.datetime]:
     return lambda cell: datetime.datetime.strptime(cell, form)
 
 
-def _plain_rows(body: str, attributes: Sequence[Attribute]) -> tuple[str, dict[int, str]]:
+def _plain_rows(rows: dict[int, list[str]], attributes: Sequence[Attribute]) -> tuple[pl.Series, dict[int, str]]:
     """The rows with the sparse ones written in full and the weights taken off, and those weights by line."""
     omitted = [_omitted_value(attribute) for attribute in attributes]
-    rows = []
+    plain = []
     weights = {}
-    for line, row in enumerate(body.split("\n"), start=1):
-        if weighted := _WEIGHTED_ROW.fullmatch(row):
-            row, weights[line] = weighted.groups()
-        rows.append(_in_full(row, line, omitted) if row.lstrip().startswith("{") else row)
-    return "\n".join(rows), weights
+    for line, row in rows.items():
+        match row:
+            case [_, *_, "{", weight, "}"]:
+                row, weights[line] = row[:-3], weight
+        plain.append(_in_full(row, line, omitted) if row[0] == "{" else row)
+    return pl.Series(plain), weights
 
 
 def _omitted_value(attribute: Attribute) -> str:
-    """What a sparse row means by leaving an attribute out: 0, which is also the code of the first level."""
+    """The token that a sparse row means by leaving an attribute out: 0, which is also the code of the first level."""
     if attribute.levels:
-        return _quoted(attribute.levels[0])
+        return "'" + re.sub(r"['\\\n]", r"\\\g<0>", attribute.levels[0]).replace("\n", "n") + "'"
     return "0" if attribute.kind == "number" else "?"
 
 
-def _in_full(row: str, line: int, omitted: list[str]) -> str:
-    if not _SPARSE_ROW.fullmatch(row):
+def _in_full(row: list[str], line: int, omitted: list[str]) -> list[str]:
+    indices, values = row[1:-1:2], row[2:-1:2]
+    if row[-1] != "}" or len(indices) != len(values) or not all(map(str.isdecimal, indices)):
         raise FourfoldError(f"Line {line} is not a sparse row, such as {{0 1.5, 3 yes}}. Correct or remove the line.")
     cells = omitted.copy()
-    for index, cell in _SPARSE_CELL.findall(row):
+    for index, value in zip(indices, values, strict=True):
         if int(index) >= len(cells):
             raise FourfoldError(
                 f"Line {line} has the index {index}, but the file declares {counted(len(cells), 'attribute')}, "
                 "numbered from 0. Correct or remove the line."
             )
-        cells[int(index)] = cell
-    return ",".join(cells)
-
-
-def _as_csv(rows: str) -> str:
-    """Rows without their comments, and with CSV's quotes in place of ARFF's two kinds and its backslashes."""
-
-    def requoted(found: re.Match[str]) -> str:
-        return _quoted(_unescaped(found[2])) if found[1] else ""
-
-    return _QUOTED_OR_COMMENT.sub(requoted, rows) if any(mark in rows for mark in "'\"%") else rows
-
-
-def _quoted(cell: str) -> str:
-    return '"' + cell.replace('"', '""') + '"'
-
-
-def _unquoted(cell: str) -> str:
-    cell = cell.strip()
-    return cell[1:-1].replace('""', '"') if cell.startswith('"') else cell
-
-
-def _unescaped(quoted: str) -> str:
-    return re.sub(r"\\(.)", r"\1", quoted)
+        cells[int(index)] = value
+    return cells

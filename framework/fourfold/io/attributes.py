@@ -8,6 +8,7 @@ import attrs
 import numpy as np
 import polars as pl
 
+from fourfold.arrays import Indices
 from fourfold.data.frames import seconds
 from fourfold.errors import FourfoldError, counted
 from fourfold.io.cells import MISSING_WORDS, Notation
@@ -34,17 +35,16 @@ class Attribute:
     read_date: Callable[[str], datetime.datetime] = datetime.datetime.fromisoformat
 
 
-def check_widths(grid: Grid, count: int) -> None:
-    assert grid.widths is not None
-    if (wrong := grid.widths != count).any():
+def check_widths(lines: Indices, widths: Indices, count: int, advice: str = "") -> None:
+    if (wrong := widths != count).any():
         raise FourfoldError(
-            f"Line {grid.lines[wrong][0]} has {counted(grid.widths[wrong][0], 'cell')}, "
-            f"but the file declares {counted(count, 'attribute')}. Correct or remove the line."
+            f"Line {lines[wrong][0]} has {counted(widths[wrong][0], 'cell')}, "
+            f"but the file declares {counted(count, 'attribute')}. Correct or remove the line.{advice}"
         )
 
 
 def sheet_of(grid: Grid, attributes: Sequence[Attribute], layout: Layout) -> Sheet:
-    """The sheet of a grid that has a column for each attribute, and no header."""
+    """The sheet of a grid that has a column for each attribute, and no header. Its missing values are null."""
     positions = name_columns({position: attribute.name for position, attribute in enumerate(attributes)})
     named = dict(zip(positions, attributes, strict=True))
     height = len(grid.lines)
@@ -65,7 +65,13 @@ def sheet_of(grid: Grid, attributes: Sequence[Attribute], layout: Layout) -> She
         return tuple(name for name, attribute in named.items() if attribute.role == role)
 
     literal = frozenset(name for name, attribute in named.items() if set(attribute.levels).intersection(MISSING_WORDS))
-    declared = Declared(text=of_kind("text"), dates=of_kind("date"), numerals=of_kind("number"), literal=literal)
+    declared = Declared(
+        text=of_kind("text"),
+        dates=of_kind("date"),
+        numerals=of_kind("number"),
+        literal=literal,
+        question_marks=of_kind("text"),
+    )
     weights = in_role("weights")
     roles = FileRoles(in_role("class"), weights[0] if weights else None, (*in_role("aside"), *weights[1:]))
     sample = grid.block(np.arange(len(columns)), np.flatnonzero(are_sampled(grid.lines, grid.lines[0])))

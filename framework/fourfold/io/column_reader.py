@@ -21,7 +21,7 @@ from fourfold.io.cells import (
     coded,
     decimal_options,
 )
-from fourfold.io.columns import Columns
+from fourfold.io.columns import Columns, Declared
 from fourfold.io.findings import Findings
 from fourfold.io.layout import MOST_LINES_OFFERED, Layout
 from fourfold.io.quantities import Quantities, read_quantities
@@ -41,8 +41,8 @@ _MOST_COLUMNS_EXAMINED = 200
 class ColumnReader:
     """One reading of a sheet whose `columns` have these `names`, and whose rows are on these `lines`.
 
-    The columns in `text` and `numbers` must be so. Those in `settled` are stored as numbers, and those in `literal`
-    have no missing words. With `allows_quantities`, a number may have a unit, be a limit, or be one of the `words`.
+    The columns in `text` and `numbers` must be so. Those in `settled` are stored as numbers.
+    With `allows_quantities`, a number may have a unit, be a limit, or be one of the `words`.
     `levels` and `found` collect what is found. If it `is_block`, the file has more rows.
     """
 
@@ -53,7 +53,7 @@ class ColumnReader:
     text: Collection[str]
     numbers: Collection[str]
     settled: Collection[str]
-    literal: Collection[str]
+    declared: Declared
     is_block: bool
     words: Words = attrs.field(factory=dict)
     allows_quantities: bool = False
@@ -150,9 +150,12 @@ class ColumnReader:
         import polars as pl
 
         cells = self.columns.spelled(names)
-        literal = pl.Series(np.repeat([name in self.literal for name in names], len(self.lines)))
+        literal, question_marks = (
+            pl.Series(np.repeat([name in kept for name in names], len(self.lines)))
+            for kept in (self.declared.literal, self.declared.question_marks)
+        )
         levels = as_levels(cells)
-        return cells.zip_with(literal & levels.is_null() & cells.ne_missing("?"), levels)
+        return cells.zip_with(question_marks.zip_with(cells.eq_missing("?"), literal) & levels.is_null(), levels)
 
     def _not_a_number(self, name: str, wrong: Mask, unit: str = "") -> FourfoldError:
         rows = np.flatnonzero(wrong)

@@ -62,6 +62,7 @@ class Declared:
     """The columns whose type the file itself gives. `numerals` are numbers stored as text, which can be broken.
 
     In the text columns that are `literal`, a word such as NA is a declared level, and not a missing value.
+    In those with `question_marks`, so is `?`.
     """
 
     text: frozenset[str] = frozenset()
@@ -69,3 +70,4 @@ class Declared:
     dates: frozenset[str] = frozenset()
     numerals: frozenset[str] = frozenset()
     literal: frozenset[str] = frozenset()
+    question_marks: frozenset[str] = frozenset()

@@ -17,6 +17,7 @@ from fourfold.io.delimited import split
 from fourfold.io.layout import Layout
 from fourfold.io.sheet import Sheet
 
+_MISSING = ("?", "~", ".", "NA", "nan")
 _STRINGS = ("s", "string", "text")
 _KINDS: dict[str, Kind] = {
     **dict.fromkeys(("c", "continuous", "n", "numeric"), "number"),
@@ -61,8 +62,9 @@ def read(text: str, header: Header, layout: Layout) -> Sheet:
         raise FourfoldError("It has column names but no rows.")
     # Blank lines stand in for the header, so that each row keeps its line.
     grid = split("\n" * header.line_count + rows, header.separator)
-    check_widths(grid, len(header.attributes))
-    cells = grid.cells.replace({"?": None, "~": None})
+    assert grid.widths is not None
+    check_widths(grid.lines, grid.widths, len(header.attributes))
+    cells = grid.cells.replace(dict.fromkeys(_MISSING))
     notes = (*grid.notes, "The header is in Orange's format, and gives the columns' types and roles.")
     return sheet_of(attrs.evolve(grid, cells=cells, notes=notes), header.attributes, layout)
 

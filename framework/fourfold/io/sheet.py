@@ -71,7 +71,10 @@ class Sheet:
 
         declared = Declared(*map(among, attrs.astuple(self._declared, recurse=False)))
         columns = self._columns.renamed(names)
-        return attrs.evolve(self, names=tuple(names), columns=columns, declared=declared, empty=among(self.empty))
+        units = {new: self.units[name] for new, name in names.items() if name in self.units}
+        return attrs.evolve(
+            self, names=tuple(names), columns=columns, declared=declared, empty=among(self.empty), units=units
+        )
 
     def without(self, words: tuple[str, ...]) -> Sheet:
         """The same columns, in which these words are empty cells."""
@@ -93,7 +96,13 @@ class Sheet:
     def knowing(self, levels: Mapping[str, Collection[str]]) -> Sheet:
         """The same columns, in which a word such as NA is no missing value if a column's known `levels` have one."""
         literal = {name for name, known in levels.items() if not set(known).isdisjoint(MISSING_WORDS)}
-        return attrs.evolve(self, declared=attrs.evolve(self._declared, literal=self._declared.literal | literal))
+        question_marks = {name for name in literal if "?" in levels[name]}
+        declared = attrs.evolve(
+            self._declared,
+            literal=self._declared.literal | literal,
+            question_marks=self._declared.question_marks | question_marks,
+        )
+        return attrs.evolve(self, declared=declared)
 
     def unreadable(self, names: Collection[str], *, text: Collection[str] = ()) -> set[str]:
         """Which of these columns `table` would refuse."""
@@ -153,7 +162,7 @@ class Sheet:
             text,
             numbers,
             settled,
-            declared.literal,
+            declared,
             self.is_block,
         )
 
