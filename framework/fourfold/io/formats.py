@@ -1,6 +1,7 @@
 """Open a file and hand it to the reader of its format, which its first bytes tell."""
 
 import gzip
+import re
 import zlib
 from collections.abc import Callable, Collection
 from contextlib import suppress
@@ -8,6 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from fourfold.errors import FourfoldError
+from fourfold.io.kinds import MODEL
 from fourfold.io.layout import Layout
 from fourfold.io.sheet import Sheet
 from fourfold.options import option
@@ -16,6 +18,26 @@ _PARQUET = b"PAR1"
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 GZIP = b"\x1f\x8b"
 _FORMATS = "Fourfold reads CSV and other separated text, Excel, Parquet, ARFF, Orange, LIBSVM, SPSS, Stata and SAS."
+# What is not read, by its first bytes. The first that matches counts.
+_OTHER_FORMATS = {
+    "a Fourfold model": MODEL.opening,
+    "a NumPy file": rb"\x93NUMPY|PK\x03\x04.{26}[ -~]{1,200}\.npy",
+    "a zip archive, which must be unpacked": rb"PK\x03\x04(?!.*(xl/|Content_Types|opendocument\.spreadsheet))",
+    "an archive, which must be unpacked": (
+        rb"BZh\d1AY&SY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!\x1a|.{257}ustar(\x00|  \x00)"
+    ),
+    "an HDF5 file": rb"\x89HDF",
+    "a MATLAB file": rb"MATLAB \d\.\d MAT-file",
+    "an R data file": rb"RD[XA][23]\n|X\n\x00\x00\x00",
+    "a Python pickle": rb"\x80[\x02-\x05]",
+    "an Arrow or Feather file": rb"ARROW1\x00|FEA1\x00",
+    "an SQLite database": rb"SQLite format 3\x00",
+    "an SPSS portable file": rb".{0,200}ASCII SPSS PORT FILE",
+    "a PDF document": rb"%PDF-",
+    "an image": rb"\x89PNG|\xff\xd8\xff|II\*\x00|MM\x00\*",
+    "a GEO SOFT file": rb"\^(DATABASE|DATASET|SERIES|PLATFORM|SAMPLE) ?=",
+    "a Matrix Market file": rb"%%MatrixMarket",
+}
 
 
 def read_sheet(
@@ -54,10 +76,11 @@ def _read(path: Path, layout: Layout, expected: Collection[str], keep_empty: boo
         if file.peek().startswith(_PARQUET):
             return parquet.read(path, layout)
         content = file.read()
-    if content.startswith(_WORKBOOKS):
-        return workbook.read(content, layout, expected, keep_empty)
     if content.startswith(GZIP):
         content = gzip.decompress(content)
+    _refuse_other_formats(content, layout)
+    if content.startswith(_WORKBOOKS):
+        return workbook.read(content, layout, expected, keep_empty)
     if form := statistical.format_of(content):
         return statistical.read(content, form, layout)
     text = _decode(content, layout.encoding)
@@ -66,6 +89,13 @@ def _read(path: Path, layout: Layout, expected: Collection[str], keep_empty: boo
         return read()
     _, sheet = tidying.find_table(delimited.split(text, layout.separator, expected), layout, expected, keep_empty)
     return sheet
+
+
+def _refuse_other_formats(content: bytes, layout: Layout) -> None:
+    """A first line that is to be skipped tells nothing: the rest may be a plain table."""
+    for name, opening in _OTHER_FORMATS.items():
+        if opening and re.match(opening, content, re.DOTALL) and 1 not in layout.skip:
+            raise FourfoldError(f"It is {name}. {_FORMATS}")
 
 
 def _declaring_reader(
@@ -94,6 +124,7 @@ def is_parquet(path: Path) -> bool:
 
 def is_separated_text(head: str, layout: Layout, expected: Collection[str]) -> bool:
     """Whether a file that opens with this text is of none of the other formats."""
+    _refuse_other_formats(head.encode(), layout)
     return _declaring_reader(_decode(head.encode(), "utf-8"), layout, expected, keep_empty=True) is None
 
 
