@@ -9,6 +9,7 @@ import polars as pl
 from fourfold.arrays import Array, Indices, Mask
 from fourfold.errors import FourfoldError
 from fourfold.io.cells import Notation, bare_numbers, decimal_options
+from fourfold.options import option
 
 SAMPLE_ROWS = 200
 """How many of a table's first rows the guesses about it look at."""
@@ -57,18 +58,28 @@ class Grid:
     def block(self, columns: Indices, rows: Indices) -> pl.Series:
         return self.cells.gather(np.add.outer(columns * len(self.lines), rows).ravel())
 
+    def are_equal(self, one: int, other: int, rows: Indices) -> bool:
+        """Whether two columns hold the same in these rows."""
+        if self.stored is not None and (np.abs(self.stored[one, rows] - self.stored[other, rows]) > 0).any():
+            return False
+        return self.block(np.array([one]), rows).equals(self.block(np.array([other]), rows))
+
     def row(self, row: int) -> pl.Series:
         return self.cells.gather_every(len(self.lines), offset=row)
 
 
 @attrs.frozen(eq=False)
 class GridColumns:
-    """The named columns and the data rows of a grid."""
+    """The named columns and the data rows of a grid.
+
+    `namesakes` gives, for a position, the later ones that have its name. They are one column if their cells are equal.
+    """
 
     grid: Grid
     positions: Mapping[str, int]
     rows: Indices
     notation: Notation
+    namesakes: Mapping[int, Sequence[int]] = attrs.field(factory=dict)
 
     @classmethod
     def of(cls, grid: Grid, positions: Mapping[str, int], rows: Indices, decimal: str | None) -> "GridColumns":
@@ -96,6 +107,13 @@ class GridColumns:
         return attrs.evolve(self, positions={new: self.positions[old] for new, old in names.items()})
 
     def _columns(self, names: Sequence[str]) -> Indices:
+        for name in names if self.namesakes else ():
+            for other in self.namesakes.get(first := self.positions[name], ()):
+                if not self.grid.are_equal(first, other, self.rows):
+                    raise FourfoldError(
+                        f'Columns {first + 1} and {other + 1} are both named "{name}", but they differ. Rename one, '
+                        f"give {option('ignore', name)}, or give {option('header', False)} if these are not names."
+                    )
         return np.array([self.positions[name] for name in names])
 
 

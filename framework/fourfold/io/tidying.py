@@ -6,13 +6,14 @@ import attrs
 import numpy as np
 
 from fourfold.arrays import Indices, Mask
+from fourfold.data.names import respelled
 from fourfold.data.table import ROW_NAMES, made_up_names
 from fourfold.errors import FourfoldError, counted, listing
 from fourfold.io.cells import are_numbers, are_present
 from fourfold.io.grid import SAMPLE_ROWS, Grid, GridColumns
 from fourfold.io.header import Top, find_start, full_rows
 from fourfold.io.layout import MOST_LINES_OFFERED, Layout
-from fourfold.io.names import name_columns
+from fourfold.io.names import places_of_names
 from fourfold.io.sheet import Sheet
 from fourfold.io.transposing import refuse_classes_as_header, runs_in_columns, transposed
 from fourfold.options import option
@@ -67,16 +68,17 @@ def find_table(grid: Grid, layout: Layout, expected: Collection[str], keep_empty
     used = np.asarray(filled[:, rows].any(axis=1))
 
     if named:
-        positions, header_notes = _named_columns(grid, first, rows, used, layout)
+        positions, namesakes, header_notes = _named_columns(grid, first, rows, used, layout)
         notes += header_notes
     else:
         positions = _unnamed_columns(grid, rows, used, layout, keep_empty)
+        namesakes = {}
         if layout.header is None and not keep_empty:
             notes.append(
                 "There is no header, so the columns are named x1, x2 and so on. "
                 f"If the first line is one, give {option('header', True)}."
             )
-    columns = GridColumns.of(grid, positions, rows, layout.decimal)
+    columns = attrs.evolve(GridColumns.of(grid, positions, rows, layout.decimal), namesakes=namesakes)
     empty = frozenset(name for name, position in positions.items() if not used[position])
     units = _headings(grid, skipped[(skipped > first) & (skipped < rows[0])], positions)
     return columns, Sheet(
@@ -119,7 +121,8 @@ def _known_headings(grid: Grid, header: int, rows: Indices, layout: Layout) -> I
     """The rows just under the header that hold no number, and some of the units that the model knows."""
     if not layout.units:
         return rows[:0]
-    known = [layout.units.get(name, "").split(_BETWEEN_HEADINGS) for name in grid.row(header)]
+    names = respelled(tuple(grid.row(header).fill_null("")), list(layout.units))
+    known = [layout.units.get(name, "").split(_BETWEEN_HEADINGS) for name in names]
     count = 0
     for row in rows.tolist():
         cells = grid.row(row)
@@ -153,8 +156,8 @@ def _top(grid: Grid, rows: Indices, column_count: int) -> Top:
 
 def _named_columns(
     grid: Grid, header: int, rows: Indices, used: Mask, layout: Layout
-) -> tuple[dict[str, int], list[str]]:
-    """Each column's position by its name in the header, and notes on what was assumed."""
+) -> tuple[dict[str, int], dict[int, list[int]], list[str]]:
+    """Each name's first position in the header, the later ones that repeat it, and notes on what was assumed."""
     notes = []
     names = grid.row(header)
     width = 0 if grid.widths is None else int(grid.widths[header])
@@ -166,12 +169,13 @@ def _named_columns(
     _check_widths(grid, rows, used | has_name, layout, width)
 
     kept = np.flatnonzero(used | has_name)
-    names_by_position = dict(zip(kept.tolist(), names.gather(kept), strict=True))
-    positions = name_columns(names_by_position)
+    places = places_of_names(dict(zip(kept.tolist(), names.gather(kept), strict=True)))
+    positions = {name: first for name, (first, *_) in places.items()}
+    namesakes = {first: later for first, *later in places.values() if later}
     unnamed = [name for name, position in positions.items() if not has_name[position] and name != ROW_NAMES]
     if unnamed:
         notes.append(f"Named {counted(len(unnamed), 'column')} that the header leaves empty: {listing(unnamed)}.")
-    return positions, notes
+    return positions, namesakes, notes
 
 
 def _unnamed_columns(grid: Grid, rows: Indices, used: Mask, layout: Layout, keep_empty: bool) -> dict[str, int]:
