@@ -380,7 +380,7 @@ def test_a_last_column_of_codes_with_its_own_name_is_still_the_class(write):
 
 def test_new_cases_under_other_names_are_not_offered_transposing(command, model, write):
     message = refusal(
-        command("predict", model(ordinary(), {}), write([["id", "A", "B"], *zip(NAMES, A, B, strict=True)]))
+        command("predict", model(ordinary(), {}), write([["id", "a2", "b2"], *zip(NAMES, A, B, strict=True)]))
     )
     assert "rename" in message
     assert "--transpose" not in message

@@ -238,7 +238,7 @@ def test_broken_columns_that_are_not_needed_are_ignored(file):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("a,B,c\n1,2,x\n", 'lacks "b", which the model needs. Did you mean "B"'),
+        ("a,bb,c\n1,2,x\n", 'lacks "b", which the model needs. Did you mean "bb"'),
         ("b,c\nhigh,x\n", 'Column "b" should hold numbers, but line 2 has "high"'),
         ("b,c\n1,x\n", 'no class column "kind"'),
     ],

@@ -64,7 +64,8 @@ def read_cases(
         expected = [as_in_header(name) for name in all_names]
         whole = read_sheet(source, layout, expected=[*expected, label] if label else expected, keep_empty=True)
         block = Block(whole, Findings(), ids=None)
-    sheet = block.sheet.renamed(dict(zip(respelled(block.sheet.names, all_names), block.sheet.names, strict=True)))
+    known = [*(all_names if named else ()), *([label] if label else ())]
+    sheet = block.sheet.renamed(dict(zip(respelled(block.sheet.names, known), block.sheet.names, strict=True)))
     if sheet.layout is None:
         layout.refuse_arranging(source)
     notes = list(sheet.notes)

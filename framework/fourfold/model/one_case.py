@@ -23,9 +23,14 @@ def as_mapping(X: object) -> Mapping[object, object] | None:
     return None
 
 
-def cells_of(case: Mapping[object, object], features: tuple[str, ...], positions: tuple[int, ...] | None) -> Labels:
-    """A table of one row, with the needed features. If training had no names, their `positions` serve as keys too."""
-    by_name = dict(zip(respelled(tuple(map(str, case)), features), case.values(), strict=True))
+def cells_of(
+    case: Mapping[object, object], features: tuple[str, ...], known: tuple[str, ...], positions: tuple[int, ...] | None
+) -> Labels:
+    """A table of one row, with the needed features.
+
+    `known` are the names of the training table. If it had none, the features' `positions` serve as keys too.
+    """
+    by_name = dict(zip(respelled(tuple(map(str, case)), known), case.values(), strict=True))
     keys = list(features)
     if positions is not None and not any(name in by_name for name in features):
         keys = [str(position) for position in positions]

@@ -12,6 +12,7 @@ from fourfold.data.foreign import is_frame
 from fourfold.data.frames import as_matrix, as_number, as_table, by_level, column_count, frame_names, own_names
 from fourfold.data.matching import training_names
 from fourfold.data.missing import MissingCodes
+from fourfold.data.names import respelled
 from fourfold.data.screening import incomplete_columns
 from fourfold.data.table import Table, made_up_names
 from fourfold.data.training import TrainingSet
@@ -94,7 +95,8 @@ class InputSchema:
         """What `read_rows` takes to read all of some cases."""
         rows: Indices | None = None
         if (case := as_mapping(X)) is not None:
-            X = cells_of(case, self.encoding.features, None if self.named else self.support)
+            known, places = (self.names, None) if self.named else ((), self.support)
+            X = cells_of(case, self.encoding.features, known, places)
         elif isinstance(X, Dataset):
             rows = X.rows
             X = X.problem.table
@@ -119,7 +121,7 @@ class InputSchema:
         """Partly measured cases with an empty column for each needed one that they lack, and the names of those."""
         needed = self.encoding.features
         if (case := as_mapping(X)) is not None:
-            keys = {str(key) for key in case}
+            keys = set(respelled(tuple(map(str, case)), self.names if self.named else ()))
             by_position = not self.named and keys.isdisjoint(needed)
             wanted = [str(position) for position in self.support] if by_position else needed
             absent = {key: name for key, name in zip(wanted, needed, strict=True) if key not in keys}
