@@ -16,6 +16,7 @@ import scipy.io
 import xlsxwriter
 
 import fourfold as ff
+from fourfold.cli.new_cases import new_cases
 from fourfold.errors import FourfoldError
 from fourfold.io import Layout
 from fourfold.io.cases import read_cases
@@ -152,3 +153,19 @@ OTHERS = [
 def test_a_format_that_is_not_read_is_named(read, name, content):
     with pytest.raises(FourfoldError, match=f"It is an? [^.]*{name}.*Fourfold reads CSV"):
         read(content)
+
+
+def test_the_class_column_never_stands_in_for_a_feature(tmp_path):
+    y = np.arange(40) % 2
+    frame = pd.DataFrame({"type": np.random.default_rng(0).normal(size=40) + 5 * y, "size": y % 3 + 0.5, "Type": y})
+    frame[["type", "Type"]].to_csv(tmp_path / "train.csv", index=False)
+    frame[["size", "Type"]].to_csv(tmp_path / "new.csv", index=False)
+    fitted = ff.System.named("quick").fit(ff.read_table(tmp_path / "train.csv", "Type"))
+    fitted.save(tmp_path / "model.json")
+    for recognizer in (fitted, ff.load(tmp_path / "model.json")):
+        assert recognizer.predict({"type": 5, "Type": 0}).tolist() == ["1"]
+        for lacking in (frame[["size", "Type"]], {"Type": 1}, {"TYPE": 1}):
+            with pytest.raises(FourfoldError, match='needs "type"'):
+                recognizer.predict(lacking)
+        with pytest.raises(FourfoldError, match=r'lacks "type", which the model needs\. Add'):
+            list(new_cases(str(tmp_path / "new.csv"), recognizer, Layout(), lambda done: None))

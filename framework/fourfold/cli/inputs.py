@@ -127,6 +127,7 @@ def read_for_model(
         all_names=schema.names,
         named=schema.named,
         label=label,
+        trained_label=schema.label,
         batch=recognizer.batch.column if recognizer.batch else None,
         missing=schema.missing.words,
         words=schema.words,

@@ -52,7 +52,7 @@ def _read(source: str, recognizer: Recognizer, layout: Layout, block: Block | No
     needed = recognizer.features
     if recognizer.staged and block is not None and block.sheet.named:
         # A column that nobody has measured yet may be left out.
-        present = set(respelled(block.sheet.names, schema.names))
+        present = set(respelled(block.sheet.names, schema.known))
         needed = [name for name in needed if name in present] or needed
     notes: list[str] = []
     cases, _, ids = read_cases(
@@ -62,6 +62,7 @@ def _read(source: str, recognizer: Recognizer, layout: Layout, block: Block | No
         text=[name for name in schema.text if name in needed],
         all_names=schema.names,
         named=schema.named,
+        trained_label=schema.label,
         batch=recognizer.batch.column if recognizer.batch else None,
         missing=schema.missing.words,
         words=schema.words,

@@ -39,6 +39,7 @@ def read_cases(
     all_names: Sequence[str],
     named: bool,
     label: str | None = None,
+    trained_label: str | None = None,
     batch: str | None = None,
     missing: tuple[str, ...] = (),
     words: Words | None = None,
@@ -52,6 +53,7 @@ def read_cases(
     training table's columns without the class, and `named` says whether a header gave them: a file with no header is
     matched to them by position. The words in `missing` stand for a missing value, and those in `words` for numbers.
     `levels` are those that training saw in the text columns. `on_note` is told what was skipped or assumed.
+    `trained_label` was the class column in training, and is never taken for a feature.
     The column `batch` is read too, as text, if the file has it.
     Given a `block` of the file, only that is read.
     """
@@ -64,7 +66,7 @@ def read_cases(
         expected = [as_in_header(name) for name in all_names]
         whole = read_sheet(source, layout, expected=[*expected, label] if label else expected, keep_empty=True)
         block = Block(whole, Findings(), ids=None)
-    known = [*(all_names if named else ()), *([label] if label else ())]
+    known = [*(all_names if named else ()), *filter(None, (label, trained_label))]
     sheet = block.sheet.renamed(dict(zip(respelled(block.sheet.names, known), block.sheet.names, strict=True)))
     if sheet.layout is None:
         layout.refuse_arranging(source)
@@ -75,7 +77,7 @@ def read_cases(
         except FourfoldError as error:
             raise FourfoldError(f'Cannot read "{source}". {error}') from None
         notes.append(note)
-    _require(source, sheet.names, needed, named)
+    _require(source, [name for name in sheet.names if name in needed or name != trained_label], needed, named)
     truth, doubts = _truth(source, sheet, layout, label, all_names) if label else (None, [])
     used = {*needed, label}
     numbers = [name for name in needed if name not in text]

@@ -108,6 +108,10 @@ class Recognizer:
     batch: Batch | None = None
     _system: "fourfold.System | None" = attrs.field(default=None, metadata={"saved_as": None})
 
+    def __attrs_post_init__(self) -> None:
+        if self.schema.label != self.label:
+            object.__setattr__(self, "schema", attrs.evolve(self.schema, label=self.label))  # type: ignore[misc]
+
     def __repr__(self) -> str:
         return f"<Recognizer: {self.picked.discriminant} on {listing(self.sensors) or 'no feature'}>"
 

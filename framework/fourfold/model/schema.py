@@ -32,6 +32,7 @@ class InputSchema:
     `missing` holds the codes that were declared for a missing value, and `words` the words that stand for numbers.
     `units` are those that the training file gave, in its cells or under its header.
     `thousands_points` says that in that file 1.234 meant 1234.
+    `label` is the name of the class column, which a model file holds with the recognizer.
     """
 
     names: tuple[str, ...]
@@ -43,6 +44,7 @@ class InputSchema:
     words: dict[str, dict[str, float]] = attrs.field(factory=dict)
     units: dict[str, str] = attrs.field(factory=dict)
     thousands_points: bool = False
+    label: str | None = attrs.field(default=None, metadata={"saved_as": None})
 
     @classmethod
     def of(cls, training: TrainingSet, support: tuple[int, ...], unfilled: bool = False) -> "InputSchema":
@@ -61,6 +63,7 @@ class InputSchema:
             problem.missing,
             units=dict(table.units),
             thousands_points=table.thousands_points,
+            label=training.data.label,
         ).knowing(problem.words)
 
     def knowing(self, words: Words) -> "InputSchema":
@@ -75,6 +78,11 @@ class InputSchema:
             if name in numeric
         }
         return attrs.evolve(self, words=joined_words(own, self.words))  # type: ignore[misc]
+
+    @property
+    def known(self) -> tuple[str, ...]:
+        """The names that new cases are matched to. The class column is one, so that it never passes for a feature."""
+        return (*self.names, self.label) if self.named and self.label else self.names
 
     @property
     def text(self) -> list[str]:
@@ -95,7 +103,7 @@ class InputSchema:
         """What `read_rows` takes to read all of some cases."""
         rows: Indices | None = None
         if (case := as_mapping(X)) is not None:
-            known, places = (self.names, None) if self.named else ((), self.support)
+            known, places = (self.known, None) if self.named else ((), self.support)
             X = cells_of(case, self.encoding.features, known, places)
         elif isinstance(X, Dataset):
             rows = X.rows
@@ -121,7 +129,7 @@ class InputSchema:
         """Partly measured cases with an empty column for each needed one that they lack, and the names of those."""
         needed = self.encoding.features
         if (case := as_mapping(X)) is not None:
-            keys = set(respelled(tuple(map(str, case)), self.names if self.named else ()))
+            keys = set(respelled(tuple(map(str, case)), self.known if self.named else ()))
             by_position = not self.named and keys.isdisjoint(needed)
             wanted = [str(position) for position in self.support] if by_position else needed
             absent = {key: name for key, name in zip(wanted, needed, strict=True) if key not in keys}
@@ -131,7 +139,7 @@ class InputSchema:
         # A model without names asks for x1, x2 and so on, so a part of its table may come back under those.
         labels = frame_names(X) or ()
         given = [name for name in needed if name in labels] if len(labels) != len(self.names) else []
-        names = training_names(X, self.names, self.named, self.numbered, given or needed)
+        names = training_names(X, self.known, self.named, self.numbered, given or needed)
         present = [name for name in needed if name in (names or ())]
         if not 0 < len(present) < len(needed):
             return X, []
@@ -159,7 +167,7 @@ class InputSchema:
     def positions_by_name(self, X: object, only: Sequence[str] = ()) -> list[int] | None:
         """Where the needed columns, or `only` some, are in X. None if its columns have no names to go by."""
         needed = tuple(only) or self.encoding.features
-        names = training_names(X, self.names, self.named, self.numbered, needed)
+        names = training_names(X, self.known, self.named, self.numbered, needed)
         if names is None:
             return None
         places = {name: position for position, name in enumerate(names)}
