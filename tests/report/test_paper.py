@@ -3,13 +3,19 @@ import re
 
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 from scipy.stats import friedmanchisquare
+from sklearn.feature_selection import SelectKBest
 from sklearn.linear_model import LogisticRegression, RidgeClassifier
 from sklearn.model_selection import StratifiedKFold, cross_val_score
+from sklearn.pipeline import make_pipeline
 
 import fourfold as ff
+from fourfold.report import plots
+from fourfold.report.finding import whole_finding
 from fourfold.report.paper_table import Cell, PaperTable
 from fourfold.report.typesetting import to_latex, to_markdown
+from fourfold_sklearn import Sklearn
 from tests.tables import blobs
 
 QUICKLY = {"cv": 2, "repeats": 1, "checks": False}
@@ -144,3 +150,25 @@ def test_a_folder_that_cannot_be_made_is_refused_before_the_work(command, tmp_pa
     (tmp_path / "taken").write_text("")
     code, out, err = command("compare", "sample:iris", "--paper", "taken")
     assert (code, out, 'Cannot use "taken" as a folder' in err) == (2, "", True)
+
+
+def test_a_bound_beyond_the_gain_over_the_baseline_is_not_printed_and_sizes_are_summed_up():
+    tables = ["sample:iris", "sample:wine"]
+    comparison = ff.compare(["lewis", "stepwise_lda"], tables, sizes=[1, 2], **QUICKLY)
+    assert max(comparison.by_size[1].ranking.bounds.values()) > 2 / 3  # No baseline errs more.
+    text = str(comparison)
+    assert re.search(r"stepwise_lda at 1 .* too wide", text)
+    assert re.search(r"iris\W+2\W+\w+\W+an error of", text)
+
+
+def test_a_study_says_when_its_pipeline_selects_features_that_are_not_counted():
+    iris = ff.read_table("sample:iris")
+    for steps, selects in (([SelectKBest(k=2)], True), ([], False)):
+        system = ff.System("forward(size=3)", "wilks", discriminant=Sklearn(make_pipeline(*steps, RidgeClassifier())))
+        assert ("selects features of its own" in str(whole_finding(ff.study(system, iris, **QUICKLY)))) == selects
+
+
+def test_the_line_of_the_pareto_front_leaves_out_the_reference_rows():
+    comparison = ff.compare(["lewis"], ["sample:wine"], sizes=[1], **QUICKLY)
+    (line,) = plots.pareto_front(comparison, ax=Figure().subplots()).lines
+    assert list(line.get_xdata()) == [1]

@@ -4,6 +4,7 @@ import numpy as np
 
 from fourfold.data.dataset import Dataset
 from fourfold.errors import counted
+from fourfold.evaluation.comparison.picks import selects_inside
 from fourfold.evaluation.finding import Finding
 from fourfold.report.diagnostics import paired_gain
 from fourfold.report.document import Block, Grid, Heading, Names
@@ -36,10 +37,20 @@ def what_to_measure(finding: Finding) -> list[Block]:
     return [
         Heading(f"Measure {which}{price}"),
         *_each_feature(finding),
+        *_selection_inside(finding),
         *sizes_in_folds(finding),
         *instability(finding),
         *_gain_over_required(finding),
         *how_it_decides(recognizer),
+    ]
+
+
+def _selection_inside(finding: Finding) -> list[str]:
+    if not any(selects_inside(each.discriminant) for each in finding.recognizer.system.pipelines):
+        return []
+    return [
+        "A scikit-learn pipeline in this system selects features of its own, so the rule may use fewer than are "
+        "counted here. The model still asks for all of these. To measure fewer, select with a search (-t) or --size."
     ]
 
 

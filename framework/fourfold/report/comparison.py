@@ -25,7 +25,9 @@ from fourfold.report.metrics import written
 KEY = (
     "Measurements, terms, price and seconds are means for one design. Stability is 1 if every fold chose the same "
     'features, and near 0 if they agree only by chance. p is against the best. "Worse by up to" is the 95% upper bound '
-    "on how far a system trails the best. Both are corrected for all the pairs of systems and all the tables. "
+    "on how far a system trails the best. Both are corrected for all the pairs of systems, tables and sizes. "
+    'A bound is "too wide" if it exceeds all that the best gains over the baseline. More rows or repeats '
+    "narrow the bounds, and so do fewer systems and sizes. Those over the tables need more tables. "
     "Systems that cannot be told apart need not be equal: a small table can tell little. "
     "A system is shown to be close only if its bound is within "
     f"the margin: {SHARE_OF_GAIN:.0%} of what the best gains over the baseline, and at most {100 * WIDEST_MARGIN:g} "
@@ -44,7 +46,23 @@ def whole_comparison(comparison: Comparison) -> list[Block]:
             blocks += [Heading(title(part, table)), verdict(part, table), grid(part, table), *remarks(part, table)]
         if len(part.tables) > 1:
             blocks += [Heading(part.titled("Over all the tables")), *ranks(part)]
+    if len(comparison.by_size) > 1:
+        blocks += [Heading("At each number of features"), *across_sizes(comparison)]
     return [*blocks, Heading("How to read this"), *key(comparison)]
+
+
+def across_sizes(comparison: Comparison) -> list[Block]:
+    """The figure of each size's best system, and how to settle on a size."""
+    rows = []
+    for table in comparison.tables:
+        for size, part in comparison.by_size.items():
+            board = part.standings[table]
+            rows.append([table, str(size), comparison.name_without_size(board.best), _risk(board.ratings[board.best])])
+    advice = (
+        "The sizes are not tested against each other. To choose one, run fourfold fit with your system and no size: "
+        "it picks a size, and lists the error at each."
+    )
+    return [Grid(["table", "size", "best system", "with"], rows, 4), advice]
 
 
 def key(comparison: Comparison) -> list[Block]:
@@ -139,10 +157,10 @@ def _price(row: dict[str, Any], comparison: Comparison) -> str:
     return "unknown" if is_unknown else figure(row["price"])
 
 
-def _bound(bound: float | None, metric: Metric) -> str:
-    if bound is None or math.isinf(bound):
+def _bound(judged: Leaderboard | Ranking, name: str, metric: Metric) -> str:
+    if math.isinf(judged.bounds.get(name, math.inf)):
         return "-"
-    return written(bound, metric)
+    return written(judged.bounds[name], metric) if name in judged.useful_bounds else "too wide"
 
 
 def _leader(board: Leaderboard) -> str:
@@ -191,7 +209,7 @@ def grid(comparison: Comparison, table: str) -> Grid:
         "seconds": lambda row: f"{row['seconds']:.3f}",
         "stability": lambda row: "-" if row["stability"] is None else f"{row['stability']:.2f}",
         "p": lambda row: _standing(board, row["system"]),
-        "worse by up to": lambda row: _bound(row["worse_by_at_most"], metric_of(board)),
+        "worse by up to": lambda row: _bound(board, row["system"], metric_of(board)),
         "front": lambda row: "yes" if row["pareto"] else "",
     }
     return Grid(list(columns), [[cell(row) for cell in columns.values()] for row in rows])
@@ -303,7 +321,7 @@ def ranks(comparison: Comparison) -> list[Block]:
             f"{rank:.2f}",
             written(float(np.mean([each[name].value for each in ratings])), metric),
             _count(ranking.measurements[name]),
-            _bound(ranking.bounds.get(name), metric),
+            _bound(ranking, name, metric),
         ]
         for name, rank in ranking.mean_ranks.items()
     ]

@@ -103,7 +103,8 @@ def comparison_sections(comparison: Comparison) -> list[Section]:
     if found := [f"Caution on {table}: {each.title}." for table in tables for each in comparison.cautions[table]]:
         sections.append(Section("", found, "caution"))
     if len(parts) > 1:
-        sections.append(Section("At each number of features", [_by_size(comparison, table) for table in tables]))
+        curves = [_by_size(comparison, table) for table in tables]
+        sections.append(Section("At each number of features", [*curves, *comparison_wording.across_sizes(comparison)]))
     for part in parts:
         sections += _mean_ranks(part)
         sections += [_on_table(part, table, len(tables) > 1) for table in tables]

@@ -103,6 +103,16 @@ class Leaderboard:
         baseline = self._baseline and rating_of(self._baseline, self.metric, self.trained)
         return rating.margin(baseline or rating)
 
+    def gain_of(self, name: str) -> float:
+        """How much better a system is than the baseline. It is infinite if the baseline has no rating."""
+        baseline = self.ratings.get(BASELINE)
+        return baseline.risk - self.ratings[name].risk if baseline else math.inf
+
+    @property
+    def useful_bounds(self) -> dict[str, float]:
+        """Those of the `bounds` that are worth showing."""
+        return _useful(self.bounds, self.gain_of(self.best))
+
     @cached_property
     def bounds(self) -> dict[str, float]:
         """For each system but the best, an upper bound on how much worse it is. They hold together at 95%."""
@@ -159,6 +169,11 @@ class Leaderboard:
         return _or_infinite(round(result.price, 9)), _or_infinite(result.measurements), _or_infinite(result.terms)
 
 
+def _useful(bounds: Mapping[str, float], gain: float) -> dict[str, float]:
+    """A bound says nothing once it allows a system to lose all that the best gains over the baseline."""
+    return {name: bound for name, bound in bounds.items() if bound < gain}
+
+
 def _or_infinite(cost: float) -> float:
     """An unknown cost comes after every known one."""
     return math.inf if math.isnan(cost) else cost
@@ -170,7 +185,8 @@ class Ranking:
 
     `raw_p_values` are Wilcoxon's. `p_values` have Holm's correction over all the pairs, and are divided by the `share`
     of the 5% that the ranks may spend. They count only if Friedman's test finds some difference.
-    `bounds` and `margin` are as in a Leaderboard, for the mean over the tables. A loss counts in them as mistakes.
+    `bounds`, `margin` and the best's `gain` are as in a Leaderboard, for the mean over the tables. A loss counts in
+    them as mistakes.
     """
 
     tables: tuple[str, ...]
@@ -180,6 +196,7 @@ class Ranking:
     measurements: dict[str, float]
     bounds: dict[str, float]
     margin: float
+    gain: float
     raw_p_values: dict[Pair, float]
     share: float
 
@@ -213,7 +230,13 @@ class Ranking:
             },
             bounds={name: _mean_bound(standings.values(), name, best, level) for name in order[1:]},
             margin=float(np.mean([_unit_margin(board, best) for board in standings.values()])),
+            gain=float(np.mean([board.gain_of(best) / _unit(board, best) for board in standings.values()])),
         )
+
+    @property
+    def useful_bounds(self) -> dict[str, float]:
+        """Those of the `bounds` that are worth showing."""
+        return _useful(self.bounds, self.gain)
 
     @property
     def can_tell(self) -> bool:

@@ -81,7 +81,7 @@ def _draw_systems(ax: Axes, board: Leaderboard, top: int) -> list[str]:
         ink = STRONG if name in board.close else FAINT
         ax.plot(rating.interval, [row, row], color=ink, linewidth=2)
         ax.plot(rating.value, row, "o", color=ink)
-        if math.isfinite(board.bounds.get(name, math.inf)):
+        if name in board.useful_bounds:
             bound = np.clip(best + sign * board.bounds[name], *rating.metric.limits)
             ax.scatter(bound, row, s=22, marker=_bound_marker(board), color=MARK, zorder=3)
     return [f"{number}. {name}" for number, name in enumerate(names, start=1)]
@@ -144,7 +144,7 @@ def pareto_front(comparison: Comparison, table: str | None = None, ax: Axes | No
     x = np.array([each.price if priced else each.measurements for each in results])
     risks = np.array([board.ratings[name].risk for name in names])
     y = board.metric.sign * risks
-    order = np.lexsort((risks, x))
+    order = np.array([at for at in np.lexsort((risks, x)) if names[at] not in REFERENCES], dtype=int)
     front = order[np.diff(np.minimum.accumulate(risks[order]), prepend=np.inf) < 0]
     ax.step(x[front], y[front], where="post", color=MARK, linewidth=1.2, zorder=1)
     for at in reversed(range(len(results))):
