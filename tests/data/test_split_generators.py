@@ -29,7 +29,7 @@ def test_one_generator_serves_every_table_and_the_cache_follows_its_splits(tmp_p
     for seed in (0, 1, 0):
         comparison = ff.compare({"lda": LDA}, {"a": (X, y), "b": (X, y)}, cv=folds(seed), cache=tmp_path, checks=False)
         assert comparison.results["b"]["lda"].fold_losses == peer(seed)
-    assert len(list(tmp_path.iterdir())) == 2 * 2 * 3  # Seeds, systems and splits.
+    assert len(list(tmp_path.iterdir())) == 2 * 3  # Seeds and splits. "All features" is the system itself.
 
 
 def test_inner_folds_from_a_generator_are_those_of_its_list():

@@ -46,11 +46,11 @@ def test_a_worked_table_in_latex():
         r"$30.0\,{\pm}\,1.0$\rlap{$^\dagger$} & $0.0$ \\",
         r"\textbackslash{}t-{}-{\char36} & $\mathbf{25.0}$ & $\mathbf{25.0}$ & - & - \\",
         r"\midrule mean rank & $\mathbf{1.25}$ & $1.75$ & - & - \\",
-        r"wins/ties/losses & - & $1/1/0$ & - & - \\",
+        r"first wins/ties/loses & - & $1/1/0$ & - & - \\",
         r"\bottomrule",
         r"\end{tabular}",
         r"\par\smallskip\footnotesize\raggedright After $\pm$ is the standard deviation between the splits. "
-        r"Wins, ties and losses count the data sets for a\_1 against each.",
+        r"The first system is a\_1. Its wins, ties and losses count data sets.",
     ]
 
 
@@ -61,7 +61,7 @@ def test_a_worked_table_in_markdown():
         r"| \[50%\] | **10.0 ± 2.0** | 20.0 ± 3.0 | 30.0 ± 1.0† | 0.0 |",
         r"| \\t--\$ | **25.0** | **25.0** | - | - |",
         "| mean rank | **1.25** | 1.75 | - | - |",
-        "| wins/ties/losses | - | 1/1/0 | - | - |",
+        "| first wins/ties/loses | - | 1/1/0 | - | - |",
     ]
 
 

@@ -56,7 +56,9 @@ class PaperTable:
             notes.insert(0, "After ± is the standard deviation between the splits.")
         if len(self._ranked) > 1 and len(self.ranked_tables) > 1:
             rows += [self._ranks(), self._tallies()]
-            notes.append(f"Wins, ties and losses count the data sets for {self.systems[self._ranked[0]]} against each.")
+            notes.append(
+                f"The first system is {self.systems[self._ranked[0]]}. Its wins, ties and losses count data sets."
+            )
         competitors = sum(name not in REFERENCES for name in self.systems)
         return Layout(self.title, [["", *self.systems.values()], *rows], notes, 1 + len(self.cells), 1 + competitors)
 
@@ -102,7 +104,7 @@ class PaperTable:
             name: Number(f"{sum(first < risks)}/{sum(first == risks)}/{sum(first > risks)}")
             for name, risks in zip(self._ranked[1:], others, strict=True)
         }
-        return ["wins/ties/losses", *(numbers.get(name, "-") for name in self.systems)]
+        return ["first wins/ties/loses", *(numbers.get(name, "-") for name in self.systems)]
 
     def _shown(self, number: float) -> str:
         return f"{self.scale * number:z.{self.decimals}f}"
@@ -186,7 +188,7 @@ def _table_of_metric(comparison: Comparison, metric: Metric) -> PaperTable:
     notes = list(table.notes)
     if sum(name not in REFERENCES for name in table.systems) > 1:
         notes.append(
-            "† marks a system that is significantly worse than the best (5%, corrected for all pairs and tables)."
+            "† marks a system that is significantly worse than the best (5%, corrected for all pairs, tables and sizes)."
         )
     ranking = comparison.ranking if all(cells.values()) else None
     if ranking is None:

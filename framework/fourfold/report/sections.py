@@ -285,7 +285,7 @@ def _leaderboard(comparison: Comparison, table: str) -> Picture:
 
     caption = (
         f"Left: each system with its 95% interval. {_CLOSENESS} "
-        'Right: the same systems by number, with A for "all features" and B for the baseline, and the Pareto front.'
+        'Right: the same systems by number, with A for "all features", any B for the baseline, and the Pareto front.'
     )
     return _picture(caption, (9.5, max(3.2, height)), draw)
 
