@@ -12,7 +12,7 @@ import pytest
 from hypothesis import settings
 
 import fourfold as ff
-from fourfold.evaluation.comparison import entrants, provenance
+from fourfold.comparison import entrants, provenance
 from fourfold.io.samples import SAMPLES
 from fourfold.registry import registry
 

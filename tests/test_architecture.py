@@ -88,6 +88,6 @@ def test_only_the_default_recipe_names_a_plugin():
     names = {offer.full_name for offer in offers} | set(SETTINGS["root_packages"]) - {"fourfold"}
     names -= set(registry().by_hook)  # A plugin may be called after its hook.
     plugin = rf"\b({'|'.join(map(re.escape, names))})\b"
-    recipe = FRAMEWORK / "selection" / "builtin.py"
+    recipe = FRAMEWORK / "design" / "builtin.py"
     assert mentions(plugin, [recipe])
     assert mentions(plugin, set(FRAMEWORK.rglob("*.py")) - {recipe}) == []

@@ -187,7 +187,7 @@ _WHAT_A_PART_IS = "that is a frozen attrs class with a one-word `name` and the m
 def registry() -> Registry:
     """The framework's own parts, and those of every installed plugin."""
     made = Registry()
-    made.add(lambda: importlib.import_module("fourfold.selection.builtin"), "fourfold", "fourfold")
+    made.add(lambda: importlib.import_module("fourfold.design.builtin"), "fourfold", "fourfold")
     made.add(lambda: importlib.import_module("fourfold.export.builtin"), "export", "fourfold")
     found = entry_points(group="fourfold")
     names = {dist: dist.name for dist in {point.dist for point in found} if dist}  # Each reads a file.

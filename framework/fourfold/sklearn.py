@@ -14,11 +14,11 @@ from sklearn.utils.validation import assert_all_finite, check_is_fitted, column_
 
 from fourfold.arrays import Array, Labels, Mask
 from fourfold.data.dataset import partial_dataset
+from fourfold.design.system import Filling, System, alternatives_in
 from fourfold.errors import FourfoldError, suggestion
 from fourfold.plugin.contracts import Part
 from fourfold.plugin.tags import Tags
 from fourfold.plugin.text import settings_of
-from fourfold.selection.system import Filling, System, alternatives_in
 from fourfold.slots import SLOTS
 
 __all__ = ["Selector", "SystemClassifier"]

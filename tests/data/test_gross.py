@@ -9,9 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import fourfold as ff
+from fourfold.comparison.cache import Cache
 from fourfold.data.dataset import Dataset
 from fourfold.data.training import TrainingSet
-from fourfold.evaluation.comparison.cache import Cache
 from fourfold.sklearn import SystemClassifier
 
 QUICK = ff.System(discriminant="lda", robust=True)

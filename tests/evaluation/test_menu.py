@@ -12,7 +12,7 @@ from fourfold.report.document import to_markdown
 from fourfold.report.finding import whole_finding
 from fourfold.report.menu import the_menu
 from fourfold.report.summary import finding_summary
-from tests.selection.test_default import rings
+from tests.design.test_default import rings
 
 QUICK = ff.System.named("quick")
 ONCE = {"repeats": 1, "checks": False}

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 import fourfold as ff
+from fourfold.design import sampling
 from fourfold.evaluation.trial import run_trial
 from fourfold.evaluation.validation import Validation
-from fourfold.selection import sampling
 from fourfold_risk import Error
 from fourfold_search.forward import Forward
 from tests.tables import blobs, mixed

@@ -6,7 +6,7 @@ import pytest
 from matplotlib.figure import Figure
 
 import fourfold as ff
-from fourfold.evaluation.comparison.cliques import cliques, nemenyi_difference
+from fourfold.comparison.cliques import cliques, nemenyi_difference
 from fourfold.report import plots
 from tests.tables import blobs
 

@@ -74,11 +74,11 @@ def compare(
     from fourfold.cli.inputs import load_plugins, read_data, read_test
     from fourfold.cli.outputs import Output, check_outputs, saved_first
     from fourfold.cli.study_file import Study
+    from fourfold.comparison import run
+    from fourfold.comparison.entrants import grid
     from fourfold.data.gross_notes import gross_notes
     from fourfold.data.training import TrainingSet
     from fourfold.data.words import agreed_words
-    from fourfold.evaluation.comparison import run
-    from fourfold.evaluation.comparison.entrants import grid
     from fourfold.evaluation.metrics import metrics_named
     from fourfold.io import kinds
     from fourfold.report import comparison as wording

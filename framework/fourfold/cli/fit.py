@@ -121,7 +121,7 @@ def fit(
 
 def _system(name: str | None, parts: dict[str, Any]) -> "System":
     """Only a name or a file needs the modules of `compare`."""
-    from fourfold.selection.system import System
+    from fourfold.design.system import System
 
     if name is None:
         return System(**parts)

@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from fourfold.cli.options import Layout, Problem, is_study_file
+from fourfold.comparison.entrants import ALL, grid
 from fourfold.data.missing import MissingCodes
+from fourfold.design.system import System
 from fourfold.errors import FourfoldError, suggestion
-from fourfold.evaluation.comparison.entrants import ALL, grid
 from fourfold.io.reading import COLUMN_LISTS
 from fourfold.io.samples import is_sample
-from fourfold.selection.system import System
 from fourfold.slots import SLOTS
 
 _SLOT_KEYS = {key: slot.name for slot in SLOTS.values() for key in (slot.name, slot.letter)}
@@ -56,7 +56,7 @@ class Study:
     def add_tables(self, sources: Sequence[str], test: str | None) -> None:
         if test is not None and len(sources) != 1:
             raise FourfoldError("--test is for one table. With more, give each its `test` in a TOML file.")
-        from fourfold.evaluation.comparison.run import table_names  # `fit` has no use for it.
+        from fourfold.comparison.run import table_names  # `fit` has no use for it.
 
         for name, source in zip(table_names(sources), sources, strict=True):
             self.tables[name] = dataclasses.replace(self._usual, path=source, test=test)

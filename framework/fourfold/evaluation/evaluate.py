@@ -10,13 +10,13 @@ from fourfold.data.dataset import as_dataset
 from fourfold.data.facts import Facts
 from fourfold.data.splits import Resampling
 from fourfold.data.training import TrainingSet
+from fourfold.design.system import System
 from fourfold.errors import FourfoldError
 from fourfold.evaluation.calls import share_decided
 from fourfold.evaluation.extras import Extras
 from fourfold.evaluation.result import Result
 from fourfold.evaluation.validation import Validation
 from fourfold.evaluation.waiting import Workload
-from fourfold.selection.system import System
 from fourfold.workers import check_jobs, spread_over
 
 

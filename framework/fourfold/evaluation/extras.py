@@ -8,6 +8,7 @@ import attrs
 from fourfold import progress
 from fourfold.data.dataset import Dataset
 from fourfold.data.target import check_share
+from fourfold.design.system import System
 from fourfold.errors import FourfoldError
 from fourfold.evaluation.learning_curve import learning_curve
 from fourfold.evaluation.permutations import permutation_test
@@ -15,7 +16,6 @@ from fourfold.evaluation.result import Result
 from fourfold.evaluation.review import with_cautions
 from fourfold.evaluation.validation import Validation
 from fourfold.options import option
-from fourfold.selection.system import System
 
 
 @attrs.frozen

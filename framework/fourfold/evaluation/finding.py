@@ -13,9 +13,15 @@ from fourfold.data.dataset import Dataset, as_dataset
 from fourfold.data.facts import Facts
 from fourfold.data.splits import Resampling, Split
 from fourfold.data.training import TrainingSet
+from fourfold.design.algorithm import Draft, sample_for
+from fourfold.design.everything import All
+from fourfold.design.menu import Everything, OfSize, Request, menu_of
+from fourfold.design.recognizers import with_finishing_touches
+from fourfold.design.stand_ins import find_stand_ins
+from fourfold.design.system import System
 from fourfold.errors import FourfoldError
 from fourfold.evaluation.calls import share_decided
-from fourfold.evaluation.comparison.closeness import difference
+from fourfold.evaluation.closeness import difference
 from fourfold.evaluation.evaluate import check_system
 from fourfold.evaluation.extras import Extras
 from fourfold.evaluation.menu import MenuRow, menu_rows
@@ -28,12 +34,6 @@ from fourfold.model.provenance import MeasuredError
 from fourfold.model.recognizer import Recognizer
 from fourfold.plugin.contracts import Discriminant
 from fourfold.plugin.extractors import Subset
-from fourfold.selection.algorithm import Draft, sample_for
-from fourfold.selection.everything import All
-from fourfold.selection.menu import Everything, OfSize, Request, menu_of
-from fourfold.selection.recognizers import with_finishing_touches
-from fourfold.selection.stand_ins import find_stand_ins
-from fourfold.selection.system import System
 from fourfold.workers import check_jobs, spread_over
 
 

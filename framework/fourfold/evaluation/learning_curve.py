@@ -6,12 +6,12 @@ import numpy as np
 from fourfold import progress
 from fourfold.arrays import Indices
 from fourfold.data.dataset import Dataset
-from fourfold.evaluation.comparison.closeness import difference
+from fourfold.design.system import System
+from fourfold.evaluation.closeness import difference
 from fourfold.evaluation.follow_ups import CurvePoint, LearningCurve
 from fourfold.evaluation.result import Result
 from fourfold.evaluation.trial import run_trial
 from fourfold.evaluation.validation import Validation
-from fourfold.selection.system import System
 from fourfold.workers import run_all
 
 _SHARES = 0.25, 0.5

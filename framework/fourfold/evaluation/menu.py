@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import attrs
 
 from fourfold.data.dataset import Dataset
+from fourfold.design.algorithm import Field
+from fourfold.design.menu import OfSize, Request, WithinBudget
 from fourfold.evaluation.result import Result
 from fourfold.evaluation.statistics import Interval
-from fourfold.selection.algorithm import Field
-from fourfold.selection.menu import OfSize, Request, WithinBudget
 
 
 @attrs.frozen(eq=False)

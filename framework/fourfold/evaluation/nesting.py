@@ -11,13 +11,13 @@ from fourfold.arrays import Indices
 from fourfold.data.dataset import Dataset
 from fourfold.data.splits import Split
 from fourfold.data.training import TrainingSet
+from fourfold.design.algorithm import Draft, needs_judging, sample_for
+from fourfold.design.judging import Assignment, Marks
+from fourfold.design.menu import Request
+from fourfold.design.sampling import Sample
+from fourfold.design.sharing import judge_together
+from fourfold.design.system import System
 from fourfold.evaluation.trial import Trials, trials_of
-from fourfold.selection.algorithm import Draft, needs_judging, sample_for
-from fourfold.selection.judging import Assignment, Marks
-from fourfold.selection.menu import Request
-from fourfold.selection.sampling import Sample
-from fourfold.selection.sharing import judge_together
-from fourfold.selection.system import System
 from fourfold.workers import run_all
 
 _PAIRS_TO_FOLDS = 3, 2

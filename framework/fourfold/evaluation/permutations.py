@@ -6,11 +6,11 @@ import numpy as np
 from fourfold import progress
 from fourfold.arrays import Indices
 from fourfold.data.dataset import Dataset, Origin, dataset_of
-from fourfold.evaluation.comparison.closeness import risk
+from fourfold.design.system import System
+from fourfold.evaluation.closeness import risk
 from fourfold.evaluation.follow_ups import PermutationTest
 from fourfold.evaluation.result import Result
 from fourfold.evaluation.validation import Validation
-from fourfold.selection.system import System
 
 
 def permutation_test(system: System, data: Dataset, validation: Validation, count: int) -> PermutationTest:

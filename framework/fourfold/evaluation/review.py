@@ -13,6 +13,7 @@ from fourfold.data.dataset import Dataset
 from fourfold.data.facts import Facts, column_list
 from fourfold.data.splits import Resampling, Split
 from fourfold.data.training import TrainingSet
+from fourfold.design.system import System
 from fourfold.errors import FourfoldError
 from fourfold.evaluation.caution import Caution
 from fourfold.evaluation.likeness import copies_in
@@ -20,7 +21,6 @@ from fourfold.evaluation.result import Result
 from fourfold.evaluation.validation import Validation
 from fourfold.options import option
 from fourfold.registry import registry
-from fourfold.selection.system import System
 
 _MATERIAL = 0.1
 """Two errors or losses are the same answer if they differ by less than this share of the larger."""

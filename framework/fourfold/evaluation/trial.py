@@ -9,15 +9,15 @@ import numpy as np
 from fourfold.arrays import Array, Indices, Mask
 from fourfold.data.dataset import Dataset
 from fourfold.data.training import TrainingSet
+from fourfold.design.algorithm import Design, design, sample_for
+from fourfold.design.menu import Request
+from fourfold.design.sampling import Sample
+from fourfold.design.system import System
 from fourfold.model.decision import Decision, lead
 from fourfold.model.recognizer import Recognizer
 from fourfold.numerics.probabilities import log_odds
 from fourfold.plugin.outcome import Outcome
 from fourfold.records import record
-from fourfold.selection.algorithm import Design, design, sample_for
-from fourfold.selection.menu import Request
-from fourfold.selection.sampling import Sample
-from fourfold.selection.system import System
 from fourfold.workers import one_thread
 
 

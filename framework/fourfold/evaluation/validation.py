@@ -12,6 +12,9 @@ from fourfold.arrays import Indices
 from fourfold.data.dataset import Dataset
 from fourfold.data.splits import Resampling, Split, check_resampling, splits
 from fourfold.data.training import TrainingSet
+from fourfold.design.algorithm import Design, Draft
+from fourfold.design.menu import Request
+from fourfold.design.system import System
 from fourfold.errors import FourfoldError, listing
 from fourfold.evaluation.cases import Cases, separate_cases, training_rows_among
 from fourfold.evaluation.caution import overlap
@@ -20,9 +23,6 @@ from fourfold.evaluation.ranking import joined_splits
 from fourfold.evaluation.result import Result
 from fourfold.evaluation.splitting import Splitting
 from fourfold.evaluation.trial import Trial, Trials, trial_of
-from fourfold.selection.algorithm import Design, Draft
-from fourfold.selection.menu import Request
-from fourfold.selection.system import System
 
 MANY_ROWS = 2000
 

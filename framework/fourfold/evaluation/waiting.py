@@ -9,11 +9,11 @@ from fourfold import progress
 from fourfold.data.dataset import Dataset
 from fourfold.data.splits import Split
 from fourfold.data.training import TrainingSet
+from fourfold.design.algorithm import expected_searches, sample_for
+from fourfold.design.system import System
 from fourfold.errors import listing
 from fourfold.evaluation.validation import Validation
 from fourfold.options import option
-from fourfold.selection.algorithm import expected_searches, sample_for
-from fourfold.selection.system import System
 
 _MANY_ROWS = 10_000
 _MANY_COLUMNS = 100

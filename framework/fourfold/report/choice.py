@@ -2,15 +2,15 @@
 
 import numpy as np
 
+from fourfold.comparison.picks import selects_inside
 from fourfold.data.dataset import Dataset
+from fourfold.design.stand_ins import MOST_EXAMINED
 from fourfold.errors import counted
-from fourfold.evaluation.comparison.picks import selects_inside
 from fourfold.evaluation.finding import Finding
 from fourfold.report.diagnostics import paired_gain
 from fourfold.report.document import Block, Grid, Heading, Names
 from fourfold.report.figures import figure, percent, some
 from fourfold.report.recognizer import how_it_decides
-from fourfold.selection.stand_ins import MOST_EXAMINED
 
 
 def noun_for(data: Dataset) -> str:

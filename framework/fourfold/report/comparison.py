@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
+from fourfold.comparison.comparison import Comparison
+from fourfold.comparison.entrants import BASELINE, REFERENCES
+from fourfold.comparison.leaderboard import Leaderboard, Ranking
+from fourfold.comparison.rating import Rating
 from fourfold.errors import counted, listing
-from fourfold.evaluation.comparison.closeness import SHARE_OF_GAIN, WIDEST_MARGIN
-from fourfold.evaluation.comparison.comparison import Comparison
-from fourfold.evaluation.comparison.entrants import BASELINE, REFERENCES
-from fourfold.evaluation.comparison.leaderboard import Leaderboard, Ranking
-from fourfold.evaluation.comparison.rating import Rating
+from fourfold.evaluation.closeness import SHARE_OF_GAIN, WIDEST_MARGIN
 from fourfold.evaluation.metrics import ERROR, LOSS
 from fourfold.evaluation.result import Result
 from fourfold.hookspecs import Metric

@@ -2,6 +2,7 @@
 
 import textwrap
 
+from fourfold.design.system import System
 from fourfold.errors import FourfoldError, counted, listing, printable, suggestion
 from fourfold.model.recognizer import Recognizer
 from fourfold.options import option
@@ -12,7 +13,6 @@ from fourfold.registry import SYSTEMS, Offer, registry
 from fourfold.report.parts import description, fit_with_others, setting_rows
 from fourfold.report.recognizer import how_it_decides, where_it_came_from
 from fourfold.report.stages import stages_in_words
-from fourfold.selection.system import System
 from fourfold.slots import SLOTS
 
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import attrs
 
-from fourfold.evaluation.comparison.comparison import Comparison
-from fourfold.evaluation.comparison.leaderboard import Leaderboard, Pair, Ranking
+from fourfold.comparison.comparison import Comparison
+from fourfold.comparison.leaderboard import Leaderboard, Pair, Ranking
 from fourfold.io.spreadsheet import write_csv
 from fourfold.report.comparison import whole_comparison
 from fourfold.report.document import to_markdown

@@ -6,7 +6,7 @@ import numpy as np
 
 from fourfold.data.dataset import Dataset
 from fourfold.errors import counted
-from fourfold.evaluation.comparison.closeness import risk
+from fourfold.evaluation.closeness import risk
 from fourfold.evaluation.finding import Finding
 from fourfold.evaluation.result import Result
 from fourfold.hookspecs import Metric

@@ -1,7 +1,7 @@
 """How results show themselves in a notebook."""
 
+from fourfold.comparison.comparison import Comparison
 from fourfold.errors import counted, listing
-from fourfold.evaluation.comparison.comparison import Comparison
 from fourfold.evaluation.finding import Finding
 from fourfold.evaluation.result import Result
 from fourfold.evaluation.scoring import Score

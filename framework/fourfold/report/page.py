@@ -2,8 +2,8 @@
 
 import os
 
+from fourfold.comparison.comparison import Comparison
 from fourfold.errors import FourfoldError, printable
-from fourfold.evaluation.comparison.comparison import Comparison
 from fourfold.evaluation.finding import Finding
 from fourfold.io.kinds import PAGE
 from fourfold.io.writing import replacing

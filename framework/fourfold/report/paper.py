@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
 
+from fourfold.comparison.comparison import Comparison
 from fourfold.errors import FourfoldError
-from fourfold.evaluation.comparison.comparison import Comparison
 from fourfold.io.writing import check_writable, replacing, try_writing_in
 from fourfold.report.paper_table import DATA_SETS, figures_of, layouts
 from fourfold.report.typesetting import to_latex, to_markdown

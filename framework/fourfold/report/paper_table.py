@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 import attrs
 import numpy as np
 
+from fourfold.comparison.comparison import RECOVERY_COLUMNS, Comparison
+from fourfold.comparison.entrants import BASELINE, EVERYTHING, REFERENCES
 from fourfold.errors import FourfoldError, suggestion
-from fourfold.evaluation.comparison.comparison import RECOVERY_COLUMNS, Comparison
-from fourfold.evaluation.comparison.entrants import BASELINE, EVERYTHING, REFERENCES
 from fourfold.evaluation.metrics import ERROR, LOSS, installed_metrics, metric_named
 from fourfold.hookspecs import Metric
 from fourfold.report.typesetting import Entry, Layout, Number

@@ -11,8 +11,9 @@ import attrs
 import matplotlib
 from matplotlib.figure import Figure
 
+from fourfold.comparison.comparison import Comparison
+from fourfold.design.system import System
 from fourfold.errors import FourfoldError
-from fourfold.evaluation.comparison.comparison import Comparison
 from fourfold.evaluation.finding import Finding
 from fourfold.evaluation.result import Result
 from fourfold.options import option
@@ -27,7 +28,6 @@ from fourfold.report.methods import methods_paragraph
 from fourfold.report.plots.comparison import errors_height
 from fourfold.report.plots.ranks import diagram_size
 from fourfold.report.stages import measuring_in_stages
-from fourfold.selection.system import System
 from fourfold.slots import SLOTS
 
 _MOST_EFFECTS = 12

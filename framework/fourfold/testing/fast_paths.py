@@ -8,11 +8,11 @@ import numpy as np
 
 from fourfold.arrays import Array
 from fourfold.data.view import DataView
+from fourfold.design.fast_paths import ScorerPaths
 from fourfold.numerics.probabilities import softmax
 from fourfold.plugin import capabilities as can
 from fourfold.plugin.contracts import DecisionRule
 from fourfold.plugin.extractors import extracted
-from fourfold.selection.fast_paths import ScorerPaths
 from fourfold.testing import tables
 from fourfold.testing.subject import Subject, alike, expect, outcome_on
 

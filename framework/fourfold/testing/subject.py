@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from fourfold.arrays import Array, Indices
 from fourfold.data.dataset import Dataset
 from fourfold.data.view import DataView
+from fourfold.design.system import System, alternatives_in
 from fourfold.errors import FourfoldError
 from fourfold.model.decision import Decision
 from fourfold.plugin.capabilities import GivesProbabilities
@@ -28,7 +29,6 @@ from fourfold.plugin.extractors import extracted
 from fourfold.plugin.outcome import Outcome
 from fourfold.plugin.tags import Tags
 from fourfold.plugin.text import parts_of, text_of
-from fourfold.selection.system import System, alternatives_in
 from fourfold.slots import SLOTS, Slot
 
 

@@ -9,10 +9,10 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import ScaledTranslation
 
+from fourfold.comparison.comparison import Comparison
+from fourfold.comparison.entrants import BASELINE, REFERENCES
+from fourfold.comparison.leaderboard import Leaderboard
 from fourfold.errors import FourfoldError, suggestion
-from fourfold.evaluation.comparison.comparison import Comparison
-from fourfold.evaluation.comparison.entrants import BASELINE, REFERENCES
-from fourfold.evaluation.comparison.leaderboard import Leaderboard
 from fourfold.evaluation.metrics import ERROR
 from fourfold.options import option
 from fourfold.report.comparison import metric_of

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, ScalarFormatter
 
 from fourfold.errors import FourfoldError
-from fourfold.evaluation.comparison.closeness import risk
+from fourfold.evaluation.closeness import risk
 from fourfold.evaluation.finding import Finding
 from fourfold.evaluation.result import Result
 from fourfold.model.candidate import Candidate

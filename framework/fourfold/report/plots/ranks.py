@@ -5,12 +5,12 @@ from collections.abc import Callable, Sequence
 
 from matplotlib.axes import Axes
 
+from fourfold.comparison.cliques import cliques, nemenyi_difference
+from fourfold.comparison.comparison import Comparison
+from fourfold.comparison.entrants import BASELINE
+from fourfold.comparison.leaderboard import Ranking
 from fourfold.errors import FourfoldError, suggestion
-from fourfold.evaluation.comparison.cliques import cliques, nemenyi_difference
-from fourfold.evaluation.comparison.comparison import Comparison
-from fourfold.evaluation.comparison.entrants import BASELINE
-from fourfold.evaluation.comparison.leaderboard import Ranking
-from fourfold.evaluation.comparison.significance import LEVEL
+from fourfold.evaluation.significance import LEVEL
 from fourfold.report.plots.style import STRONG, literal, prepared
 
 TESTS = {"wilcoxon": "Wilcoxon's test with Holm's correction", "nemenyi": "Nemenyi's test"}

@@ -1,0 +1,142 @@
+"""From a Design to the Recognizer of its picked candidate."""
+
+import math
+from collections.abc import Iterable, Sequence
+
+import attrs
+import numpy as np
+
+from fourfold.arrays import Array
+from fourfold.data.gross_notes import gross_notes
+from fourfold.data.sampled import sample_weights
+from fourfold.data.splits import Split, inner_splits, splits
+from fourfold.data.training import TrainingSet
+from fourfold.data.view import DataView
+from fourfold.design.algorithm import Design
+from fourfold.design.sampling import MOST_ROWS_IF_COSTLY, thinned
+from fourfold.design.usage import Usage
+from fourfold.errors import FourfoldError
+from fourfold.model.profile import Profile
+from fourfold.model.provenance import Provenance
+from fourfold.model.recognizer import Recognizer
+from fourfold.model.schema import InputSchema
+from fourfold.model.stages import EarlyRule, Stage
+from fourfold.numerics.sampling import stratified_sample
+from fourfold.options import option
+from fourfold.plugin.capabilities import DefinesWords
+from fourfold.plugin.extractors import Subset
+from fourfold.plugin.pen import EXACT
+from fourfold.plugin.tags import Tags
+from fourfold.workers import one_thread
+
+_MOST_CHECKED = 20_000
+_MOST_SUMMARISED = 100_000
+"""Past so many rows, the profile is that of a sample. It describes all cases, so each class has just its share."""
+
+
+def recognizer_of(found: Design, texts: tuple[str, ...]) -> Recognizer:
+    training = found.field.training
+    view = training.view
+    problem = training.data.problem
+    space = view.space.by_variable
+    variables = space.features_of(found.extractor.columns)
+    places = {column: place for place, column in enumerate(space.columns_of(variables))}
+    support = tuple(problem.positions[variable] for variable in variables)
+    # A projection has been given filled values, whatever the discriminant could take.
+    unfilled = "missing_values" in Tags.of(found.discriminant).offers and isinstance(found.extractor, Subset)
+    by_shares = view.has("loss") and not view.has("priors")
+    schema = InputSchema.of(training, support, unfilled)
+    if isinstance(found.rule, DefinesWords):
+        schema = schema.knowing(found.rule.word_values())
+    return Recognizer(
+        texts=texts,
+        classes=view.classes,
+        label=training.data.label,
+        schema=schema,
+        inputs=tuple(places[column] for column in found.extractor.columns),
+        extractor=found.extractor,
+        rule=found.rule,
+        loss=found.decision.loss,
+        calibration=found.decision.calibration,
+        operating_point=found.decision.operating_point,
+        abstention=found.decision.abstention,
+        path=found.field.candidates,
+        position=found.picked,
+        notes=found.remarks,
+        robust=training.robust,
+        sensor_columns=dict(problem.sensors.among(space.features[each] for each in variables).columns),
+        staged=found.rungs is not None,
+        stages=_stages(found, places),
+        class_weights=view.counts * view.row_facts.weight_unit if by_shares else None,
+        balanced=view.row_facts.balanced,
+    )
+
+
+def _stages(found: Design, places: dict[int, int]) -> tuple[Stage, ...]:
+    """`places` has the position of each chosen column among those that the recognizer encodes."""
+    view = found.field.training.view
+    ladder: list[tuple[Sequence[int], float, EarlyRule | None]] = []
+    if found.rungs is not None:
+        for rung in found.rungs:
+            inputs = tuple(places[column] for column in rung.subset.columns)
+            early = EarlyRule(inputs, rung.rule, rung.threshold, **attrs.asdict(rung.decision, recurse=False))
+            ladder.append((rung.subset.columns, rung.share, early))
+        ladder.append((found.extractor.columns, max(0.0, 1 - sum(rung.share for rung in found.rungs)), None))
+    elif (usage := Usage.of(found.rule, found.extractor, view)) is not None:
+        ladder = [(columns, share, None) for columns, share in zip(usage.columns, usage.shares.tolist(), strict=True)]
+
+    variables = view.space.by_variable.features_of(found.extractor.columns)
+    stages = []
+    known: tuple[int, ...] = ()
+    for columns, share, own_rule in ladder:
+        features = view.space.features_of(columns)
+        measure = tuple(view.features[feature] for feature in features if feature not in known)
+        needs = tuple(map(variables.index, view.space.by_variable.features_of(columns)))
+        stages.append(Stage(measure, len(features), view.price(features), share, needs, own_rule))
+        known = features
+    return tuple(stages)
+
+
+def with_finishing_touches(recognizer: Recognizer, training: TrainingSet) -> Recognizer:
+    """Add what a fold does not need: notes, the digits of the formula, the profile of its rows and its provenance."""
+    if (point := recognizer.operating_point) is not None and math.isinf(point.threshold):
+        raise FourfoldError(
+            f"{option(point.measure, point.rate)} cannot be reached: the scores of {recognizer.picked.discriminant} "
+            "are so coarse here that it would give every case the same class. Ask for less, or use a smoother rule."
+        )
+    table = training.data.problem.table
+    view = training.view
+    notes = gross_notes(table, training.far_values, training.robust)
+    some = view
+    if len(view) > _MOST_SUMMARISED:
+        some = view.take(stratified_sample(view.y, _MOST_SUMMARISED, view.seed, least=0)[0])
+    reading = recognizer.schema.read_rows(table, some.rows, recognizer.support)
+    blocks: Iterable[Array] = [reading.encoded]
+    if some is not view:
+        pieces = np.array_split(view.rows, len(view) // 1000)
+        blocks = (recognizer.schema.encoding.apply(table, rows, recognizer.support) for rows in pieces)
+    with one_thread():
+        return attrs.evolve(  # type: ignore[misc]
+            recognizer,
+            notes=(*recognizer.notes, *notes),
+            digits=_digits(recognizer, reading.encoded, len(view)),
+            profile=Profile.of(reading, recognizer.schema.encoding, some.y, _splits_for_profile(some), some.groups),
+            provenance=Provenance.of(training.data, blocks),
+        )
+
+
+def _digits(recognizer: Recognizer, encoded: Array, rows: int) -> int:
+    """Of a large table a sample is tried. Each tenfold of the rows brings one nearer a boundary, and so a digit."""
+    spare = max(0, math.ceil(math.log10(rows / _MOST_CHECKED)))
+    if spare:
+        encoded = encoded[np.random.default_rng(0).choice(len(encoded), _MOST_CHECKED, replace=False)]
+        spare += 1
+    return min(recognizer.digits_for(encoded) + spare, EXACT)
+
+
+def _splits_for_profile(data: DataView) -> list[Split]:
+    """Three folds that keep groups whole, or else the rows themselves."""
+    try:
+        return thinned(inner_splits(data, 3), sample_weights(data.y, MOST_ROWS_IF_COSTLY, 0, data.seed, False))
+    except FourfoldError:
+        return splits(data, "train")
