@@ -7,7 +7,7 @@ import attrs
 import numpy as np
 
 from fourfold.arrays import Array, Indices, Mask
-from fourfold.comparison import closeness, significance
+from fourfold.evaluation import closeness, significance
 from fourfold.evaluation.closeness import SHARE_OF_GAIN, WIDEST_MARGIN, Excess
 from fourfold.evaluation.metrics import ERROR
 from fourfold.evaluation.result import Result

@@ -188,7 +188,8 @@ def _table_of_metric(comparison: Comparison, metric: Metric) -> PaperTable:
     notes = list(table.notes)
     if sum(name not in REFERENCES for name in table.systems) > 1:
         notes.append(
-            "† marks a system that is significantly worse than the best (5%, corrected for all pairs, tables and sizes)."
+            "† marks a system that is significantly worse than the best "
+            "(5%, corrected for all pairs, tables and sizes)."
         )
     ranking = comparison.ranking if all(cells.values()) else None
     if ranking is None:
