@@ -83,11 +83,11 @@ def test_only_the_command_line_names_a_flag():
     assert mentions(flag, {*FRAMEWORK.rglob("*.py"), *(ROOT / "plugins").rglob("*.py")} - commands) == []
 
 
-def test_only_the_default_recipe_names_a_plugin():
+def test_only_the_usual_entrants_of_a_comparison_name_a_plugin():
     offers = [offer for slot in registry().offers.values() for offer in slot if offer.plugin != "fourfold"]
     names = {offer.full_name for offer in offers} | set(SETTINGS["root_packages"]) - {"fourfold"}
     names -= set(registry().by_hook)  # A plugin may be called after its hook.
     plugin = rf"\b({'|'.join(map(re.escape, names))})\b"
-    recipe = FRAMEWORK / "design" / "builtin.py"
-    assert mentions(plugin, [recipe])
-    assert mentions(plugin, set(FRAMEWORK.rglob("*.py")) - {recipe}) == []
+    entrants = FRAMEWORK / "comparison" / "entrants.py"
+    assert mentions(plugin, [entrants])
+    assert mentions(plugin, set(FRAMEWORK.rglob("*.py")) - {entrants}) == []

@@ -65,13 +65,6 @@ def test_a_sliver_whose_rate_changes_gives_no_estimate(run):
     assert [run.reach(done, after=10) for done in (1e-4, 2e-4, 2e-3, 4e-3)][2:] == [None, None]
 
 
-def test_a_quick_start_of_another_kind_is_not_taken_for_the_rate(run):
-    run.reach(0.1, after=0.01)
-    progress.measure_anew()
-    assert run.reach(0.12, after=8) is None
-    assert run.reach(0.16, after=16) == pytest.approx(0.84 * 400)
-
-
 def test_compiling_is_not_taken_for_the_rate(run):
     progress.pause()
     assert run.reach(0.1, after=60) is None

@@ -37,6 +37,8 @@ class Recipe(NamedTuple):
         robust: Whether codes are read as missing and far values are bounded, as for `System`.
         others: For a union, the texts of the first three slots of each further pipeline.
         most_features: The widest table that it suits, for its speed. Comparing "all" systems leaves it out beyond.
+        for_operating_points: The criterion that takes the place of its own for a target of sensitivity or specificity.
+            Only those of `default` and `quick` are read.
 
     Example:
         >>> import fourfold as ff
@@ -53,6 +55,7 @@ class Recipe(NamedTuple):
     robust: bool | None = None
     others: tuple[tuple[str, str, str], ...] = ()
     most_features: int | None = None
+    for_operating_points: str | None = None
 
 
 class Check(NamedTuple):

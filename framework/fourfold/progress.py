@@ -3,7 +3,7 @@
 import time
 import warnings
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from typing import NamedTuple, TypeAlias, TypeVar
@@ -161,7 +161,7 @@ class Tasks:
     """The current work, as a number of tasks of about equal length. Progress is the share of them that has finished."""
 
     def __init__(self, count: int) -> None:
-        self._count = count
+        self._count = max(count, 1)
         self._done = 0
 
     @contextmanager
@@ -185,6 +185,10 @@ def track(items: Iterable[T], count: int) -> Iterator[T]:
             yield next(remaining)
 
 
+def each(items: Sequence[T]) -> Iterator[T]:
+    return track(items, len(items))
+
+
 def reach(fraction: float) -> None:
     """The current task has finished this fraction of its work."""
     if (watch := _watch.get()) is None:
@@ -200,12 +204,6 @@ def reach(fraction: float) -> None:
         work = "the work" if watch.stage is None else watch.stage.lower()
         message = f"At this rate {work} will take about {duration(left)} more. {watch.advice(watch.parts)}"
         warnings.warn(message.strip(), FourfoldWarning, stacklevel=2)
-
-
-def measure_anew() -> None:
-    """The work that follows is of another kind than that so far, and has its own rate."""
-    if watch := _watch.get():
-        watch.pace.start_anew()
 
 
 def rough_seconds_left() -> float | None:

@@ -187,13 +187,14 @@ _WHAT_A_PART_IS = "that is a frozen attrs class with a one-word `name` and the m
 def registry() -> Registry:
     """The framework's own parts, and those of every installed plugin."""
     made = Registry()
-    made.add(lambda: importlib.import_module("fourfold.design.builtin"), "fourfold", "fourfold")
     made.add(lambda: importlib.import_module("fourfold.export.builtin"), "export", "fourfold")
     found = entry_points(group="fourfold")
     names = {dist: dist.name for dist in {point.dist for point in found} if dist}  # Each reads a file.
     points = [(names[point.dist] if point.dist else point.value, point) for point in found]
     # Of two plugins with one name, the one that came with the framework keeps it.
-    for source, point in sorted(points, key=lambda pair: (pair[0] != "fourfold", pair[1].name, pair[0])):
+    for source, point in sorted(
+        points, key=lambda pair: (pair[0] != "fourfold", pair[1].name != "fourfold", pair[1].name, pair[0])
+    ):
         made.add(point.load, point.name, source)
     return made
 

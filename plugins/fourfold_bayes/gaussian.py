@@ -6,6 +6,7 @@ import attrs
 import numpy as np
 
 from fourfold import DataView, GaussianFamily, settings
+from fourfold_bayes.wide_spaces import worth_trying
 
 _FEW_ROWS = 20
 
@@ -22,6 +23,7 @@ class Gaussian(GaussianFamily):
     """
 
     name: ClassVar[str] = "gaussian"
+    screen = staticmethod(worth_trying)
     pooling: float = settings.number(0, 0, 1)
     shrinkage: float = settings.number(0, 0, 1)
 

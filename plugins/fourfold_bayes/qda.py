@@ -5,6 +5,7 @@ from typing import ClassVar
 import attrs
 
 from fourfold import GaussianFamily
+from fourfold_bayes.wide_spaces import worth_trying
 
 
 @attrs.frozen
@@ -15,6 +16,7 @@ class Qda(GaussianFamily):
     """
 
     name: ClassVar[str] = "qda"
+    screen = staticmethod(worth_trying)
 
     @property
     def blend(self) -> tuple[float, float]:

@@ -8,9 +8,6 @@ import attrs
 from fourfold import Evaluator, Features, Step
 from fourfold_search.sequential import SequentialSearch
 
-_ALWAYS_UP_TO = 227
-"""The largest size of a menu. Every path reaches it, so that no label has a say in which sizes a menu has."""
-
 
 @attrs.frozen
 class Forward(SequentialSearch):
@@ -33,7 +30,7 @@ class Forward(SequentialSearch):
             yield features
 
     def ends_early(self, evaluator: Evaluator, step: Step) -> bool:
-        if not isinstance(step.key, int) or step.key < _ALWAYS_UP_TO or evaluator.data.has("costs"):
+        if not isinstance(step.key, int) or step.key < self.menu_sizes[-1] or evaluator.data.has("costs"):
             return False
         owners = evaluator.data.space.owners[list(step.extractor.columns)]
         features = tuple(dict.fromkeys(owners.tolist()))

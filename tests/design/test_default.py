@@ -9,7 +9,7 @@ import pytest
 
 import fourfold as ff
 from fourfold.data.training import TrainingSet
-from fourfold.design import sampling
+from fourfold.design import inner_folds
 from tests.tables import blobs, mixed
 
 pytestmark = pytest.mark.filterwarnings("ignore::fourfold.FourfoldWarning")
@@ -140,12 +140,12 @@ def test_noise_is_still_reported_as_noise():
 
 
 def test_on_many_rows_it_chooses_on_a_sample_and_fits_the_rule_to_all(monkeypatch):
-    monkeypatch.setattr(sampling, "MOST_ROWS_IF_COSTLY", 200)
-    monkeypatch.setattr(sampling, "_ROWS_OF_RAREST", 10)
+    monkeypatch.setattr(inner_folds, "MOST_ROWS_IF_COSTLY", 200)
+    monkeypatch.setattr(inner_folds, "_ROWS_OF_RAREST", 10)
     X, y = blobs(1000, 3, 2, apart=0.5)
     design = ff.System().sized(3).design(TrainingSet(ff.Dataset(X, y)))
-    assert len(design.field.held_out(design.picked).rows) == 200
-    assert design.rule.scores(X[:, design.extractor.columns]) == pytest.approx(
+    assert len(design.picked.held_out.rows) == 200
+    assert design.rule.scores(X[:, design.picked.step.extractor.columns]) == pytest.approx(
         ff.System("all", None, design.discriminant).fit(X, y).rule.scores(X)
     )
 

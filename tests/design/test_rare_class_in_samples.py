@@ -7,7 +7,7 @@ from scipy.stats import norm
 
 import fourfold as ff
 from fourfold.data.training import TrainingSet
-from fourfold.design.algorithm import sample_for
+from fourfold.design.inner_folds import InnerFolds
 from fourfold.model.calibration import Calibration
 
 APART = 1.6 * 3**0.5
@@ -70,14 +70,14 @@ def test_the_inner_folds_are_a_sample_with_the_rare_rows_and_the_shares_of_the_t
     weights = 1.5 + y if weighted else np.ones(len(y))
     shares = np.bincount(y, weights) / weights.sum()
     training = TrainingSet(ff.Dataset(X, y, **({"weights": weights} if weighted else {})))
-    splits = sample_for(QUICK.plan, training).splits
-    assert sum(len(split.split[1]) for split in splits) < 30_100
-    side = splits[0].side().view
+    splits = InnerFolds(QUICK.plan, training).folds
+    assert sum(len(split.test) for split in splits) < 30_100
+    side = splits[0].learns_from.view
     assert side.priors == pytest.approx(shares, rel=0.1)
     assert side.has("weights") == (weighted or min(counts) < 500)
 
     design = ff.System("all", None, "lda", "error(calibrate=True)").design(training)
-    held_out = design.field.held_out(design.picked)
+    held_out = design.picked.held_out
     assert np.count_nonzero(y[held_out.rows] == len(counts) - 1) >= min(counts[-1], 3000)
     assert np.bincount(y[held_out.rows], held_out.mass) / held_out.mass.sum() == pytest.approx(shares, rel=1e-6)
 
@@ -91,8 +91,8 @@ def test_a_part_that_cannot_take_weights_sees_the_shares_in_its_rows():
             raise AssertionError
 
     training = TrainingSet(ff.Dataset(*table([98_000, 2000], 0, columns=3)))
-    for split in sample_for(ff.System("all", None, Unweighted()).plan, training).splits:
-        side = split.side().view
+    for split in InnerFolds(ff.System("all", None, Unweighted()).plan, training).folds:
+        side = split.learns_from.view
         assert (side.weights, side.y.mean()) == (None, pytest.approx(0.02, rel=0.1))
 
 

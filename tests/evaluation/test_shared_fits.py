@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import fourfold as ff
-from fourfold.design import sampling
+from fourfold.design import inner_folds
 from fourfold.evaluation.trial import run_trial
 from fourfold.evaluation.validation import Validation
 from fourfold_risk import Error
@@ -53,8 +53,8 @@ def test_a_fold_s_design_is_that_of_fit_with_the_other_folds_as_its_inner_ones()
 
 
 def test_sharing_changes_nothing_where_candidates_are_judged_on_a_sample(monkeypatch):
-    monkeypatch.setattr(sampling, "MOST_ROWS_IF_COSTLY", 150)
-    monkeypatch.setattr(sampling, "_ROWS_OF_RAREST", 10)
+    monkeypatch.setattr(inner_folds, "MOST_ROWS_IF_COSTLY", 150)
+    monkeypatch.setattr(inner_folds, "_ROWS_OF_RAREST", 10)
     data = ff.Dataset(*blobs(600, 4, apart=0.5))
     assert_same(ff.study(PROBED, data, repeats=1, checks=False).result.trials, alone(PROBED, data))
 

@@ -9,10 +9,12 @@ import sys
 import warnings
 from pathlib import Path
 
+import attrs
 import pandas as pd
 
 import fourfold as ff
 from fourfold.model.model_file import FORMAT
+from tests.design.test_choice import BLENDED
 from tests.tables import blobs, mixed
 
 FOLDER = Path(__file__).with_name("samples")
@@ -31,8 +33,10 @@ def write(name, table, t, u):
     if (path := FOLDER / f"format{FORMAT}_{name}.fourfold").exists():
         sys.exit(f"{path.name} exists.")
     missing = ["n.d.", 99] if table == "gross" else None
-    system = ff.System(t, None, u, robust=table == "gross")
+    system = BLENDED if u == "blend" else ff.System(t, None, u, robust=table == "gross")
     recognizer = ff.study(system, X, y, missing=missing, checks=table == "batch", **FACTS.get(table, {})).recognizer
+    if u == "blend":  # Its criterion is a test's own, so the file names a bundled one.
+        recognizer = attrs.evolve(recognizer, texts=(*recognizer.texts[:3], "risk.error"))
     recognizer.save(path)
     cases = (X.astype(object).where(X.notna(), None).to_numpy() if table in ("mixed", "batch") else X.round(2))[
         :8

@@ -10,7 +10,6 @@ import attrs
 
 from fourfold.comparison.estimator import Estimator
 from fourfold.data.dataset import Dataset
-from fourfold.design.builtin import USUAL_CRITERIA, USUAL_ON_NARROW_TABLES, USUAL_SYSTEMS
 from fourfold.design.system import Filling, System, alternatives_in
 from fourfold.errors import FourfoldError, FourfoldWarning, listing
 from fourfold.plugin.text import text_of
@@ -19,6 +18,11 @@ from fourfold.slots import SLOTS
 
 ALL = "all"
 """In place of a system, it stands for every named one."""
+# What `compare` sets beside the default when it is given no system.
+USUAL_SYSTEMS = ("fourfold.default", "fisher.stepwise_lda", "bayes.lewis", "matching.whitney")
+USUAL_ON_NARROW_TABLES = ("bayes.marill_green",)
+USUAL_CRITERIA = ("fisher.wilks", "divergence.bhattacharyya", "entropy.mrmr", "matching.fris", "fourfold.wrapper")
+
 BASELINE = "baseline"
 EVERYTHING = "all features"
 REFERENCES = (EVERYTHING, BASELINE)

@@ -148,7 +148,9 @@ class Dataset(DataView):
         if seed == self.seed:
             return self
         other = copy.copy(self)
-        vars(other).update({name: value for name, value in vars(self).items() if name != "view"}, seed=int(seed))
+        vars(other).update(
+            {name: value for name, value in vars(self).items() if name not in ("view", "fits")}, seed=int(seed)
+        )
         return other
 
 

@@ -1,14 +1,10 @@
 """Rows that were drawn as a sample, weighted so that a part sees the shares of the whole table."""
 
-from functools import cached_property
-from typing import Any
-
 import attrs
 import numpy as np
 
 from fourfold.arrays import Array, Indices
 from fourfold.data.row_facts import RowFacts
-from fourfold.data.training import TrainingSet
 from fourfold.data.view import DataView
 from fourfold.numerics.sampling import stratified_sample
 
@@ -51,22 +47,3 @@ def sampled(data: DataView, drawn: Array | None) -> DataView:
     some = data.training(rows)
     facts = reweighted(some.row_facts, drawn[rows])
     return some if facts is some.row_facts else DataView(some.space, facts, some.source, some.seed)
-
-
-@attrs.frozen(eq=False, slots=False)
-class SampledSet(TrainingSet):
-    """A training set whose rows each stand for some number of rows."""
-
-    stands_for: Array = attrs.field(kw_only=True)
-
-    @classmethod
-    def of(cls, training: TrainingSet, stands_for: Array) -> "SampledSet":
-        return cls(**attrs.asdict(training, recurse=False), stands_for=stands_for)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        maker, arguments = super().__reduce__()
-        return SampledSet.of, (maker(*arguments), self.stands_for)
-
-    @cached_property
-    def row_facts(self) -> RowFacts:
-        return reweighted(super().row_facts, self.stands_for)

@@ -1,6 +1,7 @@
 """The rows that one design learns from, encoded from those rows alone."""
 
 import copy
+import hashlib
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -13,55 +14,63 @@ from fourfold.data.dataset import Dataset, encoded_space, learned_encoding
 from fourfold.data.encoding import Encoding
 from fourfold.data.gross import FarValues, Limits, far_values
 from fourfold.data.row_facts import RowFacts
+from fourfold.data.sampled import reweighted
 from fourfold.data.space import Space
-from fourfold.data.view import DataView
+from fourfold.data.view import DataView, Fits
 
 
 @attrs.frozen(eq=False, slots=False)
 class TrainingSet:
     """The `rows` of a Dataset, or all of them. If it is `robust`, codes are read as missing and far values are bounded.
 
-    If they are the training side of a cross-validation, `folds` has the fold of each row of the Dataset.
+    If they are a sample, `stands_for` says how many rows each one stands for.
     """
 
     data: Dataset
     rows: Indices | None = None
     robust: bool = False
-    folds: Indices | None = None
+    stands_for: Array | None = None
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
         """Workers encode the rows again, which is quicker than sending them."""
-        return TrainingSet, (self.data, self.rows, self.robust, self.folds)
+        return TrainingSet, (self.data, self.rows, self.robust, self.stands_for)
 
     @property
     def positions(self) -> Indices:
         """Where its rows are in the Dataset."""
         return np.arange(len(self.data)) if self.rows is None else self.rows
 
-    def part(self, rows: Indices) -> "TrainingSet":
+    def part(self, rows: Indices, stands_for: Array) -> "TrainingSet":
         """Some of its rows, to be encoded from themselves alone."""
-        return TrainingSet(self.data, rows if self.rows is None else self.rows[rows], self.robust)
+        return TrainingSet(
+            self.data, self.positions[rows], self.robust, None if (stands_for == 1).all() else stands_for
+        )
 
-    def adopt(self, other: "TrainingSet") -> None:
-        """Take over what has been worked out for another training set of the same rows."""
-        known = vars(other)
-        shared = ("view", "far_values", "telling_blanks", "_encoding")
-        vars(self).update({name: known[name] for name in shared if name in known})
+    @cached_property
+    def key(self) -> bytes:
+        """Training sets of one Dataset have the same key if they have the same rows."""
+        digest = hashlib.blake2b(np.ascontiguousarray(self.positions, dtype=np.intp).tobytes())
+        digest.update(b"" if self.stands_for is None else self.stands_for.tobytes())
+        return digest.digest()
 
-    def release(self) -> None:
-        """Free the encoded rows, and so the fits that were kept with them."""
-        vars(self).pop("view", None)
+    @cached_property
+    def fits(self) -> Fits:
+        """The rules that have been fitted to its view. They end with this training set."""
+        return {}
 
     @cached_property
     def view(self) -> DataView:
         """The rows as the parts see them, without the classes that they lack."""
         if self.rows is None and not self.limits and not self._incomplete:
-            return copy.copy(self.data.view)  # What is remembered of this view ends with the design.
-        space = self._space(self.row_facts.rows)
-        if not self.uses_blanks and self.telling_blanks:
-            space = space.without_blanks(self._evened_out(space.matrix().copy()))
-        source = self.data.source if self.rows is None else self.data.source.take(self.rows)
-        return DataView(space, self.row_facts, source, self.data.seed)
+            view = copy.copy(self.data.view)
+        else:
+            space = self._space(self.row_facts.rows)
+            if not self.uses_blanks and self.telling_blanks:
+                space = space.without_blanks(self._evened_out(space.matrix().copy()))
+            source = self.data.source if self.rows is None else self.data.source.take(self.rows)
+            view = DataView(space, self.row_facts, source, self.data.seed)
+        view.fits = self.fits
+        return view
 
     def encoded(self, others: RowFacts) -> DataView:
         """Other rows of the Dataset, in the feature space of `view`."""
@@ -147,4 +156,5 @@ class TrainingSet:
     @cached_property
     def row_facts(self) -> RowFacts:
         whole = self.data.row_facts
-        return whole if self.rows is None else whole.take(self.rows, whole.loss).without_absent_classes()
+        facts = whole if self.rows is None else whole.take(self.rows, whole.loss).without_absent_classes()
+        return facts if self.stands_for is None else reweighted(facts, self.stands_for)

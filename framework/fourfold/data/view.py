@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from typing import Any, TypeAlias
 
 import attrs
 import numpy as np
@@ -14,6 +15,9 @@ from fourfold.errors import counted
 from fourfold.numerics.moments import Moments
 
 _MOST_UNROLLED = 20_000
+
+Fits: TypeAlias = dict[tuple[int, ...], list[tuple[Any, Any]]]
+"""For some sets of columns, the discriminants that have been fitted to them, each with its rule."""
 
 
 @attrs.frozen(eq=False)
@@ -218,6 +222,11 @@ class DataView:
         if self.time is not None:
             hidden |= self.time[rows, None] <= self.time
         return hidden
+
+    @cached_property
+    def fits(self) -> Fits:
+        """What `fitted_once` has fitted to these rows."""
+        return {}
 
     # The moments
 

@@ -12,7 +12,6 @@ from fourfold.data.view import DataView
 from fourfold.design.fast_paths import DiscriminantPaths, leading
 from fourfold.design.folds import Fold, given_to, judged
 from fourfold.design.usage import mean_price
-from fourfold.design.wide_spaces import worth_trying
 from fourfold.model.decision import scores_of
 from fourfold.plugin.contracts import Discriminant, Extractor
 from fourfold.plugin.extractors import extracted
@@ -48,7 +47,7 @@ def batches(
     """
     train = folds[0].train
     paths = [DiscriminantPaths.of(each, folds[0].criterion, train.has("loss")) for each in discriminants]
-    waiting = worth_trying(discriminants, extractors, train)
+    waiting = _worth_trying(discriminants, extractors, train)
     for widest in sorted(range(len(extractors)), key=lambda each: -extractors[each].width):
         pending = [position for position, left in enumerate(waiting) if widest in left]
         if not pending:
@@ -70,6 +69,20 @@ def batches(
                     batch.losses.append(np.concatenate(losses, axis=1))
                     batch.scores.append(np.concatenate(scores, axis=1))
             yield batch
+
+
+def _worth_trying(
+    discriminants: Sequence[Discriminant], extractors: Sequence[Extractor], train: DataView
+) -> list[set[int]]:
+    """For each discriminant, the positions of the extractors to try it with.
+
+    A class of discriminants may have a static method `screen` with these arguments, to rule out some of its own.
+    """
+    tried = [set(range(len(extractors))) for _ in discriminants]
+    for screen in dict.fromkeys(getattr(type(each), "screen", None) for each in discriminants):
+        if screen is not None:
+            tried = [a & b for a, b in zip(tried, screen(discriminants, extractors, train), strict=True)]
+    return tried
 
 
 @attrs.frozen(eq=False)

@@ -3,22 +3,23 @@
 import attrs
 import numpy as np
 
-from fourfold.data.target import Target
-from fourfold.data.view import DataView
-from fourfold.design.judgement import HeldOut
+from fourfold.design.inner_folds import InnerFolds
 from fourfold.model.calibration import Calibration
 from fourfold.model.decision import Decision, confidences, lead, scores_of
 from fourfold.model.thresholds import Abstention, OperatingPoint
+from fourfold.plugin.candidate import HeldOutScores
 
 
-def learn_decision(data: DataView, held_out: HeldOut | None, target: Target, soft: bool, calibrate: bool) -> Decision:
+def learn_decision(folds: InnerFolds, held_out: HeldOutScores | None, soft: bool) -> Decision:
     """The scores are `soft` if they are log probabilities."""
+    data = folds.training.view
+    target = folds.target
     decision = Decision.for_problem(data)
     if held_out is None:
         return decision
-    y = data.y[held_out.rows]
+    y = held_out.y
     mass = held_out.mass * data.cases / len(data)
-    if soft and calibrate:
+    if soft and folds.calibrate:
         centre = np.log(data.priors) if data.has("loss") else np.zeros(len(data.classes))
         # A row whose class its fold never saw says nothing of how sure the final rule may be.
         fair = held_out.known

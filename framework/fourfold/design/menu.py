@@ -10,14 +10,13 @@ import attrs
 import numpy as np
 
 from fourfold.data.view import DataView
-from fourfold.design.algorithm import Field
-from fourfold.design.proposals import Proposals
+from fourfold.design.algorithm import Design
+from fourfold.design.candidates import chosen_among
+from fourfold.design.search import Sized
 from fourfold.model.decision import Decision
+from fourfold.plugin.candidate import Candidate
 from fourfold.plugin.extractors import Subset
 from fourfold.plugin.tags import Tags
-
-_SIZES = 1, 2, 3, 5, 8, 13, 20, 30, 59, 116, 227
-"""The sizes of a long menu. Every bundled search visits them."""
 
 _MOST_ROWS = 9
 
@@ -28,8 +27,8 @@ class OfSize:
 
     size: int
 
-    def answer(self, field: Field) -> int | None:
-        return _pick(field, [at for at, key in enumerate(field.keys) if key.step == self.size])
+    def answer(self, found: Design) -> Candidate | None:
+        return _chosen(found, [each for each in found.candidates if each.step.key == self.size])
 
 
 @attrs.frozen
@@ -38,34 +37,34 @@ class WithinBudget:
 
     budget: float
 
-    def answer(self, field: Field) -> int | None:
-        affordable = [at for at, each in enumerate(field.candidates) if each.price <= self.budget * (1 + 1e-9)]
-        return min(affordable, key=lambda at: (_risk(field, at), field.candidates[at].price), default=None)
+    def answer(self, found: Design) -> Candidate | None:
+        affordable = [each for each in found.candidates if each.price <= self.budget * (1 + 1e-9)]
+        return min(affordable, key=lambda each: (_risk(found, each), each.price), default=None)
 
 
 @attrs.frozen
 class Everything:
     """The best of the discriminants on all the features."""
 
-    def answer(self, field: Field) -> int | None:
-        count = len(field.training.view.features)
-        whole = [at for at, each in enumerate(field.candidates) if len(each.features) == count]
-        return _pick(field, [at for at in whole if isinstance(field.extractor(at), Subset)])
+    def answer(self, found: Design) -> Candidate | None:
+        whole = [each for each in found.candidates if len(each.features) == len(found.training.view.features)]
+        return _chosen(found, [each for each in whole if isinstance(each.step.extractor, Subset)])
 
 
 Request: TypeAlias = OfSize | WithinBudget | Everything
 
 
-def menu_of(proposals: Proposals, data: DataView) -> list[Request]:
+def menu_of(found: Design) -> list[Request]:
     """A few requests, from the cheapest up. No label has a say in which, since the outer folds will judge them."""
-    steps = [step for each in proposals.steps for step in each.values()]
+    data = found.training.view
+    steps = [step for each in found.steps for step in each.values()]
     selects = all(isinstance(step.extractor, Subset) for step in steps)
     if data.has("costs") and selects:
         requests: list[Request] = [WithinBudget(budget) for budget in _budgets(data)]
     else:
         sizes = sorted({step.key for step in steps if isinstance(step.key, int)})
         if len(sizes) > _MOST_ROWS:
-            sizes = [size for size in sizes if size in (sizes[0], *_SIZES, sizes[-1])]
+            sizes = [size for size in sizes if size in (sizes[0], *Sized.menu_sizes, sizes[-1])]
         requests = [OfSize(size) for size in sizes if not selects or size < len(data.features)]
     return [*requests, Everything()]
 
@@ -85,19 +84,17 @@ def _budgets(data: DataView) -> list[float]:
     return [budget for budget in budgets if budget < total]
 
 
-def _pick(field: Field, among: list[int]) -> int | None:
-    if {field.keys[at].search for at in among} != set(range(len(field.proposals.plan.searches))):
+def _chosen(found: Design, among: list[Candidate]) -> Candidate | None:
+    if len({each.search for each in among}) < len(found.plan.searches):
         return None
-    return field.pick(among)
+    return chosen_among(among, found.plan.criterion, found.training.view)
 
 
-def _risk(field: Field, position: int) -> float:
+def _risk(found: Design, candidate: Candidate) -> float:
     """A candidate's mean loss in the inner folds, without the price that a criterion may have added to it."""
-    held_out = field.held_out(position)
-    if held_out is None or "costs" not in Tags.of(field.proposals.plan.criterion).needs:
-        return round(field.candidates[position].estimate or 0.0, 12)
-    data = field.training.view
-    soft = "probabilities" in Tags.of(field.discriminant(position)).offers
-    decisions = Decision.for_problem(data).on_scores(held_out.scores[None], soft).decisions[0]
-    losses = data.loss[data.y[held_out.rows], decisions]
-    return round(float(np.average(losses, weights=held_out.mass)), 12)
+    held_out = candidate.held_out
+    if held_out is None or "costs" not in Tags.of(found.plan.criterion).needs:
+        return round(candidate.estimate or 0.0, 12)
+    data = found.training.view
+    outcome = Decision.for_problem(data).on_scores(held_out.scores[None], candidate.gives_probabilities)
+    return round(float(np.average(data.loss[held_out.y, outcome.decisions[0]], weights=held_out.mass)), 12)

@@ -1,10 +1,12 @@
-"""A system's pipelines, arranged so that those with one search share it."""
+"""A system's pipelines, and its plan: the same, arranged so that those with one search share it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
+from functools import cached_property
+from typing import TypeVar, cast
 
 import attrs
 
-from fourfold.design.pipeline import Pipeline, distinct
+from fourfold.data.view import DataView
 from fourfold.plugin.compatibility import Team, completed
 from fourfold.plugin.contracts import (
     Discriminant,
@@ -16,6 +18,28 @@ from fourfold.plugin.contracts import (
 from fourfold.plugin.tags import Tags
 from fourfold.slots import SLOTS
 
+T = TypeVar("T")
+
+
+@attrs.frozen
+class Pipeline:
+    """One way from a table to a rule. A System is some pipelines, and the criterion that picks among them.
+
+    Attributes:
+        extraction: What proposes the features.
+        feature_criterion: What ranks them.
+        discriminant: What decides the class.
+
+    Example:
+        >>> import fourfold as ff
+        >>> [pipeline.discriminant.name for pipeline in ff.System(discriminant=["lda", "qda"]).pipelines]
+        ['lda', 'qda']
+    """
+
+    extraction: ExtractionRule
+    feature_criterion: FeatureCriterion
+    discriminant: Discriminant
+
 
 @attrs.frozen
 class Search:
@@ -25,8 +49,13 @@ class Search:
     feature_criterion: FeatureCriterion
     discriminants: tuple[Discriminant, ...]
 
+    @property
+    def is_costly(self) -> bool:
+        """Whether it asks to be run only if a probe finds its discriminants promising."""
+        return Tags.of(self.extraction).probe
 
-@attrs.frozen
+
+@attrs.frozen(slots=False)
 class Plan:
     """What a design runs. Each part has been handed the parts of its own pipeline that it asks for."""
 
@@ -48,6 +77,24 @@ class Plan:
         unrepeated = [attrs.evolve(each, discriminants=tuple(distinct(each.discriminants))) for each in searches]
         return cls(tuple(unrepeated), criterion)
 
+    @cached_property
+    def has_probes(self) -> bool:
+        """Whether some searches are costly, and some are not."""
+        return len({search.is_costly for search in self.searches}) > 1
+
+    def suited_to(self, data: DataView) -> "Plan":
+        """The plan without the pipelines that do not suit some rows, unless that is all of them."""
+
+        def suits(part: object) -> bool:
+            return not hasattr(part, "suits") or part.suits(data)
+
+        suited = [
+            attrs.evolve(search, discriminants=discriminants)
+            for search in self.searches
+            if suits(search.extraction) and (discriminants := tuple(filter(suits, search.discriminants)))
+        ]
+        return Plan(tuple(suited), self.criterion) if suited else self
+
     def teams(self) -> Iterator[Team]:
         """The four parts of every pipeline."""
         for search in self.searches:
@@ -64,3 +111,12 @@ def _same(first: Search, second: Search) -> bool:
     if first.extraction != second.extraction:
         return False
     return first.feature_criterion == second.feature_criterion or not Tags.of(first.extraction).uses_criterion
+
+
+def distinct(items: Iterable[T]) -> list[T]:
+    """The items without their repeats, in order."""
+    listed = list(items)
+    try:
+        return cast(list[T], list(dict.fromkeys(cast(list[Hashable], listed))))
+    except TypeError:  # Some part has a setting that cannot be hashed.
+        return [item for position, item in enumerate(listed) if item not in listed[:position]]

@@ -7,8 +7,7 @@ import attrs
 
 from fourfold import settings
 from fourfold.data.view import DataView
-from fourfold.design.everything import All
-from fourfold.design.search import Sized, with_size
+from fourfold.design.search import All, Sized, with_size
 from fourfold.errors import FourfoldError
 from fourfold.plugin.contracts import ExtractionRule, Extractor, FeatureCriterion, Step
 from fourfold.plugin.extractors import Subset, to_learn_from

@@ -1,7 +1,7 @@
 """From a Design to the Recognizer of its picked candidate."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 import attrs
 import numpy as np
@@ -10,19 +10,21 @@ from fourfold.arrays import Array
 from fourfold.data.gross_notes import gross_notes
 from fourfold.data.sampled import sample_weights
 from fourfold.data.splits import Split, inner_splits, splits
-from fourfold.data.training import TrainingSet
 from fourfold.data.view import DataView
 from fourfold.design.algorithm import Design
-from fourfold.design.sampling import MOST_ROWS_IF_COSTLY, thinned
+from fourfold.design.inner_folds import MOST_ROWS_IF_COSTLY, thinned
+from fourfold.design.judge import verdict_on
+from fourfold.design.stages import described, inputs_of
 from fourfold.design.usage import Usage
 from fourfold.errors import FourfoldError
 from fourfold.model.profile import Profile
 from fourfold.model.provenance import Provenance
 from fourfold.model.recognizer import Recognizer
 from fourfold.model.schema import InputSchema
-from fourfold.model.stages import EarlyRule, Stage
+from fourfold.model.stages import Stage
 from fourfold.numerics.sampling import stratified_sample
 from fourfold.options import option
+from fourfold.plugin.candidate import Candidate
 from fourfold.plugin.capabilities import DefinesWords
 from fourfold.plugin.extractors import Subset
 from fourfold.plugin.pen import EXACT
@@ -35,15 +37,17 @@ _MOST_SUMMARISED = 100_000
 
 
 def recognizer_of(found: Design, texts: tuple[str, ...]) -> Recognizer:
-    training = found.field.training
+    """Its path has only the candidate that was picked. A fold needs no more."""
+    training = found.training
     view = training.view
     problem = training.data.problem
     space = view.space.by_variable
-    variables = space.features_of(found.extractor.columns)
-    places = {column: place for place, column in enumerate(space.columns_of(variables))}
+    picked = found.picked
+    extractor = picked.step.extractor
+    variables = space.features_of(extractor.columns)
     support = tuple(problem.positions[variable] for variable in variables)
     # A projection has been given filled values, whatever the discriminant could take.
-    unfilled = "missing_values" in Tags.of(found.discriminant).offers and isinstance(found.extractor, Subset)
+    unfilled = "missing_values" in Tags.of(picked.part).offers and isinstance(extractor, Subset)
     by_shares = view.has("loss") and not view.has("priors")
     schema = InputSchema.of(training, support, unfilled)
     if isinstance(found.rule, DefinesWords):
@@ -53,52 +57,45 @@ def recognizer_of(found: Design, texts: tuple[str, ...]) -> Recognizer:
         classes=view.classes,
         label=training.data.label,
         schema=schema,
-        inputs=tuple(places[column] for column in found.extractor.columns),
-        extractor=found.extractor,
+        inputs=inputs_of(view, extractor.columns, extractor.columns),
+        extractor=extractor,
         rule=found.rule,
         loss=found.decision.loss,
         calibration=found.decision.calibration,
         operating_point=found.decision.operating_point,
         abstention=found.decision.abstention,
-        path=found.field.candidates,
-        position=found.picked,
-        notes=found.remarks,
+        path=(_for_the_path(picked),),
+        position=0,
+        notes=tuple(filter(None, [picked.step.remark, verdict_on(picked.estimate, found.plan.criterion)])),
         robust=training.robust,
         sensor_columns=dict(problem.sensors.among(space.features[each] for each in variables).columns),
-        staged=found.rungs is not None,
-        stages=_stages(found, places),
+        staged=found.stages is not None,
+        stages=_stages(found),
         class_weights=view.counts * view.row_facts.weight_unit if by_shares else None,
         balanced=view.row_facts.balanced,
     )
 
 
-def _stages(found: Design, places: dict[int, int]) -> tuple[Stage, ...]:
-    """`places` has the position of each chosen column among those that the recognizer encodes."""
-    view = found.field.training.view
-    ladder: list[tuple[Sequence[int], float, EarlyRule | None]] = []
-    if found.rungs is not None:
-        for rung in found.rungs:
-            inputs = tuple(places[column] for column in rung.subset.columns)
-            early = EarlyRule(inputs, rung.rule, rung.threshold, **attrs.asdict(rung.decision, recurse=False))
-            ladder.append((rung.subset.columns, rung.share, early))
-        ladder.append((found.extractor.columns, max(0.0, 1 - sum(rung.share for rung in found.rungs)), None))
-    elif (usage := Usage.of(found.rule, found.extractor, view)) is not None:
-        ladder = [(columns, share, None) for columns, share in zip(usage.columns, usage.shares.tolist(), strict=True)]
-
-    variables = view.space.by_variable.features_of(found.extractor.columns)
-    stages = []
-    known: tuple[int, ...] = ()
-    for columns, share, own_rule in ladder:
-        features = view.space.features_of(columns)
-        measure = tuple(view.features[feature] for feature in features if feature not in known)
-        needs = tuple(map(variables.index, view.space.by_variable.features_of(columns)))
-        stages.append(Stage(measure, len(features), view.price(features), share, needs, own_rule))
-        known = features
-    return tuple(stages)
+def _stages(found: Design) -> tuple[Stage, ...]:
+    """Those that were asked for, or else those of a rule that stops by itself."""
+    if found.stages is not None:
+        return found.stages.stages
+    view = found.training.view
+    extractor = found.picked.step.extractor
+    if (usage := Usage.of(found.rule, extractor, view)) is None:
+        return ()
+    pairs = zip(usage.columns, usage.shares.tolist(), strict=True)
+    return described(view, extractor.columns, [(columns, share, None) for columns, share in pairs])
 
 
-def with_finishing_touches(recognizer: Recognizer, training: TrainingSet) -> Recognizer:
-    """Add what a fold does not need: notes, the digits of the formula, the profile of its rows and its provenance."""
+def _for_the_path(candidate: Candidate) -> Candidate:
+    return attrs.evolve(candidate, held_out=None, origin=None)  # type: ignore[misc]
+
+
+def with_finishing_touches(recognizer: Recognizer, found: Design) -> Recognizer:
+    """Add what a fold does not need: its path, notes, the formula's digits, a profile of its rows, its provenance."""
+    training = found.training
+    path = list(dict.fromkeys([*found.candidates, found.picked]))
     if (point := recognizer.operating_point) is not None and math.isinf(point.threshold):
         raise FourfoldError(
             f"{option(point.measure, point.rate)} cannot be reached: the scores of {recognizer.picked.discriminant} "
@@ -118,6 +115,8 @@ def with_finishing_touches(recognizer: Recognizer, training: TrainingSet) -> Rec
     with one_thread():
         return attrs.evolve(  # type: ignore[misc]
             recognizer,
+            path=tuple(map(_for_the_path, path)),
+            position=path.index(found.picked),
             notes=(*recognizer.notes, *notes),
             digits=_digits(recognizer, reading.encoded, len(view)),
             profile=Profile.of(reading, recognizer.schema.encoding, some.y, _splits_for_profile(some), some.groups),

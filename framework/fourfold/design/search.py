@@ -1,4 +1,4 @@
-"""The base of searches over subsets: the settings `size` and `max_size`, and which sizes to propose."""
+"""The extraction rule that keeps everything, and the bases of those that search: their sizes, and what to propose."""
 
 from collections.abc import Iterable
 from typing import ClassVar, cast
@@ -8,13 +8,32 @@ import attrs
 from fourfold import settings
 from fourfold.data.view import DataView
 from fourfold.design.evaluator import Evaluator
-from fourfold.design.everything import All
 from fourfold.errors import FourfoldError, counted
 from fourfold.plugin.contracts import ExtractionRule, FeatureCriterion, Step
 from fourfold.plugin.extractors import Subset
 from fourfold.plugin.text import inner_parts, settings_of
 
 EVERY_SIZE_UP_TO = 30
+
+
+@attrs.frozen
+class All:
+    """Keep every usable feature.
+
+    The feature criterion is not asked. This is the system to beat when selecting.
+
+    Example:
+        >>> import fourfold as ff
+        >>> len(ff.System(ff.All(), None, "lda").fit(ff.read_table("sample:iris")).features)
+        4
+    """
+
+    name: ClassVar[str] = "all"
+    honours: ClassVar[set[str]] = {"weights"}
+    uses_criterion: ClassVar[bool] = False
+
+    def propose(self, data: DataView, criterion: FeatureCriterion) -> list[Step]:
+        return [Step("all", Subset(tuple(range(len(data.column_names)))))]
 
 
 @attrs.frozen
@@ -33,6 +52,8 @@ class Sized:
 
     name: ClassVar[str]
     honours: ClassVar[set[str]] = {"weights"}
+    menu_sizes: ClassVar[tuple[int, ...]] = (1, 2, 3, 5, 8, 13, 20, 30, 59, 116, 227)
+    """The sizes of a long menu. A search should visit them whatever the labels are."""
     size: int | None = settings.whole(None, kw_only=True)
     max_size: int | None = settings.whole(None, kw_only=True)
 

@@ -9,8 +9,8 @@ from fourfold.data.splits import inner_splits
 from fourfold.data.view import DataView
 from fourfold.design.evaluator import exceeds
 from fourfold.design.folds import Fold, judged
+from fourfold.design.judge import margin
 from fourfold.design.loss_sums import Estimate, LossSums
-from fourfold.design.pick import margin
 from fourfold.design.usage import mean_price
 from fourfold.plugin.contracts import Discriminant, DiscriminantCriterion
 from fourfold.plugin.extractors import Subset

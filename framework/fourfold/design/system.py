@@ -13,13 +13,13 @@ from fourfold.data.dataset import Dataset, as_dataset
 from fourfold.data.facts import Facts
 from fourfold.data.training import TrainingSet
 from fourfold.data.words import agreed_words
-from fourfold.design.algorithm import Design, design, sample_for
-from fourfold.design.builtin import DEFAULT, FOR_OPERATING_POINTS, QUICK
-from fourfold.design.everything import All
-from fourfold.design.pipeline import Pipeline, distinct
-from fourfold.design.plan import Plan
+from fourfold.design.algorithm import Design, design
+from fourfold.design.candidates import is_contested
+from fourfold.design.inner_folds import InnerFolds
+from fourfold.design.plan import Pipeline, Plan, distinct
 from fourfold.design.recognizers import recognizer_of, with_finishing_touches
-from fourfold.design.search import with_size
+from fourfold.design.search import All, with_size
+from fourfold.design.store import Store
 from fourfold.errors import FourfoldError, suggestion
 from fourfold.hookspecs import Recipe
 from fourfold.model.recognizer import Recognizer
@@ -88,7 +88,7 @@ class System:
     ) -> None:
         slots = extraction, feature_criterion, discriminant
         is_default = all(given is None for given in slots)
-        products = _products_of(DEFAULT) if is_default else [_product_of(*slots)]
+        products = _products_of(_recipe("default")) if is_default else [_product_of(*slots)]
         self._fill(_pipelines(products), discriminant_criterion, is_default if robust is None else robust)
 
     def _fill(self, pipelines: Iterable[Pipeline], criterion: Filling, robust: object) -> None:
@@ -168,7 +168,7 @@ class System:
 
         products = self._products
         if slots.keys() - {"discriminant_criterion"} and self.pipelines == System().pipelines:
-            products = _products_of(QUICK)
+            products = _products_of(_recipe("quick"))
         products = [
             (filled("extraction", t), filled("feature_criterion", b), filled("discriminant", u)) for t, b, u in products
         ]
@@ -321,7 +321,7 @@ class System:
         system = self.asked_for(size=size, within=within, at_most=at_most, calibrate=calibrate).ready_for(data)
         with progress.watching():
             found = system.design(TrainingSet(data), check_jobs(jobs))
-            return with_finishing_touches(system.recognizer(found), found.field.training)
+            return with_finishing_touches(system.recognizer(found), found)
 
     def ready_for(self, data: Dataset) -> "System":
         """The system as it will run on a table, checked.
@@ -335,7 +335,7 @@ class System:
         system = self
         (usual,) = alternatives_in(None, "discriminant_criterion")
         if data.problem.target.measure and self.discriminant_criterion == usual and self._gives_probabilities:
-            system = self.replace(discriminant_criterion=FOR_OPERATING_POINTS)
+            system = self.replace(discriminant_criterion=_recipe("quick").for_operating_points)
         system.check(data)
         return system
 
@@ -360,9 +360,18 @@ class System:
             if isinstance(part, ChecksTable):
                 part.check(data.view)
 
-    def design(self, training: TrainingSet, jobs: int = 1) -> Design:
+    def design(self, training: TrainingSet, jobs: int = 1, store: Store | None = None) -> Design:
         """Run the algorithm on some rows. The Design has every candidate, with its held-out scores."""
-        return design(self.plan, sample_for(self.plan, attrs.evolve(training, robust=self.robust)), jobs)
+        training = attrs.evolve(training, robust=self.robust)
+        return design(self.plan, InnerFolds(self.plan, training), store or Store(jobs, self.job_count(training)))
+
+    def job_count(self, training: TrainingSet) -> int:
+        """How many jobs a design on some rows may take: its own search, and one or two for each inner fold."""
+        folds = InnerFolds(self.plan, training)
+        if not is_contested(self.plan, None, folds) or len(training.row_facts.classes) < 2:
+            return 1
+        cv = self.discriminant_criterion.cv
+        return 1 + (cv if isinstance(cv, int) else len(folds.folds)) * (1 + self.plan.has_probes)
 
     def recognizer(self, found: Design) -> Recognizer:
         """The Recognizer of the candidate that a Design picked."""
@@ -381,8 +390,13 @@ class System:
 def alternatives_in(given: Filling, slot: str) -> tuple[Part, ...]:
     """The parts that a slot holds when it is given this."""
     if given is None:
-        given = QUICK[list(SLOTS).index(slot)]  # type: ignore[assignment]
+        given = _recipe("quick")[list(SLOTS).index(slot)]  # type: ignore[assignment]
     return (one_part(given, slot),) if slot == "discriminant_criterion" else parts_of(given, slot)
+
+
+def _recipe(name: str) -> Recipe:
+    """One of the two systems that fill the slots which a user leaves out."""
+    return cast(Recipe, registry().find(SYSTEMS, f"fourfold.{name}").value)
 
 
 def _product_of(extraction: Filling, feature_criterion: Filling, discriminant: Filling) -> _Product:

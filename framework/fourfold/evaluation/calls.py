@@ -16,24 +16,24 @@ from fourfold.model.decision import confidences
 
 def share_decided(found: Design) -> Figure | None:
     """None unless the design may abstain."""
-    field = found.field
-    held_out = field.held_out(found.picked)
+    held_out = found.picked.held_out
     if held_out is None or (abstention := found.decision.abstention) is None:
         return None
     calls = confidences(found.decision.on_scores(held_out.scores[None], soft=True)) >= abstention.confidence
-    for rung in found.rungs or ():
-        calls = calls | rung.stopped
-    data = field.training.view
-    y = data.y[held_out.rows]
+    if found.stages is not None:
+        calls = calls | found.stages.stopped
+    data = found.training.view
+    y = held_out.y
     # The rows may be a sample, or only the later ones, so each class is brought back to its prior.
     mass = held_out.mass
     mass = mass * data.priors[y] / np.bincount(y, mass)[y]
-    sizes = [len(marks.rows) for _, marks in field.judgement.searches[field.keys[found.picked].search]]
     units = held_out.rows if data.groups is None else data.groups[held_out.rows]
     share = float(np.average(calls, weights=mass))
-    if abstention.confidence == 0 or (math.isinf(abstention.confidence) and not found.rungs):  # It is all or none.
+    if abstention.confidence == 0 or (math.isinf(abstention.confidence) and not calls.any()):  # It is all or none.
         return Figure(share, (share, share))
-    return Figure(share, _interval(share, calls, mass / mass.sum(), units, np.repeat(np.arange(len(sizes)), sizes)))
+    return Figure(
+        share, _interval(share, calls, mass / mass.sum(), units, np.unique(held_out.folds, return_inverse=True)[1])
+    )
 
 
 def _interval(share: float, calls: Mask, mass: Array, units: Indices, folds: Indices) -> Interval:

@@ -80,14 +80,15 @@ def evaluate(
     extras.check(data, validation)
     with progress.watching(), spread_over(validation.jobs, scheduler):
         progress.advise(Workload(data, validation).advice)
-        abstains = data.problem.target.abstain is not None and validation.test is None
-        tasks = progress.Tasks(5 + abstains)
-        with tasks.next(5):
-            result = validation.run(system, data)
-        if abstains and result.kind == "folds":
-            with tasks.rest():
-                found = system.design(TrainingSet(data), validation.jobs)
-            result = attrs.evolve(result, final_decided=share_decided(found))
+        if data.problem.target.abstain is None or validation.test is not None:
+            return extras.added_to(validation.run(system, data), system, data, validation)
+        # The share that is decided is that of the final threshold, so it takes the design on all the rows.
+        outer = validation.outer_folds(system, data, validation.splits(data))
+        store = outer.store(validation.jobs, with_whole=True)
+        decided = share_decided(system.design(TrainingSet(data), store=store))
+        result, _ = validation.on_folds(outer, (), store)
+        if result.kind == "folds":
+            result = attrs.evolve(result, final_decided=decided)
         return extras.added_to(result, system, data, validation)
 
 

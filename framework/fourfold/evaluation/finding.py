@@ -13,10 +13,9 @@ from fourfold.data.dataset import Dataset, as_dataset
 from fourfold.data.facts import Facts
 from fourfold.data.splits import Resampling, Split
 from fourfold.data.training import TrainingSet
-from fourfold.design.algorithm import Draft, sample_for
-from fourfold.design.everything import All
 from fourfold.design.menu import Everything, OfSize, Request, menu_of
 from fourfold.design.recognizers import with_finishing_touches
+from fourfold.design.search import All
 from fourfold.design.stand_ins import find_stand_ins
 from fourfold.design.system import System
 from fourfold.errors import FourfoldError
@@ -28,7 +27,7 @@ from fourfold.evaluation.menu import MenuRow, menu_rows
 from fourfold.evaluation.result import Result
 from fourfold.evaluation.statistics import Figure
 from fourfold.evaluation.validation import Validation
-from fourfold.evaluation.waiting import Effort, Workload
+from fourfold.evaluation.waiting import Workload
 from fourfold.model.batch import Batch
 from fourfold.model.provenance import MeasuredError
 from fourfold.model.recognizer import Recognizer
@@ -173,41 +172,32 @@ def study(
     pairs = validation.splits(data) if test is None else _splits_for_menu(folds, data)
     with progress.watching(), spread_over(validation.jobs, scheduler):
         progress.advise(Workload(data, validation).advice)
-        effort = Effort.of(system, data, folds, pairs)
-        tasks = progress.Tasks(sum(effort))
-        with tasks.next(effort.draft):
-            training = TrainingSet(data, robust=system.robust)
-            draft = Draft.of(system.plan, sample_for(system.plan, training), validation.jobs)
-        progress.measure_anew()  # The draft has searched, but may not have fitted any discriminant.
-        menu = menu_of(draft.proposals, training.view)
+        outer = folds.outer_folds(system, data, pairs)
+        store = outer.store(validation.jobs, with_whole=True)
+        found = system.design(TrainingSet(data), store=store)
+        recognizer = with_finishing_touches(system.recognizer(found), found)
+        menu = menu_of(found)
         required = OfSize(len(data.required))
-        references: list[Request] = [Everything(), required]
-        if test is not None and len(menu) < 2:
-            pairs = []
+        on_folds: Result | None = None
         rated: dict[Request, Result] = {}
-        on_folds = None
-        with tasks.next(effort.folds):
-            if pairs:
-                on_folds, rated = folds.on_folds(system, data, pairs, list(dict.fromkeys([*menu, required])), draft)
-        with tasks.next(effort.finish):
-            found = draft.finished(validation.jobs)
-            recognizer = with_finishing_touches(system.recognizer(found), training)
-            if test is not None or on_folds is None:
-                result, results = validation.on_test_table(system, data, references, found)
-            else:
-                result, results = on_folds, rated
+        if pairs and (test is None or len(menu) > 1):
+            on_folds, rated = folds.on_folds(outer, list(dict.fromkeys([*menu, required])), store)
+        if test is None and on_folds is not None:
+            result, results = on_folds, rated
+        else:
+            result, results = validation.on_test_table(system, data, [Everything(), required], found)
         if result.kind == "folds":
             result = attrs.evolve(result, final_decided=share_decided(found))
 
-        # A system with a fixed size, or a projection, has not judged these among its candidates.
+        # A system with a fixed size, or a projection, has not scored these among its candidates.
         unselected = required_only = None
-        with tasks.rest():
+        with progress.afterwards("Rating other sizes"):
             if system.extraction != All() and len(data.features) > 1:
                 unselected = results.get(Everything()) or validation.run(system.with_all_features(), _whole(data))
             if 0 < len(data.required) < len(recognizer.sensors) and _selects(system, recognizer):
                 required_only = results.get(required) or validation.run(system.sized(required.size), _whole(data))
         result = extras.added_to(result, system, data, validation)
-    sizes = tuple(menu_rows(data, found.field, menu, rated))
+    sizes = tuple(menu_rows(data, found, menu, rated))
     trained = float(np.mean([len(train) for train, _ in pairs])) if test is None else len(data)
     return Finding(
         data=data,
@@ -217,7 +207,7 @@ def study(
         sizes=sizes,
         required_only=required_only,
         menu_result=result if test is None else on_folds or result,
-        discriminant=found.discriminant,
+        discriminant=found.picked.part,
         trained=trained,
     )
 

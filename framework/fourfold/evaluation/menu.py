@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import attrs
 
 from fourfold.data.dataset import Dataset
-from fourfold.design.algorithm import Field
+from fourfold.design.algorithm import Design
 from fourfold.design.menu import OfSize, Request, WithinBudget
 from fourfold.evaluation.result import Result
 from fourfold.evaluation.statistics import Interval
@@ -43,16 +43,14 @@ class MenuRow:
 
 
 def menu_rows(
-    data: Dataset, field: Field, requests: Sequence[Request], results: dict[Request, Result]
+    data: Dataset, found: Design, requests: Sequence[Request], results: dict[Request, Result]
 ) -> list[MenuRow]:
     """A row for each request that every fold could answer. A budget that buys nothing new has none."""
     places = {name: place for place, name in enumerate(data.features)}
     rows: list[MenuRow] = []
     for request in requests:
-        position = request.answer(field)
-        if position is None or request not in results:
+        if request not in results or (candidate := request.answer(found)) is None:
             continue
-        candidate = field.candidates[position]
         features = tuple(sorted(candidate.features, key=places.__getitem__))
         budget = request.budget if isinstance(request, WithinBudget) else None
         if budget is None or not rows or rows[-1].features != features:

@@ -1,94 +1,95 @@
-"""The designs and the trials of all the outer folds, with the fits that the two levels can share."""
+"""The designs of the outer folds, and the jobs that they share with one another and with the design on all the rows."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import groupby
 
 import attrs
-import numpy as np
 
-from fourfold import progress
 from fourfold.arrays import Indices
 from fourfold.data.dataset import Dataset
 from fourfold.data.splits import Split
 from fourfold.data.training import TrainingSet
-from fourfold.design.algorithm import Draft, needs_judging, sample_for
-from fourfold.design.judging import Assignment, Marks
+from fourfold.design.candidates import is_contested
+from fourfold.design.inner_folds import InnerFolds
 from fourfold.design.menu import Request
-from fourfold.design.sampling import Sample
-from fourfold.design.sharing import judge_together
+from fourfold.design.probe import probe_of, worth_running
+from fourfold.design.store import Store
 from fourfold.design.system import System
-from fourfold.evaluation.trial import Trials, trials_of
+from fourfold.evaluation.trial import Trials, run_trials
 from fourfold.workers import run_all
 
-_PAIRS_TO_FOLDS = 3, 2
-"""How the time of a repeat divides between its inner searches and its outer designs."""
 
+@attrs.frozen(eq=False, slots=False)
+class OuterFolds:
+    """The `pairs` of training and test rows on which a system is tested, and any `joined` ones that the AUC needs.
 
-@attrs.frozen(eq=False)
-class Nest:
-    """A system on a table. `whole` is its design on all the rows, if that is under way.
-
-    The inner folds of that design are the outer folds of the first repeat, so those judge its candidates as they go.
+    For each of them that is a fold, `numbers` has every row's fold in its repeat.
     """
 
     system: System
     data: Dataset
-    requests: Sequence[Request]
-    whole: Draft | None
-    jobs: int
+    pairs: Sequence[Split]
+    joined: Sequence[Split]
+    numbers: Sequence[Indices | None]
 
-    def trials(self, pairs: Sequence[Split], folds: Sequence[Indices | None]) -> list[Trials]:
-        """`folds` has, for each split, the fold of every row in its repeat, if the splits are such folds."""
-        runs = [list(run) for _, run in groupby(zip(pairs, folds, strict=True), key=lambda each: id(each[1]))]
-        return [trials for run in progress.track(runs, len(runs)) for trials in self._repeat(run)]
+    @cached_property
+    def splits(self) -> list[Split]:
+        return [*self.pairs, *self.joined]
 
-    def _repeat(self, splits: Sequence[tuple[Split, Indices | None]]) -> list[Trials]:
-        plan = self.system.plan
-        robust = self.system.robust
-        samples = [sample_for(plan, TrainingSet(self.data, train, robust, folds)) for (train, _), folds in splits]
-        inner, outer = _PAIRS_TO_FOLDS
-        shares = samples[0].takes_outer_folds and self._has_a_choice(samples[0])
-        tasks = progress.Tasks(inner * shares + outer)
-        if shares:
-            with tasks.next(inner):
-                judge_together(plan, samples, self.jobs)
+    def store(self, jobs: int, with_whole: bool) -> Store:
+        """One that expects the jobs of all these designs and, before those, perhaps of the design on all the rows."""
+        expected = sum(shared + own * len(places) for places, shared, own in self._repeats)
+        if not with_whole:
+            return Store(jobs, expected)
+        whole = self.system.job_count(TrainingSet(self.data, robust=self.system.robust))
+        first_repeat = self._repeats[0][0] if self.splits else ()
+        return Store(jobs, expected + whole, wanted=[self._inner_folds(place).training for place in first_repeat])
 
-        extras = [self._for_the_whole(split) for split, _ in splits]
-        work = [
-            (self.system, sample, test, self.requests, extra)
-            for sample, ((_, test), _), extra in zip(samples, splits, extras, strict=True)
-        ]
-        found = []
-        with tasks.rest():
-            for extra, (trials, marks) in zip(extras, run_all(_fold, work, self.jobs), strict=True):
-                found.append(trials)
-                if extra is not None:
-                    extra.record(marks)
+    def trials(self, requests: Sequence[Request], store: Store) -> list[Trials]:
+        found: list[Trials] = []
+        for places, shared, own in self._repeats:
+            designs = [self._inner_folds(place) for place in places]
+            if shared:
+                self._fill(designs, store)
+            tasks = [
+                (self.system, self.data, *self.splits[at], each.outer, requests, store.hand_over(each.training, own))
+                for at, each in zip(places, designs, strict=True)
+            ]
+            del designs
+            with store.tasks.next(own * len(tasks)):
+                found += run_all(run_trials, tasks, store.jobs)
         return found
 
-    def _has_a_choice(self, sample: Sample) -> bool:
-        if self.whole is not None:
-            return self.whole.needs_judging
-        return len(sample.training.row_facts.classes) > 1 and needs_judging(self.system.plan, sample)
+    @cached_property
+    def _repeats(self) -> list[tuple[list[int], int, int]]:
+        """For each repeat: the places of its splits, the jobs that its designs share, and those that each has alone."""
+        repeats = []
+        for _, run in groupby(range(len(self.splits)), key=lambda place: id(self.numbers[place])):
+            places = list(run)
+            first = self._inner_folds(places[0])
+            jobs = self.system.job_count(first.training)
+            if first.are_outer_folds and jobs > 1:
+                pairs = len(places) * (len(places) - 1) // 2
+                repeats.append((places, pairs * (1 + self.system.plan.has_probes), 1))
+            else:
+                repeats.append((places, 0, jobs))
+        return repeats
 
-    def _for_the_whole(self, split: Split) -> Assignment | None:
-        whole = self.whole
-        if whole is None or not whole.needs_judging:
-            return None
-        for inner in whole.sample.splits:
-            if all(map(np.array_equal, inner.split, split)):
-                return Assignment.of([(inner, whole.proposals.plan.searches)], whole.proposals.plan.criterion)
-        return None
+    def _inner_folds(self, place: int) -> InnerFolds:
+        training = TrainingSet(self.data, self.splits[place][0], self.system.robust)
+        return InnerFolds(self.system.plan, training, self.numbers[place])
 
-
-def _fold(
-    system: System, sample: Sample, test: Indices, requests: Sequence[Request], extra: Assignment | None
-) -> tuple[Trials, list[list[Marks | None]]]:
-    if extra is not None and extra.splits:  # The probe of the whole design may have fitted these rows already.
-        sample.training.adopt(extra.splits[0].side())
-        extra.splits[0].forget_fits()
-    trials = trials_of(system, sample, test, requests)
-    with progress.quietly():
-        marks = [] if extra is None else extra.marks(sample.training)
-    sample.release()
-    return trials, marks
+    def _fill(self, designs: Sequence[InnerFolds], store: Store) -> None:
+        """Run the inner jobs of all the designs together. Each would find the same for itself, at twice the cost."""
+        plan = self.system.plan
+        first = attrs.evolve(designs[0], training=store.training_set(designs[0].training))
+        if len(first.training.row_facts.classes) < 2:
+            return
+        # A lone search may propose a single step, and only running it can tell.
+        lone = len(plan.searches) == len(plan.searches[0].discriminants) == 1
+        if lone and not is_contested(plan, store.steps(plan, first), first):
+            return
+        wishes = [(plan.suited_to(self.data.view.take(each.training.positions)), each) for each in designs]
+        store.fill([(probe_of(own), each) for own, each in wishes if own.has_probes], more_to_come=True)
+        store.fill([(worth_running(own, each, store), each) for own, each in wishes])

@@ -9,13 +9,15 @@ import numpy as np
 from fourfold.arrays import Array, Indices, Mask
 from fourfold.data.dataset import Dataset
 from fourfold.data.training import TrainingSet
-from fourfold.design.algorithm import Design, design, sample_for
+from fourfold.design.algorithm import Design, design
+from fourfold.design.inner_folds import InnerFolds
 from fourfold.design.menu import Request
-from fourfold.design.sampling import Sample
+from fourfold.design.store import Store
 from fourfold.design.system import System
 from fourfold.model.decision import Decision, lead
 from fourfold.model.recognizer import Recognizer
 from fourfold.numerics.probabilities import log_odds
+from fourfold.plugin.candidate import Candidate
 from fourfold.plugin.outcome import Outcome
 from fourfold.records import record
 from fourfold.workers import one_thread
@@ -66,27 +68,40 @@ class Trials:
 
     @classmethod
     def of(cls, found: Design, requests: Sequence[Request], tested: Callable[[Design], Trial]) -> "Trials":
-        trials = {found.picked: tested(found)}
+        picked = tested(found)
+        trials = {_name(found.picked): picked}
         requested = {}
         for request in requests:
-            if (position := request.answer(found.field)) is not None:
-                if position not in trials:
-                    trials[position] = tested(found.field.fit(position))
-                requested[request] = trials[position].unstaged or trials[position]
-        return cls(trials[found.picked], requested)
+            if (candidate := request.answer(found)) is not None:
+                if (name := _name(candidate)) not in trials:
+                    trials[name] = tested(found.ending_in(candidate))
+                requested[request] = trials[name].unstaged or trials[name]
+        return cls(picked, requested)
+
+
+def _name(candidate: Candidate) -> tuple[object, ...]:
+    """A blend is made anew for each request, so candidates are not told apart by their identity."""
+    return candidate.search, candidate.key, candidate.discriminant, candidate.estimate
 
 
 def run_trial(system: System, data: Dataset, train: Indices, test: Indices, folds: Indices | None = None) -> Trial:
     """If the split is one of a cross-validation, `folds` has each row's fold."""
-    sample = sample_for(system.plan, TrainingSet(data, train, system.robust, folds))
-    return trials_of(system, sample, test, ()).picked
+    store = Store(expected=system.job_count(TrainingSet(data, train, system.robust)))
+    return run_trials(system, data, train, test, folds, (), store).picked
 
 
-def trials_of(system: System, sample: Sample, test: Indices, requests: Sequence[Request]) -> Trials:
-    """Nothing is learned from the test rows, not even the fills for missing values."""
-    began = time.perf_counter() - sample.seconds
-    data = sample.training.data
-    known = np.flatnonzero(np.bincount(data.y[sample.training.positions]))
+def run_trials(
+    system: System,
+    data: Dataset,
+    train: Indices,
+    test: Indices,
+    folds: Indices | None,
+    requests: Sequence[Request],
+    store: Store,
+) -> Trials:
+    """Nothing is learned from the test rows, not even the fills for missing values. The store is used up."""
+    began = time.perf_counter() - store.seconds
+    known = np.flatnonzero(np.bincount(data.y[train]))
     if len(known) < 2:
         certain = Decision().on_probabilities(np.ones((1, len(test), 1)))
         trial = Trial.of(certain.among(known, len(data.classes)), None, (), 0, 0.0, began)
@@ -97,7 +112,10 @@ def trials_of(system: System, sample: Sample, test: Indices, requests: Sequence[
         encoded = recognizer.schema.encoding.apply(data.problem.table, data.rows[test], recognizer.support)
         return trial_of(recognizer, encoded, known, len(data.classes), began)
 
-    return Trials.of(design(system.plan, sample), requests, tested)
+    training = store.training_set(TrainingSet(data, train, system.robust))
+    found = design(system.plan, InnerFolds(system.plan, training, folds), store)
+    store.clear()
+    return Trials.of(found, requests, tested)
 
 
 def trial_of(recognizer: Recognizer, encoded: Array, known: Indices, classes: int, began: float) -> Trial:

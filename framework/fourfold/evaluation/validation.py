@@ -12,13 +12,14 @@ from fourfold.arrays import Indices
 from fourfold.data.dataset import Dataset
 from fourfold.data.splits import Resampling, Split, check_resampling, splits
 from fourfold.data.training import TrainingSet
-from fourfold.design.algorithm import Design, Draft
+from fourfold.design.algorithm import Design
 from fourfold.design.menu import Request
+from fourfold.design.store import Store
 from fourfold.design.system import System
 from fourfold.errors import FourfoldError, listing
 from fourfold.evaluation.cases import Cases, separate_cases, training_rows_among
 from fourfold.evaluation.caution import overlap
-from fourfold.evaluation.nesting import Nest
+from fourfold.evaluation.nesting import OuterFolds
 from fourfold.evaluation.ranking import joined_splits
 from fourfold.evaluation.result import Result
 from fourfold.evaluation.splitting import Splitting
@@ -76,7 +77,8 @@ class Validation:
     def run(self, system: System, data: Dataset) -> Result:
         if self.test is not None:
             return self.test_result(data, self.test_trials(system, data).picked)
-        return self.on_folds(system, data, self.splits(data), ())[0]
+        outer = self.outer_folds(system, data, self.splits(data))
+        return self.on_folds(outer, (), outer.store(self.jobs, with_whole=False))[0]
 
     def on_test_table(
         self, system: System, data: Dataset, requests: Sequence[Request], found: Design
@@ -86,22 +88,16 @@ class Validation:
         results = {request: self.test_result(data, trial) for request, trial in trials.requested.items()}
         return self.test_result(data, trials.picked), results
 
-    def on_folds(
-        self,
-        system: System,
-        data: Dataset,
-        pairs: Sequence[Split],
-        requests: Sequence[Request],
-        whole: Draft | None = None,
-    ) -> tuple[Result, dict[Request, Result]]:
-        """The system's result, and that of each request that every design could answer.
-
-        If the design on all the rows is under way, the folds judge its candidates too, where they can.
-        """
+    def outer_folds(self, system: System, data: Dataset, pairs: Sequence[Split]) -> OuterFolds:
         joined = self.joined(data, pairs)
-        numbers = [*self.folds_of(data, pairs), *[None] * len(joined)]
-        folds = Nest(system, data, requests, whole, self.jobs).trials([*pairs, *joined], numbers)
-        result = self.result(data, pairs, [fold.picked for fold in folds], joined)
+        return OuterFolds(system, data, pairs, joined, [*self.folds_of(data, pairs), *[None] * len(joined)])
+
+    def on_folds(
+        self, outer: OuterFolds, requests: Sequence[Request], store: Store
+    ) -> tuple[Result, dict[Request, Result]]:
+        """The system's result, and that of each request that every design could answer."""
+        folds = outer.trials(requests, store)
+        result = self.result(outer.data, outer.pairs, [fold.picked for fold in folds], outer.joined)
         return result, {
             request: _with_trials(result, [fold.requested[request] for fold in folds])
             for request in requests

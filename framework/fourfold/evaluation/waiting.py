@@ -1,16 +1,11 @@
-"""Where the time of a run goes, and what would shorten a long one."""
+"""What would shorten a long run."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping
 
 import attrs
 
 from fourfold import progress
 from fourfold.data.dataset import Dataset
-from fourfold.data.splits import Split
-from fourfold.data.training import TrainingSet
-from fourfold.design.algorithm import expected_searches, sample_for
-from fourfold.design.system import System
 from fourfold.errors import listing
 from fourfold.evaluation.validation import Validation
 from fourfold.options import option
@@ -19,26 +14,6 @@ _MANY_ROWS = 10_000
 _MANY_COLUMNS = 100
 _MANY_SPLITS = 5
 _NAMED_COLUMNS = 3
-_SHARED_DESIGN = 3
-"""The effort of a design that shares its inner searches with those of the other folds."""
-
-
-class Effort(NamedTuple):
-    """How the time of a study is likely to divide among its steps, in halves of a search on all the rows."""
-
-    draft: int
-    folds: int
-    finish: int
-    other_systems: int
-
-    @classmethod
-    def of(cls, system: System, data: Dataset, validation: Validation, pairs: Sequence[Split]) -> "Effort":
-        design = 2 * expected_searches(system.plan) - 1
-        if pairs and design > _SHARED_DESIGN:
-            first = TrainingSet(data, pairs[0][0], system.robust, validation.folds_of(data, pairs)[0])
-            if sample_for(system.plan, first).takes_outer_folds:
-                design = _SHARED_DESIGN
-        return cls(draft=2, folds=design * len(pairs), finish=design - 2, other_systems=1)
 
 
 @attrs.frozen

@@ -10,13 +10,13 @@ import numpy as np
 
 from fourfold.arrays import Array, Labels
 from fourfold.errors import FourfoldError, printable
-from fourfold.model.candidate import Candidate
 from fourfold.model.decision import Decision, gives_probabilities
 from fourfold.model.formula_decision import decision_lines, decision_sentences, margin_in_words, sure_line
 from fourfold.model.formula_inputs import column_expressions, literal, reader_definitions, reading_sentences
 from fourfold.model.schema import InputSchema
 from fourfold.model.stages import EarlyRule
 from fourfold.model.table_pen import TablePen
+from fourfold.plugin.candidate import Candidate
 from fourfold.plugin.capabilities import HasFormula, HasSentences
 from fourfold.plugin.contracts import DecisionRule, Extractor
 from fourfold.plugin.extractors import output_names

@@ -19,7 +19,6 @@ from fourfold.model.assessing import answers_with_notes, assessment_of, next_ste
 from fourfold.model.assessment import Assessment, NextStep
 from fourfold.model.batch import Batch
 from fourfold.model.calibration import Calibration
-from fourfold.model.candidate import Candidate
 from fourfold.model.decision import Decision, gives_probabilities
 from fourfold.model.formula import Formula
 from fourfold.model.one_case import as_mapping
@@ -30,6 +29,7 @@ from fourfold.model.schema import InputSchema
 from fourfold.model.shortcut import Shortcut
 from fourfold.model.stages import Stage, Verdicts, stopped_early
 from fourfold.model.thresholds import Abstention, OperatingPoint
+from fourfold.plugin.candidate import Candidate
 from fourfold.plugin.capabilities import LearnsOnline, StopsEarly
 from fourfold.plugin.contracts import DecisionRule, Extractor
 from fourfold.plugin.extractors import output_names

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from typing import TypeAlias
-from weakref import WeakKeyDictionary
 
 from fourfold.data.view import DataView
 from fourfold.plugin.contracts import DecisionRule, Discriminant, Extractor
@@ -10,8 +9,6 @@ from fourfold.plugin.extractors import Subset, to_learn_from
 from fourfold.plugin.rules import fitted
 
 _Fits: TypeAlias = list[tuple[Discriminant, DecisionRule]]
-
-_fits: WeakKeyDictionary[DataView, dict[tuple[int, ...], _Fits]] = WeakKeyDictionary()
 
 
 def fitted_once(discriminant: Discriminant, data: DataView, columns: Sequence[int]) -> DecisionRule:
@@ -29,7 +26,7 @@ def fitted_once(discriminant: Discriminant, data: DataView, columns: Sequence[in
         True
     """
     subset = Subset(tuple(columns))
-    known = _fits.setdefault(data, {}).setdefault(subset.columns, [])
+    known = data.fits.setdefault(subset.columns, [])
     if (rule := _among(known, discriminant)) is None:
         rule = fitted(discriminant, with_known_fits(data, subset))
         known.append((discriminant, rule))
@@ -40,17 +37,17 @@ def with_known_fits(data: DataView, extractor: Extractor) -> DataView:
     """The rows in a feature space. If that is a subset, the view knows the rules that were fitted to its columns."""
     view = to_learn_from(data, extractor)
     if isinstance(extractor, Subset):
-        fits = _fits.setdefault(data, {})
+        fits = data.fits
         # A probe fits every discriminant to all the columns, and a search that runs afterwards needs those again.
         keeps = extractor.width == len(data.column_names)
         known = fits.setdefault(extractor.columns, []) if keeps else fits.get(extractor.columns, [])
-        _fits.setdefault(view, {}).setdefault(tuple(range(extractor.width)), known)
+        view.fits.setdefault(tuple(range(extractor.width)), known)
     return view
 
 
 def fitted_or_known(discriminant: Discriminant, view: DataView) -> DecisionRule:
     """A discriminant's rule on all the columns of a view that `with_known_fits` has made."""
-    known = _fits.get(view, {}).get(tuple(range(len(view.column_names))), [])
+    known = view.fits.get(tuple(range(len(view.column_names))), [])
     if (rule := _among(known, discriminant)) is None:
         rule = fitted(discriminant, view)
         known.append((discriminant, rule))

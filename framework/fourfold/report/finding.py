@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from fourfold.data.dataset import Dataset
+from fourfold.design.judge import verdict_on
 from fourfold.errors import counted
 from fourfold.evaluation.closeness import risk
 from fourfold.evaluation.finding import Finding
 from fourfold.evaluation.result import Result
 from fourfold.hookspecs import Metric
-from fourfold.plugin.capabilities import GivesVerdict
 from fourfold.plugin.extractors import Subset
 from fourfold.plugin.tags import Tags
 from fourfold.report import diagnostics
@@ -253,8 +253,6 @@ def _missed_target(finding: Finding) -> list[str]:
     """A target is met or missed in the inner folds, and the held-out rows may disagree."""
     criterion = finding.recognizer.system.discriminant_criterion
     estimate = finding.recognizer.picked.estimate
-    if not isinstance(criterion, GivesVerdict) or estimate is None:
-        return []
-    if criterion.verdict(estimate) is not None or criterion.verdict(risk(finding.result)) is None:
+    if estimate is None or verdict_on(estimate, criterion) or not verdict_on(risk(finding.result), criterion):
         return []
     return ["The target was met while the features were chosen, but the held-out rows miss it. Trust the latter."]

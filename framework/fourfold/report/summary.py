@@ -60,7 +60,7 @@ def finding_summary(finding: Finding, metrics: Sequence[Metric] = ()) -> dict[st
         "methods": methods_paragraph(finding),
         "notes": notes,
         "optimistic_path": [
-            {name: value for name, value in vars(candidate).items() if name != "features"}
+            {name: value for name, value in vars(candidate).items() if name not in ("features", "held_out", "origin")}
             | {"size": len(candidate.features), "picked": candidate is recognizer.picked}
             for candidate in recognizer.path
         ],

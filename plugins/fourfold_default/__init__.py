@@ -1,8 +1,9 @@
-"""The framework's own two parts and its two systems, registered like any plugin's."""
+"""The systems `default` and `quick`, and the two parts that the framework defines itself.
 
-from fourfold.design.everything import All
-from fourfold.design.wrapper import Wrapper
-from fourfold.hookspecs import Recipe, hookimpl
+Its entry point is called `fourfold`, so their full names are `fourfold.default`, `fourfold.all` and so on.
+"""
+
+from fourfold import All, Recipe, Wrapper, hookimpl
 
 QUICK = Recipe(
     "search.forward",
@@ -11,6 +12,7 @@ QUICK = Recipe(
     "risk.error",
     "Forward selection by Wilks' lambda, with a Gaussian rule from linear to quadratic.",
     robust=True,
+    for_operating_points="risk.auc",
 )
 
 _LOGISTIC = "linear.logistic(tame=True)"
@@ -31,14 +33,6 @@ DEFAULT = QUICK._replace(
         ("search.recursive(probe=True)", f"search.importance({_TREES})", f"ensemble.average({_TREES}, {_KERNEL})"),
     ),
 )
-
-# What picks the features for an operating point, in place of the error at the usual threshold.
-FOR_OPERATING_POINTS = "risk.auc"
-
-# What `compare` sets beside the default when it is given no system.
-USUAL_SYSTEMS = ("fourfold.default", "fisher.stepwise_lda", "bayes.lewis", "matching.whitney")
-USUAL_ON_NARROW_TABLES = ("bayes.marill_green",)
-USUAL_CRITERIA = ("fisher.wilks", "divergence.bhattacharyya", "entropy.mrmr", "matching.fris", "fourfold.wrapper")
 
 
 @hookimpl

@@ -1,68 +1,27 @@
-"""The steps that a plan's searches propose on some rows."""
+"""The steps that a search proposes on some rows."""
 
 import math
 from collections.abc import Hashable
-from typing import NamedTuple
-from weakref import WeakKeyDictionary
+from typing import TypeAlias
 
 import attrs
 
 from fourfold import progress
 from fourfold.data.view import DataView
-from fourfold.design.plan import Plan, Search
+from fourfold.design.plan import Search
 from fourfold.design.search import fixed_size
 from fourfold.errors import FourfoldError, listing
-from fourfold.plugin.contracts import Discriminant, DiscriminantCriterion, Step
+from fourfold.plugin.contracts import DiscriminantCriterion, Step
 from fourfold.plugin.extractors import Subset
 from fourfold.plugin.tags import Tags
 
-
-class CandidateKey(NamedTuple):
-    """What names a candidate on any rows: a search of the plan, the key of a step, and one of its discriminants."""
-
-    search: int
-    step: Hashable
-    discriminant: int
+Steps: TypeAlias = dict[Hashable, Step]
+"""The steps of one search, by their keys."""
 
 
-@attrs.frozen(eq=False)
-class Proposals:
-    """`steps` holds, for each search of the plan, its steps by their keys."""
-
-    plan: Plan
-    steps: tuple[dict[Hashable, Step], ...]
-
-    def candidate_keys(self) -> list[CandidateKey]:
-        return [
-            CandidateKey(position, key, discriminant)
-            for position, search in enumerate(self.plan.searches)
-            for key in self.steps[position]
-            for discriminant in range(len(search.discriminants))
-        ]
-
-    def step(self, key: CandidateKey) -> Step:
-        return self.steps[key.search][key.step]
-
-    def discriminant(self, key: CandidateKey) -> Discriminant:
-        return self.plan.searches[key.search].discriminants[key.discriminant]
-
-
-_proposed: WeakKeyDictionary[DataView, list[tuple[Search, dict[Hashable, Step]]]] = WeakKeyDictionary()
-
-
-def propose(plan: Plan, data: DataView) -> Proposals:
-    searches = progress.track(plan.searches, len(plan.searches))
-    return Proposals(plan, tuple(steps_of(search, plan.criterion, data) for search in searches))
-
-
-def steps_of(search: Search, criterion: DiscriminantCriterion, data: DataView) -> dict[Hashable, Step]:
-    """A search's steps by their keys. They are kept for as long as the view is, and the search is not run again."""
-    known = _proposed.setdefault(data, [])
-    steps = next((steps for earlier, steps in known if earlier == search), None)
-    if steps is None:
-        with progress.spent_on(_in_words(search)):
-            steps = _steps_of(search, data)
-        known.append((search, steps))
+def propose(search: Search, criterion: DiscriminantCriterion, data: DataView) -> Steps:
+    with progress.spent_on(_in_words(search)):
+        steps = _steps_of(search, data)
     # Where prices are weighed against losses, and the size is open, measuring nothing may cost least.
     widths = {step.extractor.width for step in steps.values()}
     if "costs" in Tags.of(criterion).needs and not data.required and len(widths) > 1:
@@ -75,7 +34,7 @@ def _in_words(search: Search) -> str:
     return f"{words} by {search.feature_criterion.name}" if Tags.of(search.extraction).uses_criterion else words
 
 
-def _steps_of(search: Search, data: DataView) -> dict[Hashable, Step]:
+def _steps_of(search: Search, data: DataView) -> Steps:
     """The steps of one search, checked. One that the criterion scores as NaN ranks last, and so is left out."""
     extraction = search.extraction
     criterion = search.feature_criterion

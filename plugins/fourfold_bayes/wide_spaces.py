@@ -8,12 +8,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fourfold.arrays import Array, Indices
-from fourfold.data.view import DataView
-from fourfold.numerics.gaussian import Densities
-from fourfold.plugin.contracts import Discriminant, Extractor
-from fourfold.plugin.extractors import Subset
-from fourfold.plugin.gaussian_family import GaussianFamily
+from fourfold import Array, DataView, Discriminant, Extractor, GaussianFamily, Indices, Subset
+from fourfold.numerics import Densities
 
 MOST_COLUMNS = 256
 """With no more columns than this, or no more rows, every rule is cheap and is tried."""

@@ -23,7 +23,7 @@ def steps(search, data):
 
 def tried(search, data):
     """The widths at which the linear rule was judged, and those of the quadratic one."""
-    candidates = ff.System(search, "wilks", LINEAR_OR_QUADRATIC).design(TrainingSet(data)).field.candidates
+    candidates = ff.System(search, "wilks", LINEAR_OR_QUADRATIC).design(TrainingSet(data)).candidates
     quadratic = {each.width for each in candidates if "0.5" in each.discriminant}
     return {each.width for each in candidates if "0.5" not in each.discriminant}, quadratic
 
@@ -58,7 +58,7 @@ def test_a_quadratic_rule_is_tried_on_many_columns_where_the_classes_differ_in_s
 
 def test_quadratic_rules_with_no_linear_one_beside_them_are_always_tried():
     system = ff.System("forward", "wilks", "gaussian(pooling=choose(0.5, 0.1), shrinkage=0.4)")
-    candidates = system.design(TrainingSet(gaussian_classes(600, 300, informative=3))).field.candidates
+    candidates = system.design(TrainingSet(gaussian_classes(600, 300, informative=3))).candidates
     assert sum(each.width == 300 for each in candidates) == 2
 
 

@@ -1,0 +1,123 @@
+"""Several candidates on one set of features, made into one: the weighted mean of their probabilities."""
+
+from collections.abc import Sequence
+from typing import ClassVar
+
+import attrs
+import numpy as np
+
+from fourfold.arrays import Array, Mask
+from fourfold.data.view import DataView
+from fourfold.design.folds import judged
+from fourfold.design.loss_sums import LossSums
+from fourfold.errors import FourfoldError
+from fourfold.model.decision import Decision
+from fourfold.numerics.probabilities import logarithms
+from fourfold.plugin.candidate import Candidate, Selection
+from fourfold.plugin.capabilities import GivesProbabilities, HasFormula
+from fourfold.plugin.contracts import DecisionRule, Discriminant, DiscriminantCriterion
+from fourfold.plugin.fits import fitted_once
+from fourfold.plugin.pen import Pen
+from fourfold.plugin.tags import Tags
+from fourfold.records import record
+
+_LEAST_PROBABILITY = 1e-300
+
+
+def blended(selection: Selection, criterion: DiscriminantCriterion, data: DataView) -> Candidate:
+    """The candidate that a selection of several amounts to. Its estimate is the loss of the mixed scores."""
+    members = selection.members
+    first = members[0]
+    assert first.held_out is not None
+    held_out = first.held_out
+    mixed = np.tensordot(selection.weights, [each.held_out.probabilities for each in members if each.held_out], axes=1)
+    outcome = Decision.for_problem(data).on_probabilities(mixed[None]).priced([first.price])
+    tested = data.take(held_out.rows)
+    (estimate,) = LossSums.of(judged(criterion, outcome, tested), held_out.mass, tested.groups).estimates()
+    shares = (f"{weight:.2g} * {each.discriminant}" for weight, each in zip(selection.weights, members, strict=True))
+    return attrs.evolve(  # type: ignore[misc]
+        first,
+        discriminant=f"blend({', '.join(shares)})",
+        estimate=estimate.loss,
+        standard_error=estimate.standard_error,
+        held_out=attrs.evolve(held_out, by_fold=[logarithms(mixed)], **estimate._asdict()),
+        origin=(first.search, first.step, Blend(tuple(each.part for each in members), selection.weights)),
+    )
+
+
+@attrs.frozen
+class Blend:
+    """The discriminant that fits some `members` to the same columns, and mixes their probabilities by `weights`."""
+
+    name: ClassVar[str] = "blend"
+    opaque: ClassVar[bool] = True
+    members: tuple[Discriminant, ...]
+    weights: tuple[float, ...]
+
+    @property
+    def offers(self) -> set[str]:
+        return {"probabilities", "missing_values"} if any(self._take_missing) else {"probabilities"}
+
+    @property
+    def honours(self) -> frozenset[str]:
+        return frozenset.intersection(*(Tags.of(member).honours for member in self.members))
+
+    def fit(self, data: DataView) -> "BlendRule":
+        columns = range(len(data.column_names))
+        rules = tuple(fitted_once(member, data, columns) for member in self.members)
+        missing = np.isnan(data.with_missing())
+        fills = data.X[missing.argmax(axis=0), columns]  # X shows what stands in for a missing value.
+        incomplete = np.asarray(missing.any(axis=0))
+        return BlendRule(rules, self.weights, self._take_missing, incomplete, np.where(incomplete, fills, data.centre))
+
+    @property
+    def _take_missing(self) -> tuple[bool, ...]:
+        return tuple("missing_values" in Tags.of(member).offers for member in self.members)
+
+
+@record("fourfold.BlendRule")
+class BlendRule:
+    """A class has the mean of its probabilities under the `rules`, by these `weights`.
+
+    If only some of them `take_missing`, the others get `fills` in place of NaN. Training had it in the columns that are
+    `incomplete`.
+    """
+
+    rules: tuple[DecisionRule, ...]
+    weights: tuple[float, ...]
+    take_missing: tuple[bool, ...]
+    incomplete: Mask
+    fills: Array
+
+    def probabilities(self, X: Array) -> Array:
+        filled = np.where(np.isnan(X), self.fills, X)
+        by_rule = []
+        for rule, takes_missing in zip(self.rules, self.take_missing, strict=True):
+            assert isinstance(rule, GivesProbabilities)
+            by_rule.append(rule.probabilities(X if takes_missing else filled))
+        return np.tensordot(self.weights, by_rule, axes=1)
+
+    def scores(self, X: Array) -> Array:
+        return np.log(np.maximum(self.probabilities(X), _LEAST_PROBABILITY))
+
+    def formula(self, pen: Pen, inputs: Sequence[str]) -> list[str]:
+        filled = list(inputs)
+        for column in np.flatnonzero(self.incomplete).tolist():
+            name = inputs[column]
+            filled[column] = pen.define(f"filled_{name}", pen.if_missing(name, pen.number(self.fills[column]), name))
+        by_rule = []
+        for number, (rule, takes_missing) in enumerate(zip(self.rules, self.take_missing, strict=True), start=1):
+            if not isinstance(rule, HasFormula):
+                raise FourfoldError("One of the blended rules has no formula.")
+            by_rule.append(_chances(pen, f"rule{number}", rule.formula(pen, inputs if takes_missing else filled)))
+        least = pen.number(_LEAST_PROBABILITY)
+        return [f"log(max({pen.linear(self.weights, each)}, {least}))" for each in zip(*by_rule, strict=True)]
+
+
+def _chances(pen: Pen, rule: str, scores: Sequence[str]) -> list[str]:
+    """The softmax of one rule's scores."""
+    names = [pen.define(f"{rule}_{label}", score) for label, score in zip(pen.classes, scores, strict=True)]
+    top = pen.define(f"{rule}_top", f"max({', '.join(names)})")
+    odds = [pen.define(f"odds_{name}", f"exp({name} - {top})") for name in names]
+    total = pen.define(f"{rule}_total", pen.linear([1] * len(odds), odds))
+    return [pen.define(f"chance_{name}", f"{each} / {total}") for name, each in zip(names, odds, strict=True)]
