@@ -9,7 +9,7 @@ from distributed import LocalCluster
 from sklearn.ensemble import RandomForestClassifier
 
 import fourfold as ff
-from fourfold.comparison import provenance, run
+from fourfold.comparison import cache, run
 from tests.tables import blobs, mixed
 
 X, y = blobs()
@@ -122,7 +122,8 @@ def test_only_what_changed_is_run_again(tmp_path, attempts, change, again):
 
 
 @pytest.mark.parametrize("file", ["mine_part.py", "mine_part/__init__.py"])
-def test_a_part_whose_source_changed_is_run_again(tmp_path, attempts, monkeypatch, file):
+def test_an_installed_part_whose_source_changed_is_run_again(tmp_path, attempts, monkeypatch, file):
+    monkeypatch.setattr(cache, "_INSTALLED", (*cache._INSTALLED, tmp_path))
     (source := tmp_path / file).parent.mkdir(exist_ok=True)
     monkeypatch.syspath_prepend(tmp_path)
     counts = []
@@ -144,10 +145,8 @@ def test_a_part_with_no_source_file_is_never_cached(tmp_path, attempts):
     assert len(attempts) == 6 + 2 * 3
 
 
-@pytest.mark.parametrize(
-    ("runner", "kept"), [([], 3 * 4), (["-m", "cProfile", "-o", "profile"], 3)], ids=["plain", "cProfile"]
-)
-def test_a_script_gets_no_stale_result_after_its_source_or_its_argument_changed(tmp_path, runner, kept):
+@pytest.mark.parametrize("runner", [[], ["-m", "cProfile", "-o", "profile"]], ids=["plain", "cProfile"])
+def test_a_script_gets_no_stale_result_after_its_source_or_its_argument_changed(tmp_path, runner):
     script = """
 import sys, attrs, fourfold as ff
 from fourfold.comparison import entrants
@@ -181,17 +180,17 @@ print(found.results["iris"]["mine"].error)
     assert error(1, 1) < 0.1
     assert error(-1, 1) > 0.9
     assert error(-1, -1) < 0.1
-    assert len(list((tmp_path / "cache").iterdir())) >= kept
+    assert len(list((tmp_path / "cache").iterdir())) == 2 * 3  # Every run found the folds of the two other systems.
 
 
 def test_a_new_version_of_a_plugin_is_run_again(tmp_path, attempts, monkeypatch):
     compared(cache=tmp_path)
-    monkeypatch.setattr(provenance, "version", lambda name: "99")
+    monkeypatch.setattr(cache, "version", lambda name: "99")
     compared(cache=tmp_path)
     assert len(attempts) == 24
 
 
-def test_code_that_a_part_or_a_pipeline_reaches_only_indirectly_counts_too(tmp_path, attempts, monkeypatch):
+def test_a_part_or_a_pipeline_that_holds_the_users_own_code_is_never_cached(tmp_path, attempts, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path)
     script = """
 import functools, attrs, far_helper
@@ -214,15 +213,19 @@ def scores(X, y, power):
 
 pipeline = make_pipeline(SelectKBest(functools.partial(scores, power=2), k=1), SVC())
 """
-    counts = []
-    for sign in ("1", "1", "-1"):
-        (tmp_path / "far_helper.py").write_text(f"SIGN = {sign}\ndef value(columns):\n    return SIGN * sum(columns)\n")
-        (tmp_path / "far_script.py").write_text(script)
-        importlib.invalidate_caches()
-        made = importlib.import_module("far_script")
-        compared(
-            {"part": ff.System("forward(size=1)", made.Criterion(), "lda"), "peer": made.pipeline}, cache=tmp_path / "c"
-        )
-        del sys.modules["far_helper"], sys.modules["far_script"]
-        counts.append(len(attempts))
-    assert counts == [9, 9, 15]
+    (tmp_path / "far_helper.py").write_text("SIGN = 1\ndef value(columns):\n    return sum(columns)\n")
+    (tmp_path / "far_script.py").write_text(script)
+    importlib.invalidate_caches()
+    made = importlib.import_module("far_script")
+    del sys.modules["far_helper"]
+    systems = {
+        "part": ff.System("forward(size=1)", made.Criterion(), "lda"),
+        "peer": made.pipeline,
+        "lambda": made.make_pipeline(made.SelectKBest(lambda X, y: X.std(axis=0), k=1), made.SVC()),
+    }
+    for _ in range(2):
+        with pytest.warns(ff.FourfoldWarning, match="is not cached") as caught:
+            compared(systems, cache=tmp_path / "c")
+    del sys.modules["far_script"]
+    assert [str(each.message).split('"')[1] for each in caught] == list(systems)
+    assert len(attempts) == 3 + 2 * 9

@@ -70,7 +70,7 @@ class Benchmark:
             if store is None:
                 continue
             if (entrant_key := store.entrant_key(entrant)) is None:
-                reason = "some of its code has no source file, so a change to it could not be noticed"
+                reason = "some of its code is not in an installed package, so a change to it could go unnoticed"
                 warnings.warn(f'"{name}" is not cached: {reason}.', FourfoldWarning, stacklevel=3)
                 continue
             made.keys[name] = [digest(entrant_key, key) for key in split_keys]

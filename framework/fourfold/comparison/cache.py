@@ -2,25 +2,36 @@
 
 import contextlib
 import hashlib
+import io
 import os
+import pickle
+import site
+import sys
+import sysconfig
 import warnings
+from collections.abc import Mapping
+from functools import cached_property
+from importlib.metadata import entry_points, packages_distributions, version
+from importlib.util import find_spec
 from pathlib import Path
 
 import attrs
 
-from fourfold.comparison.provenance import NoSourceError, Provenance
 from fourfold.data.dataset import Dataset
-from fourfold.design.system import System
 from fourfold.errors import FourfoldError, FourfoldWarning
 from fourfold.evaluation.trial import Trial
 from fourfold.io.writing import try_writing_in
 from fourfold.model import model_file
 
+_INSTALLED = (sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages())
+_LIBRARIES = {"numpy", "scipy", "sklearn", "numba"}
+"""Any entrant may call these. They are large, so they are known by their versions alone."""
+
 
 class Cache:
     def __init__(self, folder: str | os.PathLike[str]) -> None:
         self._folder = Path(folder).expanduser()
-        self._provenance = Provenance()
+        self._packages: dict[str, str] = {}
         self._has_warned = False
         try:
             self._folder.mkdir(parents=True, exist_ok=True)
@@ -55,14 +66,66 @@ class Cache:
         return digest(problem, data.seed)
 
     def entrant_key(self, entrant: object) -> str | None:
-        """From its settings, and the source and version of all its code. None if some of that has no source file."""
+        """From its settings and its code. None unless all that code is Fourfold's or that of an installed package.
+
+        The user's own code may depend on anything, such as a global or another file, so no key could be trusted.
+        """
+        pickler = _PackageRecorder(io.BytesIO())
         try:
-            code = self._provenance.of(entrant)
-        except NoSourceError:
+            pickler.dump(entrant)
+        except Exception:  # It holds something that has no name to import, such as a lambda.
             return None
-        if isinstance(entrant, System):
-            return digest(entrant.members(full=True), entrant.texts(full=True), entrant.robust, code)
-        return digest(entrant, code)
+        if not all(map(_is_installed, pickler.packages - self._bundled)):
+            return None
+        return digest(
+            entrant, [self._package_key(name) for name in sorted(pickler.packages | self._bundled | _LIBRARIES)]
+        )
+
+    def _package_key(self, name: str) -> str:
+        if name not in self._packages:
+            versions = sorted({version(each) for each in self._distributions.get(name, ())})
+            files = [] if name in _LIBRARIES else _source_files(name)
+            self._packages[name] = digest(sys.version, versions, [file.read_bytes() for file in files])
+        return self._packages[name]
+
+    @cached_property
+    def _distributions(self) -> Mapping[str, list[str]]:
+        return packages_distributions()
+
+    @cached_property
+    def _bundled(self) -> set[str]:
+        """The packages of Fourfold itself, which may be run from a checkout."""
+        points = [point for point in entry_points(group="fourfold") if point.dist and point.dist.name == "fourfold"]
+        return {"fourfold", *(point.module.partition(".")[0] for point in points)}
+
+
+class _PackageRecorder(pickle.Pickler):
+    """Pickling visits everything that a value holds. This notes the package of each class, function and instance."""
+
+    def __init__(self, file: io.BytesIO) -> None:
+        super().__init__(file)
+        self.packages: set[str] = set()
+
+    def persistent_id(self, value: object) -> None:
+        if isinstance(module := getattr(value, "__module__", None), str):
+            self.packages.add(module.partition(".")[0])
+
+
+def _is_installed(package: str) -> bool:
+    if package == "__main__" or (spec := getattr(sys.modules.get(package), "__spec__", None)) is None:
+        return False
+    if spec.origin in ("built-in", "frozen"):
+        return True
+    places = spec.submodule_search_locations or [spec.origin or ""]
+    return all(any(map(Path(place).is_relative_to, _INSTALLED)) for place in places)
+
+
+def _source_files(package: str) -> list[Path]:
+    spec = find_spec(package)
+    assert spec is not None
+    if spec.submodule_search_locations:
+        return sorted(file for place in spec.submodule_search_locations for file in Path(place).rglob("*.py"))
+    return [Path(str(spec.origin))] if spec.has_location else []
 
 
 def digest(*values: object) -> str:

@@ -71,7 +71,7 @@ def compare(
             The first orders the systems and drives the tests. By default that is the loss if given, or else the error.
         relevant: The columns that are known to matter, under the name of their table. A list among them stands for
             copies of one feature. Each system then gets its precision and recall of them, as on a synthetic table.
-        cache: A folder that keeps finished work. A part with no source file, as in a notebook, is not cached.
+        cache: A folder that keeps finished work. Only systems whose code is all installed are cached.
         scheduler: The address of a Dask cluster to run on.
         seed: The seed of the splits and of every random choice. By default it is the Dataset's.
         jobs: The number of cores to use, or -1 for all. It does not change the result.
