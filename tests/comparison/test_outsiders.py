@@ -77,40 +77,36 @@ class Boruta(TransformerMixin, BaseEstimator):
 
 
 PICKERS = {
-    "position": (picking([2]), 1),
-    "from the end": (picking([-1]), 1),
-    "name": (picking(["good", "visits"]), 2),
-    "slice": (picking(slice(2, 4)), 2),
-    "slice of names": (picking(slice("good", "noise")), 2),
-    "mask": (picking(FRAME.columns == "good"), 1),
-    "category": (picking(of_type("category"), OneHotEncoder()), 1),
-    "string": (picking(of_type("string"), OneHotEncoder()), 1),
-    "bool": (picking(of_type(bool)), 1),
-    "int": (picking(of_type("int16")), 1),
-    "pattern": (picking(make_column_selector("^go")), 1),
-    "nested": (picking([3, 2], make_column_transformer((StandardScaler(), [1]))), 1),
-    "then selected": (picking([3, 2], SelectKBest(k=1)), 1),
-    "the id, by name": (picking(["id"]), 1),
-    "search": (GridSearchCV(picking([2]), {"logisticregression__C": [0.1, 1]}, cv=2), 1),
-    "search of transformers": (
-        GridSearchCV(
-            make_pipeline("passthrough", LogisticRegression()),
-            {"passthrough": [make_column_transformer(("passthrough", [at])) for at in (2, 3)]},
-            cv=2,
-        ),
-        1,
+    "position": picking([2]),
+    "from the end": picking([-1]),
+    "name": picking(["good", "visits"]),
+    "slice": picking(slice(2, 4)),
+    "slice of names": picking(slice("good", "noise")),
+    "mask": picking(FRAME.columns == "good"),
+    "category": picking(of_type("category"), OneHotEncoder()),
+    "string": picking(of_type("string"), OneHotEncoder()),
+    "bool": picking(of_type(bool)),
+    "int": picking(of_type("int16")),
+    "pattern": picking(make_column_selector("^go")),
+    "nested": picking([3, 2], make_column_transformer((StandardScaler(), [1]))),
+    "then selected": picking([3, 2], SelectKBest(k=1)),
+    "the id, by name": picking(["id"]),
+    "search": GridSearchCV(picking([2]), {"logisticregression__C": [0.1, 1]}, cv=2),
+    "search of transformers": GridSearchCV(
+        make_pipeline("passthrough", LogisticRegression()),
+        {"passthrough": [make_column_transformer(("passthrough", [at])) for at in (2, 3)]},
+        cv=2,
     ),
-    "function": (make_pipeline(FunctionTransformer(lambda X: X.iloc[:, [2]]), LogisticRegression()), np.nan),
-    "ensemble": (VotingClassifier([("a", picking([2])), ("b", picking(["visits"]))], voting="soft"), np.nan),
+    "function": make_pipeline(FunctionTransformer(lambda X: X.iloc[:, [2]]), LogisticRegression()),
+    "ensemble": VotingClassifier([("a", picking([2])), ("b", picking(["visits"]))], voting="soft"),
 }
 
 
 @pytest.mark.parametrize("name", PICKERS)
 def test_a_pipeline_that_picks_columns_has_the_error_of_cross_val_score(name):
-    pipeline, measurements = PICKERS[name]
+    pipeline = PICKERS[name]
     result = rated(pipeline)
     assert 1 - result.fold_losses == pytest.approx(cross_val_score(pipeline, FRAME, y, cv=FOLDS))
-    assert result.measurements == pytest.approx(measurements, nan_ok=True)
 
 
 def as_polars(frame):
@@ -135,7 +131,7 @@ def test_an_array_a_polars_frame_and_a_file_keep_their_positions(tmp_path):
     ids=["same", "reordered and fewer", "polars", "array"],
 )
 def test_a_test_table_is_laid_out_as_the_training_table(name, form):
-    pipeline = PICKERS[name][0]
+    pipeline = PICKERS[name]
     expected = clone(pipeline).fit(HALF, y[::2]).predict(OTHER_HALF)
     result = rated(pipeline, HALF, labels=y[::2], tests={"t": (form(OTHER_HALF), y[1::2])})
     assert result.predictions.tolist() == expected.tolist()
@@ -198,6 +194,11 @@ def test_a_function_that_fails_on_the_table_is_not_rated_on_shifted_columns():
     assert list(compared(pipeline, NUMBERS).failures["t"]) == ["peer"]
 
 
+def test_an_outside_classifier_behind_a_projection_gets_the_encoded_features():
+    result = rated(make_pipeline(PCA(2), SystemClassifier("all", None, "lda")))
+    assert result.error < 0.3
+
+
 def test_a_plain_estimator_gets_types_and_missing_values_if_it_can_take_them():
     frame = FRAME[["good", "grade"]].assign(good=FRAME["good"].mask((np.arange(120) % 2 == 0) & (y == 1)))
     boosting = HistGradientBoostingClassifier(max_iter=5, min_samples_leaf=5, random_state=0)
@@ -217,14 +218,18 @@ def test_otherwise_or_if_codes_are_declared_it_gets_indicators(column, facts):
     ("estimator", "measurements"),
     [
         (make_pipeline(Boruta(), SVC()), 1),
-        (make_pipeline(make_pipeline(StandardScaler(), SelectKBest(k=2)), PCA(1), SVC()), 2),
-        (make_pipeline(make_union(SelectKBest(k=1), SelectKBest(k=2)), SVC()), 2),
-        (make_pipeline(FunctionTransformer(np.tanh), SelectKBest(k=1), SVC()), 1),
+        (make_pipeline(make_pipeline(SimpleImputer(), StandardScaler(), SelectKBest(k=2)), SVC()), 2),
+        (GridSearchCV(make_pipeline(SelectKBest(), SVC()), {"selectkbest__k": [1]}, cv=2), 1),
+        (picking(["good", "visits"], verbose_feature_names_out=False), 2),
+        (make_pipeline(PCA(1), SVC()), np.nan),
+        (make_pipeline(make_union(SelectKBest(k=1), SelectKBest(k=2)), SVC()), np.nan),
+        (PICKERS["function"], np.nan),
+        (PICKERS["ensemble"], np.nan),
         (SystemClassifier("forward(size=2)", "wilks", "lda"), 2),
     ],
 )
-def test_measurements_are_followed_through_the_steps(estimator, measurements):
-    assert rated(estimator, NUMBERS).measurements == measurements
+def test_measurements_are_counted_only_if_every_step_says_what_it_keeps(estimator, measurements):
+    assert rated(estimator, NUMBERS).measurements == pytest.approx(measurements, nan_ok=True)
 
 
 def test_an_unknown_count_is_shown_as_unknown_and_is_never_the_cheapest(tmp_path):

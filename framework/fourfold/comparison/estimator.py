@@ -9,8 +9,7 @@ import attrs
 import numpy as np
 
 from fourfold.arrays import Indices
-from fourfold.comparison.lineage import needs
-from fourfold.comparison.picks import Picks
+from fourfold.comparison.picks import Picks, steps_in, transforms
 from fourfold.comparison.views import View, Views
 from fourfold.data.dataset import Dataset
 from fourfold.data.facts import column_list
@@ -19,6 +18,7 @@ from fourfold.data.training import TrainingSet
 from fourfold.errors import FourfoldError, listing
 from fourfold.evaluation.trial import Trial
 from fourfold.model.decision import Decision
+from fourfold.model.recognizer import Recognizer
 from fourfold.plugin.estimators import estimator_for
 from fourfold.plugin.outcome import Outcome
 from fourfold.workers import one_thread
@@ -59,7 +59,7 @@ class Estimator:
                 errors.append(error)
                 continue
             # A step that does not say what it reads may go by position, and so have read other columns than it meant.
-            may_have_slipped = picks.runs_own_code and not (picks.has_column_transformer or trial.counted)
+            may_have_slipped = picks.has_own_transformer and not (picks.has_column_transformer or trial.counted)
             if view.in_place or not may_have_slipped:
                 return trial
         # A plain estimator's first error is only that the table is not all numbers.
@@ -83,8 +83,8 @@ class Estimator:
                 outcome = Decision(training.loss).on_probabilities(soft)
             margin = soft is None and classes == 2 and hasattr(fitted, "decision_function")
             evidence = fitted.decision_function(view.test) if margin else None
-        columns, terms = needs(fitted, len(view.owners))
-        owners = (view.owners[column] for column in sorted(columns or ()))
+        columns, terms = _needs(fitted, len(view.owners))
+        owners = (view.owners[column] for column in columns or ())
         names = rows.data.problem.declared_sensors.needed_for(name for name in owners if name is not None)
         price = _price(rows.data, None if columns is None else names)
         trial = Trial.of(outcome.among(known, classes), evidence, names, 0, price, began)
@@ -103,6 +103,54 @@ class Estimator:
             prefix = f"{prefix}{last.steps[-1][0]}__"
             last = last.steps[-1][1]
         return f"{prefix}sample_weight" if has_fit_parameter(last, "sample_weight") else None
+
+
+def _needs(fitted: Any, width: int) -> tuple[list[int] | None, int | None]:
+    """The columns that a fitted estimator needs, and the number of terms that it decides from. None is unknown."""
+    *steps, classifier = _in_order(fitted)
+    columns = list(range(width))
+    for step in steps:
+        if (kept := _passed_on(step, len(columns))) is None:
+            return None, getattr(classifier, "n_features_in_", None)
+        columns = [columns[at] for at in kept]
+    if getattr(classifier, "n_features_in_", len(columns)) != len(columns):
+        return None, classifier.n_features_in_
+    if (kept := _read_by(classifier, len(columns))) is None:
+        return None, None
+    return sorted({columns[at] for at in kept}), len(kept)
+
+
+def _in_order(fitted: Any) -> list[Any]:
+    """The steps that a case goes through. A search stands for the estimator that it settled on."""
+    fitted = getattr(fitted, "best_estimator_", fitted)
+    if hasattr(fitted, "steps"):
+        return [each for _, step in fitted.steps for each in _in_order(step)]
+    return [] if fitted in (None, "passthrough") or hasattr(fitted, "fit_resample") else [fitted]
+
+
+def _passed_on(step: Any, width: int) -> list[int] | None:
+    """The inputs that a step keeps, if it is a selector or gives its outputs the names of its inputs."""
+    support = np.asarray(step.get_support() if hasattr(step, "get_support") else getattr(step, "support_", ()))
+    if support.dtype == bool and support.shape == (width,):
+        return np.flatnonzero(support).tolist()
+    names = getattr(step, "feature_names_in_", [f"x{at}" for at in range(width)])
+    places = {name: at for at, name in enumerate(names)}
+    try:
+        return [places[name] for name in step.get_feature_names_out()] if len(places) == width else None
+    except (AttributeError, KeyError, TypeError, ValueError):
+        return None
+
+
+def _read_by(classifier: Any, width: int) -> list[int] | None:
+    """The inputs that a classifier reads. That is unknown if it transforms them inside, as an ensemble of pipelines."""
+    if isinstance(recognizer := getattr(classifier, "recognizer_", None), Recognizer):
+        return recognizer.support
+    if hasattr(classifier, "get_support"):
+        return _passed_on(classifier, width)
+    weights = getattr(classifier, "coef_", None)
+    if isinstance(weights, np.ndarray) and weights.shape[-1:] == (width,):
+        return np.flatnonzero(np.atleast_2d(weights).any(axis=0)).tolist()
+    return None if any(map(transforms, steps_in(classifier))) else list(range(width))
 
 
 def _price(data: Dataset, names: tuple[str, ...] | None) -> float:

@@ -14,7 +14,8 @@ _SETTINGS_BY_COLUMN = ("categorical_features", "monotonic_cst", "interaction_cst
 class Picks:
     """`names` and `positions` are the columns that it asks for one by one. A slice, a mask or a dtype asks for none.
 
-    `has_column_transformer` and `by_position` say how it picks. If it `runs_own_code`, it may pick in any way.
+    `has_column_transformer` and `by_position` say how it picks. If it `runs_own_code`, it may pick in any way, and if
+    it `has_own_transformer`, it is likely to.
     """
 
     names: frozenset[str]
@@ -22,6 +23,7 @@ class Picks:
     has_column_transformer: bool
     by_position: bool
     runs_own_code: bool
+    has_own_transformer: bool
 
     @classmethod
     def of(cls, estimator: Any) -> "Picks":
@@ -33,7 +35,8 @@ class Picks:
             positions=frozenset(int(key) for key in first_keys if _is_position(key)),
             has_column_transformer=any(map(_is_column_transformer, steps)),
             by_position=any(map(_goes_by_position, steps)),
-            runs_own_code=any(map(runs_own_code, steps)),
+            runs_own_code=any(map(_runs_own_code, steps)),
+            has_own_transformer=any(transforms(step) and _runs_own_code(step) for step in steps),
         )
 
     @property
@@ -64,7 +67,11 @@ def selects_inside(part: Any) -> bool:
     return any(hasattr(step, "get_support") or _is_column_transformer(step) for step in steps)
 
 
-def runs_own_code(step: Any) -> bool:
+def transforms(step: Any) -> bool:
+    return hasattr(step, "transform") and not hasattr(step, "predict")
+
+
+def _runs_own_code(step: Any) -> bool:
     """Whether a step is, or calls, code that is not scikit-learn's."""
     from sklearn.preprocessing import FunctionTransformer
 
