@@ -17,7 +17,9 @@ from pathlib import Path
 
 import attrs
 
+from fourfold.comparison.estimator import Estimator
 from fourfold.data.dataset import Dataset
+from fourfold.design.system import System
 from fourfold.errors import FourfoldError, FourfoldWarning
 from fourfold.evaluation.trial import Trial
 from fourfold.io.writing import try_writing_in
@@ -65,7 +67,7 @@ class Cache:
         problem = attrs.asdict(data.problem, recurse=False, filter=attrs.filters.exclude("facts", "notes"))
         return digest(problem, data.seed)
 
-    def entrant_key(self, entrant: object) -> str | None:
+    def entrant_key(self, entrant: System | Estimator) -> str | None:
         """From its settings and its code. None unless all that code is Fourfold's or that of an installed package.
 
         The user's own code may depend on anything, such as a global or another file, so no key could be trusted.
