@@ -63,6 +63,23 @@ def test_the_contracts_cover_every_bundled_plugin():
             assert plugins <= listed, contract["name"]
 
 
+def reaches_by_attribute(source):
+    """The lines that use `fourfold.something` outside a repr. No import shows that, so the contracts cannot see it."""
+    tree = ast.parse(source)
+    reprs = [node for node in ast.walk(tree) if getattr(node, "name", None) in ("__repr__", "_repr_html_")]
+    allowed = {node for function in reprs for node in ast.walk(function)}
+    attributes = [node for node in ast.walk(tree) if isinstance(node, ast.Attribute) and node not in allowed]
+    return [node.lineno for node in attributes if getattr(node.value, "id", None) == "fourfold"]
+
+
+def test_only_a_repr_reaches_a_higher_layer_without_an_import():
+    method = "def {}(self):\n    return fourfold.report.notebook.result_line(self)"
+    assert reaches_by_attribute(method.format("summary")) == [2]
+    assert reaches_by_attribute(method.format("__repr__")) == []
+    files = set(FRAMEWORK.rglob("*.py")) - set((FRAMEWORK / "cli").rglob("*.py"))
+    assert [f"{file}:{line}" for file in files for line in reaches_by_attribute(file.read_bytes())] == []
+
+
 def mentions(pattern, files):
     """Where some text in the code matches. Docstrings are for people, and may name anything."""
     found = []

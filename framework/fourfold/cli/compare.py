@@ -71,10 +71,10 @@ def compare(
     plugins: Plugins = None,
 ) -> None:
     """Rate systems on the same splits of some tables. With none named, a usual set runs."""
+    from fourfold import comparing
     from fourfold.cli.inputs import load_plugins, read_data, read_test
     from fourfold.cli.outputs import Output, check_outputs, saved_first
     from fourfold.cli.study_file import Study
-    from fourfold.comparison import run
     from fourfold.comparison.entrants import grid
     from fourfold.data.gross_notes import gross_notes
     from fourfold.data.training import TrainingSet
@@ -116,7 +116,7 @@ def compare(
         prepared_folder(paper)
     with progress_bar("Comparing"), testing.cores():
         options: dict[str, Any] = {"tests": tests, "sizes": _sizes(sizes), "cache": cache}
-        comparison = run.compare(study.entrants, datasets, metrics=metrics, **options, **testing.keywords)
+        comparison = comparing.compare(study.entrants, datasets, metrics=metrics, **options, **testing.keywords)
     outputs = [
         *(Output(file, partial(_save_text, partial(export, comparison))) for file, export in exports.items()),
         Output(paper, comparison.save_paper, "Wrote the tables and figures to"),

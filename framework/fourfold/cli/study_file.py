@@ -56,7 +56,7 @@ class Study:
     def add_tables(self, sources: Sequence[str], test: str | None) -> None:
         if test is not None and len(sources) != 1:
             raise FourfoldError("--test is for one table. With more, give each its `test` in a TOML file.")
-        from fourfold.comparison.run import table_names  # `fit` has no use for it.
+        from fourfold.comparing import table_names  # `fit` has no use for it.
 
         for name, source in zip(table_names(sources), sources, strict=True):
             self.tables[name] = dataclasses.replace(self._usual, path=source, test=test)

@@ -7,6 +7,7 @@ import attrs
 import fourfold
 from fourfold.data.facts import Facts
 from fourfold.data.splits import Resampling
+from fourfold.formatting import figure, percent, span
 from fourfold.model.recognizer import Recognizer
 
 
@@ -74,7 +75,12 @@ class Caution:
     @property
     def message(self) -> str:
         """What was found, the second figure, and what to do about it."""
-        return fourfold.report.cautions.message(self)
+        second = ""
+        if self.result is not None:
+            second = f"{self.premise}, the error is {_second_figures(self)}."
+        elif self.refusal is not None:
+            second = f"{self.premise}, the error cannot be measured. {self.refusal}"
+        return " ".join(filter(None, [self.found, second, self.advice]))
 
 
 def overlap(seen: int, tested: int, others: "fourfold.Result | None" = None) -> Caution:
@@ -87,3 +93,21 @@ def overlap(seen: int, tested: int, others: "fourfold.Result | None" = None) -> 
         result=others,
         figures={"seen": seen, "tested": tested},
     )
+
+
+def second_answer(caution: Caution) -> str:
+    """The sentences of an open question that follow the first answer in the headline."""
+    return f"{caution.premise}, expect an error of about {_second_figures(caution)}. {caution.advice}".rstrip()
+
+
+def _second_figures(caution: Caution) -> str:
+    result = caution.result
+    assert result is not None
+    words = f"{percent(result.error)} ({span(result.interval)})"
+    if result.aimed_at is not None:
+        words += f", with a sensitivity of {percent(result.sensitivity)} at {percent(result.specificity)} specificity"
+    elif result.loss is not None and caution.recognizer is None:
+        words += f", with a mean loss of {figure(result.loss)}"
+    if caution.first_auc is not None:
+        words += f", but an AUC of {result.auc:.2f} in place of {caution.first_auc:.2f}"
+    return words

@@ -1,12 +1,13 @@
 """Every held-out decision of a result, trial after trial, and the figures that rest on its probabilities."""
 
 import math
+from collections.abc import Sequence
 from functools import cached_property
 
 import attrs
 import numpy as np
 
-from fourfold.arrays import Array, Indices, Mask
+from fourfold.arrays import Array, Indices, Labels, Mask
 from fourfold.evaluation.ranking import Ranking
 from fourfold.evaluation.statistics import Z, wilson
 from fourfold.numerics.probabilities import log_odds
@@ -140,3 +141,11 @@ def _most_cases(ranking: Ranking, units: Indices) -> float:
         totals = np.bincount(units, ranking.shares * side * (whole / np.where(own > 0, own, 1))[ranking.strata])
         counts.append(1 / float(totals @ totals))
     return 4 * math.prod(counts) / sum(counts)
+
+
+def probability_columns(classes: Labels, probabilities: Array | None) -> list[tuple[str, Sequence[object]]]:
+    """For a CSV file: the name and the cells of each class's column."""
+    if probabilities is None:
+        return []
+    cells = [["" if math.isnan(cell) else cell for cell in column] for column in probabilities.T.tolist()]
+    return list(zip((f"p_{label}" for label in classes), cells, strict=True))

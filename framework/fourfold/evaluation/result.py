@@ -14,18 +14,19 @@ import fourfold
 from fourfold.arrays import Array, Indices, Labels, Mask
 from fourfold.data.sensors import Sensors
 from fourfold.data.target import check_share
-from fourfold.errors import FourfoldError
+from fourfold.errors import FourfoldError, counted
 from fourfold.evaluation.cases import Cases
 from fourfold.evaluation.caution import Caution
 from fourfold.evaluation.effective_cases import effective_cases
 from fourfold.evaluation.follow_ups import LearningCurve, PermutationTest
-from fourfold.evaluation.held_out import Decisions
+from fourfold.evaluation.held_out import Decisions, probability_columns
 from fourfold.evaluation.metrics import metric_named
 from fourfold.evaluation.predictive_values import PredictiveValues
 from fourfold.evaluation.ranking import strata_of
 from fourfold.evaluation.splitting import Splitting
 from fourfold.evaluation.statistics import SHARED_TRAINING, Figure, Interval, nogueira, wilson
 from fourfold.evaluation.trial import Trial
+from fourfold.io.spreadsheet import save_csv
 from fourfold.options import option
 
 
@@ -95,7 +96,25 @@ class Result:
     @property
     def method(self) -> str:
         """How the rows were split, in words."""
-        return fourfold.report.finding.tested_by(self)
+        splitting = self.splitting
+        match splitting.scheme:
+            case "train":
+                return "the training rows themselves"
+            case "test":
+                counts = self.cases.counts
+                cases = "" if counts is None else f", which count {counts.sum():,.0f} cases"
+                return f"a separate test table of {counted(len(np.unique(self.cases.rows)), 'row')}{cases}"
+            case "time":
+                stretches = counted(splitting.count, "stretch", "stretches")
+                return f"{stretches} of time, each tested after training on earlier rows"
+            case "leave_one_out":
+                return f"leaving out one {'group' if splitting.grouped else 'row'} at a time"
+        words = counted(splitting.count, "fold")
+        if splitting.grouped:
+            words += " of whole groups"
+        if splitting.repeats > 1:
+            words += f", repeated {splitting.repeats} times"
+        return words
 
     # The error
 
@@ -382,7 +401,21 @@ class Result:
         Args:
             path: The file to write.
         """
-        fourfold.report.predictions.save_held_out(self, path)
+        rows = self.rows
+        columns: list[tuple[str, Sequence[object]]] = [("row", (rows + 1).tolist())]
+        table = self.cases.table
+        for name in self.cases.ids:
+            levels = table.levels.get(name)
+            cells = table.values[rows, table.names.index(name)].tolist()
+            texts = ["" if math.isnan(cell) else levels[int(cell)] if levels else f"{cell:.15g}" for cell in cells]
+            columns.append((name, texts))
+        columns.append(("fold", (self.folds + 1).tolist()))
+        columns.append(("actual", [str(label) for label in self.truths.tolist()]))
+        calls = [True] * len(rows) if self.calls is None else self.calls.tolist()
+        predicted = [
+            str(label) if called else "" for label, called in zip(self.predictions.tolist(), calls, strict=True)
+        ]
+        save_csv(path, [*columns, ("predicted", predicted), *probability_columns(self.classes, self.probabilities)])
 
     @property
     def case_losses(self) -> Array:

@@ -16,7 +16,7 @@ from fourfold.model.assessment import Assessment, Doubts, NextStep
 from fourfold.model.one_case import as_mapping
 from fourfold.model.reading import Reading
 from fourfold.model.stages import Progress
-from fourfold.model.tally import Tally
+from fourfold.model.tally import Tally, doubt_notes
 
 CELLS_AT_ONCE = 500_000
 FEWEST_ROWS = 256
@@ -90,7 +90,7 @@ def answers_with_notes(
         doubts = Doubts.of(reading, recognizer.profile, None, progress)
         tally.add(reading if progress is None else reading.only(progress.used), doubts)
         answers.add(answer(reading.encoded))
-    return answers.result(), fourfold.report.doubts.doubt_notes(recognizer, tally, guesses=True)
+    return answers.result(), doubt_notes(recognizer, tally, guesses=True)
 
 
 def _finished_stages(recognizer: "fourfold.Recognizer", reading: Reading, absent: list[str]) -> Progress:
@@ -133,7 +133,7 @@ def assessment_of(
         probabilities.whole,
         status.result(),
         unusual.result(),
-        tuple(fourfold.report.doubts.doubt_notes(recognizer, tally, guesses=False)),
+        tuple(doubt_notes(recognizer, tally, guesses=False)),
         measure if in_stages else None,
     )
 

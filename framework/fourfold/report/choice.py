@@ -7,9 +7,9 @@ from fourfold.data.dataset import Dataset
 from fourfold.design.stand_ins import MOST_EXAMINED
 from fourfold.errors import counted
 from fourfold.evaluation.finding import Finding
+from fourfold.formatting import figure, percent, some
 from fourfold.report.diagnostics import paired_gain
 from fourfold.report.document import Block, Grid, Heading, Names
-from fourfold.report.figures import figure, percent, some
 from fourfold.report.recognizer import how_it_decides
 
 

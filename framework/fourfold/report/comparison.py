@@ -1,25 +1,24 @@
 """A comparison in words and tables."""
 
 import math
-from collections import Counter
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from fourfold.comparison.comparison import Comparison
 from fourfold.comparison.entrants import BASELINE, REFERENCES
 from fourfold.comparison.leaderboard import Leaderboard, Ranking
 from fourfold.comparison.rating import Rating
+from fourfold.comparison.results import ComparisonResults
 from fourfold.errors import counted, listing
 from fourfold.evaluation.closeness import SHARE_OF_GAIN, WIDEST_MARGIN
 from fourfold.evaluation.metrics import ERROR, LOSS
 from fourfold.evaluation.result import Result
+from fourfold.formatting import count, figure, percent, span
 from fourfold.hookspecs import Metric
 from fourfold.report.choice import noun_for
 from fourfold.report.document import Block, Grid, Heading
-from fourfold.report.figures import count, figure, percent, span
 from fourfold.report.metrics import written
 
 KEY = (
@@ -39,7 +38,7 @@ RECOVERY_KEY = (
 )
 
 
-def whole_comparison(comparison: Comparison) -> list[Block]:
+def whole_comparison(comparison: ComparisonResults) -> list[Block]:
     blocks: list[Block] = []
     for part in comparison.by_size.values():
         for table in part.tables:
@@ -51,7 +50,7 @@ def whole_comparison(comparison: Comparison) -> list[Block]:
     return [*blocks, Heading("How to read this"), *key(comparison)]
 
 
-def across_sizes(comparison: Comparison) -> list[Block]:
+def across_sizes(comparison: ComparisonResults) -> list[Block]:
     """The figure of each size's best system, and how to settle on a size."""
     rows = []
     for table in comparison.tables:
@@ -65,7 +64,7 @@ def across_sizes(comparison: Comparison) -> list[Block]:
     return [Grid(["table", "size", "best system", "with"], rows, 4), advice]
 
 
-def key(comparison: Comparison) -> list[Block]:
+def key(comparison: ComparisonResults) -> list[Block]:
     references = " ".join(f'"{name}" is {comparison.systems[name]}.' for name in REFERENCES)
     blocks: list[Block] = [f"The reference rows take no part in any rank or test. {references}", KEY]
     if comparison.relevant:
@@ -85,7 +84,7 @@ def metric_of(board: Leaderboard) -> Metric:
     return board.ratings[board.best].metric
 
 
-def title(comparison: Comparison, table: str) -> str:
+def title(comparison: ComparisonResults, table: str) -> str:
     data = comparison.tables[table]
     board = comparison.standings[table]
     rows = counted(len(data.problem.rows), "row")
@@ -93,7 +92,7 @@ def title(comparison: Comparison, table: str) -> str:
     return f"{comparison.titled(table)}: {sizes}; tested by {board.results[board.best].method}"
 
 
-def verdict(comparison: Comparison, table: str) -> str:
+def verdict(comparison: ComparisonResults, table: str) -> str:
     board = comparison.standings[table]
     if board.best == BASELINE:
         return "No system could be rated on this table."
@@ -102,7 +101,7 @@ def verdict(comparison: Comparison, table: str) -> str:
     return f"{_leader(board)} {_recommendation(board, comparison.tables[table].has('costs'))}"
 
 
-def overview(comparison: Comparison) -> Grid:
+def overview(comparison: ComparisonResults) -> Grid:
     """Each table's best system, and the one to take."""
     rows = []
     for table, board in comparison.standings.items():
@@ -152,7 +151,7 @@ def _count(mean: float | None) -> str:
     return "unknown" if mean is None or math.isnan(mean) else count(mean)
 
 
-def _price(row: dict[str, Any], comparison: Comparison) -> str:
+def _price(row: dict[str, Any], comparison: ComparisonResults) -> str:
     is_unknown = row["price"] is None and comparison.tables[row["table"]].has("costs")
     return "unknown" if is_unknown else figure(row["price"])
 
@@ -185,7 +184,7 @@ def _risk(rating: Rating) -> str:
     return f"{article} {title} of {written(rating.value, rating.metric)}"
 
 
-def grid(comparison: Comparison, table: str) -> Grid:
+def grid(comparison: ComparisonResults, table: str) -> Grid:
     """One row for each system."""
     given = comparison.tables[table].has
     board = comparison.standings[table]
@@ -215,7 +214,7 @@ def grid(comparison: Comparison, table: str) -> Grid:
     return Grid(list(columns), [[cell(row) for cell in columns.values()] for row in rows])
 
 
-def narrow_grids(comparison: Comparison, table: str) -> list[Grid]:
+def narrow_grids(comparison: ComparisonResults, table: str) -> list[Grid]:
     """For a page. With further metrics or relevant features, what the systems need goes in a grid of its own."""
     whole = grid(comparison, table)
     if table not in comparison.relevant and all(metric.counts_mistakes for metric in comparison.metrics):
@@ -238,7 +237,7 @@ def _score(metric: Metric, row: dict[str, Any]) -> str:
     return written(row[metric.name], metric)
 
 
-def remarks(comparison: Comparison, table: str) -> list[Block]:
+def remarks(comparison: ComparisonResults, table: str) -> list[Block]:
     board = comparison.standings[table]
     blocks = list[Block]()
     beaten = {worse: better for (better, worse), kind in reversed(board.dominance.items()) if kind == "strong"}
@@ -256,14 +255,14 @@ def remarks(comparison: Comparison, table: str) -> list[Block]:
     return blocks + [f"Caution: {caution.title}. {caution.message}" for caution in comparison.cautions[table]]
 
 
-def _unsuited(comparison: Comparison, table: str) -> list[str]:
+def _unsuited(comparison: ComparisonResults, table: str) -> list[str]:
     names: dict[str, list[str]] = {}
     for name, reason in comparison.unsuited[table].items():
         names.setdefault(reason, []).append(name)
     return [f"Left out as unsuited to this table, {listing(alike)}: {reason}" for reason, alike in names.items()]
 
 
-def _lacking(comparison: Comparison, board: Leaderboard) -> list[str]:
+def _lacking(comparison: ComparisonResults, board: Leaderboard) -> list[str]:
     """Which systems cannot give a metric, and what follows."""
     sentences = []
     for metric in comparison.metrics:
@@ -277,18 +276,7 @@ def _lacking(comparison: Comparison, board: Leaderboard) -> list[str]:
     return sentences
 
 
-def notes(comparison: Comparison, table: str) -> list[str]:
-    """How the table that each outside estimator got differed from the user's."""
-    sentences = []
-    for name, result in comparison.results[table].items():
-        counts = Counter(note for trial in result.trials for note in trial.notes)
-        for note, times in counts.items():
-            where = "" if times == len(result.trials) else f", in {times} of {len(result.trials)} splits"
-            sentences.append(f'"{name}" {note}{where}.')
-    return sentences
-
-
-def ranks(comparison: Comparison) -> list[Block]:
+def ranks(comparison: ComparisonResults) -> list[Block]:
     if (ranking := comparison.ranking) is None:
         return ["There are no ranks, because fewer than two tables were finished by every system."]
     # Losses have no common unit, so over tables they are shown as errors.

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from fourfold.errors import counted
 from fourfold.evaluation.result import Result
 from fourfold.evaluation.statistics import Figure
+from fourfold.formatting import figure, percent, points, span
 from fourfold.report.document import Block, Grid, Heading
-from fourfold.report.figures import figure, percent, points, span
 
 _MEASURES: dict[str, tuple[str, Callable[[float], str]]] = {
     "auc": ("an AUC", "{:.3f}".format),

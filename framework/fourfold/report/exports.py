@@ -6,26 +6,20 @@ from typing import Any
 
 import attrs
 
-from fourfold.comparison.comparison import Comparison
 from fourfold.comparison.leaderboard import Leaderboard, Pair, Ranking
+from fourfold.comparison.results import ComparisonResults
 from fourfold.io.spreadsheet import write_csv
-from fourfold.report.comparison import whole_comparison
-from fourfold.report.document import to_markdown
 from fourfold.report.summary import caution_summary, to_json
 
 
-def comparison_csv(comparison: Comparison) -> str:
+def comparison_csv(comparison: ComparisonResults) -> str:
     rows = comparison.rows()
     text = io.StringIO()
     write_csv(text, comparison.columns, [[row[name] for row in rows] for name in comparison.columns])
     return text.getvalue()
 
 
-def comparison_markdown(comparison: Comparison) -> str:
-    return to_markdown(whole_comparison(comparison))
-
-
-def comparison_json(comparison: Comparison) -> str:
+def comparison_json(comparison: ComparisonResults) -> str:
     """With several sizes, the verdicts and the ranks are under "by_size"."""
     summary: dict[str, Any] = {"systems": comparison.systems, "results": comparison.rows()}
     tables = {table: _facts(comparison, table) for table in comparison.tables}
@@ -42,7 +36,7 @@ def comparison_json(comparison: Comparison) -> str:
     return to_json(summary | {"tables": tables, "ranking": None, "by_size": by_size})
 
 
-def _facts(comparison: Comparison, table: str) -> dict[str, Any]:
+def _facts(comparison: ComparisonResults, table: str) -> dict[str, Any]:
     board = comparison.standings[table]
     return {
         "rows": len(comparison.tables[table]),

@@ -6,18 +6,18 @@ import numpy as np
 
 from fourfold.data.dataset import Dataset
 from fourfold.errors import counted
+from fourfold.evaluation.caution import second_answer
 from fourfold.evaluation.closeness import risk
 from fourfold.evaluation.finding import Finding
 from fourfold.evaluation.result import Result
+from fourfold.formatting import count, figure, percent, some, span
 from fourfold.hookspecs import Metric
 from fourfold.plugin.capabilities import GivesVerdict
 from fourfold.plugin.extractors import Subset
 from fourfold.plugin.tags import Tags
 from fourfold.report import diagnostics
-from fourfold.report.cautions import second_answer
 from fourfold.report.choice import noun_for, what_to_measure
 from fourfold.report.document import Block, Grid, Heading
-from fourfold.report.figures import count, figure, percent, some, span
 from fourfold.report.menu import the_menu
 from fourfold.report.metrics import metric_grid
 from fourfold.report.stages import measuring_in_stages
@@ -170,29 +170,6 @@ def errors(result: Result, finding: Finding | None = None) -> list[Block]:
     if finding is not None:
         sentences += _missed_target(finding)
     return [Grid(list(columns), list(zip(*columns.values(), strict=True))), *sentences, *each_group(result)]
-
-
-def tested_by(result: Result) -> str:
-    """How the rows were split."""
-    splitting = result.splitting
-    match splitting.scheme:
-        case "train":
-            return "the training rows themselves"
-        case "test":
-            counts = result.cases.counts
-            cases = "" if counts is None else f", which count {counts.sum():,.0f} cases"
-            return f"a separate test table of {counted(len(np.unique(result.cases.rows)), 'row')}{cases}"
-        case "time":
-            stretches = counted(splitting.count, "stretch", "stretches")
-            return f"{stretches} of time, each tested after training on earlier rows"
-        case "leave_one_out":
-            return f"leaving out one {'group' if splitting.grouped else 'row'} at a time"
-    words = counted(splitting.count, "fold")
-    if splitting.grouped:
-        words += " of whole groups"
-    if splitting.repeats > 1:
-        words += f", repeated {splitting.repeats} times"
-    return words
 
 
 def each_group(result: Result) -> list[Block]:

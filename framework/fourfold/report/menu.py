@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from fourfold.evaluation.finding import Finding
 from fourfold.evaluation.menu import MenuRow
+from fourfold.formatting import figure, percent, span
 from fourfold.hookspecs import Metric
 from fourfold.options import option
 from fourfold.report.document import Block, Grid, Heading
-from fourfold.report.figures import figure, percent, span
 from fourfold.report.metrics import written
 
 _WIDEST_LIST = 56

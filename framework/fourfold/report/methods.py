@@ -2,9 +2,9 @@
 
 from fourfold.errors import counted
 from fourfold.evaluation.finding import Finding
+from fourfold.formatting import percent, span
 from fourfold.model.provenance import installed_version
 from fourfold.report.choice import noun_for
-from fourfold.report.figures import percent, span
 
 
 def methods_paragraph(finding: Finding) -> str:

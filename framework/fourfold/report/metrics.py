@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from fourfold.evaluation.metrics import ERROR, LOSS
 from fourfold.evaluation.result import Result
+from fourfold.formatting import figure, percent
 from fourfold.hookspecs import Metric
 from fourfold.report.document import Block, Grid
-from fourfold.report.figures import figure, percent
 
 
 def written(value: float | None, metric: Metric) -> str:

@@ -1,13 +1,11 @@
 """How results show themselves in a notebook."""
 
-from fourfold.comparison.comparison import Comparison
 from fourfold.errors import counted, listing
 from fourfold.evaluation.finding import Finding
 from fourfold.evaluation.result import Result
 from fourfold.evaluation.scoring import Score
 from fourfold.model.recognizer import Recognizer
 from fourfold.report import diagnostics
-from fourfold.report.comparison import whole_comparison
 from fourfold.report.document import Heading, Names, to_html
 from fourfold.report.finding import cautions, conclusion, each_class, errors, whole_finding
 from fourfold.report.recognizer import how_it_decides
@@ -39,7 +37,3 @@ def score_html(scored: Score) -> str:
 
 def finding_html(finding: Finding) -> str:
     return to_html(whole_finding(finding))
-
-
-def comparison_html(comparison: Comparison) -> str:
-    return to_html(whole_comparison(comparison))

@@ -2,7 +2,7 @@
 
 import os
 
-from fourfold.comparison.comparison import Comparison
+from fourfold.comparison.results import ComparisonResults
 from fourfold.errors import FourfoldError, printable
 from fourfold.evaluation.finding import Finding
 from fourfold.io.kinds import PAGE
@@ -11,7 +11,7 @@ from fourfold.model.provenance import installed_version
 from fourfold.report.document import to_html
 
 
-def write_report(subject: Finding | Comparison, path: str | os.PathLike[str], title: str | None = None) -> None:
+def write_report(subject: Finding | ComparisonResults, path: str | os.PathLike[str], title: str | None = None) -> None:
     """Write one HTML page, with its plots, that needs no network.
 
     Args:
@@ -33,7 +33,7 @@ def write_report(subject: Finding | Comparison, path: str | os.PathLike[str], ti
     if isinstance(subject, Finding):
         kind = "What to measure, and how often it will be wrong"
         sections = finding_sections(subject)
-    elif isinstance(subject, Comparison):
+    elif isinstance(subject, ComparisonResults):
         kind = "A comparison of systems"
         sections = comparison_sections(subject)
     else:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
 
-from fourfold.comparison.comparison import Comparison
+from fourfold.comparison.results import ComparisonResults
 from fourfold.errors import FourfoldError
 from fourfold.io.writing import check_writable, replacing, try_writing_in
 from fourfold.report.paper_table import DATA_SETS, figures_of, layouts
@@ -18,7 +18,7 @@ _WIDTH = 5.6
 """In inches. Shrunk to the text of an `article`, the lettering is then of 8 points."""
 
 
-def save_paper(comparison: Comparison, folder: str | os.PathLike[str]) -> list[Path]:
+def save_paper(comparison: ComparisonResults, folder: str | os.PathLike[str]) -> list[Path]:
     place = prepared_folder(folder)
     files = {place / name: content for name, content in (*_tables(comparison), *_figures(comparison))}
     for path in files:  # One file that is refused must not leave a mixture of old and new.
@@ -39,7 +39,7 @@ def prepared_folder(folder: str | os.PathLike[str]) -> Path:
     return place
 
 
-def _tables(comparison: Comparison) -> Iterator[tuple[str, bytes]]:
+def _tables(comparison: ComparisonResults) -> Iterator[tuple[str, bytes]]:
     """Each size has files of its own, which a float can hold."""
     tables = {DATA_SETS: layouts(comparison, DATA_SETS)}
     for ending, part in _endings(comparison).items():
@@ -49,7 +49,7 @@ def _tables(comparison: Comparison) -> Iterator[tuple[str, bytes]]:
         yield f"{stem}.md", to_markdown(table).encode(errors="backslashreplace")
 
 
-def _figures(comparison: Comparison) -> Iterator[tuple[str, bytes]]:
+def _figures(comparison: ComparisonResults) -> Iterator[tuple[str, bytes]]:
     from fourfold.report import plots  # matplotlib is slow to import.
     from fourfold.report.plots.comparison import errors_height
     from fourfold.report.plots.ranks import TESTS, diagram_size
@@ -69,7 +69,7 @@ def _figures(comparison: Comparison) -> Iterator[tuple[str, bytes]]:
             yield from _drawn(f"sizes-{stem}", size, partial(plots.errors_by_size, comparison, table))
 
 
-def _endings(comparison: Comparison) -> dict[str, Comparison]:
+def _endings(comparison: ComparisonResults) -> dict[str, Comparison]:
     """What ends the names of the files of each size."""
     parts = comparison.by_size
     return {f"-at-{size}" if len(parts) > 1 else "": part for size, part in parts.items()}

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 import attrs
 import numpy as np
 
-from fourfold.comparison.comparison import RECOVERY_COLUMNS, Comparison
 from fourfold.comparison.entrants import BASELINE, EVERYTHING, REFERENCES
+from fourfold.comparison.results import RECOVERY_COLUMNS, ComparisonResults
 from fourfold.errors import FourfoldError, suggestion
 from fourfold.evaluation.metrics import ERROR, LOSS, installed_metrics, metric_named
 from fourfold.hookspecs import Metric
@@ -110,25 +110,25 @@ class PaperTable:
         return f"{self.scale * number:z.{self.decimals}f}"
 
 
-def figures_of(comparison: Comparison) -> list[str]:
+def figures_of(comparison: ComparisonResults) -> list[str]:
     """What a comparison has tables of, for each size. The first is what orders its systems."""
     has_loss = any(data.has("loss") for data in comparison.tables.values())
     metrics = comparison.metrics or (LOSS if has_loss else ERROR,)
     return [*(metric.name for metric in metrics), MEASUREMENTS, *(RECOVERY_COLUMNS if comparison.relevant else ())]
 
 
-def layouts(comparison: Comparison, of: str | None) -> list[Layout]:
+def layouts(comparison: ComparisonResults, of: str | None) -> list[Layout]:
     """The table of one figure at each size, or the one that describes the data sets."""
     if of == DATA_SETS:
         return [_data_sets(comparison)]
     return [_table_of(part, of or figures_of(part)[0]).layout() for part in comparison.by_size.values()]
 
 
-def all_layouts(comparison: Comparison) -> list[Layout]:
+def all_layouts(comparison: ComparisonResults) -> list[Layout]:
     return [layout for name in (DATA_SETS, *figures_of(comparison)) for layout in layouts(comparison, name)]
 
 
-def _data_sets(comparison: Comparison) -> Layout:
+def _data_sets(comparison: ComparisonResults) -> Layout:
     methods = {table: board.results[BASELINE].method for table, board in comparison.standings.items()}
     rows: list[list[Entry]] = [["", "rows", "features", "classes", "smallest class (%)", "tested by"]]
     for table, data in comparison.tables.items():
@@ -141,7 +141,7 @@ def _data_sets(comparison: Comparison) -> Layout:
     return Layout("data sets", [row[:-1] for row in rows], [f"Tested by {shared.pop()}."])
 
 
-def _table_of(comparison: Comparison, of: str) -> PaperTable:
+def _table_of(comparison: ComparisonResults, of: str) -> PaperTable:
     cells: dict[str, dict[str, Cell | None]] = {}
     if of == MEASUREMENTS:
         for table, results in comparison.results.items():
@@ -165,14 +165,14 @@ def _table_of(comparison: Comparison, of: str) -> PaperTable:
     return _table_of_metric(_ordered_by(comparison, metric), metric)
 
 
-def _ordered_by(comparison: Comparison, metric: Metric) -> Comparison:
+def _ordered_by(comparison: ComparisonResults, metric: Metric) -> ComparisonResults:
     if metric.name == figures_of(comparison)[0]:
         return comparison
     standings = {table: attrs.evolve(board, metric=metric) for table, board in comparison.standings.items()}
     return attrs.evolve(comparison, standings=standings)
 
 
-def _table_of_metric(comparison: Comparison, metric: Metric) -> PaperTable:
+def _table_of_metric(comparison: ComparisonResults, metric: Metric) -> PaperTable:
     cells: dict[str, dict[str, Cell | None]] = {}
     for name, board in comparison.standings.items():
         worse = set(board.order) - set(board.tied) if board.order else set()
@@ -202,7 +202,12 @@ def _table_of_metric(comparison: Comparison, metric: Metric) -> PaperTable:
 
 
 def _table(
-    comparison: Comparison, title: str, cells: dict[str, dict[str, Cell | None]], sign: int, scale: float, decimals: int
+    comparison: ComparisonResults,
+    title: str,
+    cells: dict[str, dict[str, Cell | None]],
+    sign: int,
+    scale: float,
+    decimals: int,
 ) -> PaperTable:
     """Like the comparison's own ranks, these leave out a table on which some system failed."""
     known = {table: {name: cell for name, cell in row.items() if cell} for table, row in cells.items()}

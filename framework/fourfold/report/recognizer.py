@@ -3,9 +3,9 @@
 import math
 
 from fourfold.errors import counted
+from fourfold.formatting import percent, span
 from fourfold.model.recognizer import Recognizer
 from fourfold.plugin.capabilities import HasNotes
-from fourfold.report.figures import percent, span
 from fourfold.report.parts import headline_of
 
 UNPROVEN = "These measurements are the best that the search found. They are not proven the best."

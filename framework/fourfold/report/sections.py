@@ -11,7 +11,7 @@ import attrs
 import matplotlib
 from matplotlib.figure import Figure
 
-from fourfold.comparison.comparison import Comparison
+from fourfold.comparison.results import ComparisonResults
 from fourfold.design.system import System
 from fourfold.errors import FourfoldError
 from fourfold.evaluation.finding import Finding
@@ -96,7 +96,7 @@ def finding_sections(finding: Finding) -> list[Section]:
     return [section for section in sections if section.items]
 
 
-def comparison_sections(comparison: Comparison) -> list[Section]:
+def comparison_sections(comparison: ComparisonResults) -> list[Section]:
     tables = list(comparison.tables)
     parts = list(comparison.by_size.values())
     sections = [_conclusion(part, len(parts) > 1) for part in parts]
@@ -240,7 +240,7 @@ def _formula(finding: Finding) -> list[Block | Code]:
         return [str(error)]
 
 
-def _conclusion(comparison: Comparison, is_one_of_several: bool) -> Section:
+def _conclusion(comparison: ComparisonResults, is_one_of_several: bool) -> Section:
     title = comparison.titled("The systems") if is_one_of_several else ""
     if len(comparison.tables) > 1:
         words = comparison_wording.ranks(comparison)[0]
@@ -249,7 +249,7 @@ def _conclusion(comparison: Comparison, is_one_of_several: bool) -> Section:
     return Section(title, [verdict], "lead") if title else Section(verdict, [], "lead")
 
 
-def _mean_ranks(comparison: Comparison) -> list[Section]:
+def _mean_ranks(comparison: ComparisonResults) -> list[Section]:
     if comparison.ranking is None:
         return []
     caption = "Rank 1 is the best. With few tables the test can tell little apart, and the bars are long."
@@ -258,7 +258,7 @@ def _mean_ranks(comparison: Comparison) -> list[Section]:
     return [Section(comparison.titled("Mean ranks"), [diagram, *comparison_wording.ranks(comparison)[1:]])]
 
 
-def _on_table(comparison: Comparison, table: str, with_verdict: bool) -> Section:
+def _on_table(comparison: ComparisonResults, table: str, with_verdict: bool) -> Section:
     items: list[Block | Picture] = [comparison_wording.verdict(comparison, table)] if with_verdict else []
     items += [_leaderboard(comparison, table), *comparison_wording.narrow_grids(comparison, table)]
     return Section(
@@ -266,13 +266,13 @@ def _on_table(comparison: Comparison, table: str, with_verdict: bool) -> Section
     )
 
 
-def _by_size(comparison: Comparison, table: str) -> Picture:
+def _by_size(comparison: ComparisonResults, table: str) -> Picture:
     caption = "Each system at each number of features. A dashed line is a system that takes no size."
     size = 7.5, max(3.6, 1.2 + 0.22 * len(comparison.series))
     return _picture(caption, size, lambda figure: plots.errors_by_size(comparison, table, figure.subplots()))
 
 
-def _leaderboard(comparison: Comparison, table: str) -> Picture:
+def _leaderboard(comparison: ComparisonResults, table: str) -> Picture:
     height = errors_height(comparison.standings[table])
     if comparison.series and not comparison.tables[table].has("costs"):  # At one size, there is no front to show.
         caption = f"Each system with its 95% interval. {_CLOSENESS}"

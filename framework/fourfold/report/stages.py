@@ -2,9 +2,9 @@
 
 from fourfold.errors import counted, listing
 from fourfold.evaluation.result import Result
+from fourfold.formatting import figure, percent, some, span
 from fourfold.model.recognizer import Recognizer
 from fourfold.report.document import Block, Grid, Heading
-from fourfold.report.figures import figure, percent, some, span
 
 
 def measuring_in_stages(recognizer: Recognizer, result: Result, noun: str = "feature") -> list[Block]:

@@ -9,9 +9,9 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import ScaledTranslation
 
-from fourfold.comparison.comparison import Comparison
 from fourfold.comparison.entrants import BASELINE, REFERENCES
 from fourfold.comparison.leaderboard import Leaderboard
+from fourfold.comparison.results import ComparisonResults
 from fourfold.errors import FourfoldError, suggestion
 from fourfold.evaluation.metrics import ERROR
 from fourfold.options import option
@@ -24,7 +24,7 @@ _MARKERS = "os^Dv<>PX*"
 _REFERENCE = "#55616d"
 
 
-def errors(comparison: Comparison, table: str | None = None, ax: Axes | None = None) -> Axes:
+def errors(comparison: ComparisonResults, table: str | None = None, ax: Axes | None = None) -> Axes:
     """Each system's error, loss or first metric, with its 95% interval. They are numbered from the best.
 
     The margin is shaded, and a triangle marks the upper bound on how far each system trails the best. With several
@@ -114,7 +114,7 @@ def _explain_marks(ax: Axes, board: Leaderboard) -> None:
     )
 
 
-def pareto_front(comparison: Comparison, table: str | None = None, ax: Axes | None = None) -> Axes:
+def pareto_front(comparison: ComparisonResults, table: str | None = None, ax: Axes | None = None) -> Axes:
     """Error against measurements or, with costs, price. The line is the least error to be had for so much.
 
     Systems are numbered as in `errors`. A is "all features", and B is the baseline.
@@ -174,7 +174,7 @@ def pareto_front(comparison: Comparison, table: str | None = None, ax: Axes | No
     return ax
 
 
-def errors_by_size(comparison: Comparison, table: str | None = None, ax: Axes | None = None) -> Axes:
+def errors_by_size(comparison: ComparisonResults, table: str | None = None, ax: Axes | None = None) -> Axes:
     """The error, loss or first metric against the number of features, with a line for each system.
 
     A system that takes no size, such as the one on all the features, is a level dashed line. A size at which a system
@@ -224,7 +224,7 @@ def errors_by_size(comparison: Comparison, table: str | None = None, ax: Axes | 
     return ax
 
 
-def mean_ranks(comparison: Comparison, ax: Axes | None = None) -> Axes:
+def mean_ranks(comparison: ComparisonResults, ax: Axes | None = None) -> Axes:
     """Each system's mean rank over the tables.
 
     Args:
@@ -248,7 +248,7 @@ def mean_ranks(comparison: Comparison, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def _table_named(comparison: Comparison, table: str | None) -> str:
+def _table_named(comparison: ComparisonResults, table: str | None) -> str:
     if table is None and len(comparison.tables) == 1:
         return next(iter(comparison.tables))
     if table not in comparison.standings:
@@ -256,7 +256,7 @@ def _table_named(comparison: Comparison, table: str | None) -> str:
     return str(table)
 
 
-def _marks(comparison: Comparison, table: str) -> dict[str, str]:
+def _marks(comparison: ComparisonResults, table: str) -> dict[str, str]:
     """Each system's place at its size, and each reference's initial."""
     orders = [part.standings[table].order for part in comparison.by_size.values()]
     marks = {name: str(place) for order in orders for place, name in enumerate(order, start=1)}

@@ -11,9 +11,9 @@ from fourfold.errors import FourfoldError
 from fourfold.evaluation.closeness import risk
 from fourfold.evaluation.finding import Finding
 from fourfold.evaluation.result import Result
+from fourfold.formatting import count
 from fourfold.model.candidate import Candidate
 from fourfold.model.recognizer import Recognizer
-from fourfold.report.figures import count
 from fourfold.report.menu import by_price, unit_of_size
 from fourfold.report.plots.style import FAINT, MARK, STRONG, as_percent, literal, name_rows, prepared
 

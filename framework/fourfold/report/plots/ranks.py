@@ -6,9 +6,9 @@ from collections.abc import Callable, Sequence
 from matplotlib.axes import Axes
 
 from fourfold.comparison.cliques import cliques, nemenyi_difference
-from fourfold.comparison.comparison import Comparison
 from fourfold.comparison.entrants import BASELINE
 from fourfold.comparison.leaderboard import Ranking
+from fourfold.comparison.results import ComparisonResults
 from fourfold.errors import FourfoldError, suggestion
 from fourfold.evaluation.significance import LEVEL
 from fourfold.report.plots.style import STRONG, literal, prepared
@@ -21,7 +21,7 @@ _BETWEEN_BARS = 0.5
 """Heights are in lines of text, down from the axis of the ranks."""
 
 
-def critical_difference(comparison: Comparison, test: str = "wilcoxon", ax: Axes | None = None) -> Axes:
+def critical_difference(comparison: ComparisonResults, test: str = "wilcoxon", ax: Axes | None = None) -> Axes:
     """The systems along an axis of mean rank. A bar joins those that cannot be told apart at the 5% level.
 
     If Friedman's test finds no difference, one bar joins them all.
@@ -66,7 +66,7 @@ def critical_difference(comparison: Comparison, test: str = "wilcoxon", ax: Axes
     return ax
 
 
-def ranking_of(comparison: Comparison) -> Ranking:
+def ranking_of(comparison: ComparisonResults) -> Ranking:
     if len(sizes := list(comparison.by_size)) > 1:
         raise FourfoldError(f"Each size has ranks of its own. Give one, such as comparison.by_size[{sizes[0]}].")
     if comparison.ranking is None:

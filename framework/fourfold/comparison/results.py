@@ -1,15 +1,13 @@
-"""What `compare` returns, and its exports."""
+"""The figures of a comparison, and their rows."""
 
 import math
-import os
+from collections import Counter
 from collections.abc import Collection, Mapping
 from functools import cached_property
-from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 import attrs
 
-import fourfold
 from fourfold.comparison.entrants import REFERENCES
 from fourfold.comparison.given import frame_library
 from fourfold.comparison.leaderboard import SHARE_OF_RANKS, Leaderboard, Ranking
@@ -31,8 +29,8 @@ RECOVERY_COLUMNS = ("feature_precision", "feature_recall")
 
 
 @attrs.frozen(eq=False, slots=False, repr=False)
-class Comparison:
-    """What `compare` returns: every system's result on every table.
+class ComparisonResults:
+    """Every system's result on every table. A `Comparison` adds the reports of them.
 
     Attributes:
         systems: The text of each system, by its name.
@@ -46,13 +44,6 @@ class Comparison:
         series: For each system that ran at the `sizes`, its name at each of them.
         relevant: The relevant features of each table for which they are known, each with its copies.
         share_of_ranks: The share of the 5% level that the tests over the tables may spend.
-
-    Example:
-        >>> import fourfold as ff
-        >>> systems = {"two": ff.System("forward(size=2)", "wilks", "lda")}
-        >>> comparison = ff.compare(systems, "sample:iris", repeats=1)
-        >>> comparison.standings["iris"].references[-1]
-        'baseline'
     """
 
     systems: Mapping[str, str]
@@ -66,12 +57,6 @@ class Comparison:
     series: Mapping[str, Mapping[int, str]] = attrs.field(factory=dict)
     relevant: Mapping[str, Relevant] = attrs.field(factory=dict)
     share_of_ranks: float = SHARE_OF_RANKS
-
-    def __repr__(self) -> str:
-        return self.to_markdown()
-
-    def _repr_html_(self) -> str:
-        return fourfold.report.notebook.comparison_html(self)
 
     @property
     def results(self) -> dict[str, Mapping[str, Result]]:
@@ -90,7 +75,7 @@ class Comparison:
         return Ranking.of(finished, self.share_of_ranks) if len(finished) > 1 else None
 
     @property
-    def by_size(self) -> "Mapping[int | None, Comparison]":
+    def by_size(self) -> Mapping[int | None, Self]:
         """For each of the `sizes`, the systems at that size and those that take none. With no sizes, the key is None.
 
         These are what is ranked, tested and shown, so that a system never competes with itself at another size.
@@ -146,7 +131,13 @@ class Comparison:
         Args:
             table: The name of a table.
         """
-        return fourfold.report.comparison.notes(self, table)
+        sentences = []
+        for name, result in self.results[table].items():
+            counts = Counter(note for trial in result.trials for note in trial.notes)
+            for note, times in counts.items():
+                where = "" if times == len(result.trials) else f", in {times} of {len(result.trials)} splits"
+                sentences.append(f'"{name}" {note}{where}.')
+        return sentences
 
     def rows(self) -> list[dict[str, Any]]:
         """One for each table and system, best first at each size. A figure that is unknown or does not apply is None.
@@ -173,53 +164,15 @@ class Comparison:
 
         return narwhals.from_dict(self._columns(), backend=library or frame_library()).to_native()  # type: ignore[arg-type]
 
-    def to_csv(self) -> str:
-        """The rows as CSV."""
-        return fourfold.report.exports.comparison_csv(self)
-
-    def to_markdown(self) -> str:
-        """The verdicts and tables as Markdown."""
-        return fourfold.report.exports.comparison_markdown(self)
-
-    def to_latex(self) -> str:
-        """Each `paper_table` as LaTeX that needs the package booktabs, one after another."""
-        return fourfold.report.typesetting.to_latex(fourfold.report.paper_table.all_layouts(self))
-
-    def to_json(self) -> str:
-        """Every figure, test and caution, as JSON."""
-        return fourfold.report.exports.comparison_json(self)
-
-    def paper_table(self, of: str | None = None, to: str = "latex") -> str:
-        """A row for each table and a column for each system: mean ± deviation, with tests and ranks, at each size.
-
-        Args:
-            of: Any metric, "measurements", "feature_precision", "feature_recall" or "data_sets". By default, the
-                first metric.
-            to: "latex" for tables that fit a page and need the package booktabs, or "markdown".
-        """
-        if to not in ("latex", "markdown"):
-            raise FourfoldError(f'A table is written to "latex" or "markdown", not to "{to}".')
-        writer = fourfold.report.typesetting
-        layouts = fourfold.report.paper_table.layouts(self, of)
-        return writer.to_latex(layouts) if to == "latex" else writer.to_markdown(layouts)
-
-    def save_paper(self, folder: str | os.PathLike[str]) -> list[Path]:
-        """Write each `paper_table` as LaTeX and Markdown, and each figure as PDF and PNG. Returns the files.
-
-        Args:
-            folder: Where to write them. It is made if need be, and files of the same names are replaced.
-        """
-        return fourfold.report.paper.save_paper(self, folder)
-
     @property
     def _sizes_run(self) -> list[int]:
         return sorted({size for names in self.series.values() for size in names})
 
     @cached_property
-    def _parts(self) -> "dict[int | None, Comparison]":
+    def _parts(self) -> dict[int | None, Self]:
         return {size: self._part(size) for size in self._sizes_run}
 
-    def _part(self, size: int) -> "Comparison":
+    def _part(self, size: int) -> Self:
         """The sizes divide the level of the tests among them."""
         others = {name for names in self.series.values() for at, name in names.items() if at != size}
         parts = len(self._sizes_run)
