@@ -9,11 +9,10 @@ import fourfold as ff
 from fourfold.comparison.leaderboard import Leaderboard, Ranking, share_of_each
 from fourfold.comparison.rating import rating_of
 from fourfold.data.table import Table
-from fourfold.evaluation.cases import Cases
+from fourfold.evaluation.cases import Cases, Splitting
 from fourfold.evaluation.metrics import metric_named
 from fourfold.evaluation.result import Result
 from fourfold.evaluation.significance import p_value
-from fourfold.evaluation.splitting import Splitting
 from fourfold.evaluation.trial import Trial
 
 

@@ -9,7 +9,7 @@ from scipy import stats
 
 import fourfold as ff
 from fourfold.comparison.leaderboard import Leaderboard, Ranking
-from fourfold.comparison.loading import timed_warm
+from fourfold.comparison.run import timed_warm
 from fourfold.evaluation.trial import Trial
 from tests.simulations import false_claims, made_up_result
 

@@ -7,9 +7,8 @@ from scipy import stats
 import fourfold as ff
 from fourfold.comparison.leaderboard import Leaderboard, Ranking
 from fourfold.data.table import Table
-from fourfold.evaluation.cases import Cases
+from fourfold.evaluation.cases import Cases, Splitting
 from fourfold.evaluation.result import Result
-from fourfold.evaluation.splitting import Splitting
 from fourfold.evaluation.trial import Trial
 
 

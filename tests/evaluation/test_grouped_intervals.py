@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 
 import fourfold as ff
-from fourfold.evaluation.likeness import intraclass_correlation
+from fourfold.evaluation.cases import intraclass_correlation
 
 LDA = ff.System("all", None, "lda")
 

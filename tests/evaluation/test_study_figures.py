@@ -9,8 +9,7 @@ from scipy.stats import norm
 from sklearn import metrics
 
 import fourfold as ff
-from fourfold.evaluation.predictive_values import PredictiveValues
-from fourfold.evaluation.statistics import Figure
+from fourfold.evaluation.statistics import Figure, PredictiveValues
 from fourfold.numerics import auc_terms
 from fourfold.report.finding import conclusion
 from fourfold.report.methods import methods_paragraph

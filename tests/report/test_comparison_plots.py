@@ -6,7 +6,7 @@ import pytest
 from matplotlib.figure import Figure
 
 import fourfold as ff
-from fourfold.comparison.cliques import cliques, nemenyi_difference
+from fourfold.evaluation.significance import cliques, nemenyi_difference
 from fourfold.report import plots
 from tests.tables import blobs
 

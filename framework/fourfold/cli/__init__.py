@@ -17,8 +17,7 @@ def main() -> None:
 
 
 def _run() -> None:
-    from fourfold.cli.feedback import discard, note, show_warning
-    from fourfold.cli.flags import as_flag
+    from fourfold.cli.feedback import as_flag, discard, note, show_warning
     from fourfold.errors import FourfoldError
     from fourfold.options import spelled_by
 

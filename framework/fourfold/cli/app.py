@@ -8,10 +8,21 @@ from fourfold.cli.compare import compare
 from fourfold.cli.explain import explain
 from fourfold.cli.export import export
 from fourfold.cli.fit import fit
-from fourfold.cli.list import list_parts
 from fourfold.cli.new_plugin import new_plugin
+from fourfold.cli.options import Plugins
 from fourfold.cli.predict import predict
 from fourfold.cli.score import score
+
+
+def list_parts(plugins: Plugins = None) -> None:
+    """Show the installed parts and named systems."""
+    from fourfold.cli.listing import print_parts
+    from fourfold.registry import load_plugin
+
+    for file in plugins or ():
+        load_plugin(file)
+    print_parts()
+
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
 app.command()(fit)

@@ -1,6 +1,7 @@
-"""Notes and the progress bar, on standard error."""
+"""Notes and the progress bar on standard error, and the flags that the notes name."""
 
 import os
+import shlex
 import sys
 import threading
 from collections.abc import Callable, Iterator
@@ -95,3 +96,18 @@ def _bar(title: str, wanted: bool) -> Iterator[Callable[[str, float, str], None]
         starter.join()
         if bar.live.is_started:
             bar.stop()
+
+
+_FLAGS = {"label": "class", "groups": "group", "sensors": "sensor"}
+
+
+def as_flag(keyword: str, value: object) -> str:
+    """`groups=False` is --no-group, and `ignore="age"` is --ignore age. A list repeats the flag."""
+    if isinstance(value, list):
+        return " ".join(as_flag(keyword, each) for each in value)
+    name = _FLAGS.get(keyword, keyword).replace("_", "-")
+    if value is None or value is True:
+        return f"--{name}"
+    if value is False:
+        return f"--no-{name}"
+    return f"--{name} {shlex.quote(str(value))}"

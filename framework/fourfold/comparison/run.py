@@ -1,8 +1,10 @@
 """Running every system on every split of every table."""
 
 import math
+import sys
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from itertools import groupby
 from typing import NamedTuple
 
@@ -14,7 +16,6 @@ from fourfold.arrays import Indices
 from fourfold.comparison.benchmark import Benchmark
 from fourfold.comparison.cache import Cache
 from fourfold.comparison.estimator import Estimator
-from fourfold.comparison.loading import timed_warm
 from fourfold.comparison.picks import selects_inside
 from fourfold.data.dataset import Dataset
 from fourfold.data.splits import Split
@@ -107,3 +108,20 @@ def _uncounted(trial: Trial) -> Trial:
     note = "selects features inside its discriminant, so they are not counted"
     price = math.nan if trial.price else 0.0
     return attrs.evolve(trial, features=(), counted=False, terms=math.nan, price=price, notes=(note,))  # type: ignore[misc]
+
+
+_LONGEST_REPEATED = 60.0
+"""In seconds. Loading is a small part of a longer trial, and repeating it would cost much."""
+
+
+def timed_warm(run: Callable[[], Trial]) -> Trial:
+    """A trial, timed by a second run if the first had to load code. That happens a few times in a process."""
+    modules = len(sys.modules)
+    compilations: list[float] = []
+    with ExitStack() as stack:
+        if event := sys.modules.get("numba.core.event"):
+            stack.enter_context(event.install_timer("numba:compiler_lock", compilations.append))
+        trial = run()
+    if (compilations or len(sys.modules) > modules) and trial.seconds < _LONGEST_REPEATED:
+        return attrs.evolve(trial, seconds=run().seconds)  # type: ignore[misc]
+    return trial

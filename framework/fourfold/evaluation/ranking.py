@@ -13,7 +13,7 @@ import numpy as np
 from fourfold.arrays import Array, Indices, Mask
 from fourfold.data.splits import Split
 from fourfold.data.view import DataView
-from fourfold.evaluation.splitting import Splitting
+from fourfold.evaluation.cases import Splitting
 from fourfold.numerics.ranks import auc_terms
 
 _JOINED = 5

@@ -15,16 +15,14 @@ from fourfold.arrays import Array, Indices, Labels, Mask
 from fourfold.data.sensors import Sensors
 from fourfold.data.target import check_share
 from fourfold.errors import FourfoldError, counted
-from fourfold.evaluation.cases import Cases
+from fourfold.evaluation.cases import Cases, Splitting
 from fourfold.evaluation.caution import Caution
 from fourfold.evaluation.effective_cases import effective_cases
 from fourfold.evaluation.follow_ups import LearningCurve, PermutationTest
 from fourfold.evaluation.held_out import Decisions, probability_columns
 from fourfold.evaluation.metrics import metric_named
-from fourfold.evaluation.predictive_values import PredictiveValues
 from fourfold.evaluation.ranking import strata_of
-from fourfold.evaluation.splitting import Splitting
-from fourfold.evaluation.statistics import SHARED_TRAINING, Figure, Interval, nogueira, wilson
+from fourfold.evaluation.statistics import SHARED_TRAINING, Figure, Interval, PredictiveValues, nogueira, wilson
 from fourfold.evaluation.trial import Trial
 from fourfold.io.spreadsheet import save_csv
 from fourfold.options import option

@@ -15,8 +15,8 @@ from fourfold.data.splits import Resampling, Split
 from fourfold.data.training import TrainingSet
 from fourfold.design.system import System
 from fourfold.errors import FourfoldError
+from fourfold.evaluation.cases import copies_in
 from fourfold.evaluation.caution import Caution
-from fourfold.evaluation.likeness import copies_in
 from fourfold.evaluation.result import Result
 from fourfold.evaluation.validation import Validation
 from fourfold.options import option

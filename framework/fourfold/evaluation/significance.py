@@ -1,7 +1,7 @@
 """Tests of whether systems differ."""
 
 import math
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import TypeVar
 
 import numpy as np
@@ -103,3 +103,25 @@ def holm(p_values: Mapping[Key, float], share: float = 1.0, kept: float = 0.0) -
     for done, key in enumerate(sorted(p_values, key=p_values.__getitem__)):
         highest = adjusted[key] = max(highest, min(1.0, (len(p_values) - (1 - kept) * done) * p_values[key] / share))
     return {key: adjusted[key] for key in p_values}
+
+
+def nemenyi_difference(systems: int, tables: int) -> float:
+    """The least difference of mean ranks that Nemenyi's test finds: q·√(k(k + 1)/6N), for k systems on N tables."""
+    from scipy.stats import studentized_range
+
+    q = float(studentized_range.ppf(1 - LEVEL, systems, math.inf)) / math.sqrt(2)
+    return q * math.sqrt(systems * (systems + 1) / (6 * tables))
+
+
+def cliques(order: Sequence[str], differ: Callable[[str, str], bool]) -> list[Sequence[str]]:
+    """The longest runs of neighbours in the order of which no two differ."""
+    runs = []
+    end = 0
+    for start in range(len(order)):
+        reached = end
+        end = max(end, start + 1)
+        while end < len(order) and not any(differ(name, order[end]) for name in order[start:end]):
+            end += 1
+        if end > reached and end - start > 1:
+            runs.append(order[start:end])
+    return runs

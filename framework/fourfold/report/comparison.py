@@ -18,8 +18,8 @@ from fourfold.evaluation.result import Result
 from fourfold.formatting import count, figure, percent, span
 from fourfold.hookspecs import Metric
 from fourfold.report.choice import noun_for
+from fourfold.report.diagnostics import written
 from fourfold.report.document import Block, Grid, Heading
-from fourfold.report.metrics import written
 
 KEY = (
     "Measurements, terms, price and seconds are means for one design. Stability is 1 if every fold chose the same "

@@ -1,12 +1,14 @@
 """The figures that a study reports besides the error, in words."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from fourfold.errors import counted
+from fourfold.evaluation.metrics import ERROR, LOSS
 from fourfold.evaluation.result import Result
 from fourfold.evaluation.statistics import Figure
 from fourfold.formatting import figure, percent, points, span
+from fourfold.hookspecs import Metric
 from fourfold.report.document import Block, Grid, Heading
 
 _MEASURES: dict[str, tuple[str, Callable[[float], str]]] = {
@@ -131,3 +133,16 @@ def paired_gain(gain: Figure, result: Result) -> str:
 def _ratio(ratio: Figure) -> list[str]:
     texts = ["unbounded" if math.isinf(each) else figure(each) for each in (ratio.value, *ratio.interval)]
     return [texts[0], f"{texts[1]} to {texts[2]}"]
+
+
+def written(value: float | None, metric: Metric) -> str:
+    if metric == ERROR:
+        return percent(value)
+    if metric == LOSS or value is None:
+        return figure(value)
+    return f"{value:z.3f}"
+
+
+def metric_grid(result: Result, metrics: Sequence[Metric]) -> list[Block]:
+    rows = [[metric.title, written(metric.of(result), metric)] for metric in metrics]
+    return [Grid(["metric", "value"], rows)] if rows else []

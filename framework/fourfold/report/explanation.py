@@ -11,8 +11,7 @@ from fourfold.plugin.contracts import Part
 from fourfold.plugin.text import parts_of
 from fourfold.registry import SYSTEMS, Offer, registry
 from fourfold.report.parts import description, fit_with_others, setting_rows
-from fourfold.report.recognizer import how_it_decides, where_it_came_from
-from fourfold.report.stages import stages_in_words
+from fourfold.report.recognizer import how_it_decides, stages_in_words, where_it_came_from
 from fourfold.slots import SLOTS
 
 

@@ -17,10 +17,10 @@ from fourfold.plugin.extractors import Subset
 from fourfold.plugin.tags import Tags
 from fourfold.report import diagnostics
 from fourfold.report.choice import noun_for, what_to_measure
+from fourfold.report.diagnostics import metric_grid
 from fourfold.report.document import Block, Grid, Heading
 from fourfold.report.menu import the_menu
-from fourfold.report.metrics import metric_grid
-from fourfold.report.stages import measuring_in_stages
+from fourfold.report.recognizer import measuring_in_stages
 
 MOST_CLASSES_SHOWN = 15
 MOST_GROUPS_SHOWN = 12

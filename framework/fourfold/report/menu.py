@@ -7,8 +7,8 @@ from fourfold.evaluation.menu import MenuRow
 from fourfold.formatting import figure, percent, span
 from fourfold.hookspecs import Metric
 from fourfold.options import option
+from fourfold.report.diagnostics import written
 from fourfold.report.document import Block, Grid, Heading
-from fourfold.report.metrics import written
 
 _WIDEST_LIST = 56
 

@@ -6,15 +6,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from fourfold.errors import counted
-from fourfold.evaluation.scoring import Score
-from fourfold.evaluation.shift import Shift
+from fourfold.evaluation.scoring import Score, Shift
 from fourfold.formatting import percent, span
 from fourfold.hookspecs import Metric
 from fourfold.report import diagnostics
+from fourfold.report.diagnostics import metric_grid
 from fourfold.report.document import Block, Grid, Heading
 from fourfold.report.finding import cautions, conclusion, each_class, errors
-from fourfold.report.metrics import metric_grid
-from fourfold.report.stages import measuring_in_stages
+from fourfold.report.recognizer import measuring_in_stages
 
 _MEANINGS = {
     "empty": "with no usable value",

@@ -27,7 +27,7 @@ from fourfold.report.menu import the_menu, unit_of_size
 from fourfold.report.methods import methods_paragraph
 from fourfold.report.plots.comparison import errors_height
 from fourfold.report.plots.ranks import diagram_size
-from fourfold.report.stages import measuring_in_stages
+from fourfold.report.recognizer import measuring_in_stages
 from fourfold.slots import SLOTS
 
 _MOST_EFFECTS = 12

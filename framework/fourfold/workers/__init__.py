@@ -1,8 +1,8 @@
 """Running independent pieces of work on one core, on several or on a cluster, with the same results."""
 
 from fourfold.workers.errands import WorkerDiedError
+from fourfold.workers.machine import one_thread
 from fourfold.workers.running import check_jobs, only_if_worthwhile, run_all, run_isolated, spread_over
-from fourfold.workers.threads import one_thread
 
 __all__ = [
     "WorkerDiedError",

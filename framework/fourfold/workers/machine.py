@@ -1,9 +1,11 @@
-"""How many workers this machine has room for."""
+"""What this machine has room for: how many workers, and how many threads in each."""
 
 import sys
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
+from functools import cache
 from pathlib import Path
+from typing import Any
 
 _SHARE_OF_FREE_MEMORY = 0.7
 _MEMBERSHIP = Path("/proc/self/cgroup")
@@ -60,3 +62,17 @@ def _left_in_control_groups() -> Iterator[int]:
             with suppress(OSError, ValueError, KeyError):  # A group with no limit has no file, or the word "max".
                 usage = dict(map(str.split, (root / group / "memory.stat").read_text().splitlines()))
                 yield int((root / group / limit).read_text()) - int(usage[used])
+
+
+def one_thread() -> AbstractContextManager[object]:
+    """Keep BLAS to one thread: it is faster on small matrices, and rounds the same however many jobs run."""
+    limit: AbstractContextManager[object] = _thread_pools("scipy.linalg" in sys.modules).limit(limits=1)
+    return limit
+
+
+@cache
+def _thread_pools(with_scipy: bool) -> Any:
+    """Finding the pools takes milliseconds, so it is done again only when SciPy has brought its own BLAS."""
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()

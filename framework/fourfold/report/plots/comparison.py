@@ -16,7 +16,7 @@ from fourfold.errors import FourfoldError, suggestion
 from fourfold.evaluation.metrics import ERROR
 from fourfold.options import option
 from fourfold.report.comparison import metric_of
-from fourfold.report.metrics import written
+from fourfold.report.diagnostics import written
 from fourfold.report.plots.ranks import ranking_of
 from fourfold.report.plots.style import FAINT, MARK, STRONG, as_percent, colour, legend, literal, name_rows, prepared
 

@@ -5,12 +5,11 @@ from collections.abc import Callable, Sequence
 
 from matplotlib.axes import Axes
 
-from fourfold.comparison.cliques import cliques, nemenyi_difference
 from fourfold.comparison.entrants import BASELINE
 from fourfold.comparison.leaderboard import Ranking
 from fourfold.comparison.results import ComparisonResults
 from fourfold.errors import FourfoldError, suggestion
-from fourfold.evaluation.significance import LEVEL
+from fourfold.evaluation.significance import LEVEL, cliques, nemenyi_difference
 from fourfold.report.plots.style import STRONG, literal, prepared
 
 TESTS = {"wilcoxon": "Wilcoxon's test with Holm's correction", "nemenyi": "Nemenyi's test"}
