@@ -6,7 +6,7 @@ import pytest
 
 import fourfold as ff
 from fourfold.report.latex_text import latex_text, width_of
-from fourfold.report.typesetting import Layout, Number, to_latex
+from fourfold.report.typesetting import Number, PrintedTable, to_latex
 from tests.programs import lacking
 from tests.tables import blobs
 
@@ -44,7 +44,7 @@ def compiled(tmp_path):
 
 def layout(systems, tables, text="100.0 ± 10.0"):
     rows = [[table, *[Number(text, bold=True, marked=True)] * len(systems)] for table in tables]
-    return Layout("error (%)", [["", *systems], *rows], ["A note of several lines. " * 18])
+    return PrintedTable("error (%)", [["", *systems], *rows], ["A note of several lines. " * 18])
 
 
 @pytest.mark.parametrize(("size", "preamble"), [(10, ""), (12, r"\usepackage[T1]{fontenc}\usepackage{lmodern}")])
@@ -68,7 +68,7 @@ def test_no_character_is_wider_than_its_estimate(compiled):
 
 def test_a_split_table_holds_every_figure_once():
     rows = [[f"table {row}", *(Number(f"{row}.{column:02} ± 0.000") for column in range(12))] for row in range(45)]
-    text = to_latex([Layout("error", [["", *"abcdefghijkl"], *rows])])
+    text = to_latex([PrintedTable("error", [["", *"abcdefghijkl"], *rows])])
     expected = [f"{row}.{column:02}" for row in range(45) for column in range(12)]
     assert sorted(re.findall(r"\$(\d+\.\d\d)\b", text)) == sorted(expected)
 

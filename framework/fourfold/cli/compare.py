@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 import fourfold
 from fourfold.cli.feedback import note, plain_bar, progress_bar
-from fourfold.cli.options import Json, Layout, Plugins, Problem, Report, Testing, with_groups
+from fourfold.cli.options import Json, LayoutOptions, Plugins, ProblemOptions, Report, TestingOptions, with_groups
 from fourfold.errors import FourfoldError
 
 if TYPE_CHECKING:
@@ -65,9 +65,9 @@ def compare(
     ] = None,
     report: Report = None,
     as_json: Json = False,
-    problem: Problem,
-    testing: Testing,
-    layout: Layout,
+    problem: ProblemOptions,
+    testing: TestingOptions,
+    layout: LayoutOptions,
     plugins: Plugins = None,
 ) -> None:
     """Rate systems on the same splits of some tables. With none named, a usual set runs."""

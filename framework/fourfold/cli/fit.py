@@ -9,16 +9,16 @@ from typer import Argument, Option
 
 from fourfold.cli.feedback import plain_bar, progress_bar
 from fourfold.cli.options import (
-    Deciding,
+    DecidingOptions,
     Json,
-    Layout,
+    LayoutOptions,
     Metrics,
     Plugins,
     Predictions,
-    Problem,
-    Questions,
+    ProblemOptions,
+    QuestionOptions,
     Report,
-    Testing,
+    TestingOptions,
     is_study_file,
     with_groups,
 )
@@ -72,11 +72,11 @@ def fit(
     report: Report = None,
     predictions: Predictions = None,
     as_json: Json = False,
-    deciding: Deciding,
-    questions: Questions,
-    problem: Problem,
-    testing: Testing,
-    layout: Layout,
+    deciding: DecidingOptions,
+    questions: QuestionOptions,
+    problem: ProblemOptions,
+    testing: TestingOptions,
+    layout: LayoutOptions,
     plugins: Plugins = None,
 ) -> None:
     """Find the measurements needed, a rule, and its error on new cases."""

@@ -29,7 +29,9 @@ def load_plugins(files: Iterable[Path] | None) -> None:
         load_plugin(file)
 
 
-def read_data(source: str, problem: options.Problem, layout: options.Layout, prefix: str = "", **more: Any) -> Dataset:
+def read_data(
+    source: str, problem: options.ProblemOptions, layout: options.LayoutOptions, prefix: str = "", **more: Any
+) -> Dataset:
     """Read a table with its facts, and pass on its notes."""
     with _reading(source):
         data = _with_facts(source, problem, layout, **more)
@@ -42,7 +44,7 @@ def _reading(source: str) -> AbstractContextManager[object]:
     return plain_bar(f"Reading {Path(source).name}")
 
 
-def _with_facts(source: str, problem: options.Problem, layout: options.Layout, **more: Any) -> Dataset:
+def _with_facts(source: str, problem: options.ProblemOptions, layout: options.LayoutOptions, **more: Any) -> Dataset:
     if problem.group and problem.no_group:
         raise FourfoldError("Give --group or --no-group, not both.")
     form = Layout(**asdict(layout))
@@ -68,13 +70,13 @@ def _with_facts(source: str, problem: options.Problem, layout: options.Layout, *
     return read_table(source, problem.label, **asdict(layout), **facts, **more)
 
 
-def read_test(source: str, data: Dataset, layout: options.Layout) -> tuple[Any, Any]:
+def read_test(source: str, data: Dataset, layout: options.LayoutOptions) -> tuple[Any, Any]:
     """A test table, read with the types of the training table."""
     with _reading(source):
         return _test_cases(source, data, layout)
 
 
-def _test_cases(source: str, data: Dataset, layout: options.Layout) -> tuple[Any, Any]:
+def _test_cases(source: str, data: Dataset, layout: options.LayoutOptions) -> tuple[Any, Any]:
     table = data.problem.table
     facts = data.problem.fact_columns
     # The lines to skip are the training file's. Here they may be cases.
@@ -107,7 +109,7 @@ def _test_cases(source: str, data: Dataset, layout: options.Layout) -> tuple[Any
 def read_for_model(
     source: str,
     recognizer: Recognizer,
-    layout: options.Layout,
+    layout: options.LayoutOptions,
     label: str,
     group: str | None = None,
     weights: str | None = None,
@@ -135,13 +137,13 @@ def read_for_model(
     )
 
 
-def layout_for_model(recognizer: Recognizer, layout: options.Layout) -> Layout:
+def layout_for_model(recognizer: Recognizer, layout: options.LayoutOptions) -> Layout:
     """The layout of a file of new cases: what the user gave, and what the model knows."""
     schema = recognizer.schema
     return Layout(**asdict(layout), units=schema.units, thousands_points=schema.thousands_points)
 
 
-def column_names(source: str, recognizer: Recognizer, layout: options.Layout) -> Sequence[str]:
+def column_names(source: str, recognizer: Recognizer, layout: options.LayoutOptions) -> Sequence[str]:
     """The names in the header of a file of new cases, if it has one."""
     return _header(source, layout_for_model(recognizer, layout), recognizer.schema.names)
 

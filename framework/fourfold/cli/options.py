@@ -17,7 +17,7 @@ def _option(metavar: str, words: str, *names: str) -> Any:
 
 
 @dataclass(frozen=True)
-class Layout:
+class LayoutOptions:
     """How a file is laid out."""
 
     separator: Annotated[str | None, _option("MARK", "What parts the cells: a punctuation mark, tab or space.")] = None
@@ -34,7 +34,7 @@ class Layout:
 
 
 @dataclass(frozen=True)
-class Problem:
+class ProblemOptions:
     """What the columns mean, and the facts of the problem."""
 
     label: Annotated[str | None, _option("COLUMN", "The column of classes.", "--class")] = None
@@ -67,7 +67,7 @@ class Problem:
 
 
 @dataclass(frozen=True)
-class Testing:
+class TestingOptions:
     """How errors are estimated."""
 
     cv: Annotated[str, Option(metavar="FOLDS|loo|train", help="How the rows are split to estimate the error.")] = "5"
@@ -100,7 +100,7 @@ Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 
 
 @dataclass(frozen=True)
-class Deciding:
+class DecidingOptions:
     """What is asked of the decision."""
 
     positive: Positive = None
@@ -117,7 +117,7 @@ class Deciding:
 
 
 @dataclass(frozen=True)
-class Questions:
+class QuestionOptions:
     """Further questions about the result."""
 
     prevalence: Prevalence = None

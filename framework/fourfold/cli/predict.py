@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from fourfold.cli.options import Layout, Plugins, with_groups
+from fourfold.cli.options import LayoutOptions, Plugins, with_groups
 
 
 @with_groups
@@ -21,7 +21,7 @@ def predict(
     final: Annotated[
         bool, Option("--final", help="For a model in stages: decide every case now, with its empty cells filled.")
     ] = False,
-    layout: Layout,
+    layout: LayoutOptions,
     plugins: Plugins = None,
 ) -> None:
     """Decide new cases, as CSV: their ids, the class, its probabilities, and a status."""

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from fourfold.cli.feedback import plain_bar
-from fourfold.cli.options import Json, Layout, Metrics, Plugins, Positive, Predictions, Prevalence, with_groups
+from fourfold.cli.options import Json, LayoutOptions, Metrics, Plugins, Positive, Predictions, Prevalence, with_groups
 
 
 @with_groups
@@ -28,7 +28,7 @@ def score(
     metrics: Metrics = None,
     predictions: Predictions = None,
     as_json: Json = False,
-    layout: Layout,
+    layout: LayoutOptions,
     plugins: Plugins = None,
 ) -> None:
     """Rate a saved model, as it is, on labelled cases."""

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from fourfold.cli.options import Layout, Problem, is_study_file
+from fourfold.cli.options import LayoutOptions, ProblemOptions, is_study_file
 from fourfold.comparison.entrants import ALL, grid
 from fourfold.data.missing import MissingCodes
 from fourfold.design.system import System
@@ -17,7 +17,9 @@ from fourfold.io.samples import is_sample
 from fourfold.slots import SLOTS
 
 _SLOT_KEYS = {key: slot.name for slot in SLOTS.values() for key in (slot.name, slot.letter)}
-_PROBLEM, _LAYOUT = ({field.name: field for field in dataclasses.fields(group)} for group in (Problem, Layout))
+_PROBLEM, _LAYOUT = (
+    {field.name: field for field in dataclasses.fields(group)} for group in (ProblemOptions, LayoutOptions)
+)
 _TABLE_KEYS = ["path", "test", "class", "no_header", *_PROBLEM, *_LAYOUT]
 _SWITCHES = ("no_group", "use_blanks", "no_header", "header", "transpose")
 
@@ -26,14 +28,14 @@ _SWITCHES = ("no_group", "use_blanks", "no_header", "header", "transpose")
 class TableEntry:
     path: str
     test: str | None
-    problem: Problem
-    layout: Layout
+    problem: ProblemOptions
+    layout: LayoutOptions
 
 
 class Study:
     """Each table starts with the options of the command line, and a file may replace them."""
 
-    def __init__(self, problem: Problem, layout: Layout) -> None:
+    def __init__(self, problem: ProblemOptions, layout: LayoutOptions) -> None:
         self.systems: dict[str, System] = {}
         self.wants_all = False
         self.tables: dict[str, TableEntry] = {}

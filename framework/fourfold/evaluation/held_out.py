@@ -8,7 +8,7 @@ import attrs
 import numpy as np
 
 from fourfold.arrays import Array, Indices, Labels, Mask
-from fourfold.evaluation.ranking import Ranking
+from fourfold.evaluation.ranking import Concordance
 from fourfold.evaluation.statistics import Z, wilson
 from fourfold.numerics.probabilities import log_odds
 
@@ -121,7 +121,7 @@ class Decisions:
         return self.joined or self
 
     @cached_property
-    def _rankings(self) -> dict[int, Ranking]:
+    def _rankings(self) -> dict[int, Concordance]:
         if self.joined is not None:
             return self.joined._rankings
         if self.evidence is None and self.probabilities is None:
@@ -129,11 +129,11 @@ class Decisions:
         labels: list[int] = np.unique(self.truths).tolist() if self.evidence is None else [1]
         return {label: ranking for label in labels if (ranking := self._ranking(label)).shares.any()}
 
-    def _ranking(self, label: int) -> Ranking:
-        return Ranking(np.asarray(self.evidence_for(label)), self.truths == label, self.mass, self.strata)
+    def _ranking(self, label: int) -> Concordance:
+        return Concordance(np.asarray(self.evidence_for(label)), self.truths == label, self.mass, self.strata)
 
 
-def _most_cases(ranking: Ranking, units: Indices) -> float:
+def _most_cases(ranking: Concordance, units: Indices) -> float:
     """For each side, Kish's count of its units. Both sides of a stratum have its whole share of the area."""
     counts = []
     for side in (ranking.positive, ~ranking.positive):

@@ -66,7 +66,7 @@ def _counts(truths: Indices, splits: Indices) -> Indices:
 
 
 @attrs.frozen(eq=False, slots=False)
-class Ranking:
+class Concordance:
     """How some `evidence` ranks the `positive` decisions above the others of their stratum.
 
     A stratum with masses m and n on the two sides counts by mn/(m + n), as in van Elteren's test. So one that has a

@@ -9,7 +9,7 @@ from fourfold.errors import counted
 from fourfold.evaluation.finding import Finding
 from fourfold.formatting import figure, percent, some
 from fourfold.report.diagnostics import paired_gain
-from fourfold.report.document import Block, Grid, Heading, Names
+from fourfold.report.document import Block, Heading, Names, TextTable
 from fourfold.report.recognizer import how_it_decides
 
 
@@ -100,7 +100,7 @@ def _each_feature(finding: Finding) -> list[Block]:
         columns["share of folds" if folded else ""] = list(map(firmness, first))
     if any(finding.stand_ins.values()):
         columns["could be replaced by"] = [" or ".join(map(priced, finding.stand_ins.get(name, ()))) for name in first]
-    blocks: list[Block] = [Grid(list(columns), list(zip(*columns.values(), strict=True)), len(columns))]
+    blocks: list[Block] = [TextTable(list(columns), list(zip(*columns.values(), strict=True)), len(columns))]
     if rest:
         listed = some((f"{name} ({firmness(name)})" if folded else name for name in rest), 30)
         blocks.append(f"The others are {', '.join(listed)}.")

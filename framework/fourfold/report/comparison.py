@@ -19,7 +19,7 @@ from fourfold.formatting import count, figure, percent, span
 from fourfold.hookspecs import Metric
 from fourfold.report.choice import noun_for
 from fourfold.report.diagnostics import written
-from fourfold.report.document import Block, Grid, Heading
+from fourfold.report.document import Block, Heading, TextTable
 
 KEY = (
     "Measurements, terms, price and seconds are means for one design. Stability is 1 if every fold chose the same "
@@ -61,7 +61,7 @@ def across_sizes(comparison: ComparisonResults) -> list[Block]:
         "The sizes are not tested against each other. To choose one, run fourfold fit with your system and no size: "
         "it picks a size, and lists the error at each."
     )
-    return [Grid(["table", "size", "best system", "with"], rows, 4), advice]
+    return [TextTable(["table", "size", "best system", "with"], rows, 4), advice]
 
 
 def key(comparison: ComparisonResults) -> list[Block]:
@@ -101,13 +101,13 @@ def verdict(comparison: ComparisonResults, table: str) -> str:
     return f"{_leader(board)} {_recommendation(board, comparison.tables[table].has('costs'))}"
 
 
-def overview(comparison: ComparisonResults) -> Grid:
+def overview(comparison: ComparisonResults) -> TextTable:
     """Each table's best system, and the one to take."""
     rows = []
     for table, board in comparison.standings.items():
         cheapest = board.cheapest if board.beats_baseline else "nothing beats the baseline"
         rows.append([table, board.best, cheapest, _amount(board.margin, board)])
-    return Grid(["table", "best", "cheapest shown to be close to it", "margin"], rows, 3)
+    return TextTable(["table", "best", "cheapest shown to be close to it", "margin"], rows, 3)
 
 
 def _recommendation(board: Leaderboard, priced: bool) -> str:
@@ -184,7 +184,7 @@ def _risk(rating: Rating) -> str:
     return f"{article} {title} of {written(rating.value, rating.metric)}"
 
 
-def grid(comparison: ComparisonResults, table: str) -> Grid:
+def grid(comparison: ComparisonResults, table: str) -> TextTable:
     """One row for each system."""
     given = comparison.tables[table].has
     board = comparison.standings[table]
@@ -211,10 +211,10 @@ def grid(comparison: ComparisonResults, table: str) -> Grid:
         "worse by up to": lambda row: _bound(board, row["system"], metric_of(board)),
         "front": lambda row: "yes" if row["pareto"] else "",
     }
-    return Grid(list(columns), [[cell(row) for cell in columns.values()] for row in rows])
+    return TextTable(list(columns), [[cell(row) for cell in columns.values()] for row in rows])
 
 
-def narrow_grids(comparison: ComparisonResults, table: str) -> list[Grid]:
+def narrow_grids(comparison: ComparisonResults, table: str) -> list[TextTable]:
     """For a page. With further metrics or relevant features, what the systems need goes in a grid of its own."""
     whole = grid(comparison, table)
     if table not in comparison.relevant and all(metric.counts_mistakes for metric in comparison.metrics):
@@ -223,7 +223,7 @@ def narrow_grids(comparison: ComparisonResults, table: str) -> list[Grid]:
     grids = []
     for of_needs in (False, True):
         kept = [at for at, name in enumerate(whole.header) if at == 0 or (name in needs) == of_needs]
-        grids.append(Grid([whole.header[at] for at in kept], [[row[at] for at in kept] for row in whole.rows]))
+        grids.append(TextTable([whole.header[at] for at in kept], [[row[at] for at in kept] for row in whole.rows]))
     return grids
 
 
@@ -319,9 +319,9 @@ def ranks(comparison: ComparisonResults) -> list[Block]:
             needed = _count(float(np.mean([each[name].result.measurements for each in ratings])))
             rows.append([name, "reference", value, needed, "-"])
     if not ranking.can_tell:
-        return [" ".join(sentences), Grid(header, rows)]
+        return [" ".join(sentences), TextTable(header, rows)]
     rows = [[*row, "-" if row[0] in REFERENCES else _p(ranking.p_values.get((ranking.best, row[0])))] for row in rows]
-    return [" ".join(sentences), Grid([*header, "p"], rows), *tests]
+    return [" ".join(sentences), TextTable([*header, "p"], rows), *tests]
 
 
 def _recommendation_over_tables(ranking: Ranking, metric: Metric) -> str:

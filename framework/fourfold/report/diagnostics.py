@@ -9,7 +9,7 @@ from fourfold.evaluation.result import Result
 from fourfold.evaluation.statistics import Figure
 from fourfold.formatting import figure, percent, points, span
 from fourfold.hookspecs import Metric
-from fourfold.report.document import Block, Grid, Heading
+from fourfold.report.document import Block, Heading, TextTable
 
 _MEASURES: dict[str, tuple[str, Callable[[float], str]]] = {
     "auc": ("an AUC", "{:.3f}".format),
@@ -67,7 +67,7 @@ def detection(result: Result) -> list[Block]:
             ["likelihood ratio of a positive result", *_ratio(values.positive_likelihood_ratio)],
             ["likelihood ratio of a negative result", *_ratio(values.negative_likelihood_ratio)],
         ]
-    return [Heading(f'Detecting "{label}"'), Grid(["", "", "95% interval"], rows)]
+    return [Heading(f'Detecting "{label}"'), TextTable(["", "", "95% interval"], rows)]
 
 
 def abstention(result: Result) -> list[Block]:
@@ -119,7 +119,7 @@ def learning_curve(result: Result) -> list[Block]:
         rows = [[*row, figure(each.loss)] for row, each in zip(rows, curve.points, strict=True)]
     heading = "More rows would probably help" if curve.still_falling else "More rows are not shown to help"
     sentence = f"The last doubling of the training rows lowered {paired_gain(curve.gain, result)}."
-    return [Heading(heading), Grid(header, rows, 0), f"{sentence} Each further doubling usually gains less."]
+    return [Heading(heading), TextTable(header, rows, 0), f"{sentence} Each further doubling usually gains less."]
 
 
 def paired_gain(gain: Figure, result: Result) -> str:
@@ -145,4 +145,4 @@ def written(value: float | None, metric: Metric) -> str:
 
 def metric_grid(result: Result, metrics: Sequence[Metric]) -> list[Block]:
     rows = [[metric.title, written(metric.of(result), metric)] for metric in metrics]
-    return [Grid(["metric", "value"], rows)] if rows else []
+    return [TextTable(["metric", "value"], rows)] if rows else []

@@ -23,7 +23,7 @@ class Names:
 
 
 @attrs.frozen
-class Grid:
+class TextTable:
     """A table of text. The first `labels` columns are names, and the rest are figures."""
 
     header: Sequence[str]
@@ -31,7 +31,7 @@ class Grid:
     labels: int = 1
 
 
-Block: TypeAlias = Heading | Names | Grid | str
+Block: TypeAlias = Heading | Names | TextTable | str
 """A string is a paragraph."""
 
 
@@ -51,7 +51,7 @@ def to_html(blocks: Iterable[Block]) -> str:
                 pieces.append(tag("h3", words))
             case Names(items):
                 pieces.append(f"<ul>{''.join(tag('li', item) for item in items)}</ul>")
-            case Grid(header, rows, labels):
+            case TextTable(header, rows, labels):
                 body = "".join(row("td", cells, labels) for cells in rows)
                 pieces.append(f"<table><thead>{row('th', header, labels)}</thead><tbody>{body}</tbody></table>")
             case str():
@@ -76,7 +76,7 @@ def to_markdown(blocks: Iterable[Block]) -> str:
                 pieces.append(f"### {text(words)}")
             case Names(items):
                 pieces.append("\n".join(f"- {text(item)}" for item in items))
-            case Grid(header, rows, labels):
+            case TextTable(header, rows, labels):
                 rule = row("---" if at < labels else "---:" for at in range(len(header)))
                 pieces.append("\n".join([row(map(text, header)), rule, *(row(map(text, cells)) for cells in rows)]))
             case str():

@@ -18,7 +18,7 @@ from fourfold.plugin.tags import Tags
 from fourfold.report import diagnostics
 from fourfold.report.choice import noun_for, what_to_measure
 from fourfold.report.diagnostics import metric_grid
-from fourfold.report.document import Block, Grid, Heading
+from fourfold.report.document import Block, Heading, TextTable
 from fourfold.report.menu import the_menu
 from fourfold.report.recognizer import measuring_in_stages
 
@@ -169,14 +169,14 @@ def errors(result: Result, finding: Finding | None = None) -> list[Block]:
         sentences.append(f"Judged on {result.method}.")
     if finding is not None:
         sentences += _missed_target(finding)
-    return [Grid(list(columns), list(zip(*columns.values(), strict=True))), *sentences, *each_group(result)]
+    return [TextTable(list(columns), list(zip(*columns.values(), strict=True))), *sentences, *each_group(result)]
 
 
 def each_group(result: Result) -> list[Block]:
     """The error on each subject, if they are few."""
     if not 0 < len(result.group_errors) <= MOST_GROUPS_SHOWN:
         return []
-    return [Grid(["group", "error"], [[name, percent(error)] for name, error in result.group_errors.items()])]
+    return [TextTable(["group", "error"], [[name, percent(error)] for name, error in result.group_errors.items()])]
 
 
 def cautions(result: Result) -> list[Block]:
@@ -191,7 +191,7 @@ def cautions(result: Result) -> list[Block]:
             figures |= {f"{label} found": (share, other.recall[label]) for label, share in result.recall.items()}
             rows = [[name, *map(percent, pair)] for name, pair in figures.items()][: MOST_CLASSES_SHOWN + 1]
             rows.append(["features, typically", *(count(float(np.median(each.sizes))) for each in (result, other))])
-            blocks.append(Grid(["", "this system", caution.premise[:1].lower() + caution.premise[1:]], rows))
+            blocks.append(TextTable(["", "this system", caution.premise[:1].lower() + caution.premise[1:]], rows))
             blocks.append(f"{caution.premise}, measure: {', '.join(some(caution.recognizer.sensors))}.")
         elif caution.result is not None and (groups := each_group(caution.result)):
             blocks += [
@@ -219,7 +219,7 @@ def each_class(result: Result, confusion: bool = True) -> list[Block]:
         header.append("most often taken for")
         mistakes = counts * (1 - np.eye(len(labels)))
         more = [[f"{labels[row.argmax()]} ({count(row.max())})" if row.any() else ""] for row in mistakes]
-    grid = Grid(header, [first + second for first, second in zip(rows, more, strict=True)])
+    grid = TextTable(header, [first + second for first, second in zip(rows, more, strict=True)])
     heading = "Each class: the share found"
     if confusion:
         heading += ", and what its rows were decided as"

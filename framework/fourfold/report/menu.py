@@ -8,7 +8,7 @@ from fourfold.formatting import figure, percent, span
 from fourfold.hookspecs import Metric
 from fourfold.options import option
 from fourfold.report.diagnostics import written
-from fourfold.report.document import Block, Grid, Heading
+from fourfold.report.document import Block, Heading, TextTable
 
 _WIDEST_LIST = 56
 
@@ -48,7 +48,7 @@ def the_menu(finding: Finding, metrics: Sequence[Metric] = ()) -> list[Block]:
     if finding.result.loss is not None:
         columns["mean loss"] = [figure(row.result.loss) for row in rows]
     columns |= {metric.title: [written(metric.of(row.result), metric) for row in rows] for metric in metrics}
-    grid = Grid(list(columns), list(zip(*columns.values(), strict=True)), labels)
+    grid = TextTable(list(columns), list(zip(*columns.values(), strict=True)), labels)
     return [Heading(heading), grid, f"{_how_tested(finding)} {advice}"]
 
 

@@ -69,7 +69,7 @@ def _figures(comparison: ComparisonResults) -> Iterator[tuple[str, bytes]]:
             yield from _drawn(f"sizes-{stem}", size, partial(plots.errors_by_size, comparison, table))
 
 
-def _endings(comparison: ComparisonResults) -> dict[str, Comparison]:
+def _endings(comparison: ComparisonResults) -> dict[str, ComparisonResults]:
     """What ends the names of the files of each size."""
     parts = comparison.by_size
     return {f"-at-{size}" if len(parts) > 1 else "": part for size, part in parts.items()}

@@ -10,7 +10,7 @@ from fourfold.comparison.results import RECOVERY_COLUMNS, ComparisonResults
 from fourfold.errors import FourfoldError, suggestion
 from fourfold.evaluation.metrics import ERROR, LOSS, installed_metrics, metric_named
 from fourfold.hookspecs import Metric
-from fourfold.report.typesetting import Entry, Layout, Number
+from fourfold.report.typesetting import Entry, Number, PrintedTable
 
 MEASUREMENTS = "measurements"
 DATA_SETS = "data_sets"
@@ -49,7 +49,7 @@ class PaperTable:
     outranked: Sequence[str] = ()
     notes: Sequence[str] = ()
 
-    def layout(self) -> Layout:
+    def layout(self) -> PrintedTable:
         rows = [self._row(table) for table in self.cells]
         notes = list(self.notes)
         if any(cell.deviation is not None for row in self.cells.values() for cell in row.values()):
@@ -60,7 +60,9 @@ class PaperTable:
                 f"The first system is {self.systems[self._ranked[0]]}. Its wins, ties and losses count data sets."
             )
         competitors = sum(name not in REFERENCES for name in self.systems)
-        return Layout(self.title, [["", *self.systems.values()], *rows], notes, 1 + len(self.cells), 1 + competitors)
+        return PrintedTable(
+            self.title, [["", *self.systems.values()], *rows], notes, 1 + len(self.cells), 1 + competitors
+        )
 
     @property
     def _ranked(self) -> list[str]:
@@ -117,18 +119,18 @@ def figures_of(comparison: ComparisonResults) -> list[str]:
     return [*(metric.name for metric in metrics), MEASUREMENTS, *(RECOVERY_COLUMNS if comparison.relevant else ())]
 
 
-def layouts(comparison: ComparisonResults, of: str | None) -> list[Layout]:
+def layouts(comparison: ComparisonResults, of: str | None) -> list[PrintedTable]:
     """The table of one figure at each size, or the one that describes the data sets."""
     if of == DATA_SETS:
         return [_data_sets(comparison)]
     return [_table_of(part, of or figures_of(part)[0]).layout() for part in comparison.by_size.values()]
 
 
-def all_layouts(comparison: ComparisonResults) -> list[Layout]:
+def all_layouts(comparison: ComparisonResults) -> list[PrintedTable]:
     return [layout for name in (DATA_SETS, *figures_of(comparison)) for layout in layouts(comparison, name)]
 
 
-def _data_sets(comparison: ComparisonResults) -> Layout:
+def _data_sets(comparison: ComparisonResults) -> PrintedTable:
     methods = {table: board.results[BASELINE].method for table, board in comparison.standings.items()}
     rows: list[list[Entry]] = [["", "rows", "features", "classes", "smallest class (%)", "tested by"]]
     for table, data in comparison.tables.items():
@@ -137,8 +139,8 @@ def _data_sets(comparison: ComparisonResults) -> Layout:
         smallest = Number(f"{100 * labels.min() / labels.sum():.1f}")
         rows.append([table, *(Number(f"{count:,}") for count in counts), smallest, methods[table]])
     if len(shared := set(methods.values())) > 1:
-        return Layout("data sets", rows)
-    return Layout("data sets", [row[:-1] for row in rows], [f"Tested by {shared.pop()}."])
+        return PrintedTable("data sets", rows)
+    return PrintedTable("data sets", [row[:-1] for row in rows], [f"Tested by {shared.pop()}."])
 
 
 def _table_of(comparison: ComparisonResults, of: str) -> PaperTable:

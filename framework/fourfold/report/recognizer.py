@@ -7,7 +7,7 @@ from fourfold.evaluation.result import Result
 from fourfold.formatting import figure, percent, some, span
 from fourfold.model.recognizer import Recognizer
 from fourfold.plugin.capabilities import HasNotes
-from fourfold.report.document import Block, Grid, Heading
+from fourfold.report.document import Block, Heading, TextTable
 from fourfold.report.parts import headline_of
 
 UNPROVEN = "These measurements are the best that the search found. They are not proven the best."
@@ -103,7 +103,7 @@ def _savings(result: Result, noun: str) -> list[Block]:
     columns[f"mean {noun}s"] = [f"{r.mean_measured:.1f}" for r in each]
     if result.unstaged.price:
         columns["mean price"] = [figure(r.price) for r in each]
-    return [Grid(list(columns), list(zip(*columns.values(), strict=True)))]
+    return [TextTable(list(columns), list(zip(*columns.values(), strict=True)))]
 
 
 def _ladder(recognizer: Recognizer) -> list[Block]:
@@ -120,4 +120,4 @@ def _ladder(recognizer: Recognizer) -> list[Block]:
     columns["cases that stop"] = [percent(stage.share) for stage in stages]
     rows = "the inner folds' held-out rows" if recognizer.staged else "its training rows"
     sentence = f"These are the stages of the final rule. The shares are those of {rows}."
-    return [Grid(list(columns), list(zip(*columns.values(), strict=True)), 2), sentence]
+    return [TextTable(list(columns), list(zip(*columns.values(), strict=True)), 2), sentence]

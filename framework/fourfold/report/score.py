@@ -11,7 +11,7 @@ from fourfold.formatting import percent, span
 from fourfold.hookspecs import Metric
 from fourfold.report import diagnostics
 from fourfold.report.diagnostics import metric_grid
-from fourfold.report.document import Block, Grid, Heading
+from fourfold.report.document import Block, Heading, TextTable
 from fourfold.report.finding import cautions, conclusion, each_class, errors
 from fourfold.report.recognizer import measuring_in_stages
 
@@ -69,7 +69,7 @@ def _shifts(scored: Score) -> list[Block]:
     rows = [[each.feature, _change(each), f"{each.moved:.0%}"] for each in scored.shifted[:_MOST_SHIFTS]]
     return [
         Heading(f"{counted(len(scored.shifted), 'feature has', 'features have')} shifted since training"),
-        Grid(["feature", "change", "share of the values that moved"], rows, 2),
+        TextTable(["feature", "change", "share of the values that moved"], rows, 2),
         "A change of units or instruments does this, and so does a change in the shares of the classes.",
     ]
 

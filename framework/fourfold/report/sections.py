@@ -22,7 +22,7 @@ from fourfold.report import comparison as comparison_wording
 from fourfold.report import diagnostics, plots
 from fourfold.report import finding as wording
 from fourfold.report.choice import noun_for, sizes_in_folds, what_to_measure
-from fourfold.report.document import Block, Grid, Heading
+from fourfold.report.document import Block, Heading, TextTable
 from fourfold.report.menu import the_menu, unit_of_size
 from fourfold.report.methods import methods_paragraph
 from fourfold.report.plots.comparison import errors_height
@@ -108,7 +108,7 @@ def comparison_sections(comparison: ComparisonResults) -> list[Section]:
     for part in parts:
         sections += _mean_ranks(part)
         sections += [_on_table(part, table, len(tables) > 1) for table in tables]
-    systems = Grid(["name", "system"], list(comparison.systems.items()), 2)
+    systems = TextTable(["name", "system"], list(comparison.systems.items()), 2)
     return [
         *sections,
         Section("The systems, and how to read the tables", [systems, *comparison_wording.key(comparison)]),
@@ -118,9 +118,9 @@ def comparison_sections(comparison: ComparisonResults) -> list[Section]:
 def _system(system: System) -> list[Block]:
     titles = [slot.title for slot in SLOTS.values()]
     if len(members := system.members()) == 1:
-        return [Grid(["slot", "part"], list(zip(titles, system.texts(), strict=True)), 2)]
+        return [TextTable(["slot", "part"], list(zip(titles, system.texts(), strict=True)), 2)]
     sentence = f"The system tries each of these {len(members)} pipelines, and {system.texts()[3]} picks among them."
-    return [sentence, Grid(titles[:3], members, 3)]
+    return [sentence, TextTable(titles[:3], members, 3)]
 
 
 def _menu(finding: Finding) -> list[Block | Picture]:

@@ -8,7 +8,7 @@ from rich.table import Table
 from rich.text import Text
 
 from fourfold.errors import printable
-from fourfold.report.document import Block, Grid, Heading, Names
+from fourfold.report.document import Block, Heading, Names, TextTable
 
 _MOST_LISTED = 12
 
@@ -25,13 +25,13 @@ def show(blocks: Iterable[Block]) -> None:
             case Names(items):
                 for line in items if len(items) <= _MOST_LISTED else [", ".join(items)]:
                     console.print(Text(f"  {printable(line)}"))
-            case Grid():
+            case TextTable():
                 console.print(Padding.indent(_table(block), 2))
             case str():
                 console.print(Text(printable(block)))
 
 
-def _table(grid: Grid) -> Table:
+def _table(grid: TextTable) -> Table:
     table = Table(box=None, header_style="dim", pad_edge=False)
     for position, name in enumerate(grid.header):
         table.add_column(Text(printable(name)), justify="left" if position < grid.labels else "right")

@@ -36,7 +36,7 @@ Rows = Sequence[Sequence[Entry]]
 
 
 @attrs.frozen
-class Layout:
+class PrintedTable:
     """The first of the `rows` is the header, and the first entry of each row is its name.
 
     A rule is drawn above the row `summary_from` or, if the table is turned, above what was column `references_from`.
@@ -56,7 +56,7 @@ class _Box:
     lines: int = 1
 
 
-def to_markdown(layouts: Iterable[Layout]) -> str:
+def to_markdown(layouts: Iterable[PrintedTable]) -> str:
     pieces = []
     for layout in layouts:
         header, *body = ([_markdown_entry(entry) for entry in row] for row in layout.rows)
@@ -68,7 +68,7 @@ def to_markdown(layouts: Iterable[Layout]) -> str:
     return "\n\n".join(pieces) + "\n"
 
 
-def to_latex(layouts: Iterable[Layout]) -> str:
+def to_latex(layouts: Iterable[PrintedTable]) -> str:
     """Panels that need the package booktabs. Each fits a page, and pages break between them, even in a `table`."""
     return "".join(map(_panels, layouts))
 
@@ -79,7 +79,7 @@ def _markdown_entry(entry: Entry) -> str:
     return (f"**{entry.text}**" if entry.bold else entry.text) + "†" * entry.marked
 
 
-def _panels(layout: Layout) -> str:
+def _panels(layout: PrintedTable) -> str:
     """The plainest arrangement that needs no splitting or, failing that, the shortest."""
     tabulars = min(_arrangements(layout), key=lambda boxes: 0 if len(boxes) == 1 else _height(boxes))
     text = ""
@@ -109,7 +109,7 @@ def _panel(title: str, tabular: str, notes: Sequence[str]) -> str:
     return "\n".join([*lines, r"\end{minipage}\par\medskip", ""])
 
 
-def _arrangements(layout: Layout) -> Iterator[list[_Box]]:
+def _arrangements(layout: PrintedTable) -> Iterator[list[_Box]]:
     """The plainest comes first."""
     for is_narrow in (False, True):
         yield _tabulars(layout.rows, layout.summary_from, is_narrow)
