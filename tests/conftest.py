@@ -12,7 +12,7 @@ import pytest
 from hypothesis import settings
 
 import fourfold as ff
-from fourfold.comparison import entrants, provenance
+from fourfold.comparison import cache, entrants
 from fourfold.io.samples import SAMPLES
 from fourfold.registry import registry
 
@@ -104,10 +104,10 @@ def own_registry():
 @pytest.fixture(scope="session", autouse=True)
 def installed_packages_listed_once():
     """Every cached comparison lists the installed packages, which is slow. The list changes only with `sys.path`."""
-    list_them = provenance.packages_distributions
+    list_them = cache.packages_distributions
     listed = functools.cache(lambda path: list_them())
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(provenance, "packages_distributions", lambda: listed(tuple(sys.path)))
+        patch.setattr(cache, "packages_distributions", lambda: listed(tuple(sys.path)))
         yield
 
 

@@ -79,9 +79,9 @@ class Cache:
             return None
         if not all(map(_is_installed, pickler.packages - self._bundled)):
             return None
-        return digest(
-            entrant, [self._package_key(name) for name in sorted(pickler.packages | self._bundled | _LIBRARIES)]
-        )
+        packages = sorted(pickler.packages | self._bundled | _LIBRARIES)
+        settings = attrs.astuple(entrant, recurse=False)  # Its fields, without what it has worked out since.
+        return digest(settings, [self._package_key(name) for name in packages])
 
     def _package_key(self, name: str) -> str:
         if name not in self._packages:
