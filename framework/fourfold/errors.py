@@ -17,14 +17,7 @@ class FourfoldError(ValueError):
 
 
 class FourfoldWarning(UserWarning):
-    """Something worth knowing that did not stop the work.
-
-    Example:
-        >>> import fourfold as ff
-        >>> import warnings
-        >>> with warnings.catch_warnings(action="ignore", category=ff.FourfoldWarning):
-        ...     recognizer = ff.System("all", None, "lda").fit(ff.read_table("sample:iris"))
-    """
+    """Something worth knowing that did not stop the work."""
 
 
 def listing(names: Iterable[object], most: int = 12) -> str:

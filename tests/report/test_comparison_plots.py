@@ -75,3 +75,17 @@ def test_a_plot_says_what_the_comparison_lacks():
         plots.errors_by_size(comparison)
     with pytest.raises(ff.FourfoldError, match="fewer than two tables"):
         plots.critical_difference(comparison)
+
+
+def test_the_mean_ranks_are_drawn_where_they_are():
+    systems = {"one": ff.System("forward(size=1)", "wilks", "lda"), "all": ff.System("all", None, "lda")}
+    comparison = ff.compare(systems, ["sample:iris", "sample:wine"], **QUICKLY)
+    drawn = [line.get_xdata()[0] for line in plots.mean_ranks(comparison, Figure().subplots()).lines]
+    assert drawn == list(comparison.ranking.mean_ranks.values())
+
+
+def test_the_error_is_drawn_against_the_price_of_each_candidate():
+    recognizer = ff.System("forward", "wilks", "lda").fit(ff.read_table("sample:iris"), costs=[10] * 4)
+    ax = plots.error_against_price(recognizer, Figure().subplots())
+    prices = {price for line in ax.lines for price in line.get_xdata()}
+    assert {10, 20} <= prices

@@ -30,12 +30,6 @@ class Decisions:
         evidence: For two classes, a score that rises with the second. Otherwise None.
         worth: How many independent cases a case is worth, for sharing training rows with others.
         joined: The decisions on unions of very small splits, if any. The AUC and the ROC curve are then theirs.
-
-    Example:
-        >>> import fourfold as ff
-        >>> result = ff.evaluate(ff.System("all", None, "lda"), ff.read_table("sample:iris"), repeats=2)
-        >>> len(result.held_out.decided)
-        300
     """
 
     truths: Indices

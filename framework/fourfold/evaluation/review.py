@@ -35,12 +35,6 @@ class Review:
         system: The system that was tested.
         data: The table, with its facts. Its `survey` has the cells as they were given.
         result: The held-out result.
-
-    Example:
-        >>> import fourfold as ff
-        >>> def lopsided(review: ff.Review):
-        ...     if min(review.result.recall.values()) == 0:
-        ...         yield ff.Caution("lopsided", "a class is never found", "The rule never decides one class.")
     """
 
     system: System

@@ -18,13 +18,6 @@ def write_report(subject: Finding | ComparisonResults, path: str | os.PathLike[s
         subject: What `study` or `compare` returned.
         path: The file to write.
         title: The name of the table or the study, shown at the top.
-
-    Example:
-        >>> import fourfold as ff
-        >>> finding = ff.study(ff.System("forward(size=2)", "wilks", "lda"), ff.read_table("sample:iris"), repeats=1)
-        >>> import pathlib, tempfile
-        >>> with tempfile.TemporaryDirectory() as folder:
-        ...     ff.write_report(finding, pathlib.Path(folder, "iris.html"), title="Iris")
     """
     import jinja2
 

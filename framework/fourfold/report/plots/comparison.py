@@ -34,12 +34,6 @@ def errors(comparison: ComparisonResults, table: str | None = None, ax: Axes | N
         comparison: What `compare` returned.
         table: The name of a table. It may be left out if there is only one.
         ax: The axes to draw on. By default, new ones.
-
-    Example:
-        >>> import fourfold as ff
-        >>> from fourfold.report import plots
-        >>> comparison = ff.compare(["stepwise_lda"], ["sample:iris", "sample:wine"], cv=2, repeats=1)
-        >>> ax = plots.errors(comparison, "iris")
     """
     table = _table_named(comparison, table)
     whole = comparison.standings[table]
@@ -124,12 +118,6 @@ def pareto_front(comparison: ComparisonResults, table: str | None = None, ax: Ax
         comparison: What `compare` returned.
         table: The name of a table. It may be left out if there is only one.
         ax: The axes to draw on. By default, new ones.
-
-    Example:
-        >>> import fourfold as ff
-        >>> from fourfold.report import plots
-        >>> comparison = ff.compare(["stepwise_lda"], ["sample:iris", "sample:wine"], cv=2, repeats=1)
-        >>> ax = plots.pareto_front(comparison, "iris")
     """
     table = _table_named(comparison, table)
     board = comparison.standings[table]
@@ -184,12 +172,6 @@ def errors_by_size(comparison: ComparisonResults, table: str | None = None, ax: 
         comparison: What `compare` returned when it was given `sizes`.
         table: The name of a table. It may be left out if there is only one.
         ax: The axes to draw on. By default, new ones.
-
-    Example:
-        >>> import fourfold as ff
-        >>> from fourfold.report import plots
-        >>> comparison = ff.compare(["lewis"], "sample:iris", sizes=[1, 2, 3], cv=2, repeats=1)
-        >>> ax = plots.errors_by_size(comparison)
     """
     table = _table_named(comparison, table)
     board = comparison.standings[table]
@@ -230,12 +212,6 @@ def mean_ranks(comparison: ComparisonResults, ax: Axes | None = None) -> Axes:
     Args:
         comparison: What `compare` returned.
         ax: The axes to draw on. By default, new ones.
-
-    Example:
-        >>> import fourfold as ff
-        >>> from fourfold.report import plots
-        >>> comparison = ff.compare(["stepwise_lda"], ["sample:iris", "sample:wine"], cv=2, repeats=1)
-        >>> ax = plots.mean_ranks(comparison)
     """
     ranking = ranking_of(comparison)
     ax = prepared(ax, (7, 1 + 0.3 * len(ranking.mean_ranks)))

@@ -21,11 +21,6 @@ def feature_by_class(data: Dataset, feature: str, ax: Axes | None = None) -> Axe
         data: The table.
         feature: The name of one of its usable columns.
         ax: The axes to draw on. By default, new ones.
-
-    Example:
-        >>> import fourfold as ff
-        >>> from fourfold.report import plots
-        >>> ax = plots.feature_by_class(ff.read_table("sample:iris"), "petal width (cm)")
     """
     if feature not in data.variables:
         raise FourfoldError(f'There is no feature "{feature}". {suggestion(feature, data.variables)}')

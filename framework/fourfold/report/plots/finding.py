@@ -26,12 +26,6 @@ def menu(finding: Finding, ax: Axes | None = None) -> Axes:
     Args:
         finding: What `study` returned.
         ax: The axes to draw on. By default, new ones.
-
-    Example:
-        >>> import fourfold as ff
-        >>> from fourfold.report import plots
-        >>> finding = ff.study(ff.System("forward", "wilks", "lda"), ff.read_table("sample:iris"), repeats=1)
-        >>> ax = plots.menu(finding)
     """
     if len(finding.sizes) < 2:
         raise FourfoldError("The system tried only one size, so there is no menu to plot.")
@@ -72,13 +66,6 @@ def error_against_size(recognizer: Recognizer, ax: Axes | None = None) -> Axes:
     Args:
         recognizer: A recognizer, from `fit` or `study`.
         ax: The axes to draw on. By default, new ones.
-
-    Example:
-        >>> import fourfold as ff
-        >>> from fourfold.report import plots
-        >>> iris = ff.read_table("sample:iris")
-        >>> recognizer = ff.System("forward", "wilks", "lda").fit(iris)
-        >>> ax = plots.error_against_size(recognizer)
     """
     by_terms = recognizer.makes_terms
     ax = _path(recognizer, (lambda each: each.width) if by_terms else (lambda each: len(each.features)), prepared(ax))
@@ -97,13 +84,6 @@ def error_against_price(recognizer: Recognizer, ax: Axes | None = None) -> Axes:
     Args:
         recognizer: A recognizer, from `fit` or `study`.
         ax: The axes to draw on. By default, new ones.
-
-    Example:
-        >>> import fourfold as ff
-        >>> from fourfold.report import plots
-        >>> iris = ff.read_table("sample:iris")
-        >>> recognizer = ff.System("forward", "wilks", "lda").fit(iris, costs=dict.fromkeys(iris.features, 1))
-        >>> ax = plots.error_against_price(recognizer)
     """
     ax = _path(recognizer, lambda each: each.price, prepared(ax), stairs=True)
     ax.set_xlabel("price")
@@ -118,13 +98,6 @@ def frequencies(result: Result, chosen: Collection[str] | None = None, ax: Axes 
         chosen: The features to draw dark, such as those of the final rule.
         ax: The axes to draw on. By default, new ones.
         most: The most features to show.
-
-    Example:
-        >>> import fourfold as ff
-        >>> from fourfold.report import plots
-        >>> iris = ff.read_table("sample:iris")
-        >>> result = ff.evaluate(ff.System("forward", "wilks", "lda"), iris, repeats=1)
-        >>> ax = plots.frequencies(result)
     """
     shown = [(name, share) for name, share in result.frequencies.items() if share or name in (chosen or ())][:most]
     ax = prepared(ax, (7, 1 + 0.25 * len(shown)))
@@ -143,13 +116,6 @@ def confusion(result: Result, ax: Axes | None = None) -> Axes:
     Args:
         result: What `evaluate` returned.
         ax: The axes to draw on. By default, new ones.
-
-    Example:
-        >>> import fourfold as ff
-        >>> from fourfold.report import plots
-        >>> iris = ff.read_table("sample:iris")
-        >>> result = ff.evaluate(ff.System("forward", "wilks", "lda"), iris, repeats=1)
-        >>> ax = plots.confusion(result)
     """
     ax = prepared(ax, (5, 4.5))
     counts = result.confusion

@@ -17,11 +17,6 @@ def roc(result: Result, ax: Axes | None = None) -> Axes:
     Args:
         result: What `evaluate` returned.
         ax: The axes to draw on. By default, new ones.
-
-    Example:
-        >>> import fourfold as ff
-        >>> from fourfold.report import plots
-        >>> ax = plots.roc(ff.evaluate(ff.System("all", None, "lda"), ff.read_table("sample:iris"), repeats=1))
     """
     decisions = result.held_out
     if not (labels := decisions.ranked_classes):
@@ -50,11 +45,6 @@ def calibration(result: Result, ax: Axes | None = None) -> Axes:
     Args:
         result: What `evaluate` returned.
         ax: The axes to draw on. By default, new ones.
-
-    Example:
-        >>> import fourfold as ff
-        >>> from fourfold.report import plots
-        >>> ax = plots.calibration(ff.evaluate(ff.System("all", None, "lda"), ff.read_table("sample:iris"), repeats=1))
     """
     decisions = result.held_out
     if decisions.probabilities is None:
@@ -86,12 +76,6 @@ def error_against_decided(result: Result, ax: Axes | None = None) -> Axes:
     Args:
         result: What `evaluate` returned.
         ax: The axes to draw on. By default, new ones.
-
-    Example:
-        >>> import fourfold as ff
-        >>> from fourfold.report import plots
-        >>> result = ff.evaluate(ff.System("all", None, "lda"), ff.read_table("sample:iris"), repeats=1, abstain=0.02)
-        >>> ax = plots.error_against_decided(result)
     """
     decisions = result.held_out
     if (confidences := decisions.confidences) is None:

@@ -30,12 +30,6 @@ def critical_difference(comparison: ComparisonResults, test: str = "wilcoxon", a
         test: With "wilcoxon", the bars follow the comparison's own p-values. With "nemenyi", they join systems whose
             mean ranks are within the critical difference, which is drawn above the axis.
         ax: The axes to draw on. By default, new ones.
-
-    Example:
-        >>> import fourfold as ff
-        >>> from fourfold.report import plots
-        >>> comparison = ff.compare(["stepwise_lda"], ["sample:iris", "sample:wine"], cv=2, repeats=1)
-        >>> ax = plots.critical_difference(comparison, "nemenyi")
     """
     if test not in TESTS:
         raise FourfoldError(f'There is no test "{test}". {suggestion(test, TESTS)}')

@@ -24,13 +24,6 @@ def best_plane(recognizer: Recognizer, data: Dataset, ax: Axes | None = None) ->
         recognizer: A recognizer, from `fit` or `study`.
         data: The table whose rows are used.
         ax: The axes to draw on. By default, new ones.
-
-    Example:
-        >>> import fourfold as ff
-        >>> from fourfold.report import plots
-        >>> iris = ff.read_table("sample:iris")
-        >>> recognizer = ff.System("forward", "wilks", "lda").fit(iris)
-        >>> ax = plots.best_plane(recognizer, iris)
     """
     ax = prepared(ax, (7, 4.5))
     encoded, rows = _sample(recognizer, data, 1500)
@@ -82,13 +75,6 @@ def effect(recognizer: Recognizer, data: Dataset, feature: str, ax: Axes | None 
         feature: The name of one of the recognizer's features.
         ax: The axes to draw on. By default, new ones.
         key: Whether to draw the legend.
-
-    Example:
-        >>> import fourfold as ff
-        >>> from fourfold.report import plots
-        >>> iris = ff.read_table("sample:iris")
-        >>> recognizer = ff.System("forward", "wilks", "lda").fit(iris)
-        >>> ax = plots.effect(recognizer, iris, recognizer.features[0])
     """
     if feature not in recognizer.features:
         raise FourfoldError(f'The rule does not use "{feature}". {suggestion(feature, recognizer.features)}')
