@@ -123,9 +123,8 @@ def test_only_what_changed_is_run_again(tmp_path, attempts, change, again):
 
 @pytest.mark.parametrize("file", ["mine_part.py", "mine_part/__init__.py"])
 def test_an_installed_part_whose_source_changed_is_run_again(tmp_path, attempts, monkeypatch, file):
-    monkeypatch.setattr(cache, "_INSTALLED", (*cache._INSTALLED, tmp_path))
-    (source := tmp_path / file).parent.mkdir(exist_ok=True)
-    monkeypatch.syspath_prepend(tmp_path)
+    (source := tmp_path / "site-packages" / file).parent.mkdir(parents=True)
+    monkeypatch.syspath_prepend(tmp_path / "site-packages")
     counts = []
     for shrinkage in (0, 0, 0.75):
         source.write_text(PART.format(shrinkage))
@@ -180,7 +179,7 @@ print(found.results["iris"]["mine"].error)
     assert error(1, 1) < 0.1
     assert error(-1, 1) > 0.9
     assert error(-1, -1) < 0.1
-    assert len(list((tmp_path / "cache").iterdir())) == 2 * 3  # Every run found the folds of the two other systems.
+    assert len(list((tmp_path / "cache").iterdir())) == 3  # The folds of "other", which each run found again.
 
 
 def test_a_new_version_of_a_plugin_is_run_again(tmp_path, attempts, monkeypatch):

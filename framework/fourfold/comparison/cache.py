@@ -5,7 +5,6 @@ import hashlib
 import io
 import os
 import pickle
-import site
 import sys
 import sysconfig
 import warnings
@@ -25,7 +24,7 @@ from fourfold.evaluation.trial import Trial
 from fourfold.io.writing import try_writing_in
 from fourfold.model import model_file
 
-_INSTALLED = (sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages())
+_FOLDERS_OF_PACKAGES = {"site-packages", "dist-packages"}
 _LIBRARIES = {"numpy", "scipy", "sklearn", "numba"}
 """Any entrant may call these. They are large, so they are known by their versions alone."""
 
@@ -118,8 +117,9 @@ def _is_installed(package: str) -> bool:
         return False
     if spec.origin in ("built-in", "frozen"):
         return True
-    places = spec.submodule_search_locations or [spec.origin or ""]
-    return all(any(map(Path(place).is_relative_to, _INSTALLED)) for place in places)
+    places = [Path(place) for place in spec.submodule_search_locations or [spec.origin or ""]]
+    standard = sysconfig.get_path("stdlib")
+    return all(_FOLDERS_OF_PACKAGES.intersection(place.parts) or place.is_relative_to(standard) for place in places)
 
 
 def _source_files(package: str) -> list[Path]:
