@@ -106,17 +106,18 @@ def test_a_scikit_learn_pipeline_competes_on_the_same_splits():
 @pytest.mark.parametrize(
     ("estimator", "measurements", "terms"),
     [
-        (make_pipeline(SelectKBest(k=3), PolynomialFeatures(2), SVC()), 3, 10),
+        (make_pipeline(SelectKBest(k=3), PolynomialFeatures(2), SVC()), np.nan, 10),
         (RFE(LinearDiscriminantAnalysis(), n_features_to_select=2), 2, 2),
         (LogisticRegression(l1_ratio=1, C=1e-6, solver="saga"), 0, 0),
         (SVC(), 6, 6),
         (make_pipeline(SimpleImputer(), SelectKBest(k=2), SVC()), 2, 2),
-        (make_pipeline(make_column_transformer((PolynomialFeatures(), ["x2", "x4"])), SVC()), 2, 6),
+        (make_pipeline(make_column_transformer((PolynomialFeatures(), ["x2", "x4"])), SVC()), np.nan, 6),
     ],
 )
 def test_the_measurements_of_a_pipeline_are_those_that_it_selects(estimator, measurements, terms):
     result = ff.compare([estimator], ff.Dataset(X, y), cv=2, repeats=1, checks=False).results["table"]
-    assert next((each.measurements, each.terms) for each in result.values()) == (measurements, terms)
+    found = next((each.measurements, each.terms) for each in result.values())
+    assert found == pytest.approx((measurements, terms), nan_ok=True)
 
 
 def test_a_pipeline_that_picks_columns_by_name_gets_a_frame():

@@ -220,9 +220,11 @@ def test_otherwise_or_if_codes_are_declared_it_gets_indicators(column, facts):
         (make_pipeline(Boruta(), SVC()), 1),
         (make_pipeline(make_pipeline(SimpleImputer(), StandardScaler(), SelectKBest(k=2)), SVC()), 2),
         (GridSearchCV(make_pipeline(SelectKBest(), SVC()), {"selectkbest__k": [1]}, cv=2), 1),
-        (picking(["good", "visits"], verbose_feature_names_out=False), 2),
+        (picking(["good", "visits"]), 2),
+        (PICKERS["from the end"], 1),
+        (PICKERS["then selected"], 1),
         (make_pipeline(PCA(1), SVC()), np.nan),
-        (make_pipeline(make_union(SelectKBest(k=1), SelectKBest(k=2)), SVC()), np.nan),
+        (make_pipeline(make_union(SelectKBest(k=1), SelectKBest(k=2)), SVC()), 2),
         (PICKERS["function"], np.nan),
         (PICKERS["ensemble"], np.nan),
         (SystemClassifier("forward(size=2)", "wilks", "lda"), 2),
@@ -232,13 +234,13 @@ def test_measurements_are_counted_only_if_every_step_says_what_it_keeps(estimato
     assert rated(estimator, NUMBERS).measurements == pytest.approx(measurements, nan_ok=True)
 
 
-def test_an_unknown_count_is_shown_as_unknown_and_is_never_the_cheapest(tmp_path):
+def test_an_unknown_count_is_shown_as_unknown_and_is_never_the_cheapest():
     labels = np.arange(1500) % 2
     X = np.random.default_rng(0).normal(size=(1500, 3)) + np.outer(labels, [4, 1, 0])
     peer = make_pipeline(FunctionTransformer(lambda X: X[:, :1]), LogisticRegression())
     tables = {"t": (X, labels), "u": (X[::-1], labels[::-1])}
     systems = {"peer": peer, "whole": ff.System("all", None, "lda")}
-    comparison = ff.compare(systems, tables, costs=[1, 1, 1], repeats=1, checks=False, cache=tmp_path)
+    comparison = ff.compare(systems, tables, costs=[1, 1, 1], repeats=1, checks=False)
     standing = comparison.standings["t"]
     assert (standing.close, standing.cheapest) == (["whole", "peer"], "whole")
     assert "peer" not in standing.front

@@ -136,7 +136,9 @@ def _passed_on(step: Any, width: int) -> list[int] | None:
     names = getattr(step, "feature_names_in_", [f"x{at}" for at in range(width)])
     places = {name: at for at, name in enumerate(names)}
     try:
-        return [places[name] for name in step.get_feature_names_out()] if len(places) == width else None
+        # A ColumnTransformer or a union puts the name of its branch first, as in "scaler__age".
+        outputs = [name if name in places else name.partition("__")[2] for name in step.get_feature_names_out()]
+        return [places[name] for name in outputs] if len(places) == width else None
     except (AttributeError, KeyError, TypeError, ValueError):
         return None
 
