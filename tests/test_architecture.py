@@ -69,7 +69,9 @@ def reaches_by_attribute(source):
     reprs = [node for node in ast.walk(tree) if getattr(node, "name", None) in ("__repr__", "_repr_html_")]
     allowed = {node for function in reprs for node in ast.walk(function)}
     attributes = [node for node in ast.walk(tree) if isinstance(node, ast.Attribute) and node not in allowed]
-    return [node.lineno for node in attributes if getattr(node.value, "id", None) == "fourfold"]
+    reached = [node for node in attributes if getattr(node.value, "id", None) == "fourfold"]
+    # Errors lie below every layer. A recognizer can rebuild the System that designed it.
+    return [node.lineno for node in reached if node.attr not in ("FourfoldError", "System")]
 
 
 def test_only_a_repr_reaches_a_higher_layer_without_an_import():
