@@ -8,6 +8,7 @@ from fourfold.design.stand_ins import MOST_EXAMINED
 from fourfold.errors import counted
 from fourfold.evaluation.finding import Finding
 from fourfold.formatting import figure, percent, some
+from fourfold.options import option
 from fourfold.report.diagnostics import paired_gain
 from fourfold.report.document import Block, Heading, Names, TextTable
 from fourfold.report.recognizer import how_it_decides
@@ -50,7 +51,8 @@ def _selection_inside(finding: Finding) -> list[str]:
         return []
     return [
         "A scikit-learn pipeline in this system selects features of its own, so the rule may use fewer than are "
-        "counted here. The model still asks for all of these. To measure fewer, select with a search (-t) or --size."
+        "counted here. The model still asks for all of these. "
+        f"To measure fewer, select with a search, or give {option('size')}."
     ]
 
 
