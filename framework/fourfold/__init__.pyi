@@ -6,9 +6,9 @@ from . import settings as settings
 from .arrays import Array as Array
 from .arrays import Indices as Indices
 from .arrays import Mask as Mask
-from .comparison.comparison import Comparison as Comparison
+from .comparing import Comparison as Comparison
+from .comparing import compare as compare
 from .comparison.entrants import grid as grid
-from .comparison.run import compare as compare
 from .data.dataset import Dataset as Dataset
 from .data.facts import Facts as Facts
 from .data.prices import Price as Price

@@ -16,12 +16,11 @@ from fourfold.design.algorithm import Design, Draft
 from fourfold.design.menu import Request
 from fourfold.design.system import System
 from fourfold.errors import FourfoldError, listing
-from fourfold.evaluation.cases import Cases, separate_cases, training_rows_among
+from fourfold.evaluation.cases import Cases, Splitting, separate_cases, training_rows_among
 from fourfold.evaluation.caution import overlap
 from fourfold.evaluation.nesting import Nest
 from fourfold.evaluation.ranking import joined_splits
 from fourfold.evaluation.result import Result
-from fourfold.evaluation.splitting import Splitting
 from fourfold.evaluation.trial import Trial, Trials, trial_of
 
 MANY_ROWS = 2000
