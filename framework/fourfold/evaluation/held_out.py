@@ -1,13 +1,14 @@
 """Every held-out decision of a result, trial after trial, and the figures that rest on its probabilities."""
 
 import math
+from collections.abc import Sequence
 from functools import cached_property
 
 import attrs
 import numpy as np
 
-from fourfold.arrays import Array, Indices, Mask
-from fourfold.evaluation.ranking import Ranking
+from fourfold.arrays import Array, Indices, Labels, Mask
+from fourfold.evaluation.ranking import Concordance
 from fourfold.evaluation.statistics import Z, wilson
 from fourfold.numerics.probabilities import log_odds
 
@@ -29,12 +30,6 @@ class Decisions:
         evidence: For two classes, a score that rises with the second. Otherwise None.
         worth: How many independent cases a case is worth, for sharing training rows with others.
         joined: The decisions on unions of very small splits, if any. The AUC and the ROC curve are then theirs.
-
-    Example:
-        >>> import fourfold as ff
-        >>> result = ff.evaluate(ff.System("all", None, "lda"), ff.read_table("sample:iris"), repeats=2)
-        >>> len(result.held_out.decided)
-        300
     """
 
     truths: Indices
@@ -120,7 +115,7 @@ class Decisions:
         return self.joined or self
 
     @cached_property
-    def _rankings(self) -> dict[int, Ranking]:
+    def _rankings(self) -> dict[int, Concordance]:
         if self.joined is not None:
             return self.joined._rankings
         if self.evidence is None and self.probabilities is None:
@@ -128,11 +123,11 @@ class Decisions:
         labels: list[int] = np.unique(self.truths).tolist() if self.evidence is None else [1]
         return {label: ranking for label in labels if (ranking := self._ranking(label)).shares.any()}
 
-    def _ranking(self, label: int) -> Ranking:
-        return Ranking(np.asarray(self.evidence_for(label)), self.truths == label, self.mass, self.strata)
+    def _ranking(self, label: int) -> Concordance:
+        return Concordance(np.asarray(self.evidence_for(label)), self.truths == label, self.mass, self.strata)
 
 
-def _most_cases(ranking: Ranking, units: Indices) -> float:
+def _most_cases(ranking: Concordance, units: Indices) -> float:
     """For each side, Kish's count of its units. Both sides of a stratum have its whole share of the area."""
     counts = []
     for side in (ranking.positive, ~ranking.positive):
@@ -140,3 +135,11 @@ def _most_cases(ranking: Ranking, units: Indices) -> float:
         totals = np.bincount(units, ranking.shares * side * (whole / np.where(own > 0, own, 1))[ranking.strata])
         counts.append(1 / float(totals @ totals))
     return 4 * math.prod(counts) / sum(counts)
+
+
+def probability_columns(classes: Labels, probabilities: Array | None) -> list[tuple[str, Sequence[object]]]:
+    """For a CSV file: the name and the cells of each class's column."""
+    if probabilities is None:
+        return []
+    cells = [["" if math.isnan(cell) else cell for cell in column] for column in probabilities.T.tolist()]
+    return list(zip((f"p_{label}" for label in classes), cells, strict=True))

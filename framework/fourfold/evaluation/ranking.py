@@ -13,7 +13,7 @@ import numpy as np
 from fourfold.arrays import Array, Indices, Mask
 from fourfold.data.splits import Split
 from fourfold.data.view import DataView
-from fourfold.evaluation.splitting import Splitting
+from fourfold.evaluation.cases import Splitting
 from fourfold.numerics.ranks import auc_terms
 
 _JOINED = 5
@@ -66,7 +66,7 @@ def _counts(truths: Indices, splits: Indices) -> Indices:
 
 
 @attrs.frozen(eq=False, slots=False)
-class Ranking:
+class Concordance:
     """How some `evidence` ranks the `positive` decisions above the others of their stratum.
 
     A stratum with masses m and n on the two sides counts by mn/(m + n), as in van Elteren's test. So one that has a

@@ -15,8 +15,8 @@ from fourfold.data.splits import Resampling, Split
 from fourfold.data.training import TrainingSet
 from fourfold.design.system import System
 from fourfold.errors import FourfoldError
+from fourfold.evaluation.cases import copies_in
 from fourfold.evaluation.caution import Caution
-from fourfold.evaluation.likeness import copies_in
 from fourfold.evaluation.result import Result
 from fourfold.evaluation.validation import Validation
 from fourfold.options import option
@@ -35,12 +35,6 @@ class Review:
         system: The system that was tested.
         data: The table, with its facts. Its `survey` has the cells as they were given.
         result: The held-out result.
-
-    Example:
-        >>> import fourfold as ff
-        >>> def lopsided(review: ff.Review):
-        ...     if min(review.result.recall.values()) == 0:
-        ...         yield ff.Caution("lopsided", "a class is never found", "The rule never decides one class.")
     """
 
     system: System

@@ -6,15 +6,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from fourfold.errors import counted
-from fourfold.evaluation.scoring import Score
-from fourfold.evaluation.shift import Shift
+from fourfold.evaluation.scoring import Score, Shift
+from fourfold.formatting import percent, span
 from fourfold.hookspecs import Metric
 from fourfold.report import diagnostics
-from fourfold.report.document import Block, Grid, Heading
-from fourfold.report.figures import percent, span
+from fourfold.report.diagnostics import metric_grid
+from fourfold.report.document import Block, Heading, TextTable
 from fourfold.report.finding import cautions, conclusion, each_class, errors
-from fourfold.report.metrics import metric_grid
-from fourfold.report.stages import measuring_in_stages
+from fourfold.report.recognizer import measuring_in_stages
 
 _MEANINGS = {
     "empty": "with no usable value",
@@ -70,7 +69,7 @@ def _shifts(scored: Score) -> list[Block]:
     rows = [[each.feature, _change(each), f"{each.moved:.0%}"] for each in scored.shifted[:_MOST_SHIFTS]]
     return [
         Heading(f"{counted(len(scored.shifted), 'feature has', 'features have')} shifted since training"),
-        Grid(["feature", "change", "share of the values that moved"], rows, 2),
+        TextTable(["feature", "change", "share of the values that moved"], rows, 2),
         "A change of units or instruments does this, and so does a change in the shares of the classes.",
     ]
 

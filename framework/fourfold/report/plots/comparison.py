@@ -9,14 +9,14 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import ScaledTranslation
 
-from fourfold.comparison.comparison import Comparison
 from fourfold.comparison.entrants import BASELINE, REFERENCES
 from fourfold.comparison.leaderboard import Leaderboard
+from fourfold.comparison.results import ComparisonResults
 from fourfold.errors import FourfoldError, suggestion
 from fourfold.evaluation.metrics import ERROR
 from fourfold.options import option
 from fourfold.report.comparison import metric_of
-from fourfold.report.metrics import written
+from fourfold.report.diagnostics import written
 from fourfold.report.plots.ranks import ranking_of
 from fourfold.report.plots.style import FAINT, MARK, STRONG, as_percent, colour, legend, literal, name_rows, prepared
 
@@ -24,7 +24,7 @@ _MARKERS = "os^Dv<>PX*"
 _REFERENCE = "#55616d"
 
 
-def errors(comparison: Comparison, table: str | None = None, ax: Axes | None = None) -> Axes:
+def errors(comparison: ComparisonResults, table: str | None = None, ax: Axes | None = None) -> Axes:
     """Each system's error, loss or first metric, with its 95% interval. They are numbered from the best.
 
     The margin is shaded, and a triangle marks the upper bound on how far each system trails the best. With several
@@ -34,12 +34,6 @@ def errors(comparison: Comparison, table: str | None = None, ax: Axes | None = N
         comparison: What `compare` returned.
         table: The name of a table. It may be left out if there is only one.
         ax: The axes to draw on. By default, new ones.
-
-    Example:
-        >>> import fourfold as ff
-        >>> from fourfold.report import plots
-        >>> comparison = ff.compare(["stepwise_lda"], ["sample:iris", "sample:wine"], cv=2, repeats=1)
-        >>> ax = plots.errors(comparison, "iris")
     """
     table = _table_named(comparison, table)
     whole = comparison.standings[table]
@@ -114,7 +108,7 @@ def _explain_marks(ax: Axes, board: Leaderboard) -> None:
     )
 
 
-def pareto_front(comparison: Comparison, table: str | None = None, ax: Axes | None = None) -> Axes:
+def pareto_front(comparison: ComparisonResults, table: str | None = None, ax: Axes | None = None) -> Axes:
     """Error against measurements or, with costs, price. The line is the least error to be had for so much.
 
     Systems are numbered as in `errors`. A is "all features", and B is the baseline.
@@ -124,12 +118,6 @@ def pareto_front(comparison: Comparison, table: str | None = None, ax: Axes | No
         comparison: What `compare` returned.
         table: The name of a table. It may be left out if there is only one.
         ax: The axes to draw on. By default, new ones.
-
-    Example:
-        >>> import fourfold as ff
-        >>> from fourfold.report import plots
-        >>> comparison = ff.compare(["stepwise_lda"], ["sample:iris", "sample:wine"], cv=2, repeats=1)
-        >>> ax = plots.pareto_front(comparison, "iris")
     """
     table = _table_named(comparison, table)
     board = comparison.standings[table]
@@ -174,7 +162,7 @@ def pareto_front(comparison: Comparison, table: str | None = None, ax: Axes | No
     return ax
 
 
-def errors_by_size(comparison: Comparison, table: str | None = None, ax: Axes | None = None) -> Axes:
+def errors_by_size(comparison: ComparisonResults, table: str | None = None, ax: Axes | None = None) -> Axes:
     """The error, loss or first metric against the number of features, with a line for each system.
 
     A system that takes no size, such as the one on all the features, is a level dashed line. A size at which a system
@@ -184,12 +172,6 @@ def errors_by_size(comparison: Comparison, table: str | None = None, ax: Axes | 
         comparison: What `compare` returned when it was given `sizes`.
         table: The name of a table. It may be left out if there is only one.
         ax: The axes to draw on. By default, new ones.
-
-    Example:
-        >>> import fourfold as ff
-        >>> from fourfold.report import plots
-        >>> comparison = ff.compare(["lewis"], "sample:iris", sizes=[1, 2, 3], cv=2, repeats=1)
-        >>> ax = plots.errors_by_size(comparison)
     """
     table = _table_named(comparison, table)
     board = comparison.standings[table]
@@ -224,18 +206,12 @@ def errors_by_size(comparison: Comparison, table: str | None = None, ax: Axes | 
     return ax
 
 
-def mean_ranks(comparison: Comparison, ax: Axes | None = None) -> Axes:
+def mean_ranks(comparison: ComparisonResults, ax: Axes | None = None) -> Axes:
     """Each system's mean rank over the tables.
 
     Args:
         comparison: What `compare` returned.
         ax: The axes to draw on. By default, new ones.
-
-    Example:
-        >>> import fourfold as ff
-        >>> from fourfold.report import plots
-        >>> comparison = ff.compare(["stepwise_lda"], ["sample:iris", "sample:wine"], cv=2, repeats=1)
-        >>> ax = plots.mean_ranks(comparison)
     """
     ranking = ranking_of(comparison)
     ax = prepared(ax, (7, 1 + 0.3 * len(ranking.mean_ranks)))
@@ -248,7 +224,7 @@ def mean_ranks(comparison: Comparison, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def _table_named(comparison: Comparison, table: str | None) -> str:
+def _table_named(comparison: ComparisonResults, table: str | None) -> str:
     if table is None and len(comparison.tables) == 1:
         return next(iter(comparison.tables))
     if table not in comparison.standings:
@@ -256,7 +232,7 @@ def _table_named(comparison: Comparison, table: str | None) -> str:
     return str(table)
 
 
-def _marks(comparison: Comparison, table: str) -> dict[str, str]:
+def _marks(comparison: ComparisonResults, table: str) -> dict[str, str]:
     """Each system's place at its size, and each reference's initial."""
     orders = [part.standings[table].order for part in comparison.by_size.values()]
     marks = {name: str(place) for order in orders for place, name in enumerate(order, start=1)}

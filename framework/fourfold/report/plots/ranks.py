@@ -5,12 +5,11 @@ from collections.abc import Callable, Sequence
 
 from matplotlib.axes import Axes
 
-from fourfold.comparison.cliques import cliques, nemenyi_difference
-from fourfold.comparison.comparison import Comparison
 from fourfold.comparison.entrants import BASELINE
 from fourfold.comparison.leaderboard import Ranking
+from fourfold.comparison.results import ComparisonResults
 from fourfold.errors import FourfoldError, suggestion
-from fourfold.evaluation.significance import LEVEL
+from fourfold.evaluation.significance import LEVEL, cliques, nemenyi_difference
 from fourfold.report.plots.style import STRONG, literal, prepared
 
 TESTS = {"wilcoxon": "Wilcoxon's test with Holm's correction", "nemenyi": "Nemenyi's test"}
@@ -21,7 +20,7 @@ _BETWEEN_BARS = 0.5
 """Heights are in lines of text, down from the axis of the ranks."""
 
 
-def critical_difference(comparison: Comparison, test: str = "wilcoxon", ax: Axes | None = None) -> Axes:
+def critical_difference(comparison: ComparisonResults, test: str = "wilcoxon", ax: Axes | None = None) -> Axes:
     """The systems along an axis of mean rank. A bar joins those that cannot be told apart at the 5% level.
 
     If Friedman's test finds no difference, one bar joins them all.
@@ -31,12 +30,6 @@ def critical_difference(comparison: Comparison, test: str = "wilcoxon", ax: Axes
         test: With "wilcoxon", the bars follow the comparison's own p-values. With "nemenyi", they join systems whose
             mean ranks are within the critical difference, which is drawn above the axis.
         ax: The axes to draw on. By default, new ones.
-
-    Example:
-        >>> import fourfold as ff
-        >>> from fourfold.report import plots
-        >>> comparison = ff.compare(["stepwise_lda"], ["sample:iris", "sample:wine"], cv=2, repeats=1)
-        >>> ax = plots.critical_difference(comparison, "nemenyi")
     """
     if test not in TESTS:
         raise FourfoldError(f'There is no test "{test}". {suggestion(test, TESTS)}')
@@ -66,7 +59,7 @@ def critical_difference(comparison: Comparison, test: str = "wilcoxon", ax: Axes
     return ax
 
 
-def ranking_of(comparison: Comparison) -> Ranking:
+def ranking_of(comparison: ComparisonResults) -> Ranking:
     if len(sizes := list(comparison.by_size)) > 1:
         raise FourfoldError(f"Each size has ranks of its own. Give one, such as comparison.by_size[{sizes[0]}].")
     if comparison.ranking is None:
