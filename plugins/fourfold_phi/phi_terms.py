@@ -200,7 +200,9 @@ class _TermSpace:
     def chance(self, width: int) -> float:
         """The linear terms of a useless text feature alone could gain this much."""
         self._scorer = self._scorer or self._criterion.bind(self.data)
-        return float(self._scorer.chance(width)) if isinstance(self._scorer, capabilities.KnowsChance) else 0.0
+        if capabilities.has(self._scorer, capabilities.ScorerExtras.chance):
+            return float(self._scorer.chance(width))
+        return 0.0
 
 
 def _large(number: int) -> str:

@@ -16,10 +16,9 @@ import numpy as np
 from fourfold import progress
 from fourfold.arrays import Array, Indices, Mask
 from fourfold.data.view import DataView
-from fourfold.design.allowance import allowances
-from fourfold.design.fast_paths import ScorerPaths
 from fourfold.numerics.forms import QuadraticForm
-from fourfold.plugin.contracts import FeatureCriterion, Step
+from fourfold.plugin.capabilities import ScorerExtras, has
+from fourfold.plugin.contracts import FeatureCriterion, Scorer, Step
 from fourfold.plugin.extractors import Subset
 from fourfold.plugin.tags import Tags
 
@@ -29,6 +28,7 @@ TIE = 1e-10
 """Merits that differ by less than this share of their size are equal."""
 
 _MOST_REMEMBERED = 1 << 18
+_SHUFFLES = 12
 
 
 @attrs.define
@@ -73,10 +73,11 @@ class Evaluator:
         self.offers = Tags.of(criterion).offers
         if data.space.derived:  # Two sensors then give more together than their sum.
             self.offers -= {"additive"}
-        self._paths = ScorerPaths.of(self.scorer)
+        self._additions = self.scorer.additions if has(self.scorer, ScorerExtras.additions) else None
+        self._removals = self.scorer.removals if has(self.scorer, ScorerExtras.removals) else None
         self.required: Features = data.required
         self.free: Features = tuple(sorted(set(range(len(data.features))) - set(data.required)))
-        self.allowances = allowances(data, criterion, self._paths)
+        self.allowances = _allowances(data, criterion, self.scorer)
         self._has_allowances = bool(self.allowances.any())
         self._one_column_each = len(data.features) == len(data.column_names)
         self._only_columns = np.argsort(data.space.owners)
@@ -117,7 +118,7 @@ class Evaluator:
 
     def quadratic(self) -> QuadraticForm | None:
         """A quadratic form with which the score rises, if the criterion has one."""
-        return self._paths.quadratic()
+        return self.scorer.quadratic() if has(self.scorer, ScorerExtras.quadratic) else None
 
     # One set
 
@@ -135,7 +136,7 @@ class Evaluator:
                 self._scores[key] = float(self.scorer.score(self.data.space.columns_of(sorted(key))))
                 self.count(1)
             else:
-                self._scores[key] = self._paths.empty()
+                self._scores[key] = float(self.scorer.empty) if has(self.scorer, ScorerExtras.empty) else math.nan
         return self._scores[key]
 
     def merit(self, features: Sequence[int]) -> float:
@@ -227,11 +228,10 @@ class Evaluator:
         Args:
             features: A set, as positions in `data.features`.
         """
-        chance = self._paths.chance
         candidates = sorted(set(self.free).difference(features))
-        if chance is None or not candidates or "monotone" not in self.offers:
+        if not has(self.scorer, ScorerExtras.chance) or not candidates or "monotone" not in self.offers:
             return False
-        return bool(self.merits_with(features, candidates).max() - self.merit(features) < chance(1))
+        return bool(self.merits_with(features, candidates).max() - self.merit(features) < self.scorer.chance(1))
 
     def ranking(self) -> Features:
         """The free features by their merit beside the required ones, best first."""
@@ -274,9 +274,9 @@ class Evaluator:
         Args:
             features: A set, as positions in `data.features`.
         """
-        if (importances := self._paths.importances) is not None:
+        if has(self.scorer, ScorerExtras.importances):
             columns = self.data.space.columns_of(features)
-            shares = importances(columns)
+            shares = self.scorer.importances(columns)
             by_feature = np.bincount(self.data.space.owners[list(columns)], shares, len(self.allowances))
             for column, needs in self.data.space.derived.items():
                 if column in columns:  # It is lost with any of its sensors, and not only with the first.
@@ -334,7 +334,7 @@ class Evaluator:
     def _changes(self, features: Features, candidates: Indices, adding: bool) -> Array:
         scores = np.empty(len(candidates))
         slow = np.ones(len(candidates), dtype=bool)
-        batch = self._paths.additions if adding else self._paths.removals
+        batch = self._additions if adding else self._removals
         if batch is not None and len(candidates) and (adding or len(features) > 1):
             if self._one_column_each:
                 single = slow
@@ -355,7 +355,7 @@ class Evaluator:
 
     def _add_blocks(self, features: Features, candidates: Indices, scores: Array, unscored: Mask) -> Mask:
         """Fill in the scores of candidates with several columns, a width at a time, and return those still unscored."""
-        if self._paths.block_additions is None:
+        if not has(self.scorer, ScorerExtras.block_additions):
             return unscored
         blocks = [self.data.blocks[feature] for feature in candidates.tolist()]
         widths = np.array([len(block) for block in blocks])
@@ -364,7 +364,7 @@ class Evaluator:
         unscored = unscored.copy()
         for width in np.unique(widths[unscored & (widths > 0)]).tolist():
             alike = np.flatnonzero(unscored & (widths == width))
-            found = self._paths.block_additions(columns, np.array([blocks[each] for each in alike.tolist()]))
+            found = self.scorer.block_additions(columns, np.array([blocks[each] for each in alike.tolist()]))
             if found is not None:
                 self.count(len(alike))
                 scores[alike] = found
@@ -378,6 +378,32 @@ class Evaluator:
 def exceeds(merit: float, other: float) -> bool:
     """Whether one merit is higher than another by more than a tie."""
     return bool(merit > other and (math.isinf(merit) or merit - other > TIE * abs(merit)))
+
+
+def _allowances(data: DataView, criterion: FeatureCriterion, scorer: Scorer) -> Array:
+    """For each feature, how much more it could score by chance than one useless column could.
+
+    A scorer may know this in closed form. Otherwise the feature is scored after its rows are shuffled.
+    """
+    allowed = np.zeros(len(data.features))
+    if len(data.features) == len(data.column_names):
+        return allowed
+    for feature, block in enumerate(data.blocks):
+        dimensions = int(data.space.dimensions[feature])
+        if dimensions == 1:
+            continue
+        if has(scorer, ScorerExtras.chance):
+            allowed[feature] = scorer.chance(dimensions) - scorer.chance(1)
+            continue
+        alone = data.select(block)
+        generator = np.random.default_rng([data.seed, feature])
+        commonest = int((alone.centre * alone.space.indicators).argmax())
+        shuffled = [criterion.bind(alone.shuffled(generator)) for _ in range(_SHUFFLES)]
+        scores = np.array([[each.score(tuple(range(len(block)))), each.score((commonest,))] for each in shuffled])
+        if np.isfinite(scores).all():
+            wide, narrow = scores.mean(axis=0) + 2.5 * scores.std(axis=0, ddof=1)
+            allowed[feature] = max(wide - narrow, 0)
+    return allowed
 
 
 def _worth_for_price(worths: Array, prices: Array) -> Array:

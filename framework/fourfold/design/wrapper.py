@@ -1,6 +1,6 @@
 """The feature criterion that asks the discriminant itself."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import ClassVar, cast
 
@@ -11,12 +11,12 @@ from fourfold import settings
 from fourfold.arrays import Array, Indices, Mask
 from fourfold.data.splits import inner_splits
 from fourfold.data.view import DataView
-from fourfold.design.fast_paths import AnyTrial, DiscriminantPaths, steps_of, subsets_of, totals_of
+from fourfold.design.fast_paths import DiscriminantPaths
 from fourfold.design.folds import Fold, judged
 from fourfold.design.usage import mean_price
 from fourfold.errors import FourfoldError
 from fourfold.model.decision import Decision
-from fourfold.plugin.capabilities import Totals, Trial, TriesSubsets
+from fourfold.plugin.capabilities import Totals, Trial, has
 from fourfold.plugin.contracts import Discriminant, DiscriminantCriterion
 from fourfold.plugin.extractors import Subset
 from fourfold.plugin.outcome import Outcome
@@ -103,19 +103,23 @@ class WrapperScorer:
         return [Fold.of(self._data, train, test, self._criterion) for train, test in self._splits]
 
     @cached_property
-    def _offered(self) -> list[AnyTrial | None] | None:
-        """The discriminant's trial for each fold, if trials can serve."""
+    def _trials(self) -> list[Trial | None]:
+        """The discriminant's trial for each fold, or None where a trial cannot serve."""
         if self._paths.trial is None or self._by_row or any(len(fold.train.classes) < 2 for fold in self._folds):
-            return None
+            return [None] * len(self._splits)
         return [self._paths.trial(fold.train, fold.test.X, self._paths.soft) for fold in self._folds]
 
-    @cached_property
-    def _trials(self) -> list[Trial] | None:
-        return None if self._offered is None else steps_of(self._offered)
+    def _trials_with(self, method: Callable[..., object]) -> list[Trial] | None:
+        """The trials, if every fold has one with some method."""
+        return cast(list[Trial], self._trials) if all(has(trial, method) for trial in self._trials) else None
 
     @cached_property
-    def _subset_trials(self) -> list[TriesSubsets] | None:
-        return None if self._offered is None else subsets_of(self._offered)
+    def _step_trials(self) -> list[Trial] | None:
+        return self._trials_with(Trial.changes)
+
+    @cached_property
+    def _subset_trials(self) -> list[Trial] | None:
+        return self._trials_with(Trial.subset)
 
     @cached_property
     def _payoffs(self) -> list[Array] | None:
@@ -130,9 +134,10 @@ class WrapperScorer:
     @cached_property
     def _totals(self) -> list[Totals] | None:
         """For each fold, what adds up its share of the score as it decides."""
-        if self._trials is None or self._payoffs is None:
+        trials = self._trials_with(Trial.totals)
+        if trials is None or self._payoffs is None:
             return None
-        return totals_of(self._trials, self._payoffs)
+        return [trial.totals(payoffs) for trial, payoffs in zip(trials, self._payoffs, strict=True)]
 
     def _tried(self, columns: Sequence[int]) -> list[Array | Indices | None]:
         """What each fold's trial answers on some columns, or None for a fold that must be fitted."""
@@ -162,7 +167,7 @@ class WrapperScorer:
         return None if scores is None else Decision.for_problem(data).on_scores(scores[None], self._paths.soft)
 
     def _changes(self, columns: Sequence[int], candidates: Indices, adding: bool) -> Array | None:
-        if self._trials is None:
+        if self._step_trials is None:
             return None
         chosen = np.array(columns, dtype=np.intp)
         if self._totals is not None:
@@ -172,7 +177,7 @@ class WrapperScorer:
         else:
             step = max(1, _BATCH_CELLS // (len(self._tested) * len(self._data.classes)))
             batches = [
-                self._batch(self._trials, chosen, candidates[start : start + step], adding)
+                self._batch(self._step_trials, chosen, candidates[start : start + step], adding)
                 for start in range(0, len(candidates), step)
             ]
             scores, exact = map(np.concatenate, zip(*batches, strict=True))

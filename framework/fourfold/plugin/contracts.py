@@ -25,7 +25,7 @@ class Part(Protocol):
 class Extractor(Protocol):
     """What an extraction rule proposes: a record that makes a feature space from some columns.
 
-    Its optional methods are in `fourfold.capabilities`: `NamesOutputs`, `Leads`, `CrossFits` and `HasFormula`.
+    Its optional methods are in `fourfold.capabilities`: `ExtractorExtras` and `HasFormula`.
 
     Example:
         >>> import numpy as np
@@ -87,8 +87,7 @@ class Step:
 class Scorer(Protocol):
     """A feature criterion that is bound to some rows.
 
-    Its optional methods are in `fourfold.capabilities`: `ScoresAdditions`, `ScoresRemovals`, `ScoresEmpty`,
-    `KnowsChance` and `HasQuadraticForm`.
+    Its optional methods are in `fourfold.capabilities.ScorerExtras`.
 
     Example:
         >>> import fourfold as ff
@@ -109,8 +108,8 @@ class DecisionRule(Protocol):
     """What a discriminant learns: a record that scores the classes.
 
     Its optional methods are in `fourfold.capabilities`: `GivesProbabilities`, `GivesEstimates`, `HasFormula`,
-    `HasSentences`, `HasNotes`, `StopsEarly` and `LearnsOnline`. With probabilities, it decides for the least expected
-    loss.
+    `HasSentences`, `HasImportances`, `StopsEarly`, `LearnsOnline` and `RuleExtras`. With probabilities, it decides for
+    the least expected loss.
 
     Example:
         >>> import fourfold as ff
@@ -189,8 +188,7 @@ class ExtractionRule(Part, Protocol):
 class Discriminant(Part, Protocol):
     """The part that learns to decide the class.
 
-    Its optional shortcuts are in `fourfold.capabilities`: `FitsPrefixes`, `RunsTrials` and `LeavesOneOut`. If it offers
-    "probabilities", their scores are log probabilities, up to a constant for each row.
+    Its optional methods are in `fourfold.capabilities.DiscriminantExtras`.
 
     Example:
         >>> import attrs

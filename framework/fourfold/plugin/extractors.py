@@ -9,7 +9,7 @@ import numpy as np
 from fourfold.arrays import Array
 from fourfold.data.view import DataView
 from fourfold.errors import FourfoldError
-from fourfold.plugin.capabilities import CrossFits, NamesOutputs
+from fourfold.plugin.capabilities import ExtractorExtras, has
 from fourfold.plugin.contracts import Extractor
 from fourfold.plugin.pen import Pen
 from fourfold.records import record
@@ -146,7 +146,7 @@ class Projection:
 
 def output_names(extractor: Extractor, inputs: Sequence[str]) -> list[str]:
     """What an extractor calls its outputs, or else z1, z2, ..."""
-    if isinstance(extractor, NamesOutputs):
+    if has(extractor, ExtractorExtras.names):
         return list(extractor.names(inputs))
     return [f"z{number}" for number in range(1, extractor.width + 1)]
 
@@ -161,7 +161,8 @@ def extracted(data: DataView, extractor: Extractor) -> DataView:
 
 def to_learn_from(data: DataView, extractor: Extractor) -> DataView:
     """The training rows in the extractor's feature space, where they lie as new rows would."""
-    if not isinstance(extractor, CrossFits):
+    held_out = extractor.held_out if has(extractor, ExtractorExtras.held_out) else None
+    if held_out is None:
         return extracted(data, extractor)
     inputs = data.select(extractor.columns)
-    return data.with_columns(extractor.held_out(inputs.X, data.rows), output_names(extractor, inputs.column_names))
+    return data.with_columns(held_out(inputs.X, data.rows), output_names(extractor, inputs.column_names))

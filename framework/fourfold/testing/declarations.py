@@ -17,37 +17,20 @@ def _members(*protocols: type) -> set[str]:
 
 
 _TAGS = set(attrs.fields_dict(Tags))
-_OF_PART = _members(
-    can.ChecksTable,
-    can.FitsPrefixes,
-    can.RunsTrials,
-    can.LeavesOneOut,
-    can.GivesVerdict,
-    can.SetsLimit,
-    can.SuitsSomeTables,
-)
-_OF_SCORER = _members(
-    can.ScoresAdditions,
-    can.ScoresBlockAdditions,
-    can.ScoresRemovals,
-    can.ScoresEmpty,
-    can.KnowsChance,
-    can.HasQuadraticForm,
-    can.RanksColumns,
-)
-_OF_EXTRACTOR = _members(can.NamesOutputs, can.Leads, can.CrossFits, can.HasFormula)
+_OF_PART = _members(can.ChecksTable, can.SuitsSomeTables, can.DiscriminantExtras, can.GivesVerdict, can.SetsLimit)
+_OF_SCORER = _members(can.ScorerExtras)
+_OF_EXTRACTOR = _members(can.ExtractorExtras, can.HasFormula)
 _OF_RULE = _members(
     can.GivesProbabilities,
     can.GivesEstimates,
     can.HasFormula,
     can.HasSentences,
-    can.HasNotes,
-    can.LearnsOnline,
-    can.StopsEarly,
     can.HasImportances,
-    can.HasEffects,
+    can.StopsEarly,
+    can.LearnsOnline,
+    can.RuleExtras,
 )
-_VALUES = _TAGS | _members(can.ScoresEmpty, can.HasNotes, can.HasImportances)
+_VALUES = _TAGS | {"empty", "notes", "importances"}
 """The names that are not those of methods, and so may be fields."""
 
 

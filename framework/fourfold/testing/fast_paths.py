@@ -8,9 +8,15 @@ import numpy as np
 
 from fourfold.arrays import Array
 from fourfold.data.view import DataView
-from fourfold.design.fast_paths import ScorerPaths
 from fourfold.numerics.probabilities import softmax
-from fourfold.plugin import capabilities as can
+from fourfold.plugin.capabilities import (
+    DiscriminantExtras,
+    ExtractorExtras,
+    GivesProbabilities,
+    ScorerExtras,
+    Trial,
+    has,
+)
 from fourfold.plugin.contracts import DecisionRule
 from fourfold.plugin.extractors import extracted
 from fourfold.testing import tables
@@ -25,10 +31,9 @@ def batch_scores(subject: Subject) -> None:
     for trait, data in _tables(subject, "b"):
         scorer = subject.bind(data)
         plain = subject.bind(data)
-        paths = ScorerPaths.of(scorer)
         for method, columns, candidates in _changes(data):
-            batch = paths.additions if method == "additions" else paths.removals
-            if batch is None or (found := batch(columns, candidates)) is None:
+            able = has(scorer, getattr(ScorerExtras, method))
+            if not able or (found := getattr(scorer, method)(columns, candidates)) is None:
                 continue
             expected = [plain.score(sorted({*columns} ^ {each})) for each in candidates.tolist()]
             expect(alike(found, expected, _LOOSE), f"On {trait}, {method} of {columns} gave {found}, not {expected}.")
@@ -38,7 +43,8 @@ def quadratic_form(subject: Subject) -> None:
     """The score must rise with the value of what `quadratic` returns, on every subset, or it must return None."""
     for trait, data in _tables(subject, "b"):
         scorer = subject.bind(data)
-        if isinstance(scorer, can.HasQuadraticForm) and (form := scorer.quadratic()) is not None:
+        form = scorer.quadratic() if has(scorer, ScorerExtras.quadratic) else None
+        if form is not None:
             sets = [each for size in (1, 2, 3) for each in itertools.combinations(range(len(data.column_names)), size)]
             scores = np.array([scorer.score(each) for each in sorted(sets, key=form.value)])
             expect(alike(scores, np.sort(scores), _LOOSE), f"On {trait}, the form ranks the subsets differently.")
@@ -48,7 +54,7 @@ def prefixes(subject: Subject) -> None:
     """The scores on each number of leading columns must be those of a rule fitted to just those, or `prefixes` must
     return None. An extractor `leads` another only if its outputs are the other's first."""
     for trait, data in _tables(subject, "u"):
-        if isinstance(subject.part, can.FitsPrefixes) and (scores := subject.part.prefixes(data)) is not None:
+        if has(subject.part, DiscriminantExtras.prefixes) and (scores := subject.part.prefixes(data)) is not None:
             widths = [1, 2, len(data.column_names)]
             for width, found in zip(widths, scores(data.X, widths), strict=True):
                 expected = _scores(subject.fit(data.select(range(width))), data.X[:, :width])
@@ -56,7 +62,7 @@ def prefixes(subject: Subject) -> None:
     for trait, data in _tables(subject, "t"):
         spaces = [(step.extractor, extracted(data, step.extractor).X) for step in subject.steps(data)]
         for (first, head), (second, whole) in itertools.product(spaces, repeat=2):
-            if isinstance(first, can.Leads) and first.leads(second):
+            if has(first, ExtractorExtras.leads) and first.leads(second):
                 expect(alike(head, whole[:, : head.shape[1]]), f"On {trait}, an extractor wrongly says that it leads.")
 
 
@@ -64,24 +70,22 @@ def trial(subject: Subject) -> None:
     """`trial(...).changes` must decide as a rule fitted to each changed set does, or mark that candidate inexact.
     Its `subset` must do so too, or return None."""
     part = subject.part
-    if not isinstance(part, can.RunsTrials):
+    if not has(part, DiscriminantExtras.trial):
         return
     for trait, data in _tables(subject, "u"):
         train = data.training(np.arange(len(data) // 4, len(data)))
         X = data.X[: len(data) // 4]
         for soft in {False, subject.offers("probabilities")}:
             tried = part.trial(train, X, soft)
-            able = tried is None or isinstance(tried, can.Trial | can.TriesSubsets)
+            able = tried is None or has(tried, Trial.changes) or has(tried, Trial.subset)
             expect(able, "Its trial has neither `changes` nor `subset`.")
-            if isinstance(tried, can.Trial):
+            if has(tried, Trial.changes):
                 _check_trial(subject, tried, train, X, soft, trait)
-            if isinstance(tried, can.TriesSubsets):
+            if has(tried, Trial.subset):
                 _check_subsets(subject, tried, train, X, soft, trait)
 
 
-def _check_subsets(
-    subject: Subject, tried: can.TriesSubsets, train: DataView, X: Array, soft: bool, trait: str
-) -> None:
+def _check_subsets(subject: Subject, tried: Trial, train: DataView, X: Array, soft: bool, trait: str) -> None:
     for columns in ([1], [2, 0], [0, 1, 3], list(range(len(train.column_names)))):
         if (answer := tried.subset(np.array(columns, dtype=np.intp))) is not None:
             expected = _scores(subject.fit(train.select(columns)), X[:, columns])
@@ -89,11 +93,11 @@ def _check_subsets(
             expect(same, f"On {trait}, its subset decides differently on the columns {columns}.")
 
 
-def _check_trial(subject: Subject, tried: can.Trial, train: DataView, X: Array, soft: bool, trait: str) -> None:
+def _check_trial(subject: Subject, tried: Trial, train: DataView, X: Array, soft: bool, trait: str) -> None:
     for method, columns, candidates in _changes(train):
         change = np.array(columns, dtype=np.intp), candidates, method == "additions"
         found, exact = tried.changes(*change)
-        if not soft and isinstance(tried, can.SumsPayoffs):
+        if not soft and has(tried, Trial.totals):
             payoffs = np.random.default_rng(0).random((len(train.classes), len(X)))
             totals, _ = tried.totals(payoffs)(*change)
             summed = payoffs[found[exact].astype(np.intp), np.arange(len(X))].sum(axis=1)
@@ -107,7 +111,7 @@ def _check_trial(subject: Subject, tried: can.Trial, train: DataView, X: Array, 
 
 def leave_one_out(subject: Subject) -> None:
     """`leave_one_out` must give each row the scores of the rule fitted to all the other rows, or return None."""
-    if not isinstance(subject.part, can.LeavesOneOut):
+    if not has(subject.part, DiscriminantExtras.leave_one_out):
         return
     for trait, data in _tables(subject, "u"):
         if (found := subject.part.leave_one_out(data)) is not None:
@@ -152,7 +156,7 @@ def _changes(data: DataView) -> Iterator[tuple[str, tuple[int, ...], np.ndarray]
 
 def _scores(rule: DecisionRule, X: Array) -> Array:
     """A rule's scores as a fast path must give them: log probabilities, if it has probabilities."""
-    if isinstance(rule, can.GivesProbabilities):
+    if isinstance(rule, GivesProbabilities):
         return np.asarray(np.log(rule.probabilities(X) + 1e-300))
     return np.asarray(rule.scores(X))
 
