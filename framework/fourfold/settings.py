@@ -9,6 +9,7 @@ import attrs
 import numpy as np
 
 from fourfold.errors import FourfoldError
+from fourfold.plugin.text import Call, one_part
 
 REQUIRED: Any = attrs.NOTHING
 """As a default: the setting must be given."""
@@ -163,9 +164,6 @@ def part(slot: str, default: str | None = None, wrapper: str | None = None) -> A
     """
 
     def convert(given: object) -> object:
-        from fourfold.plugin.syntax import Call
-        from fourfold.plugin.text import one_part
-
         if given is None and default is None:
             return None
         if wrapper is not None and _is_an_estimator(given):
@@ -178,8 +176,6 @@ def part(slot: str, default: str | None = None, wrapper: str | None = None) -> A
 
 def _is_an_estimator(given: object) -> bool:
     """Whether something is a scikit-learn estimator, or the text of one. Their names begin with a capital."""
-    from fourfold.plugin.syntax import Call
-
     if isinstance(given, str | Call):
         return (given if isinstance(given, str) else given.name).strip()[:1].isupper()
     return hasattr(given, "get_params")

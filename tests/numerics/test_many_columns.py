@@ -5,7 +5,7 @@ import pytest
 
 import fourfold as ff
 from fourfold.numerics import Covariances, Densities, FormScorer, GrowingFactor, factorise
-from fourfold.numerics.linear_prefixes import LinearPrefixes
+from fourfold.numerics.gaussian import LinearPrefixes
 
 
 def table(rows=900, levels=(60, 150, 90), classes=3, leak=False):

@@ -13,8 +13,7 @@ from fourfold.data.dates import read_dates
 from fourfold.data.foreign import Foreign, entries_of, is_pandas
 from fourfold.data.frames import as_table, by_level
 from fourfold.data.labels import as_column, class_position, encode_labels
-from fourfold.data.names import on_one_line
-from fourfold.data.patterns import is_pattern, matching, no_match
+from fourfold.data.names import is_pattern, matching, no_match, on_one_line
 from fourfold.data.prices import Price, checked_price
 from fourfold.data.table import Table
 from fourfold.errors import FourfoldError, listing, suggestion

@@ -1,4 +1,4 @@
-"""Python's arrays, lists and data frames as Tables."""
+"""Python's arrays, lists and data frames as Tables, and which of their columns is which of the training table's."""
 
 import copy
 import datetime
@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike
 
 from fourfold.arrays import Array, Labels, Mask
 from fourfold.data.foreign import Foreign, frame_columns, is_frame, is_lazy_frame, with_periods_as_dates
-from fourfold.data.names import on_one_line
+from fourfold.data.names import on_one_line, respelled
 from fourfold.data.table import Table, made_up_names
 from fourfold.errors import FourfoldError, listing
 from fourfold.options import option
@@ -299,3 +299,30 @@ def _number(cell: object) -> float | None:
         return float(cast(float, cell)) if isinstance(cell, Real) or "_" not in str(cell) else None
     except (TypeError, ValueError):
         return None
+
+
+def training_names(
+    X: object, names: Sequence[str], named: bool, numbered: bool, needed: Collection[str]
+) -> tuple[str, ...] | None:
+    """What the training table calls each column of X; or None if X's columns can only be matched by position.
+
+    `names`, `named` and `numbered` are those of the training Table. Integer labels are names like any others.
+    """
+    labels = column_labels(X)
+    if labels is None:
+        return None
+    if named:
+        # pandas numbers the columns of a wrapped array, and those numbers name nothing in a table of other names.
+        is_wrapped_array = is_numbered(X) and set(labels).isdisjoint(names)
+        return None if is_wrapped_array else respelled(labels, names)
+    if set(needed) <= set(labels):
+        return labels
+    by_number = {str(number): name for number, name in enumerate(names)}
+    if numbered:
+        has_numbers = any(label.removeprefix("-").isdecimal() for label in labels)
+    elif is_numbered(X) and len(labels) == len(needed):
+        has_numbers = False
+    else:
+        # The training table was an array, so labels count only if they are plainly its positions.
+        has_numbers = set(labels) <= by_number.keys() or set(labels) >= by_number.keys()
+    return tuple(by_number.get(label, label) for label in labels) if has_numbers else None

@@ -1,10 +1,17 @@
-"""Which rows are used, and which of them must stay together in every split. The checks of a table have their say."""
+"""Which rows are used, which must stay together in every split, and what the user calls each group.
+
+The checks of a table have their say.
+"""
+
+from collections import defaultdict
 
 import attrs
 import numpy as np
 
 from fourfold.arrays import Indices
 from fourfold.data.facts import read_groups, refuse_missing
+from fourfold.data.frames import spelled
+from fourfold.data.labels import as_column, encode_labels
 from fourfold.data.survey import Guess, Survey
 from fourfold.data.table import Table
 from fourfold.errors import counted
@@ -127,3 +134,22 @@ def _joined(groups: Indices, originals: Indices) -> Indices:
     size = int(groups.max()) + 1
     links = coo_array((np.ones(len(groups)), (groups, groups[originals])), shape=(size, size))
     return np.asarray(connected_components(links, directed=False)[1][groups])
+
+
+def name_groups(table: Table, given: object, rows: Indices, groups: Indices) -> dict[int, str]:
+    """The name of each of the `groups` of these `rows`. `given` is a column's name, or a value for each row.
+
+    Subjects that were joined, because they share a copied row, are named together: "north + west".
+    """
+    if isinstance(given, str):
+        values, codes = encode_labels(table.values[:, table.names.index(given)])
+        levels = table.levels.get(given)
+    else:
+        values, codes = encode_labels(as_column(given, len(table), "groups"))
+        levels = None
+    subjects = [levels[int(value)] if levels else spelled(value) for value in values]
+    pairs, firsts = np.unique(np.column_stack([groups, codes[rows]]), axis=0, return_index=True)
+    members = defaultdict(list)
+    for (group, code), row in zip(pairs.tolist(), rows[firsts].tolist(), strict=True):
+        members[group].append(subjects[code] if code >= 0 else f"(missing at {table.place(row)})")
+    return {group: " + ".join(names) for group, names in members.items()}

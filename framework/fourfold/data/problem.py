@@ -1,15 +1,14 @@
 """A table with its labels and facts, checked once. Every Dataset made from it shares this."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 
 import attrs
 import numpy as np
 
 from fourfold.arrays import Array, Indices, Labels
-from fourfold.data.column_roles import FACT_ROLES, decide_roles
-from fourfold.data.columns import clean_features, describe_columns
+from fourfold.data.columns import clean_features, describe_columns, useless_columns
 from fourfold.data.facts import (
     Facts,
     check_fact_names,
@@ -21,12 +20,11 @@ from fourfold.data.facts import (
     with_names_on_one_line,
 )
 from fourfold.data.foreign import refuse_misaligned
-from fourfold.data.group_names import name_groups
-from fourfold.data.grouping import Grouping, group_rows
+from fourfold.data.grouping import Grouping, group_rows, name_groups
 from fourfold.data.labelled_rows import LabelledRows, label_rows
 from fourfold.data.missing import MissingCodes
 from fourfold.data.prices import Price
-from fourfold.data.screening import useless_columns
+from fourfold.data.roles import FACT_ROLES, Roles, decide_roles
 from fourfold.data.sensors import Sensors, read_sensors, with_sensors_spelled_out
 from fourfold.data.survey import Guess, Survey
 from fourfold.data.table import Table
@@ -147,7 +145,7 @@ def build_problem(X: object, y: object, facts: Facts, whole: bool = True) -> Pro
     )
     grouping = group_rows(survey, table, facts.get("groups"))
     if any(guess.columns for guess in grouping.guesses):
-        roles = roles.after(grouping.guesses, table)
+        roles = _roles_after(grouping.guesses, roles, table)
         clean = clean_features(table, roles.candidates, missing, words)
 
     return Problem(
@@ -195,3 +193,14 @@ def _time(given: object, table: Table, rows: Indices) -> Array | None:
     time = read_time(table, given)
     refuse_missing(table, rows[~np.isfinite(time[rows])], "time")
     return time
+
+
+def _roles_after(guesses: Iterable[Guess], roles: Roles, table: Table) -> Roles:
+    """The roles without the columns that some guesses took."""
+    excluded = dict(roles.excluded)
+    for guess in guesses:
+        excluded = {**guess.set_aside, **excluded}
+        if guess.subject is not None:
+            excluded[guess.subject] = FACT_ROLES["groups"]
+    candidates = tuple(position for position in roles.candidates if table.names[position] not in excluded)
+    return attrs.evolve(roles, candidates=candidates, excluded=excluded)

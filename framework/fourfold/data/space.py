@@ -84,7 +84,7 @@ class Space:
             owners=np.arange(len(names)),
             required=required,
             pricing=pricing,
-            cells=cells_of(values),
+            cells=cell_reader(values),
         )
 
     def feature(self, position: int) -> Feature:
@@ -169,7 +169,7 @@ class Space:
         """The same features, with no sign of which numbers were filled in. `X` replaces its cells."""
         ungrouped = self._ungrouped and self._ungrouped.without_blanks(X)
         space = attrs.evolve(self, ungrouped=ungrouped, unfilled=None)
-        return space if X is None else attrs.evolve(space, cells=cells_of(X), rows=None, columns=None)
+        return space if X is None else attrs.evolve(space, cells=cell_reader(X), rows=None, columns=None)
 
     def take(self, rows: Indices) -> "Space":
         """The same features on some of its rows."""
@@ -239,7 +239,7 @@ class Space:
         return attrs.evolve(space, pricing=lambda features: self.price_of(space.columns_of(features)))
 
 
-def cells_of(values: Array) -> _Cells:
+def cell_reader(values: Array) -> _Cells:
     """A reader of some rows and columns of a matrix. None stands for all of them."""
 
     def read(rows: Indices | None, columns: Indices | None) -> Array:

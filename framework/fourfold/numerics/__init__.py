@@ -2,17 +2,14 @@
 
 from fourfold.numerics.axes import Axes, oriented
 from fourfold.numerics.cholesky import CEILING, DEPENDENT, FLOOR, GrowingFactor, factorise, invert_lower
-from fourfold.numerics.classwise import own_covariances
-from fourfold.numerics.covariances import Covariances
-from fourfold.numerics.factors import Factors
+from fourfold.numerics.covariances import Covariances, Factors, own_covariances
 from fourfold.numerics.forms import FormScorer, QuadraticForm
 from fourfold.numerics.gaussian import Densities
 from fourfold.numerics.minimax import Pencil, largest_separation
 from fourfold.numerics.moments import Moments
 from fourfold.numerics.neighbours import DistanceScorer, distance_scale, nearest, row_blocks, squared_distances
 from fourfold.numerics.pairs import Pairs, contrasts
-from fourfold.numerics.probabilities import chi_square_limit, highest, log_odds, softmax
-from fourfold.numerics.ranks import auc_terms
+from fourfold.numerics.probabilities import auc_terms, chi_square_limit, highest, log_odds, softmax
 from fourfold.numerics.sampling import stratified_sample
 from fourfold.numerics.taming import Taming
 from fourfold.numerics.variables import Variables

@@ -1,18 +1,21 @@
-"""Stacks of covariance matrices, described by class moments and formed only where they are needed."""
+"""Stacks of covariance matrices, described by class moments and formed only where needed, and their factors."""
 
+from collections.abc import Sequence
 from functools import cached_property
 
 import attrs
 import numpy as np
 
-from fourfold.arrays import Array, Indices
-from fourfold.numerics.cholesky import FLOOR, GrowingFactor
+from fourfold.arrays import Array, Indices, Mask
+from fourfold.numerics.cholesky import DEPENDENT, FLOOR, GrowingFactor, factorise, invert_lower
 from fourfold.numerics.moments import Moments
 
 _MOST_CELLS = 1 << 23
 _MOST_COLUMNS = 512
 _CACHED_ROWS = 16
 """A large matrix is formed so many rows at a time, which stay in the cache."""
+_SINGULAR = 1e-7
+"""A class is singular if, in some direction, it has less than this share of the pooled variance."""
 
 
 @attrs.frozen(eq=False, slots=False)
@@ -143,3 +146,154 @@ class Covariances:
         if self.ridge is not None:
             matrices[:, np.arange(height), diagonal] += self.ridge[:, first]
         return matrices
+
+
+def own_covariances(
+    moments: Moments, X: Array, categories: Sequence[Sequence[int]], blends: Array | None = None
+) -> Covariances:
+    """The reference, then Sᵢ for each class, then Σᵢ blends[k, i]·Sᵢ for each row k of `blends`.
+
+    Sᵢ is the textbook's, with two exceptions. Neither depends on the subset, so a monotone criterion stays so.
+
+    - An indicator's variance only repeats its mean, and is 0 by chance in a class that lacks its level. So text of
+      three levels or more, and a two-valued column that is constant in some class, have the pooled covariance S in
+      every class, and none with the other columns.
+    - A class that is singular on the other columns borrows one row's worth of S: ((nᵢ − 1)Sᵢ + S) / nᵢ.
+
+    Args:
+        moments: The class moments: `data.moments`.
+        X: The rows that they came from.
+        categories: The indicator columns of each category: `data.space.categories`.
+        blends: Blends x classes: the weights of any further matrices.
+
+    Example:
+        >>> import fourfold as ff
+        >>> from fourfold.numerics import own_covariances
+        >>> data = ff.read_table("sample:iris").view
+        >>> own_covariances(data.moments, data.X, data.space.categories).whole.shape  # The reference, and 3 classes.
+        (4, 4, 4)
+    """
+    classes = len(moments.counts)
+    indicators = _indicators(moments, X, categories)
+    borrowed = _singular(moments, np.flatnonzero(~indicators))[:, None]
+    mix = (np.eye(classes) + borrowed / moments.pooled_freedom) / (moments.freedom[:, None] + borrowed)
+    if blends is not None:
+        mix = np.concatenate([mix, blends @ mix])
+    own = Covariances.of(moments, mix)
+    if not indicators.any():
+        return own
+    pooled = Covariances.of(moments, np.full(mix.shape, 1 / moments.pooled_freedom))
+    return _PartlyPooled(**attrs.asdict(own, recurse=False), shared=pooled, indicators=indicators)
+
+
+@attrs.frozen(eq=False, slots=False, kw_only=True)
+class _PartlyPooled(Covariances):
+    """Block diagonal matrices: `shared` among the `indicators`, and their own among the other columns."""
+
+    shared: Covariances
+    indicators: Mask
+
+    @cached_property
+    def diagonal(self) -> Array:
+        return np.where(self.indicators, self.shared.diagonal, super().diagonal)
+
+    def _form(self, diagonal: Indices, first: Indices | slice, second: Indices | slice) -> Array:
+        down = self.indicators[first][:, None]
+        across = self.indicators[second]
+        matrices = np.where(down, self.shared._form(diagonal, first, second), super()._form(diagonal, first, second))
+        return np.asarray(matrices * (down == across))
+
+
+def _indicators(moments: Moments, X: Array, categories: Sequence[Sequence[int]]) -> Mask:
+    indicators = np.zeros(len(moments.scale), dtype=bool)
+    for column in np.flatnonzero((moments.squares == 0).any(axis=0)):
+        indicators[column] = len(np.unique(X[:, column])) <= 2
+    for block in categories:
+        if len(block) > 2:
+            indicators[list(block)] = True
+    return indicators
+
+
+def _singular(moments: Moments, columns: Indices) -> Mask:
+    """Which classes have no spread in some direction in which the pooled covariance has some."""
+    classes = len(moments.counts)
+    if len(columns) >= moments.rows:
+        return np.ones(classes, dtype=bool)
+    mix = np.concatenate([np.full((1, classes), 1 / moments.pooled_freedom), np.diag(1 / moments.freedom)])
+    kept, lower = factorise(Covariances.of(moments, mix).block(columns))
+    pivots = np.diagonal(lower, axis1=1, axis2=2) ** 2
+    return np.asarray((pivots[2:] < _SINGULAR * pivots[1]).any(axis=1) | (moments.counts <= len(kept)))
+
+
+@attrs.frozen(eq=False)
+class Factors:
+    """A = LL' for each matrix, on those of the `chosen` columns that are independent, whose places are `kept`.
+
+    Attributes:
+        covariances: The matrices A.
+        chosen: The columns that were asked for.
+        kept: The places in `chosen` of the independent ones.
+        lower: L for each matrix.
+        inverse: L⁻¹ for each matrix.
+
+    Example:
+        >>> import fourfold as ff
+        >>> from fourfold.numerics import Covariances, Factors
+        >>> data = ff.read_table("sample:iris").view
+        >>> factors = Factors.of(Covariances.pooled(data.moments), [2, 3])
+        >>> factors.columns.tolist(), factors.lower.shape
+        ([2, 3], (2, 2, 2))
+    """
+
+    covariances: Covariances
+    chosen: Indices
+    kept: Indices
+    lower: Array
+    inverse: Array
+
+    @classmethod
+    def of(
+        cls, covariances: Covariances, columns: Sequence[int] | Indices, growing: GrowingFactor | None = None
+    ) -> "Factors":
+        """Factorise each matrix on some columns.
+
+        Args:
+            covariances: The matrices.
+            columns: The positions of the columns.
+            growing: A factor of the same matrices. On a wide table, it saves the work that it has done before.
+        """
+        chosen = np.asarray(columns, dtype=np.intp)
+        if len(chosen) > covariances.moments.rows:  # Most are dependent, so their matrix is never formed.
+            growing = growing or covariances.growing()
+            growing.move_to(chosen.tolist())
+            kept: Indices = np.flatnonzero(np.isin(chosen, growing.kept))
+            lower = growing.lower
+        else:
+            kept, lower = factorise(covariances.block(chosen))
+        return cls(covariances, chosen, kept, lower, invert_lower(lower))
+
+    @property
+    def columns(self) -> Indices:
+        """The independent columns."""
+        return self.chosen[self.kept]
+
+    def border(self, candidates: Indices) -> tuple[Array, Array, Mask]:
+        """What each candidate would add to the factors.
+
+        That is its new row of L (matrices x columns x candidates), the variance that the columns leave it (matrices x
+        candidates), and whether it is independent of them. If it is not, that variance is 1.
+
+        Args:
+            candidates: The columns to add, one at a time.
+        """
+        rows = self.inverse @ self.covariances.rows(self.columns)[:, :, candidates]
+        residuals = self.covariances.diagonal[:, candidates] - np.einsum("kpm,kpm->km", rows, rows)
+        independent = residuals[0] > DEPENDENT
+        return rows, np.where(independent, np.maximum(residuals, FLOOR / 2 * residuals[0]), 1.0), independent
+
+    def replaceable(self) -> Mask:
+        """Which independent columns an ignored one depends on. Without one of them, the ignored one would count."""
+        if len(self.kept) == len(self.chosen):
+            return np.zeros(len(self.kept), dtype=bool)
+        ignored = self.covariances.rows(self.columns)[0][:, np.delete(self.chosen, self.kept)]
+        return np.asarray((np.abs(self.inverse[0].T @ (self.inverse[0] @ ignored)) > 1e-7).any(axis=1))

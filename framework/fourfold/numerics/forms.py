@@ -8,8 +8,7 @@ import numpy as np
 
 from fourfold.arrays import Array, Indices
 from fourfold.numerics.cholesky import GrowingFactor, factorise, invert_lower
-from fourfold.numerics.covariances import Covariances
-from fourfold.numerics.factors import Factors
+from fourfold.numerics.covariances import Covariances, Factors
 
 
 @attrs.frozen(eq=False)

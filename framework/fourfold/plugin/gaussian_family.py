@@ -9,12 +9,11 @@ import numpy as np
 from fourfold.arrays import Array
 from fourfold.data.view import DataView
 from fourfold.errors import FourfoldError
-from fourfold.numerics.gaussian import MANY_COLUMNS, Densities, class_covariances, leave_one_out
+from fourfold.numerics.gaussian import MANY_COLUMNS, Densities, LinearPrefixes, class_covariances, leave_one_out
 from fourfold.numerics.gaussian_trial import GaussianTrial
-from fourfold.numerics.linear_prefixes import LinearPrefixes
 from fourfold.numerics.probabilities import softmax
-from fourfold.plugin.gaussian_statistics import GaussianStatistics
 from fourfold.plugin.pen import Pen
+from fourfold.plugin.updating import GaussianStatistics
 from fourfold.records import record
 
 
