@@ -35,10 +35,7 @@ class Tags:
         uses_criterion: Whether an extraction rule asks the feature criterion.
         one_size_only: Whether a feature criterion can rank only sets that have the same number of features.
         decisions_only: Whether a discriminant criterion needs only the predicted class, and not probabilities.
-        pick: Whether a discriminant criterion picks the "cheapest" of the good candidates, or the "best".
         ranks_rows: Whether a discriminant criterion compares rows with one another, and so needs a whole fold at once.
-        calibrate: A discriminant criterion's wish: True or False, or None to calibrate wherever its folds are run.
-        has_target: Whether a discriminant criterion's `verdict` is in use. If so, even a lone candidate is judged.
         probe: Whether an extraction rule is costly, and runs only if its discriminant does well on all the features.
         opaque: Whether a discriminant's rule is too large for a person to read. It then loses ties to one that is not.
 
@@ -54,10 +51,7 @@ class Tags:
     uses_criterion: bool
     one_size_only: bool
     decisions_only: bool
-    pick: str
     ranks_rows: bool
-    calibrate: bool | None
-    has_target: bool
     probe: bool
     opaque: bool
 
@@ -83,10 +77,7 @@ class Tags:
             uses_criterion=bool(getattr(part, "uses_criterion", True)),
             one_size_only=one_size_only,
             decisions_only=bool(getattr(part, "decisions_only", False)),
-            pick=getattr(part, "pick", "cheapest"),
             ranks_rows=bool(getattr(part, "ranks_rows", False)),
-            calibrate=getattr(part, "calibrate", None),
-            has_target=bool(getattr(part, "has_target", True)),
             probe=bool(getattr(part, "probe", False)),
             opaque=bool(getattr(part, "opaque", False)),
         )
