@@ -224,33 +224,6 @@ class DiscriminantExtras(Protocol):
         """
 
 
-# Of a discriminant criterion
-
-
-@runtime_checkable
-class GivesVerdict(Protocol):
-    """A discriminant criterion that has something to say of the candidate that it picked."""
-
-    def verdict(self, loss: float) -> str | None:
-        """A sentence for the user, given that candidate's mean loss.
-
-        Args:
-            loss: The mean over the inner folds.
-        """
-
-
-@runtime_checkable
-class SetsLimit(Protocol):
-    """A discriminant criterion that says for itself which candidates are good enough. The cheapest of those wins."""
-
-    def limit_on_loss(self, least: float) -> float | None:
-        """The highest mean loss that is good enough, or None for the usual one standard error above the least.
-
-        Args:
-            least: The least mean loss of any candidate.
-        """
-
-
 # Of an extractor
 
 

@@ -18,7 +18,8 @@ def _members(*protocols: type) -> set[str]:
 
 _TAGS = set(attrs.fields_dict(Tags))
 _JUDGE_VALUES = {"pick", "calibrate", "has_target"}
-_OF_PART = _members(can.ChecksTable, can.SuitsSomeTables, can.DiscriminantExtras, can.GivesVerdict, can.SetsLimit)
+_OF_JUDGE = _JUDGE_VALUES | {"verdict", "limit_on_loss"}
+_OF_PART = _members(can.ChecksTable, can.SuitsSomeTables, can.DiscriminantExtras)
 _OF_SCORER = _members(can.ScorerExtras)
 _OF_EXTRACTOR = _members(can.ExtractorExtras, can.HasFormula)
 _OF_RULE = _members(
@@ -53,7 +54,7 @@ def declaration(subject: Subject) -> None:
 def spelling(subject: Subject) -> None:
     """Fourfold finds tags and optional methods by their exact names, which fourfold.Tags and fourfold.capabilities
     list. Correct the name or, if it means something else, start it with an underscore."""
-    _refuse_near_misses("It", subject.given, _TAGS | _JUDGE_VALUES | _OF_PART)
+    _refuse_near_misses("It", subject.given, _TAGS | _OF_JUDGE | _OF_PART)
     data = subject.data(*tables.ordinary())
     match subject.slot.name:
         case "extraction":
