@@ -55,7 +55,6 @@ from .model.recognizer import load as load
 from .model.stages import Stage as Stage
 from .options import option as option
 from .plugin import capabilities as capabilities
-from .plugin.class_totals import ClassTotals as ClassTotals
 from .plugin.contracts import DecisionRule as DecisionRule
 from .plugin.contracts import Discriminant as Discriminant
 from .plugin.contracts import DiscriminantCriterion as DiscriminantCriterion
@@ -70,14 +69,15 @@ from .plugin.extractors import Subset as Subset
 from .plugin.fits import fitted_once as fitted_once
 from .plugin.gaussian_family import GaussianFamily as GaussianFamily
 from .plugin.gaussian_family import GaussianRule as GaussianRule
-from .plugin.gaussian_statistics import GaussianStatistics as GaussianStatistics
 from .plugin.outcome import Outcome as Outcome
 from .plugin.pen import Pen as Pen
 from .plugin.rules import LinearRule as LinearRule
 from .plugin.rules import LogLinearRule as LogLinearRule
 from .plugin.rules import PairwisePlanes as PairwisePlanes
-from .plugin.syntax import Call as Call
 from .plugin.tags import Tags as Tags
+from .plugin.text import Call as Call
+from .plugin.updating import ClassTotals as ClassTotals
+from .plugin.updating import GaussianStatistics as GaussianStatistics
 from .progress import quietly as quietly
 from .records import record as record
 from .registry import load_plugin as load_plugin

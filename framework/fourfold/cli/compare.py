@@ -76,7 +76,7 @@ def compare(
     from fourfold.cli.study_file import Study
     from fourfold.comparison import run
     from fourfold.comparison.entrants import grid
-    from fourfold.data.gross_notes import gross_notes
+    from fourfold.data.gross import gross_notes
     from fourfold.data.training import TrainingSet
     from fourfold.data.words import agreed_words
     from fourfold.evaluation.metrics import metrics_named

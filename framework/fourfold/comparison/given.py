@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 
 from fourfold.arrays import Array, Indices, Mask
-from fourfold.data.frames import as_matrix, as_number, as_table, column_labels, own_names, spelled
-from fourfold.data.matching import training_names
+from fourfold.data.frames import as_matrix, as_number, as_table, column_labels, own_names, spelled, training_names
 from fourfold.data.problem import Problem
 from fourfold.data.table import Table, take_rows
 from fourfold.errors import FourfoldError, listing

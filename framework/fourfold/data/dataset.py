@@ -19,7 +19,7 @@ from fourfold.data.missing import MissingCodes
 from fourfold.data.prices import Price, bundles_of, total_price
 from fourfold.data.problem import Problem, build_problem
 from fourfold.data.row_facts import RowFacts
-from fourfold.data.space import Space, cells_of
+from fourfold.data.space import Space, cell_reader
 from fourfold.data.survey import Survey
 from fourfold.data.table import Table
 from fourfold.data.target import read_target
@@ -234,9 +234,9 @@ def _encoded_variables(problem: Problem, rows: Indices, encoding: Encoding | Non
         column_names=tuple(encoding.column_names),
         owners=np.repeat(range(len(names)), encoding.widths),
         required=required,
-        cells=cells_of(encoding.apply(table, rows, positions)),
+        cells=cell_reader(encoding.apply(table, rows, positions)),
         unfilled=cache(
-            lambda: cells_of(encoding.keeping_missing(table, trained, positions).apply(table, rows, positions))
+            lambda: cell_reader(encoding.keeping_missing(table, trained, positions).apply(table, rows, positions))
         ),
     )
 

@@ -7,8 +7,7 @@ import attrs
 from fourfold import settings
 from fourfold.data.splits import Resampling, check_resampling
 from fourfold.errors import FourfoldError
-from fourfold.plugin.syntax import Call
-from fourfold.plugin.text import value_text
+from fourfold.plugin.text import Call, value_text
 
 
 def _resampling(given: object) -> Resampling:

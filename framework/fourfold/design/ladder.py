@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from fourfold.data.view import DataView
 from fourfold.design.evaluator import Evaluator, Features
 from fourfold.design.search import Sized
-from fourfold.plugin.capabilities import RanksColumns
+from fourfold.plugin.capabilities import ScorerExtras, has
 from fourfold.plugin.contracts import FeatureCriterion
 from fourfold.plugin.extractors import Subset
 
@@ -29,7 +29,7 @@ def rungs(data: DataView, columns: Sequence[int], criterion: FeatureCriterion, s
     evaluator = Evaluator(data, criterion)
     if data.has("costs"):
         evaluator = evaluator.by_price()
-    walk = _by_elimination if isinstance(evaluator.scorer, RanksColumns) else _by_addition
+    walk = _by_elimination if has(evaluator.scorer, ScorerExtras.importances) else _by_addition
     variables = data.space.by_variable
     read = set(variables.columns_of(variables.features_of(columns)))
     sets = walk(evaluator, chosen, [min(size, len(chosen)) for size in sizes])

@@ -7,7 +7,7 @@ import attrs
 import numpy as np
 
 from fourfold.arrays import Array
-from fourfold.data.gross_notes import gross_notes
+from fourfold.data.gross import gross_notes
 from fourfold.data.sampled import sample_weights
 from fourfold.data.splits import Split, inner_splits, splits
 from fourfold.data.training import TrainingSet

@@ -12,11 +12,9 @@ from fourfold.arrays import Array, Indices, Labels, Mask
 from fourfold.data.counts import pieces_of
 from fourfold.data.dataset import Dataset, of_view
 from fourfold.data.facts import read_groups, read_time, read_weights
-from fourfold.data.frames import as_table, frame_names, own_names, spelled
-from fourfold.data.group_names import name_groups
-from fourfold.data.grouping import own_groups_for_missing
+from fourfold.data.frames import as_table, frame_names, own_names, spelled, training_names
+from fourfold.data.grouping import name_groups, own_groups_for_missing
 from fourfold.data.labels import as_column, class_position, encode_labels
-from fourfold.data.matching import training_names
 from fourfold.data.roles import ID
 from fourfold.data.table import ROW_NAMES, Table
 from fourfold.data.training import TrainingSet

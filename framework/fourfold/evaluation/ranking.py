@@ -14,7 +14,7 @@ from fourfold.arrays import Array, Indices, Mask
 from fourfold.data.splits import Split
 from fourfold.data.view import DataView
 from fourfold.evaluation.splitting import Splitting
-from fourfold.numerics.ranks import auc_terms
+from fourfold.numerics.probabilities import auc_terms
 
 _JOINED = 5
 

@@ -12,8 +12,7 @@ from fourfold.arrays import Array, Indices
 from fourfold.data.dataset import Dataset
 from fourfold.data.facts import read_groups, read_time, read_weights
 from fourfold.data.frames import as_table, frame_names
-from fourfold.data.group_names import name_groups
-from fourfold.data.grouping import own_groups_for_missing
+from fourfold.data.grouping import name_groups, own_groups_for_missing
 from fourfold.data.labels import as_column, class_position
 from fourfold.data.roles import unmeasured
 from fourfold.data.sensors import Sensors

@@ -11,8 +11,7 @@ from fourfold.arrays import Labels
 from fourfold.data.dataset import Dataset, Origin, dataset_of
 from fourfold.data.facts import Facts
 from fourfold.data.missing import MissingCodes
-from fourfold.data.names import as_in_header
-from fourfold.data.patterns import expanded
+from fourfold.data.names import as_in_header, expanded
 from fourfold.data.problem import build_problem
 from fourfold.data.roles import names_a_subject, names_an_id
 from fourfold.data.table import ROW_NAMES, Table

@@ -9,7 +9,7 @@ from fourfold.data.encoding import Encoding
 from fourfold.data.splits import Split
 from fourfold.model.envelope import Envelope
 from fourfold.model.reading import Reading
-from fourfold.numerics.clusters import design_effect
+from fourfold.numerics.sampling import design_effect
 from fourfold.records import record
 
 _QUANTILES = 0.1, 0.3, 0.5, 0.7, 0.9

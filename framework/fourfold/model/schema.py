@@ -6,14 +6,22 @@ import attrs
 import numpy as np
 
 from fourfold.arrays import Indices
+from fourfold.data.columns import incomplete_columns
 from fourfold.data.dataset import Dataset
 from fourfold.data.encoding import Encoding
 from fourfold.data.foreign import is_frame
-from fourfold.data.frames import as_matrix, as_number, as_table, by_level, column_count, frame_names, own_names
-from fourfold.data.matching import training_names
+from fourfold.data.frames import (
+    as_matrix,
+    as_number,
+    as_table,
+    by_level,
+    column_count,
+    frame_names,
+    own_names,
+    training_names,
+)
 from fourfold.data.missing import MissingCodes
 from fourfold.data.names import respelled
-from fourfold.data.screening import incomplete_columns
 from fourfold.data.table import Table, made_up_names
 from fourfold.data.training import TrainingSet
 from fourfold.data.view import DataView

@@ -4,7 +4,7 @@ import numpy as np
 
 from fourfold.arrays import Array, Indices, Mask
 from fourfold.data.target import Target
-from fourfold.numerics.clusters import design_effect
+from fourfold.numerics.sampling import design_effect
 from fourfold.records import record
 
 _FEWEST_TIED = 3

@@ -6,7 +6,7 @@ from fourfold.design.system import System
 from fourfold.errors import FourfoldError, counted, listing, printable, suggestion
 from fourfold.model.recognizer import Recognizer
 from fourfold.options import option
-from fourfold.plugin.capabilities import HasEffects
+from fourfold.plugin.capabilities import RuleExtras, has
 from fourfold.plugin.contracts import Part
 from fourfold.plugin.text import parts_of
 from fourfold.registry import SYSTEMS, Offer, registry
@@ -46,7 +46,7 @@ def explain_model(recognizer: Recognizer) -> str:
         *stages_in_words(recognizer),
         *where_it_came_from(recognizer),
     ]
-    if isinstance(recognizer.rule, HasEffects):
+    if has(recognizer.rule, RuleExtras.effects):
         lines += recognizer.rule.effects(recognizer.terms, [str(label) for label in recognizer.classes])
     if recognizer.union:
         lines.append(f"It was picked from a union of {len(recognizer.union)} systems:")

@@ -4,7 +4,7 @@ import math
 
 from fourfold.errors import counted
 from fourfold.model.recognizer import Recognizer
-from fourfold.plugin.capabilities import HasNotes
+from fourfold.plugin.capabilities import RuleExtras, has
 from fourfold.report.figures import percent, span
 from fourfold.report.parts import headline_of
 
@@ -33,7 +33,7 @@ def how_it_decides(recognizer: Recognizer) -> list[str]:
         sentences.append("The search proved that no other set of this kind scores better on these rows.")
     elif picked.proven is not None:
         sentences.append(UNPROVEN)
-    if isinstance(recognizer.rule, HasNotes):
+    if has(recognizer.rule, RuleExtras.notes):
         sentences += recognizer.rule.notes
     return list(dict.fromkeys([*sentences, *recognizer.notes]))
 

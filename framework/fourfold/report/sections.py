@@ -17,7 +17,7 @@ from fourfold.errors import FourfoldError
 from fourfold.evaluation.finding import Finding
 from fourfold.evaluation.result import Result
 from fourfold.options import option
-from fourfold.plugin.capabilities import CrossFits
+from fourfold.plugin.capabilities import ExtractorExtras, has
 from fourfold.report import comparison as comparison_wording
 from fourfold.report import diagnostics, plots
 from fourfold.report import finding as wording
@@ -202,7 +202,7 @@ def _by_class(finding: Finding) -> list[Picture]:
 
 def _plane(finding: Finding) -> list[Picture]:
     caption = "These are the rows that the rule learned from, so new cases will overlap somewhat more."
-    if isinstance(finding.recognizer.extractor, CrossFits):
+    if has(finding.recognizer.extractor, ExtractorExtras.held_out):
         caption = "Each row is placed by a projection that was fitted without it, as a new case would be."
     if len(finding.recognizer.terms) == 1:
         caption += " There is only one axis: the classes are set one above another just to be seen."

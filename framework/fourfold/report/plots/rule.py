@@ -8,7 +8,7 @@ from fourfold.data.dataset import Dataset
 from fourfold.errors import FourfoldError, suggestion
 from fourfold.model.recognizer import Recognizer
 from fourfold.numerics.sampling import stratified_sample
-from fourfold.plugin.capabilities import CrossFits
+from fourfold.plugin.capabilities import ExtractorExtras, has
 from fourfold.report.plots.style import as_percent, colour, legend, literal, prepared
 
 _MARKERS = "os^Dv<>pPX"
@@ -35,7 +35,7 @@ def best_plane(recognizer: Recognizer, data: Dataset, ax: Axes | None = None) ->
     ax = prepared(ax, (7, 4.5))
     encoded, rows = _sample(recognizer, data, 1500)
     y = data.y[rows]
-    if isinstance(recognizer.extractor, CrossFits):
+    if has(recognizer.extractor, ExtractorExtras.held_out):
         Z = recognizer.extractor.held_out(encoded[:, list(recognizer.inputs)], data.rows[rows])
     else:
         Z = recognizer.extract(encoded)
