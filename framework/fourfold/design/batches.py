@@ -13,6 +13,7 @@ from fourfold.design.fast_paths import DiscriminantPaths, leading
 from fourfold.design.folds import Fold, given_to, judged
 from fourfold.design.usage import mean_price
 from fourfold.model.decision import scores_of
+from fourfold.plugin.capabilities import DiscriminantExtras, has
 from fourfold.plugin.contracts import Discriminant, Extractor
 from fourfold.plugin.extractors import extracted
 from fourfold.plugin.fits import fitted_or_known, with_known_fits
@@ -74,14 +75,10 @@ def batches(
 def _worth_trying(
     discriminants: Sequence[Discriminant], extractors: Sequence[Extractor], train: DataView
 ) -> list[set[int]]:
-    """For each discriminant, the positions of the extractors to try it with.
-
-    A class of discriminants may have a static method `screen` with these arguments, to rule out some of its own.
-    """
+    """For each discriminant, the positions of the extractors to try it with. Each distinct screen is asked once."""
     tried = [set(range(len(extractors))) for _ in discriminants]
-    for screen in dict.fromkeys(getattr(type(each), "screen", None) for each in discriminants):
-        if screen is not None:
-            tried = [a & b for a, b in zip(tried, screen(discriminants, extractors, train), strict=True)]
+    for screen in dict.fromkeys(each.screen for each in discriminants if has(each, DiscriminantExtras.screen)):
+        tried = [a & b for a, b in zip(tried, screen(discriminants, extractors, train), strict=True)]
     return tried
 
 

@@ -14,7 +14,6 @@ from fourfold.design.usage import mean_price
 from fourfold.errors import FourfoldError
 from fourfold.plugin.candidate import Candidate, Selection
 from fourfold.plugin.contracts import DiscriminantCriterion
-from fourfold.plugin.tags import Tags
 from fourfold.plugin.text import text_of
 
 
@@ -29,7 +28,7 @@ def is_contested(plan: Plan, steps: Sequence[Steps] | None, folds: InnerFolds) -
     else:
         several_steps = len(steps[0]) > 1
     target = folds.target
-    for_one = has_verdict(plan.criterion) or Tags.of(plan.criterion).calibrate or target.shapes_the_decision
+    for_one = has_verdict(plan.criterion) or getattr(plan.criterion, "calibrate", None) or target.shapes_the_decision
     return bool(others or len(search.discriminants) > 1 or several_steps or for_one or target.staged)
 
 

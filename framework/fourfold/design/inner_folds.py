@@ -16,7 +16,6 @@ from fourfold.design.plan import Plan
 from fourfold.numerics.sampling import stratified_sample
 from fourfold.plugin.compatibility import honours
 from fourfold.plugin.contracts import DiscriminantCriterion
-from fourfold.plugin.tags import Tags
 
 MOST_ROWS = 30_000
 MOST_ROWS_IF_COSTLY = 20_000
@@ -71,7 +70,7 @@ class InnerFolds:
     def calibrate(self) -> bool:
         """Whether their scores are to calibrate the probabilities. Not if the only fold tests on its training rows."""
         tests_on_itself = len(self.folds) == 1 and np.array_equal(self.folds[0].train, self.folds[0].test)
-        return Tags.of(self.plan.criterion).calibrate is not False and not tests_on_itself
+        return getattr(self.plan.criterion, "calibrate", None) is not False and not tests_on_itself
 
     @cached_property
     def _drawn(self) -> Array | None:

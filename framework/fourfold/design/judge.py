@@ -14,9 +14,8 @@ from fourfold.design.evaluator import exceeds
 from fourfold.errors import FourfoldError
 from fourfold.plugin.candidate import Candidate, Selection
 from fourfold.plugin.contracts import DiscriminantCriterion
-from fourfold.plugin.syntax import Call
 from fourfold.plugin.tags import Tags
-from fourfold.plugin.text import value_text
+from fourfold.plugin.text import Call, value_text
 
 _FEWEST_MISTAKES = 2
 """The margin is never less than so many mistakes, although the standard error is 0 when a candidate makes none."""
@@ -96,7 +95,7 @@ def cheapest_of_the_best(
         raise FourfoldError("The discriminant criterion gave NaN for every candidate, so none can be picked.")
     best = min(losses, key=losses.__getitem__)
     room = margin(best.standard_error or 0.0, criterion, data)
-    if Tags.of(criterion).pick != "cheapest" or not math.isfinite(losses[best]):
+    if getattr(criterion, "pick", "cheapest") != "cheapest" or not math.isfinite(losses[best]):
         room = 0.0
     limit = criterion.limit_on_loss(losses[best]) if hasattr(criterion, "limit_on_loss") else None
     if limit is None:
@@ -120,7 +119,7 @@ def margin(standard_error: float, criterion: DiscriminantCriterion, data: DataVi
 
 
 def has_verdict(criterion: DiscriminantCriterion) -> bool:
-    return hasattr(criterion, "verdict") and Tags.of(criterion).has_target
+    return hasattr(criterion, "verdict") and bool(getattr(criterion, "has_target", True))
 
 
 def verdict_on(loss: float | None, criterion: DiscriminantCriterion) -> str | None:

@@ -7,6 +7,7 @@ from typing import TypeVar, cast
 import attrs
 
 from fourfold.data.view import DataView
+from fourfold.plugin.capabilities import SuitsSomeTables
 from fourfold.plugin.compatibility import Team, completed
 from fourfold.plugin.contracts import (
     Discriminant,
@@ -86,7 +87,7 @@ class Plan:
         """The plan without the pipelines that do not suit some rows, unless that is all of them."""
 
         def suits(part: object) -> bool:
-            return not hasattr(part, "suits") or part.suits(data)
+            return not isinstance(part, SuitsSomeTables) or part.suits(data)
 
         suited = [
             attrs.evolve(search, discriminants=discriminants)

@@ -17,6 +17,7 @@ from fourfold.design.stopping import Stopping
 from fourfold.model.decision import Decision
 from fourfold.model.stages import EarlyRule, Stage
 from fourfold.plugin.candidate import Candidate
+from fourfold.plugin.capabilities import ScorerExtras, has
 from fourfold.plugin.contracts import DiscriminantCriterion, FeatureCriterion
 from fourfold.plugin.extractors import Subset, extracted
 from fourfold.plugin.rules import fitted
@@ -112,7 +113,7 @@ def _nested_sets(data: DataView, columns: Sequence[int], criterion: FeatureCrite
     evaluator = Evaluator(data, criterion)
     if data.has("costs"):
         evaluator = evaluator.by_price()
-    walk = _by_elimination if hasattr(evaluator.scorer, "importances") else _by_addition
+    walk = _by_elimination if has(evaluator.scorer, ScorerExtras.importances) else _by_addition
     variables = data.space.by_variable
     read = set(variables.columns_of(variables.features_of(columns)))
     sets = walk(evaluator, chosen, [min(size, len(chosen)) for size in sizes])

@@ -6,7 +6,7 @@ from fourfold.errors import counted, listing
 from fourfold.evaluation.result import Result
 from fourfold.formatting import figure, percent, some, span
 from fourfold.model.recognizer import Recognizer
-from fourfold.plugin.capabilities import HasNotes
+from fourfold.plugin.capabilities import RuleExtras, has
 from fourfold.report.document import Block, Heading, TextTable
 from fourfold.report.parts import headline_of
 
@@ -35,7 +35,7 @@ def how_it_decides(recognizer: Recognizer) -> list[str]:
         sentences.append("The search proved that no other set of this kind scores better on these rows.")
     elif picked.proven is not None:
         sentences.append(UNPROVEN)
-    if isinstance(recognizer.rule, HasNotes):
+    if has(recognizer.rule, RuleExtras.notes):
         sentences += recognizer.rule.notes
     return list(dict.fromkeys([*sentences, *recognizer.notes]))
 

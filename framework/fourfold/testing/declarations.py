@@ -17,37 +17,22 @@ def _members(*protocols: type) -> set[str]:
 
 
 _TAGS = set(attrs.fields_dict(Tags))
-_OF_PART = _members(
-    can.ChecksTable,
-    can.FitsPrefixes,
-    can.RunsTrials,
-    can.LeavesOneOut,
-    can.GivesVerdict,
-    can.SetsLimit,
-    can.SuitsSomeTables,
-)
-_OF_SCORER = _members(
-    can.ScoresAdditions,
-    can.ScoresBlockAdditions,
-    can.ScoresRemovals,
-    can.ScoresEmpty,
-    can.KnowsChance,
-    can.HasQuadraticForm,
-    can.RanksColumns,
-)
-_OF_EXTRACTOR = _members(can.NamesOutputs, can.Leads, can.CrossFits, can.HasFormula)
+_JUDGE_VALUES = {"pick", "calibrate", "has_target"}
+_OF_JUDGE = _JUDGE_VALUES | {"choose", "verdict", "limit_on_loss"}
+_OF_PART = _members(can.ChecksTable, can.SuitsSomeTables, can.DiscriminantExtras)
+_OF_SCORER = _members(can.ScorerExtras)
+_OF_EXTRACTOR = _members(can.ExtractorExtras, can.HasFormula)
 _OF_RULE = _members(
     can.GivesProbabilities,
     can.GivesEstimates,
     can.HasFormula,
     can.HasSentences,
-    can.HasNotes,
-    can.LearnsOnline,
-    can.StopsEarly,
     can.HasImportances,
-    can.HasEffects,
+    can.StopsEarly,
+    can.LearnsOnline,
+    can.RuleExtras,
 )
-_VALUES = _TAGS | _members(can.ScoresEmpty, can.HasNotes, can.HasImportances)
+_VALUES = _TAGS | _JUDGE_VALUES | {"empty", "notes", "importances"}
 """The names that are not those of methods, and so may be fields."""
 
 
@@ -69,7 +54,7 @@ def declaration(subject: Subject) -> None:
 def spelling(subject: Subject) -> None:
     """Fourfold finds tags and optional methods by their exact names, which fourfold.Tags and fourfold.capabilities
     list. Correct the name or, if it means something else, start it with an underscore."""
-    _refuse_near_misses("It", subject.given, _TAGS | _OF_PART)
+    _refuse_near_misses("It", subject.given, _TAGS | _OF_JUDGE | _OF_PART)
     data = subject.data(*tables.ordinary())
     match subject.slot.name:
         case "extraction":
