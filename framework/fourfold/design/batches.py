@@ -13,7 +13,6 @@ from fourfold.design.fast_paths import DiscriminantPaths, leading
 from fourfold.design.folds import Fold, given_to, judged
 from fourfold.design.usage import mean_price
 from fourfold.model.decision import scores_of
-from fourfold.plugin.capabilities import DiscriminantExtras, has
 from fourfold.plugin.contracts import Discriminant, Extractor
 from fourfold.plugin.extractors import extracted
 from fourfold.plugin.fits import fitted_or_known, with_known_fits
@@ -77,7 +76,7 @@ def _worth_trying(
 ) -> list[set[int]]:
     """For each discriminant, the positions of the extractors to try it with. Each distinct screen is asked once."""
     tried = [set(range(len(extractors))) for _ in discriminants]
-    for screen in dict.fromkeys(each.screen for each in discriminants if has(each, DiscriminantExtras.screen)):
+    for screen in dict.fromkeys(filter(None, (getattr(each, "screen", None) for each in discriminants))):
         tried = [a & b for a, b in zip(tried, screen(discriminants, extractors, train), strict=True)]
     return tried
 
