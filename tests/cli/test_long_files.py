@@ -11,8 +11,9 @@ import pytest
 
 import fourfold as ff
 from fourfold.cli import feedback
-from fourfold.io import blocks, long_text, text_pieces
+from fourfold.io import TableFile
 from fourfold.model import assessing
+from fourfold_formats import separated
 
 HEADER = "id,size,colour,spare"
 
@@ -45,7 +46,6 @@ FILES = {
     "spaces": text().replace(",", "  "),
     "no header": "\n".join(",".join(row.split(",")[1:3]) for row in rows()),
     "row names": text(header="size,colour,spare"),
-    "a column that fills late": text().replace("\n", ",\n").replace(",\nr1400,", ",x\nr1400,"),
 }
 FAULTS = {
     "cell": text({1400: "a,oops,red,1"}),
@@ -59,7 +59,7 @@ def model(tmp_path, monkeypatch):
     cells = [row.split(",") for row in rows(100)]
     X = pl.DataFrame({"size": [float(row[1]) for row in cells], "colour": [row[2] for row in cells]})
     ff.System("all", None, "lda").fit(X, (X["size"] > 0).to_list()).save(tmp_path / "model")
-    monkeypatch.setattr(text_pieces, "CHARACTERS_AT_ONCE", 3000)
+    monkeypatch.setattr(separated, "CHARACTERS_AT_ONCE", 3000)
     monkeypatch.setattr(assessing, "MOST_ROWS", 400)
 
 
@@ -69,11 +69,11 @@ def both_ways(command, monkeypatch):
 
     def run(*arguments):
         with monkeypatch.context() as patch:
-            patch.setattr(blocks, "read_sheet", lambda *_, **__: pytest.fail("The file was read whole."))
+            patch.setattr(TableFile, "text", lambda _: pytest.fail("The file was read whole."))
             in_blocks = command("predict", "model", *arguments)
         with monkeypatch.context() as patch:
-            patch.setattr(long_text, "survey", lambda *_: None)
-            patch.setattr(blocks, "is_parquet", lambda _: False)
+            patch.setattr(separated, "CHARACTERS_AT_ONCE", 10**9)
+            patch.setattr(assessing, "MOST_ROWS", 10**6)
             return in_blocks, command("predict", "model", *arguments)
 
     return run
@@ -125,22 +125,53 @@ def test_a_terminal_is_shown_the_progress(command, monkeypatch):
     assert "Predicting" in command("predict", "model", "new.csv", "--out", "out.csv").err
 
 
-@pytest.mark.parametrize("line", [3, 206, 230, 253, 802, 1002, 1499])
-def test_a_lone_cell_that_shows_the_thousands_mark_counts_alike_in_blocks_and_in_the_whole(both_ways, line):
+def with_a_lone_thousands_mark(line):
     lines = ["size;colour;spare", *["1.234;red;1"] * 1500]
     lines[line - 1] = "1.234;red;1.000,5"
     Path("new.csv").write_text("\n".join(lines))
+
+
+@pytest.mark.parametrize("line", [3, 206, 230, 253, 1499])
+def test_a_lone_cell_in_the_first_block_shows_the_thousands_mark_for_all(both_ways, line):
+    with_a_lone_thousands_mark(line)
     in_blocks, whole = both_ways("new.csv")
     assert in_blocks == whole
     assert len(set(in_blocks.out.splitlines()[1:])) == 1
 
 
-def test_a_head_that_leaves_the_decimal_mark_in_doubt_is_settled_by_later_rows(both_ways):
-    lines = ["size;colour", *["950;red", "1.200;red", "3.400;red"] * 100, *["2.5;red"] * 1200]
-    Path("new.csv").write_text("\n".join(lines))
+def test_a_mark_that_only_a_later_block_shows_is_asked_for(command):
+    Path("new.csv").write_text("size;colour;spare\n" + "1.234;red;1\n" * 800 + "1.234;red;1.000,5\n" * 700)
+    refused = command("predict", "model", "new.csv", "--out", "out.csv")
+    assert (refused.code, Path("out.csv").exists()) == (2, False)
+    assert "Say which is the decimal mark" in refused.err
+    assert len(command("predict", "model", "new.csv", "--decimal", ",").out.splitlines()) == 1501
+
+
+def test_a_column_that_fills_late_changes_no_prediction(both_ways):
+    Path("new.csv").write_text(text().replace("\n", ",\n").replace(",\nr1400,", ",x\nr1400,"))
     in_blocks, whole = both_ways("new.csv")
-    assert in_blocks.code == 0
+    assert (in_blocks.code, in_blocks.out) == (0, whole.out)
+
+
+@pytest.mark.parametrize("title", ["Title", "Title,,,"])
+@pytest.mark.parametrize("count", [1, 2, 5])
+def test_a_title_stays_with_its_repeated_header_wherever_a_block_ends(both_ways, title, count):
+    Path("new.csv").write_text("".join(f"{title}\n{HEADER}\n" + f"{row}\n" * count + "\n" for row in rows(600)))
+    in_blocks, whole = both_ways("new.csv")
     assert in_blocks == whole
+    assert len(in_blocks.out.splitlines()) == 1 + 600 * count
+
+
+def test_a_late_byte_of_another_encoding_is_named_by_its_line(both_ways):
+    Path("new.csv").write_bytes(text({1400: "é,1,red,1"}).encode("cp1252"))
+    assert all("Line 1400 is not utf-8" in run.err for run in both_ways("new.csv"))
+
+
+def test_a_long_table_with_a_column_for_each_case_is_read_whole(command):
+    others = "".join(f"gene{number},1.5,2.5\n" for number in range(1000))
+    Path("new.csv").write_text(f"id,a,b\nsize,-3.5,3.5\ncolour,red,red\n{others}")
+    ran = command("predict", "model", "new.csv", "--labels-only")
+    assert ran.out.split()[1:] == ["a,False", "b,True"], ran.err
 
 
 def test_a_decimal_point_that_an_earlier_block_has_shown_holds_for_the_later_ones(both_ways):

@@ -1,6 +1,7 @@
 import pytest
 
-from fourfold.io import Layout, read_sheet
+from fourfold.io import Layout
+from fourfold.io.opening import read_sheet
 from tests.io.forms import cells
 
 

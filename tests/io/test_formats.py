@@ -5,7 +5,7 @@ import datetime
 import pytest
 
 from fourfold.errors import FourfoldError
-from fourfold.io import read_sheet
+from fourfold.io.opening import read_sheet
 from tests.io.forms import cells, parquet, workbook
 
 ARFF = "@RELATION r\n@attribute 'leaf width' REAL\n@attribute code {1,2}\n@attribute kind string\n@data\n"

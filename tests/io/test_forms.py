@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fourfold.io import read_sheet
+from fourfold.io.opening import read_sheet
 from fourfold.io.reading import read_table
 from tests.io.forms import FORMS, cells
 

@@ -7,7 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fourfold.errors import FourfoldError
-from fourfold.io import Layout, read_sheet
+from fourfold.io import Layout
+from fourfold.io.opening import read_sheet
 
 CLEAN = ["a", "b", "c"], [[1.5, 2, "x"], [3, 4, "y"], [5, 6, "x"]]
 

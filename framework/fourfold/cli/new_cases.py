@@ -7,10 +7,10 @@ import numpy as np
 
 from fourfold.data.names import as_in_header, respelled
 from fourfold.data.table import Table
-from fourfold.io.blocks import Block, read_blocks
-from fourfold.io.cases import read_cases
-from fourfold.io.findings import Findings
+from fourfold.io.cases import Block, read_cases
 from fourfold.io.layout import Layout
+from fourfold.io.opening import read_blocks
+from fourfold.io.quantities import QuantitiesFound
 from fourfold.io.samples import is_sample
 from fourfold.model.assessing import rows_at_once
 from fourfold.model.recognizer import Recognizer
@@ -31,20 +31,19 @@ def new_cases(source: str, recognizer: Recognizer, layout: Layout, show: Callabl
     if is_sample(source):
         yield _read(source, recognizer, layout, None)
         return
-    found = Findings()
+    found = QuantitiesFound()
     ids = None
     expected = [as_in_header(name) for name in recognizer.schema.names]
-    for sheet in read_blocks(source, layout, expected, rows, show):
+    before = 0.0
+    for sheet, share in read_blocks(source, layout, expected, rows):
         read = _read(source, recognizer, layout, Block(sheet, found, ids))
         ids = list(read.ids)
-        if sheet.is_block:
-            yield read
-            continue
-        for start in range(0, len(sheet), rows):  # The file was read whole, but its predictions need not be held.
+        for start in range(0, len(sheet), rows):  # A sheet may be longer than was asked for.
             stop = min(start + rows, len(sheet))
             some_ids = {name: cells[start:stop] for name, cells in read.ids.items()}
             yield NewCases(read.cases.take(np.arange(start, stop)), some_ids, read.notes)
-            show(stop / len(sheet))
+            show(before + (share - before) * stop / len(sheet))
+        before = share
 
 
 def _read(source: str, recognizer: Recognizer, layout: Layout, block: Block | None) -> NewCases:

@@ -10,20 +10,27 @@ import attrs
 from fourfold.arrays import Labels
 from fourfold.data.frames import categories
 from fourfold.data.names import as_in_header, respelled
-from fourfold.data.table import Table
+from fourfold.data.table import Table, made_up_names
 from fourfold.data.words import Words
-from fourfold.errors import FourfoldError, FourfoldWarning, listing, suggestion
-from fourfold.io.blocks import Block
+from fourfold.errors import FourfoldError, FourfoldWarning, counted, listing, suggestion
 from fourfold.io.class_column import read_labels
-from fourfold.io.findings import Findings
-from fourfold.io.formats import read_sheet
 from fourfold.io.ids import read_ids
 from fourfold.io.label_file import join_labels
 from fourfold.io.layout import Layout
-from fourfold.io.matching import match_by_position
+from fourfold.io.opening import read_sheet
+from fourfold.io.quantities import QuantitiesFound
 from fourfold.io.samples import is_sample, read_sample
 from fourfold.io.sheet import Sheet
 from fourfold.options import option
+
+
+@attrs.frozen
+class Block:
+    """Some rows of a file, what was `found` in the cells before them, and the `ids` if they are known."""
+
+    sheet: Sheet
+    found: QuantitiesFound
+    ids: Sequence[str] | None
 
 
 def _warn(note: str) -> None:
@@ -64,8 +71,8 @@ def read_cases(
     label = label and as_in_header(label)
     if block is None:
         expected = [as_in_header(name) for name in all_names]
-        whole = read_sheet(source, layout, expected=[*expected, label] if label else expected, keep_empty=True)
-        block = Block(whole, Findings(), ids=None)
+        whole = read_sheet(source, layout, expected=[*expected, label] if label else expected, new_cases=True)
+        block = Block(whole, QuantitiesFound(), ids=None)
     known = [*(all_names if named else ()), *filter(None, (label, trained_label))]
     sheet = block.sheet.renamed(dict(zip(respelled(block.sheet.names, known), block.sheet.names, strict=True)))
     if sheet.layout is None:
@@ -73,7 +80,7 @@ def read_cases(
     notes = list(sheet.notes)
     if not sheet.named:
         try:
-            sheet, note = match_by_position(sheet, needed, all_names, named, None if layout.labels else label)
+            sheet, note = _match_by_position(sheet, needed, all_names, named, None if layout.labels else label)
         except FourfoldError as error:
             raise FourfoldError(f'Cannot read "{source}". {error}') from None
         notes.append(note)
@@ -147,3 +154,59 @@ def _sample_columns(table: Table, needed: Sequence[str], text: Collection[str]) 
         if name in text:
             values[:, position], levels[name] = categories(values[:, position])
     return Table(tuple(needed), values, levels)
+
+
+def _match_by_position(
+    sheet: Sheet, needed: Sequence[str], all_names: Sequence[str], named: bool, label: str | None
+) -> tuple[Sheet, str]:
+    """The sheet under the training table's names, and a note that says how they were matched.
+
+    The file must have all the training table's columns, with or without the class. An empty column may be a feature
+    with no values, or padding, so each reading is tried, and those that fit must agree on the columns that matter.
+    """
+    with_class = _with_class(all_names, named, label)
+    orders = [order for order in (with_class, None if label else all_names) if order is not None]
+    wanted = [*needed, *([label] if label else [])]
+    filled = [name for name in sheet.names if name not in sheet.empty]
+    last = sheet.names.index(filled[-1])
+    readings = [filled, *(sheet.names[:end] for end in range(last + 1, len(sheet.names) + 1))]
+    matches = [
+        dict(zip(order, columns, strict=True)) for order in orders for columns in readings if len(order) == len(columns)
+    ]
+    matches = [match for match in matches if label is None or match[label] not in sheet.empty]
+
+    header = (
+        f"Add a header that names {listing(wanted)}, or give {option('header', True)} if line {sheet.lines[0]} is one."
+    )
+    if not matches:
+        place = "" if with_class else ", whose place in such a file is not known"
+        raise FourfoldError(
+            f"It has no header and {counted(len(sheet.names), 'column')}, but the training table had "
+            f"{len(all_names):,} besides the class{place}. {header}"
+        )
+    if len({tuple(match[name] for name in wanted) for match in matches}) > 1:
+        empty = next(number for number, name in enumerate(sheet.names, start=1) if name in sheet.empty)
+        raise FourfoldError(
+            f"It has no header, and column {empty} is empty, so the columns can be matched in more than one way. "
+            f'Write "?" in it if its values are all missing, or else remove it. {header}'
+        )
+    match = matches[0]
+    extra = match.keys() - all_names
+    which = f"with the class as column {list(match).index(extra.pop()) + 1}" if extra else "without the class"
+    return sheet.renamed(match), f"There is no header, so the columns are taken in the training table's order, {which}."
+
+
+def _with_class(all_names: Sequence[str], named: bool, label: str | None) -> Sequence[str] | None:
+    """The training table's columns with the class among them, if its place is known."""
+    numbered = made_up_names(len(all_names) + 1)
+    known = set(all_names)
+    if not named:
+        # The one number that the features lack is the class's.
+        place = next(place for place, name in enumerate(numbered) if name not in known)
+    elif label in numbered:
+        place = numbered.index(label)
+    else:
+        return None
+    if label in known:
+        return None
+    return (*all_names[:place], label or numbered[place], *all_names[place:])

@@ -98,7 +98,11 @@ def decimal_options() -> str:
 
 
 def are_numbers(cells: pl.Series) -> Mask:
-    """Which cells are numbers in some notation."""
+    """Which cells are numbers in some notation.
+
+    Args:
+        cells: A series of text.
+    """
     return _mask(cells.str.contains(rf"^(?:{NUMBER}|[-+]?(?:\d+\.|(?i:inf|infinity)))$"))
 
 

@@ -21,10 +21,10 @@ from fourfold.io.cells import (
     coded,
     decimal_options,
 )
-from fourfold.io.columns import Columns, Declared
-from fourfold.io.findings import Findings
+from fourfold.io.declared import Declared
 from fourfold.io.layout import MOST_LINES_OFFERED, Layout
-from fourfold.io.quantities import Quantities, read_quantities
+from fourfold.io.quantities import Quantities, QuantitiesFound, read_quantities
+from fourfold.io.store import CellStore
 from fourfold.options import option
 
 if TYPE_CHECKING:
@@ -39,14 +39,14 @@ _MOST_COLUMNS_EXAMINED = 200
 
 @attrs.define
 class ColumnReader:
-    """One reading of a sheet whose `columns` have these `names`, and whose rows are on these `lines`.
+    """One reading of a sheet whose `store` has columns of these `names`, and whose rows are on these `lines`.
 
     The columns in `text` and `numbers` must be so. Those in `settled` are stored as numbers.
     With `allows_quantities`, a number may have a unit, be a limit, or be one of the `words`.
     `levels` and `found` collect what is found. If it `is_block`, the file has more rows.
     """
 
-    columns: Columns
+    store: CellStore
     names: Sequence[str]
     lines: Indices
     layout: Layout | None
@@ -58,7 +58,7 @@ class ColumnReader:
     words: Words = attrs.field(factory=dict)
     allows_quantities: bool = False
     levels: dict[str, tuple[str, ...]] = attrs.field(factory=dict)
-    found: Findings = attrs.field(factory=Findings)
+    found: QuantitiesFound = attrs.field(factory=QuantitiesFound)
 
     def read(self, names: Sequence[str], blank: Collection[str]) -> Array:
         """Some columns, rows by columns. Those in `blank` hold only missing values."""
@@ -80,15 +80,15 @@ class ColumnReader:
     def _numbers(self, names: Sequence[str], blank: Collection[str]) -> Array:
         read = [name not in blank for name in names]
         if all(read):
-            return self.columns.numbers(names)
+            return self.store.numbers(names)
         block = np.full((len(names), len(self.lines)), np.nan)
         if any(read):
-            block[read] = self.columns.numbers([name for name in names if name not in blank])
+            block[read] = self.store.numbers([name for name in names if name not in blank])
         return block
 
     def _read_words(self, columns: dict[str, Array]) -> None:
         """Fill in the cells of these columns that are not plain numbers. A text column gets the codes of its levels."""
-        cells = self.columns.spelled(list(columns))
+        cells = self.store.spelled(list(columns))
         # The cells that were read as numbers matter only in a column that also holds words.
         unread = np.isnan(np.stack(list(columns.values())))
         words = unread.copy()
@@ -105,7 +105,7 @@ class ColumnReader:
             amounts |= self._code_text(columns, chosen, words)
         if not amounts:
             return
-        found = read_quantities(self.columns.spelled(list(amounts)), len(amounts), self.columns.notation)
+        found = read_quantities(self.store.spelled(list(amounts)), len(amounts), self.store.notation)
         for (name, index), quantities in zip(amounts.items(), found, strict=True):
             self._fill_in(name, columns[name], words[index], quantities)
 
@@ -149,7 +149,7 @@ class ColumnReader:
         """The cells of some text features, one column after another, with null for a missing value."""
         import polars as pl
 
-        cells = self.columns.spelled(names)
+        cells = self.store.spelled(names)
         literal, question_marks = (
             pl.Series(np.repeat([name in kept for name in names], len(self.lines)))
             for kept in (self.declared.literal, self.declared.question_marks)
@@ -159,7 +159,7 @@ class ColumnReader:
 
     def _not_a_number(self, name: str, wrong: Mask, unit: str = "") -> FourfoldError:
         rows = np.flatnonzero(wrong)
-        cell = self.columns.spelled([name]).slice(int(rows[0]), 1)
+        cell = self.store.spelled([name]).slice(int(rows[0]), 1)
         transposed = self.layout is not None and self.layout.transpose
         place = place_in_file(self.lines[rows[0]], transposed)
         kind = f'numbers in "{unit}"' if unit else "numbers"
@@ -174,7 +174,7 @@ class ColumnReader:
         if meanings := self.words.get(name):
             found += f", which is neither a number nor one of its words: {listing(meanings)}"
         bare = bare_numbers(cell)
-        if are_numbers(bare).all() and np.isnan(self.columns.notation.read(bare)).all():
+        if are_numbers(bare).all() and np.isnan(self.store.notation.read(bare)).all():
             found += f". Write all numbers alike, and give their decimal mark ({decimal_options()})"
         if name in self.numbers:
             return FourfoldError(f"{found}. Correct the cell or empty it.")
@@ -191,7 +191,7 @@ class ColumnReader:
         if rows[0] >= MOST_LINES_OFFERED or len(names) == 1:
             return []
         top = np.arange(min(len(self.lines), MOST_LINES_OFFERED + 1))
-        cells = self.columns.spelled(names).gather(np.add.outer(np.arange(len(names)) * len(self.lines), top).ravel())
+        cells = self.store.spelled(names).gather(np.add.outer(np.arange(len(names)) * len(self.lines), top).ravel())
         count = are_quantities(cells).reshape(len(names), -1).any(axis=0).argmax()
         return self.lines[:count].tolist() if rows[0] < count else []
 

@@ -9,8 +9,8 @@ from fourfold.data.prices import Price, checked_price
 from fourfold.data.table import ROW_NAMES
 from fourfold.errors import FourfoldError, listing
 from fourfold.io.layout import Layout
+from fourfold.io.opening import read_side_sheet
 from fourfold.io.sheet import Sheet
-from fourfold.io.side_files import read_side_sheet
 
 _LOSS_FORM = "A loss table has the decided classes as its header, and then a row for each true class, label first."
 _COST_COLUMNS = ("feature", "cost", "group", "discounted_cost")

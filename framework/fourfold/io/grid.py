@@ -8,7 +8,7 @@ import polars as pl
 
 from fourfold.arrays import Array, Indices, Mask
 from fourfold.errors import FourfoldError
-from fourfold.io.cells import Notation, bare_numbers, decimal_options
+from fourfold.io.cells import MISSING_WORDS, Notation, bare_numbers, decimal_options
 from fourfold.options import option
 
 SAMPLE_ROWS = 200
@@ -20,56 +20,71 @@ _SAMPLED_LINES = np.r_[np.arange(SAMPLE_ROWS), SAMPLE_ROWS * 1.02 ** np.arange(1
 def are_sampled(lines: Indices, first: int) -> Mask:
     """Which lines show how numbers are written, in a table whose data start on the line `first`.
 
-    They are the first lines, and then ever fewer. The choice does not depend on the file's length, so a file that is
-    read in pieces gives the same sample as when it is read whole.
+    They are the first lines, and then ever fewer. The choice does not depend on the file's length, so the blocks of a
+    long file are judged by the same lines as the whole.
     """
     return np.isin(lines - first, _SAMPLED_LINES)
 
 
 @attrs.frozen(eq=False)
 class Grid:
-    """Trimmed cells, one column after another in a single series, so that a wide table costs no more than a tall one.
+    """What a reader returns for a format of bare cells, in which Fourfold then finds the table.
 
-    `widths` counts the cells written on each line of a text file. `stored` holds a worksheet's own numbers,
-    columns by rows. `blank` holds the lines of a text file that had nothing on them, and so are not rows.
+    Attributes:
+        cells: The text of one column after another, in a single series, so that a wide table costs no more than a tall
+            one. `Grid.of` makes it from a frame.
+        lines: Each row's line in the file, counting from 1.
+        widths: How many cells were written on each line, in a format that lets it vary.
+        blank: The lines that had nothing on them, and so are not rows.
+        stored: The number that the file stores for each cell, or NaN, columns by rows. A stored date is written as
+            2024-01-31 14:30:00.
+        durations: With `stored`, the seconds in each date that may be a duration, or NaN.
+        notes: Sentences on what the reader skipped or assumed.
+        hint: A note that also ends any message about the layout, such as which worksheet was read.
     """
 
     cells: pl.Series
     lines: Indices
     widths: Indices | None = None
-    stored: Array | None = None
-    notes: tuple[str, ...] = ()
     blank: Indices = attrs.field(factory=lambda: np.empty(0, dtype=np.intp))
+    stored: Array | None = None
+    durations: Array | None = None
+    notes: tuple[str, ...] = ()
+    hint: str = ""
+
+    @classmethod
+    def of(cls, frame: pl.DataFrame) -> "Grid":
+        """The cells of a frame of text, trimmed, with a row on each line."""
+        return cls(trimmed(pl.concat(frame.get_columns(), rechunk=True)), np.arange(1, frame.height + 1))
 
     @property
     def width(self) -> int:
         """The number of columns, or 0 if there are no rows."""
         return len(self.cells) // max(len(self.lines), 1)
 
-    def taken(self, rows: Indices) -> "Grid":
-        """Some rows of a text file."""
-        widths = None if self.widths is None else self.widths[rows]
-        return Grid(self.block(np.arange(self.width), rows), self.lines[rows], widths)
+    def columns(self) -> list[pl.Series]:
+        """The cells of each column."""
+        return [self.cells.slice(column * len(self.lines), len(self.lines)) for column in range(self.width)]
 
     def filled(self) -> Mask:
         """Which cells are not empty, columns by rows."""
         return self.cells.is_not_null().to_numpy().reshape(-1, len(self.lines))
 
-    def block(self, columns: Indices, rows: Indices) -> pl.Series:
+    def at(self, columns: Indices, rows: Indices) -> pl.Series:
         return self.cells.gather(np.add.outer(columns * len(self.lines), rows).ravel())
 
     def are_equal(self, one: int, other: int, rows: Indices) -> bool:
         """Whether two columns hold the same in these rows."""
         if self.stored is not None and (np.abs(self.stored[one, rows] - self.stored[other, rows]) > 0).any():
             return False
-        return self.block(np.array([one]), rows).equals(self.block(np.array([other]), rows))
+        return self.at(np.array([one]), rows).equals(self.at(np.array([other]), rows))
 
     def row(self, row: int) -> pl.Series:
         return self.cells.gather_every(len(self.lines), offset=row)
 
 
 @attrs.frozen(eq=False)
-class GridColumns:
+class GridStore:
     """The named columns and the data rows of a grid.
 
     `namesakes` gives, for a position, the later ones that have its name. They are one column if their cells are equal.
@@ -82,10 +97,10 @@ class GridColumns:
     namesakes: Mapping[int, Sequence[int]] = attrs.field(factory=dict)
 
     @classmethod
-    def of(cls, grid: Grid, positions: Mapping[str, int], rows: Indices, decimal: str | None) -> "GridColumns":
+    def of(cls, grid: Grid, positions: Mapping[str, int], rows: Indices, decimal: str | None) -> "GridStore":
         columns = np.array(list(positions.values()))
         sample = rows[are_sampled(grid.lines[rows], grid.lines[rows[0]])]
-        cells = grid.block(columns, sample)
+        cells = grid.at(columns, sample)
         if decimal is None and grid.stored is None:
             _refuse_thousands_points(bare_numbers(cells), list(positions))
         if grid.stored is not None:
@@ -93,7 +108,7 @@ class GridColumns:
         return cls(grid, positions, rows, Notation.of(cells, decimal))
 
     def spelled(self, names: Sequence[str]) -> pl.Series:
-        return self.grid.block(self._columns(names), self.rows)
+        return self.grid.at(self._columns(names), self.rows)
 
     def numbers(self, names: Sequence[str]) -> Array:
         if self.grid.stored is None:
@@ -103,8 +118,28 @@ class GridColumns:
         numbers[typed_as_text] = self.notation.read(self.spelled(names).filter(typed_as_text.ravel()))
         return numbers
 
-    def renamed(self, names: Mapping[str, str]) -> "GridColumns":
+    def renamed(self, names: Mapping[str, str]) -> "GridStore":
         return attrs.evolve(self, positions={new: self.positions[old] for new, old in names.items()})
+
+    def store_times(self) -> frozenset[str]:
+        """Store the seconds of the columns that hold only dates or only durations, and return those of dates."""
+        stored, durations = self.grid.stored, self.grid.durations
+        if stored is None or durations is None:
+            return frozenset()
+        names = list(self.positions)
+        cells = attrs.evolve(self, namesakes={}).spelled(names).replace(dict.fromkeys(MISSING_WORDS))
+        moments = cells.str.to_datetime("%Y-%m-%d %H:%M:%S%.f", strict=False)
+        seconds = moments.dt.epoch("ms").to_numpy().reshape(len(names), -1) / 1000
+        dated = ~np.isnan(seconds)
+        filled = cells.is_not_null().to_numpy().reshape(seconds.shape)
+        found = np.flatnonzero(dated.any(axis=1) & (dated == filled).all(axis=1))
+        dates = set()
+        for index in found:
+            place = self.positions[names[index]], self.rows
+            if np.isnan(durations[place][dated[index]]).any():
+                dates.add(names[index])
+            stored[place] = seconds[index] if names[index] in dates else durations[place]
+        return frozenset(dates)
 
     def _columns(self, names: Sequence[str]) -> Indices:
         for name in names if self.namesakes else ():
@@ -134,11 +169,6 @@ def _refuse_thousands_points(cells: pl.Series, names: Sequence[str]) -> None:
             f'In column "{names[column]}", "{example}" may have a decimal point or a thousands mark. '
             f"Say which is the decimal mark: {decimal_options()}"
         )
-
-
-def stacked(frame: pl.DataFrame) -> pl.Series:
-    """One column after another."""
-    return pl.concat(frame.get_columns(), rechunk=True)
 
 
 def trimmed(cells: pl.Series) -> pl.Series:

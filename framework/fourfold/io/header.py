@@ -1,17 +1,21 @@
-"""Find where a table starts, and whether it starts with column names."""
+"""Find where a table starts and whether it starts with column names, and name its columns."""
 
-from collections.abc import Collection
+import re
+from collections.abc import Collection, Mapping
 
 import attrs
 import numpy as np
 import polars as pl
 
 from fourfold.arrays import Indices, Mask
+from fourfold.data.names import as_in_header
+from fourfold.data.table import ROW_NAMES
 from fourfold.errors import FourfoldError, listing
 from fourfold.io.cells import Notation, are_numbers, are_present, coded
 from fourfold.options import option
 
 _MOST_HEADER_ROWS = 5
+_PANDAS_INDEX = re.compile(r"Unnamed: 0|__index_level_0__")
 
 
 @attrs.frozen(eq=False)
@@ -189,3 +193,28 @@ def _like_labels(codes: Indices) -> bool:
     """Whether a column is like labels, among which a word that occurs once stands out as a name."""
     counts = np.unique(codes[codes >= 0], return_counts=True)[1]
     return len(counts) > 0 and bool(counts.mean() >= 2)
+
+
+def name_columns(header: Mapping[int, str | None]) -> dict[str, int]:
+    """The position of each name, in a format that allows no name twice."""
+    positions = {}
+    for name, (first, *later) in places_of_names(header).items():
+        if later:
+            raise FourfoldError(f'Columns {first + 1} and {later[0] + 1} are both named "{name}". Rename one.')
+        positions[name] = first
+    return positions
+
+
+def places_of_names(header: Mapping[int, str | None]) -> dict[str, list[int]]:
+    """The positions of each name. A first column with no name holds row names, and a later one is numbered."""
+    positions: dict[str, list[int]] = {}
+    for number, (position, cell) in enumerate(header.items(), start=1):
+        name = as_in_header(cell or "")
+        if not name:
+            name = ROW_NAMES if number == 1 else f"x{number}"
+            while name in header.values():
+                name += "_"
+        elif _PANDAS_INDEX.fullmatch(name) and ROW_NAMES not in positions:
+            name = ROW_NAMES
+        positions.setdefault(name, []).append(position)
+    return positions

@@ -12,8 +12,8 @@ from fourfold.errors import FourfoldError, counted, listing
 from fourfold.io.class_column import CLASS_SPELLINGS, find_class_column, read_labels, transposing_hint
 from fourfold.io.ids import marks_an_id
 from fourfold.io.layout import Layout
+from fourfold.io.opening import read_side_sheet
 from fourfold.io.sheet import Sheet
-from fourfold.io.side_files import read_side_sheet
 
 _MOST_COLUMNS_TRIED = 50
 

@@ -43,9 +43,17 @@ def _line_numbers(given: int | str | Iterable[int] | None) -> tuple[int, ...]:
 class Layout:
     """How a table is laid out in its file. What is left as None is worked out from the file.
 
-    `skip` holds the numbers of lines that are not part of the table, and `labels` is a file of the cases' classes.
-    `units` are those of a model's columns. A line that repeats them under the header is not a case.
-    `thousands_points` says that 1.234 meant 1234 in the model's training table.
+    Attributes:
+        separator: The character between the cells of a text file.
+        decimal: The decimal mark.
+        encoding: The encoding of a text file.
+        header: Whether the table starts with column names.
+        sheet: The worksheet of a workbook.
+        skip: The numbers of lines that are not part of the table.
+        transpose: Whether each case is a column.
+        labels: A file of the cases' classes.
+        units: Those of a model's columns. A line that repeats them under the header is not a case.
+        thousands_points: Whether 1.234 meant 1234 in the model's training table.
     """
 
     separator: str | None = attrs.field(default=None, converter=_separator)

@@ -19,10 +19,10 @@ from fourfold.data.table import ROW_NAMES, Table
 from fourfold.data.words import checked_words
 from fourfold.errors import FourfoldError
 from fourfold.io.class_column import CLASS_SPELLINGS, find_class_column, read_labels
-from fourfold.io.formats import read_sheet
+from fourfold.io.declared import ignoring
 from fourfold.io.label_file import join_labels
 from fourfold.io.layout import Layout
-from fourfold.io.roles import ignoring
+from fourfold.io.opening import read_sheet
 from fourfold.io.samples import CLASS_COLUMN, is_sample, read_sample, relevant_in
 from fourfold.io.sheet import Sheet
 from fourfold.options import option

@@ -12,10 +12,10 @@ from fourfold.data.words import Words
 from fourfold.errors import FourfoldError, suggestion
 from fourfold.io.cells import MISSING_WORDS, Notation, bare_numbers, coded, decimal_options
 from fourfold.io.column_reader import ColumnReader
-from fourfold.io.columns import Columns, Declared, WithoutWords
-from fourfold.io.findings import Findings
+from fourfold.io.declared import Declared, FileRoles
 from fourfold.io.layout import Layout
-from fourfold.io.roles import FileRoles
+from fourfold.io.quantities import QuantitiesFound
+from fourfold.io.store import CellStore, WithoutWords
 
 
 @attrs.frozen(eq=False)
@@ -30,7 +30,7 @@ class Sheet:
 
     names: tuple[str, ...]
     lines: Indices
-    _columns: Columns = attrs.field(repr=False)
+    _store: CellStore = attrs.field(repr=False)
     _declared: Declared = Declared()
     named: bool = True
     notes: tuple[str, ...] = ()
@@ -48,6 +48,10 @@ class Sheet:
         """Whether each case was a column of the file. Then `lines` number its columns."""
         return self.layout is not None and self.layout.transpose
 
+    @property
+    def notation(self) -> Notation:
+        return self._store.notation
+
     def place(self, row: int) -> str:
         """Where a row is in the file, for a message."""
         return place_in_file(self.lines[row], self.transposed)
@@ -55,13 +59,13 @@ class Sheet:
     def text(self, name: str) -> tuple[Indices, tuple[str, ...]]:
         """A column as it is spelled: codes and sorted levels. Only an empty cell is missing, with the code -1."""
         self._require([name])
-        codes, levels = coded(self._columns.spelled([name]))
+        codes, levels = coded(self._store.spelled([name]))
         return codes, tuple(levels)
 
     def spelled(self, name: str) -> list[str]:
         """Each cell of a column as it is spelled."""
         self._require([name])
-        return self._columns.spelled([name]).fill_null("").to_list()
+        return self._store.spelled([name]).fill_null("").to_list()
 
     def renamed(self, names: Mapping[str, str]) -> Sheet:
         """The columns that are the values of `names`, under its keys."""
@@ -70,21 +74,21 @@ class Sheet:
             return frozenset(new for new, name in names.items() if name in old)
 
         declared = Declared(*map(among, attrs.astuple(self._declared, recurse=False)))
-        columns = self._columns.renamed(names)
+        store = self._store.renamed(names)
         units = {new: self.units[name] for new, name in names.items() if name in self.units}
         return attrs.evolve(
-            self, names=tuple(names), columns=columns, declared=declared, empty=among(self.empty), units=units
+            self, names=tuple(names), store=store, declared=declared, empty=among(self.empty), units=units
         )
 
     def without(self, words: tuple[str, ...]) -> Sheet:
         """The same columns, in which these words are empty cells."""
-        return attrs.evolve(self, columns=WithoutWords(self._columns, words)) if words else self
+        return attrs.evolve(self, store=WithoutWords(self._store, words)) if words else self
 
-    def refuse_thousands_points(self, names: Sequence[str], found: Findings) -> None:
+    def refuse_thousands_points(self, names: Sequence[str], found: QuantitiesFound) -> None:
         """For a model whose training table wrote 1234 as 1.234: refuse such cells unless others show their meaning."""
-        if self.layout is None or self.layout.decimal or self._columns.notation.decimal == "," or not names:
+        if self.layout is None or self.layout.decimal or self.notation.decimal == "," or not names:
             return
-        cells = bare_numbers(self._columns.spelled(names))
+        cells = bare_numbers(self._store.spelled(names))
         pointed = cells.filter(cells.str.contains(r"\d\.\d"))
         found.has_decimal_point |= not pointed.str.contains(r"^[-+−]?[1-9]\d{0,2}\.\d{3}$").all()
         if len(pointed) and not found.has_decimal_point:
@@ -138,14 +142,14 @@ class Sheet:
         numbers: Collection[str],
         words: Words,
         blank: Collection[str] = (),
-        found: Findings | None = None,
+        found: QuantitiesFound | None = None,
     ) -> tuple[Table, list[str]]:
         """As `table`, with notes. A number may have a unit, be a limit, or be one of its column's `words`.
 
         The notes also cover what was `found` in earlier blocks of the file.
         """
         reader = self._reader(set(text) - set(words), {*numbers, *words})
-        reader = attrs.evolve(reader, words=words, allows_quantities=True, found=found or Findings())
+        reader = attrs.evolve(reader, words=words, allows_quantities=True, found=found or QuantitiesFound())
         return self._read(names, reader, blank), reader.found.notes(names)
 
     def _reader(self, text: set[str], numbers: set[str]) -> ColumnReader:
@@ -155,7 +159,7 @@ class Sheet:
         text = text | (declared.text - numbers)
         settled = (declared.numbers | declared.dates) - text
         return ColumnReader(
-            self._columns,
+            self._store,
             self.names,
             self.lines,
             self.layout,
@@ -182,7 +186,7 @@ class Sheet:
             self.lines,
             units=headed | reader.found.units,
             transposed=self.transposed,
-            thousands_points=self._columns.notation == Notation(",", thousands=True),
+            thousands_points=self.notation == Notation(",", thousands=True),
         )
 
     def _require(self, names: Sequence[str]) -> None:

@@ -1,5 +1,6 @@
 """Cut the table out of a grid, leaving behind titles, empty rows and columns, and repeats of the header."""
 
+from collections import Counter
 from collections.abc import Collection
 
 import attrs
@@ -9,12 +10,13 @@ from fourfold.arrays import Indices, Mask
 from fourfold.data.names import respelled
 from fourfold.data.table import ROW_NAMES, made_up_names
 from fourfold.errors import FourfoldError, counted, listing
-from fourfold.io.cells import are_numbers, are_present
-from fourfold.io.grid import SAMPLE_ROWS, Grid, GridColumns
-from fourfold.io.header import Top, find_start, full_rows
+from fourfold.io.cells import Notation, are_numbers, are_present
+from fourfold.io.declared import Declared
+from fourfold.io.grid import SAMPLE_ROWS, Grid, GridStore
+from fourfold.io.header import Top, find_start, full_rows, places_of_names
 from fourfold.io.layout import MOST_LINES_OFFERED, Layout
-from fourfold.io.names import places_of_names
 from fourfold.io.sheet import Sheet
+from fourfold.io.table_file import TableFile
 from fourfold.io.transposing import refuse_classes_as_header, runs_in_columns, transposed
 from fourfold.options import option
 
@@ -23,40 +25,96 @@ _FEWEST_TOP_ROWS = 20
 _BETWEEN_HEADINGS = " | "
 
 
-def find_table(grid: Grid, layout: Layout, expected: Collection[str], keep_empty: bool) -> tuple[GridColumns, Sheet]:
-    """The table's place in the grid, and the table."""
+@attrs.define
+class Skipped:
+    """The lines of a file that were left out, by reason. A line that several blocks repeat counts once."""
+
+    _counts: Counter[str] = attrs.field(factory=Counter)
+    _last_lines: dict[str, int] = attrs.field(factory=dict)
+    _firsts: dict[str, tuple[int, str]] = attrs.field(factory=dict)
+    _trailing: Indices = attrs.field(factory=lambda: np.empty(0, dtype=np.intp))
+
+    def rows(self, grid: Grid, rows: Indices, reason: str) -> list[str]:
+        """Count some rows, and give the note on all that were left out for this reason."""
+        opening = grid.row(int(rows[0])).drop_nulls()[0] if len(rows) else ""
+        count, line, opening = self._add(reason, grid.lines[rows], opening)
+        if count == 1:
+            return [f'Skipped line {line}, {reason}: "{opening}".']
+        return [f'Skipped {count:,} lines {reason}, from line {line}: "{opening}".'] if count else []
+
+    def empty_lines(self, grid: Grid, filled: Mask, rows: Indices) -> list[str]:
+        """The note on the empty lines among the rows, since one could be a case of which nothing is known."""
+        lines = np.union1d(np.union1d(grid.blank, grid.lines[~filled.any(axis=0)]), self._trailing)
+        first, last = grid.lines[rows[[0, -1]]]
+        self._trailing = lines[(lines > last) & (lines < grid.lines[-1])]  # They count if another block follows.
+        count, line, _ = self._add("empty", lines[(lines > first) & (lines < last)], "")
+        return [f"Skipped {counted(count, 'empty line')} among the rows, from line {line}."] if count else []
+
+    def _add(self, reason: str, lines: Indices, opening: str) -> tuple[int, int, str]:
+        if len(new := lines[lines > self._last_lines.get(reason, 0)]):
+            self._counts[reason] += len(new)
+            self._last_lines[reason] = int(new[-1])
+            self._firsts.setdefault(reason, (int(new[0]), opening))
+        return self._counts[reason], *self._firsts.get(reason, (0, ""))
+
+
+@attrs.define
+class Seen:
+    """What the earlier blocks of a file have shown: the `last_line` of their rows, and how they write numbers."""
+
+    last_line: int = 0
+    notation: Notation | None = None
+    skipped: Skipped = attrs.field(factory=Skipped)
+
+
+def find_table(grid: Grid, file: TableFile, seen: Seen) -> Sheet:
+    """The table in a grid. The rows that were `seen` already serve only to show the layout."""
+    try:
+        sheet = _table_in(grid, file.layout, file.expected, file.new_cases, seen)
+    except FourfoldError as error:
+        raise FourfoldError(f"{error} {grid.hint}".rstrip()) from None
+    return attrs.evolve(sheet, notes=(grid.hint, *sheet.notes)) if grid.hint else sheet
+
+
+def check_lines_to_skip(grid: Grid, layout: Layout) -> None:
+    """For the grid that ends a file."""
+    if layout.skip and layout.skip[-1] > np.concatenate([grid.lines, grid.blank]).max(initial=0):
+        raise FourfoldError(f"It has no line {layout.skip[-1]} to skip. {grid.hint}".rstrip())
+
+
+def _table_in(grid: Grid, layout: Layout, expected: Collection[str], new_cases: bool, seen: Seen) -> Sheet:
     filled = grid.filled()
     rows = np.flatnonzero(filled.any(axis=0))
     if not len(rows):
         raise FourfoldError("It is empty.")
     skipped = _rows_to_skip(grid, rows, layout)
-    notes = [*grid.notes, *_skipped(grid, skipped, "as asked")]
+    notes = [*grid.notes, *seen.skipped.rows(grid, skipped, "as asked")]
     rows = np.setdiff1d(rows, skipped)
     top = _top(grid, rows, column_count=len(filled))
     # New cases are read as the model's names show them to lie, so one model reads both layouts.
-    transpose = runs_in_columns(grid, rows, expected, layout.transpose) if keep_empty else layout.transpose
+    transpose = runs_in_columns(grid, rows, expected, layout.transpose) if new_cases else layout.transpose
     layout = attrs.evolve(layout, transpose=transpose)
     if transpose:
         start = int(full_rows(top).argmax())
-        notes += _skipped(grid, rows[:start], "above the table")
+        notes += seen.skipped.rows(grid, rows[:start], "above the table")
         return _table_in_columns(grid, rows[start:], layout, expected, notes)
 
     start, named = find_start(top, layout.header, expected)
     titles = rows[:start]
     first = int(rows[start])
     rows = rows[start:]
-    notes += _skipped(grid, titles, "above the table")
+    notes += seen.skipped.rows(grid, titles, "above the table")
 
     if named:
         rows = rows[1:]
         refuse_classes_as_header(grid, first, rows)
         repeats = _repeats(grid, first, rows)
         subtitles = _titles_above(repeats, rows, filled, most=len(titles))
-        notes += _skipped(grid, repeats, "repeating the header")
-        notes += _skipped(grid, subtitles, "above a repeated header")
+        notes += seen.skipped.rows(grid, repeats, "repeating the header")
+        notes += seen.skipped.rows(grid, subtitles, "above a repeated header")
         rows = rows[~np.isin(rows, np.concatenate([repeats, subtitles]))]
         known = _known_headings(grid, first, rows, layout)
-        notes += _skipped(grid, known, "under the header, as in training")
+        notes += seen.skipped.rows(grid, known, "under the header, as in training")
         skipped = np.union1d(skipped, known)
         rows = rows[len(known) :]
     if not len(rows):
@@ -64,27 +122,32 @@ def find_table(grid: Grid, layout: Layout, expected: Collection[str], keep_empty
             f"It has column names on line {grid.lines[first]} but no rows. "
             f"If they are data, give {option('header', False)}."
         )
-    notes += _empty_lines(grid, filled, rows)
+    notes += seen.skipped.empty_lines(grid, filled, rows)
     used = np.asarray(filled[:, rows].any(axis=1))
 
     if named:
         positions, namesakes, header_notes = _named_columns(grid, first, rows, used, layout)
         notes += header_notes
     else:
-        positions = _unnamed_columns(grid, rows, used, layout, keep_empty)
+        positions = _unnamed_columns(grid, rows, used, layout, new_cases)
         namesakes = {}
-        if layout.header is None and not keep_empty:
+        if layout.header is None and not new_cases:
             notes.append(
                 "There is no header, so the columns are named x1, x2 and so on. "
                 f"If the first line is one, give {option('header', True)}."
             )
-    columns = attrs.evolve(GridColumns.of(grid, positions, rows, layout.decimal), namesakes=namesakes)
+    store = attrs.evolve(GridStore.of(grid, positions, rows, layout.decimal), namesakes=namesakes)
     empty = frozenset(name for name, position in positions.items() if not used[position])
     units = _headings(grid, skipped[(skipped > first) & (skipped < rows[0])], positions)
-    return columns, Sheet(
+    rows = rows[grid.lines[rows] > seen.last_line]
+    store = attrs.evolve(store, rows=rows)
+    if seen.notation and store.notation == Notation():  # This block shows no mark of its own.
+        store = attrs.evolve(store, notation=seen.notation)
+    return Sheet(
         tuple(positions),
         grid.lines[rows],
-        columns,
+        store,
+        Declared(dates=store.store_times()),
         named=named,
         notes=tuple(notes),
         empty=empty,
@@ -93,9 +156,7 @@ def find_table(grid: Grid, layout: Layout, expected: Collection[str], keep_empty
     )
 
 
-def _table_in_columns(
-    grid: Grid, rows: Indices, layout: Layout, expected: Collection[str], notes: list[str]
-) -> tuple[GridColumns, Sheet]:
+def _table_in_columns(grid: Grid, rows: Indices, layout: Layout, expected: Collection[str], notes: list[str]) -> Sheet:
     """The table of a file that has a column for each case."""
     first = int(rows[0])
     used = np.asarray(grid.filled()[:, rows].any(axis=1))
@@ -104,13 +165,11 @@ def _table_in_columns(
         grid = attrs.evolve(grid, cells=grid.cells.clone().scatter(places, grid.row(first).shift(1)))
     else:
         _check_widths(grid, rows, used, layout)
-    columns, sheet = transposed(grid, rows, layout, expected)
-    return columns, attrs.evolve(sheet, notes=(*notes, *sheet.notes))
+    sheet = transposed(grid, rows, layout, expected)
+    return attrs.evolve(sheet, notes=(*notes, *sheet.notes))
 
 
 def _rows_to_skip(grid: Grid, rows: Indices, layout: Layout) -> Indices:
-    if layout.skip and layout.skip[-1] > np.concatenate([grid.lines, grid.blank]).max():
-        raise FourfoldError(f"It has no line {layout.skip[-1]} to skip.")
     skipped = rows[np.isin(grid.lines[rows], layout.skip)]
     if len(skipped) == len(rows):
         raise FourfoldError(f"{layout.skipping([])} leaves no line of it.")
@@ -150,7 +209,7 @@ def _top(grid: Grid, rows: Indices, column_count: int) -> Top:
     """The rows in which to look for the header. A very wide table gives fewer."""
     affordable = max(_FEWEST_TOP_ROWS, _MOST_TOP_CELLS // column_count)
     rows = rows[: min(SAMPLE_ROWS, affordable)]
-    cells = grid.block(np.arange(column_count), rows)
+    cells = grid.at(np.arange(column_count), rows)
     return Top.of(cells, grid.lines[rows])
 
 
@@ -178,12 +237,12 @@ def _named_columns(
     return positions, namesakes, notes
 
 
-def _unnamed_columns(grid: Grid, rows: Indices, used: Mask, layout: Layout, keep_empty: bool) -> dict[str, int]:
+def _unnamed_columns(grid: Grid, rows: Indices, used: Mask, layout: Layout, new_cases: bool) -> dict[str, int]:
     """Each column's position by a made-up name."""
     _check_widths(grid, rows, used, layout)
     # A title may have more cells than the rows have.
     width = len(used) if grid.widths is None else grid.widths[rows].max()
-    kept = np.arange(width) if keep_empty else np.flatnonzero(used)
+    kept = np.arange(width) if new_cases else np.flatnonzero(used)
     return dict(zip(made_up_names(len(kept)), kept.tolist(), strict=True))
 
 
@@ -193,12 +252,12 @@ def _repeats(grid: Grid, header: int, rows: Indices) -> Indices:
         return rows[:0]  # A row of data could equal such a header by chance.
     # Comparing one column first spares reading every cell of the table.
     probe = names.is_not_null().arg_true()[0]
-    probed = grid.block(np.array([probe]), rows)
+    probed = grid.at(np.array([probe]), rows)
     rows = rows[probed.eq_missing(names[probe]).to_numpy()]
 
     columns = np.arange(len(names))
     name_above_cell = names.gather(columns.repeat(len(rows)))
-    same = grid.block(columns, rows).eq_missing(name_above_cell).to_numpy()
+    same = grid.at(columns, rows).eq_missing(name_above_cell).to_numpy()
     is_repeat = same.reshape(len(names), len(rows)).all(axis=0)
     return np.asarray(rows[is_repeat])
 
@@ -222,7 +281,7 @@ def _lacks_corner(grid: Grid, header: int, rows: Indices, used: Mask) -> bool:
     width = grid.widths[header]
     if width < 2 or (grid.widths[rows] != width + 1).any() or not used[width]:
         return False
-    first = grid.block(np.array([0]), rows)
+    first = grid.at(np.array([0]), rows)
     all_distinct = first.n_unique() == len(first)
     all_decimals = first.str.contains(r"^-?\d*[.,]\d+$").all()
     return all_distinct and not all_decimals
@@ -251,22 +310,3 @@ def _check_widths(grid: Grid, rows: Indices, used: Mask, layout: Layout, header_
             "Correct or remove the line, quote any cell that holds the separator, "
             f"or set {option('separator')} to the right separator.{skip}"
         )
-
-
-def _empty_lines(grid: Grid, filled: Mask, rows: Indices) -> list[str]:
-    """A note on the empty lines among the rows, since one could be a case of which nothing is known."""
-    lines = np.union1d(grid.blank, grid.lines[~filled.any(axis=0)])
-    lines = lines[(lines > grid.lines[rows[0]]) & (lines < grid.lines[rows[-1]])]
-    if not len(lines):
-        return []
-    return [f"Skipped {counted(len(lines), 'empty line')} among the rows, from line {lines[0]}."]
-
-
-def _skipped(grid: Grid, rows: Indices, what: str) -> list[str]:
-    if not len(rows):
-        return []
-    line = grid.lines[rows[0]]
-    opening = grid.row(int(rows[0])).drop_nulls()[0]
-    if len(rows) == 1:
-        return [f'Skipped line {line}, {what}: "{opening}".']
-    return [f'Skipped {len(rows):,} lines {what}, from line {line}: "{opening}".']

@@ -9,10 +9,11 @@ from fourfold.arrays import Indices
 from fourfold.data.table import ROW_NAMES
 from fourfold.errors import FourfoldError
 from fourfold.io.cells import are_numbers, are_present, are_quantities
-from fourfold.io.grid import Grid, GridColumns
+from fourfold.io.declared import Declared
+from fourfold.io.grid import Grid, GridStore
+from fourfold.io.header import name_columns
 from fourfold.io.ids import marks_an_id
 from fourfold.io.layout import Layout
-from fourfold.io.names import name_columns
 from fourfold.io.sheet import Sheet
 from fourfold.options import option
 
@@ -23,7 +24,7 @@ def runs_in_columns(grid: Grid, rows: Indices, names: Collection[str], if_unclea
     """Whether more of a model's `names` stand down the first column than along any of the first lines."""
     spelled = pl.Series(list(names), dtype=pl.String)
     words = spelled.filter(~are_numbers(spelled)).to_list()  # A name such as 3 could be a measurement.
-    first = grid.block(np.array([grid.filled().any(axis=1).argmax()]), rows)
+    first = grid.at(np.array([grid.filled().any(axis=1).argmax()]), rows)
     found = first.filter(first.is_in(words))
     down = len(found) if found.is_unique().all() else 0
     along = max(int(grid.row(row).is_in(words).sum()) for row in rows[:_HEADER_ROWS].tolist())
@@ -35,7 +36,7 @@ def refuse_classes_as_header(grid: Grid, header: int, rows: Indices) -> None:
     cells = grid.row(header).drop_nulls()
     if len(cells) < 4 or 2 * cells.slice(1).n_unique() >= len(cells):
         return
-    first = grid.block(np.array([0]), rows)
+    first = grid.at(np.array([0]), rows)
     if first.is_unique().all() and not are_numbers(first).any():
         raise FourfoldError(
             f"Line {grid.lines[header]} repeats a few words, as classes do and column names do not. "
@@ -43,7 +44,7 @@ def refuse_classes_as_header(grid: Grid, header: int, rows: Indices) -> None:
         )
 
 
-def transposed(grid: Grid, rows: Indices, layout: Layout, expected: Collection[str]) -> tuple[GridColumns, Sheet]:
+def transposed(grid: Grid, rows: Indices, layout: Layout, expected: Collection[str]) -> Sheet:
     """These lines as columns, each named by its first cell. The sheet's `lines` number the file's columns."""
     used = np.flatnonzero(grid.filled()[:, rows].any(axis=1))
     if len(used) < 2:
@@ -54,12 +55,11 @@ def transposed(grid: Grid, rows: Indices, layout: Layout, expected: Collection[s
         grid.cells.gather(np.add.outer(rows, cases * len(grid.lines)).ravel()),
         cases + 1,
         stored=None if grid.stored is None else grid.stored[np.ix_(cases, rows)].T.copy(),
+        durations=None if grid.durations is None else grid.durations[np.ix_(cases, rows)].T,
     )
-    names = grid.block(used[:1], rows).to_list()
+    names = grid.at(used[:1], rows).to_list()
     notes = [f"Skipped column {column + 1}, which holds words and not measurements." for column in described.tolist()]
-    if layout.header or (
-        layout.header is None and names[0] not in expected and _are_names(grid.block(cases, rows[:1]))
-    ):
+    if layout.header or (layout.header is None and names[0] not in expected and _are_names(grid.at(cases, rows[:1]))):
         if not marks_an_id(names[0] or ""):
             names[0] = ROW_NAMES
         notes.append(
@@ -68,17 +68,18 @@ def transposed(grid: Grid, rows: Indices, layout: Layout, expected: Collection[s
         )
     _refuse_repeats(names, grid.lines[rows], layout)
     positions = name_columns(dict(enumerate(names)))
-    columns = GridColumns.of(turned, positions, np.arange(len(cases)), layout.decimal)
+    store = GridStore.of(turned, positions, np.arange(len(cases)), layout.decimal)
     units = {name: unit for name, unit in zip(positions, _units(grid, rows, described), strict=True) if unit}
-    return columns, Sheet(tuple(positions), turned.lines, columns, notes=tuple(notes), layout=layout, units=units)
+    declared = Declared(dates=store.store_times())
+    return Sheet(tuple(positions), turned.lines, store, declared, notes=tuple(notes), layout=layout, units=units)
 
 
 def _describing_columns(grid: Grid, rows: Indices, columns: Indices) -> Indices:
     """The first few columns, if words outnumber numbers where the last one has numbers: descriptions, or units."""
-    measured = rows[1:][are_quantities(grid.block(columns[-1:], rows[1:]))]
+    measured = rows[1:][are_quantities(grid.at(columns[-1:], rows[1:]))]
     count = 0
     while len(measured) > 1:
-        cells = grid.block(columns[count : count + 1], measured)
+        cells = grid.at(columns[count : count + 1], measured)
         if 2 * are_quantities(cells).sum() >= are_present(cells).sum():
             break
         count += 1
@@ -88,7 +89,7 @@ def _describing_columns(grid: Grid, rows: Indices, columns: Indices) -> Indices:
 def _units(grid: Grid, rows: Indices, described: Indices) -> list[str | None]:
     """Each line's unit, if one of the describing columns is headed so."""
     for column in described.tolist():
-        cells = grid.block(np.array([column]), rows).to_list()
+        cells = grid.at(np.array([column]), rows).to_list()
         if (cells[0] or "").casefold() in ("unit", "units"):
             return [None, *cells[1:]]
     return [None] * len(rows)

@@ -7,14 +7,12 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import polars as pl
 
-from fourfold.errors import FourfoldError, counted
-from fourfold.io.attributes import Attribute, check_widths, sheet_of
-from fourfold.io.grid import Grid, trimmed
-from fourfold.io.layout import Layout
-from fourfold.io.sheet import Sheet
+from fourfold import FourfoldError, counted
+from fourfold.io import Column, Columns, Grid, TableFile
+from fourfold_formats.splitting import check_widths
 
-OPENING = re.compile(r"(?:\s|%.*\n)*+@relation\b", re.IGNORECASE)
-_WEIGHTS = Attribute("(weight)", "number", role="weights")
+_OPENING = re.compile(r"(?:\s|%.*\n)*+@relation\b", re.IGNORECASE)
+_WEIGHTS = Column("(weight)", "number", role="weights")
 _ATTRIBUTE = re.compile(r"(?im)^[ \t]*@attribute\b")
 _DATA = re.compile(r"(?im)^[ \t]*@data\b.*")
 
@@ -46,7 +44,12 @@ _DATE_FIELDS = {
 _DATE_FIELD = re.compile("|".join(f"({field})" for field in (*_DATE_FIELDS, "'[^']*'")))
 
 
-def read(text: str, layout: Layout) -> Sheet:
+def recognizes(file: TableFile) -> bool:
+    return _OPENING.match(file.head) is not None
+
+
+def read(file: TableFile) -> Columns:
+    text = file.text()
     data = _DATA.search(text)
     declarations = _ATTRIBUTE.split(text[: data.start()])[1:] if data else []
     if not data or not declarations:
@@ -71,7 +74,7 @@ def read(text: str, layout: Layout) -> Sheet:
         attributes.append(_WEIGHTS)
     quoted = tokens.filter(tokens.str.contains("^['\"]")).unique()
     cells = tokens.replace({"?": None} | {token: _unquoted(token) for token in quoted})
-    return sheet_of(Grid(trimmed(cells), lines), attributes, layout)
+    return Columns(attributes, Grid(cells, lines).columns(), lines, written=True)
 
 
 def _tokens(texts: list[str]) -> pl.Series:
@@ -85,22 +88,22 @@ def _unquoted(token: str) -> str:
     return re.sub(r"\\(.)", lambda escape: _ESCAPES.get(escape[1], escape[1]), token[1:-1])
 
 
-def _attribute(tokens: list[str]) -> Attribute:
+def _attribute(tokens: list[str]) -> Column:
     if len(tokens) < 2:
         raise FourfoldError(f'"@attribute {" ".join(tokens)}" has no type. Put a name that holds a % in quotes.')
     name, kind, *rest = map(_unquoted, tokens)
     match kind.lower().partition("[")[0]:  # A range may follow the type: real[0,1].
         case "{":
-            return Attribute(name, "text", levels=tuple(rest[:-1]))
+            return Column(name, "text", levels=tuple(rest[:-1]))
         case "string":
-            return Attribute(name, "text")
+            return Column(name, "text")
         case "numeric" | "real" | "integer":
-            return Attribute(name, "number")
+            return Column(name, "number")
         case "date":
-            return Attribute(name, "date", read_date=_date_reader(rest[0])) if rest else Attribute(name, "date")
+            return Column(name, "date", read_date=_date_reader(rest[0])) if rest else Column(name, "date")
         case "relational":
             raise FourfoldError(f'The attribute "{name}" is relational. Give each of its values a column of its own.')
-    return Attribute(name)
+    return Column(name)
 
 
 def _date_reader(java_form: str) -> Callable[[str], datetime.datetime]:
@@ -114,7 +117,7 @@ def _date_reader(java_form: str) -> Callable[[str], datetime.datetime]:
     return lambda cell: datetime.datetime.strptime(cell, form)
 
 
-def _plain_rows(rows: dict[int, list[str]], attributes: Sequence[Attribute]) -> tuple[pl.Series, dict[int, str]]:
+def _plain_rows(rows: dict[int, list[str]], attributes: Sequence[Column]) -> tuple[pl.Series, dict[int, str]]:
     """The rows with the sparse ones written in full and the weights taken off, and those weights by line."""
     omitted = [_omitted_value(attribute) for attribute in attributes]
     plain = []
@@ -127,11 +130,11 @@ def _plain_rows(rows: dict[int, list[str]], attributes: Sequence[Attribute]) -> 
     return pl.Series(plain), weights
 
 
-def _omitted_value(attribute: Attribute) -> str:
+def _omitted_value(attribute: Column) -> str:
     """The token that a sparse row means by leaving an attribute out: 0, which is also the code of the first level."""
     if attribute.levels:
         return "'" + re.sub(r"['\\\n]", r"\\\g<0>", attribute.levels[0]).replace("\n", "n") + "'"
-    return "0" if attribute.kind == "number" else "?"
+    return "0" if attribute.type == "number" else "?"
 
 
 def _in_full(row: list[str], line: int, omitted: list[str]) -> list[str]:

@@ -6,17 +6,13 @@ Polars pads a short line and does not number its rows by line, so lines and cell
 import re
 from collections.abc import Collection
 
+import attrs
 import numpy as np
 import polars as pl
 
-from fourfold.arrays import Indices
-from fourfold.data.table import made_up_names
-from fourfold.errors import FourfoldError, counted
-from fourfold.io.cells import NUMBER
-from fourfold.io.comments import without_comments
-from fourfold.io.grid import Grid, stacked, trimmed
-from fourfold.io.separator import guess_separator
-from fourfold.options import option
+from fourfold import FourfoldError, Indices, counted, option
+from fourfold.io import NUMBER, Grid
+from fourfold_formats.separator import guess_separator, without_comments
 
 
 def split(text: str, separator: str | None, expected: Collection[str] = (), passed: range = range(0)) -> Grid:
@@ -56,7 +52,9 @@ def split(text: str, separator: str | None, expected: Collection[str] = (), pass
             notes.append(f"Skipped spare tabs on {counted(int(padded.sum()), 'line')}, from line {lines[padded][0]}.")
 
     # Polars takes the width of a table from its first line.
-    source = pl.concat([pl.Series([separator.join(made_up_names(widths.max()))]), records, pl.Series([""])])
+    source = pl.concat(
+        [pl.Series([separator.join(f"x{number}" for number in range(widths.max()))]), records, pl.Series([""])]
+    )
     frame = pl.read_csv(
         source.str.join("\n").cast(pl.Binary).item(),
         separator=separator,
@@ -64,7 +62,15 @@ def split(text: str, separator: str | None, expected: Collection[str] = (), pass
         infer_schema=False,
         glob=False,
     )
-    return Grid(trimmed(stacked(frame)), lines, widths, notes=tuple(notes), blank=blank)
+    return attrs.evolve(Grid.of(frame), lines=lines, widths=widths, notes=tuple(notes), blank=blank)
+
+
+def check_widths(lines: Indices, widths: Indices, count: int, advice: str = "") -> None:
+    if (wrong := widths != count).any():
+        raise FourfoldError(
+            f"Line {lines[wrong][0]} has {counted(widths[wrong][0], 'cell')}, "
+            f"but the file declares {counted(count, 'attribute')}. Correct or remove the line.{advice}"
+        )
 
 
 def _with_double_quotes(records: pl.Series, mark: str) -> pl.Series:

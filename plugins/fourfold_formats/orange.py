@@ -8,39 +8,48 @@ import datetime
 import re
 from collections.abc import Collection, Sequence
 from itertools import zip_longest
+from typing import Literal
 
 import attrs
 
-from fourfold.errors import FourfoldError
-from fourfold.io.attributes import Attribute, Kind, Role, check_widths, sheet_of
-from fourfold.io.delimited import split
-from fourfold.io.layout import Layout
-from fourfold.io.sheet import Sheet
+from fourfold import FourfoldError
+from fourfold.io import Column, Columns, Grid, TableFile
+from fourfold_formats.splitting import check_widths, split
 
 _MISSING = ("?", "~", ".", "NA", "nan")
 _STRINGS = ("s", "string", "text")
-_KINDS: dict[str, Kind] = {
+_TYPES: dict[str, Literal["number", "text", "date"]] = {
     **dict.fromkeys(("c", "continuous", "n", "numeric"), "number"),
     **dict.fromkeys(("d", "discrete", "categorical", *_STRINGS), "text"),
     **dict.fromkeys(("t", "time"), "date"),
 }
 # If a column has several flags, the first of these counts.
-_ROLES: dict[str, Role] = {"ignore": "aside", "meta": "aside", "weight": "weights", "class": "class"}
+_ROLES: dict[str, Literal["class", "weights", "aside"]] = {
+    "ignore": "aside",
+    "meta": "aside",
+    "weight": "weights",
+    "class": "class",
+}
 _FLAGS = {*_ROLES, *(flag[0] for flag in _ROLES)}
 _PREFIXED = re.compile(r"(?=[^#])([cimw]?)([CDST]?)([cimw]?)#(.+)")
 _TOP = re.compile(r"(.*)\n?(.*)\n?(.*)")
 
 
 @attrs.frozen
-class Header:
-    attributes: Sequence[Attribute]
+class _Header:
+    attributes: Sequence[Column]
     separator: str
     line_count: int
 
 
-def find_header(text: str, layout: Layout, expected: Collection[str]) -> Header | None:
-    """The header of some text, if it is one of Orange's."""
-    top = _TOP.match(text)
+def recognizes(file: TableFile) -> bool:
+    return _find_header(file) is not None
+
+
+def _find_header(file: TableFile) -> _Header | None:
+    """The file's header, if it is one of Orange's."""
+    layout = file.layout
+    top = _TOP.match(file.head)
     if top is None or layout.header is False:
         return None
     separator = layout.separator or max("\t,;", key=top[1].count)
@@ -50,14 +59,16 @@ def find_header(text: str, layout: Layout, expected: Collection[str]) -> Header 
         return None
     if _are_types_and_flags(types, flags, len(names)):
         columns = zip_longest(names, types, flags, fillvalue="")
-        return Header([_attribute(name, kind, _words(flag)) for name, kind, flag in columns], separator, 3)
-    if _have_prefixes(names, expected):
-        return Header([_prefixed_attribute(name) for name in names], separator, 1)
+        return _Header([_attribute(name, kind, _words(flag)) for name, kind, flag in columns], separator, 3)
+    if _have_prefixes(names, file.expected):
+        return _Header([_prefixed_attribute(name) for name in names], separator, 1)
     return None
 
 
-def read(text: str, header: Header, layout: Layout) -> Sheet:
-    rows = "".join(text.split("\n", header.line_count)[header.line_count :])
+def read(file: TableFile) -> Columns:
+    header = _find_header(file)
+    assert header is not None
+    rows = "".join(file.text().split("\n", header.line_count)[header.line_count :])
     if not rows.strip():
         raise FourfoldError("It has column names but no rows.")
     # Blank lines stand in for the header, so that each row keeps its line.
@@ -66,7 +77,7 @@ def read(text: str, header: Header, layout: Layout) -> Sheet:
     check_widths(grid.lines, grid.widths, len(header.attributes))
     cells = grid.cells.replace(dict.fromkeys(_MISSING))
     notes = (*grid.notes, "The header is in Orange's format, and gives the columns' types and roles.")
-    return sheet_of(attrs.evolve(grid, cells=cells, notes=notes), header.attributes, layout)
+    return Columns(header.attributes, Grid(cells, grid.lines).columns(), grid.lines, written=True, notes=notes)
 
 
 def _cells(line: str, separator: str) -> list[str]:
@@ -81,14 +92,14 @@ def _words(cell: str) -> list[str]:
 def _are_types_and_flags(types: list[str], flags: list[str], width: int) -> bool:
     if width < 2 or max(len(types), len(flags)) > width:
         return False
-    if not all(not cell or cell in _KINDS or " " in cell for cell in types):
+    if not all(not cell or cell in _TYPES or " " in cell for cell in types):
         return False
     words = [word for cell in flags for word in _words(cell)]
     if not all(word in _FLAGS or "=" in word for word in words):
         return False
     # Two rows of one-letter levels could pass those tests. But a table has features, and they have no flag.
     has_feature = sum(not _FLAGS.isdisjoint(_words(cell)) for cell in flags) < width
-    return has_feature and (any(cell in _KINDS for cell in types) or any(word in _ROLES for word in words))
+    return has_feature and (any(cell in _TYPES for cell in types) or any(word in _ROLES for word in words))
 
 
 def _have_prefixes(names: list[str], expected: Collection[str]) -> bool:
@@ -100,22 +111,22 @@ def _have_prefixes(names: list[str], expected: Collection[str]) -> bool:
     return has_role or 2 * len(prefixed) > len(names) or any(found[4] in expected for found in prefixed)
 
 
-def _prefixed_attribute(cell: str) -> Attribute:
+def _prefixed_attribute(cell: str) -> Column:
     found = _PREFIXED.fullmatch(cell)
     if found is None:
-        return Attribute(cell)
+        return Column(cell)
     before, kind, after, name = found.groups()
     return _attribute(name, kind.lower(), [before, after])
 
 
-def _attribute(name: str, kind: str, flags: list[str]) -> Attribute:
+def _attribute(name: str, kind: str, flags: list[str]) -> Column:
     roles = [role for flag, role in _ROLES.items() if flag in flags or flag[0] in flags]
     if kind in _STRINGS:
         roles.append("aside")
     role = roles[0] if roles else None
     if " " in kind:
-        return Attribute(name, "text", tuple(_words(kind)), role)
-    return Attribute(name, _KINDS.get(kind), role=role, read_date=_read_time)
+        return Column(name, "text", role, tuple(_words(kind)))
+    return Column(name, _TYPES.get(kind), role=role, read_date=_read_time)
 
 
 def _read_time(cell: str) -> datetime.datetime:

@@ -1,4 +1,4 @@
-"""Work out what separates the cells of a text file."""
+"""Work out what separates the cells of a text file, and pass over the comments above them."""
 
 import re
 from collections.abc import Collection
@@ -7,11 +7,15 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from fourfold.io.cells import are_numbers
+from fourfold import counted
+from fourfold.io import are_numbers
 
 _MARKS = "\t;|,"  # A tie goes to the first, as the least likely to occur within a cell.
 _SAMPLE_CHARACTERS = 200_000
 _SAMPLE_LINES = 100
+# A hash with no space after it may start a cell: #, #id, #ff0000.
+_COMMENTS = re.compile(r"(?:\n*#+(?: .*)?\n)+")
+_LOOKAHEAD = 100_000
 
 
 class _Fit(NamedTuple):
@@ -45,3 +49,24 @@ def _fit(rows: pl.Series) -> _Fit:
     words = cells.filter(~are_numbers(cells) & (cells != "").to_numpy())
     marks = int(words.str.count_matches(f"[{_MARKS}]").sum())
     return _Fit(int(np.bincount(rows.list.len().to_numpy())[2:].max(initial=0)), len(words) + marks)
+
+
+def without_comments(text: str, separator: str | None) -> tuple[str, list[str]]:
+    """The text with its opening comments emptied, and a note of them. NumPy writes the header as the last one."""
+    opening = _COMMENTS.match(text)
+    if not opening:
+        return text, []
+    comments = opening[0].split("\n")[:-1]
+    body = text[opening.end() :]
+    rows = pl.Series([row for row in body[:_LOOKAHEAD].split("\n") if row.strip()], dtype=pl.String)
+    header = ""
+    if len(rows):
+        separator = separator or guess_separator(rows)
+        # Among other separators the hash may belong to the name, as in "# of rooms".
+        last = comments[-1].lstrip("#") if separator == " " else comments[-1]
+        names, cells = (re.sub('"[^"]*"', "0", line).split(separator.strip(" ") or None) for line in (last, rows[0]))
+        if len(names) == len(cells) and are_numbers(pl.Series(cells).str.strip_chars()).any():
+            header = last
+    skipped = sum(map(bool, comments)) - bool(header)
+    notes = [f"Skipped {counted(skipped, 'comment line')} above the table."] if skipped else []
+    return "\n" * (len(comments) - 1) + header + "\n" + body, notes

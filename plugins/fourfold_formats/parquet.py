@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
@@ -11,14 +12,9 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from fourfold.data.table import ROW_NAMES
-from fourfold.errors import FourfoldError
-from fourfold.io.cells import Notation
-from fourfold.io.layout import Layout
-from fourfold.io.names import name_columns
-from fourfold.io.roles import FileRoles
-from fourfold.io.sheet import Sheet
-from fourfold.io.typed import Calendar, TypedColumns, declared_by
+from fourfold import FourfoldError
+from fourfold.io import Column, Columns, TableFile
+from fourfold_formats.calendars import Calendar
 
 _POLARS_SETTINGS = {
     # Without this, polars panics at a time zone that is an offset with minutes, such as +05:30.
@@ -44,31 +40,24 @@ _PERIODS = {
 }
 
 
-def height_of(path: Path) -> int:
-    with _reading():
-        return int(pl.scan_parquet(path, glob=False).select(pl.len()).collect().item())
+def read(file: TableFile) -> Columns:
+    return next(read_blocks(file, sys.maxsize))[0]
 
 
-def read(path: Path, layout: Layout, rows: range | None = None) -> Sheet:
-    """The table, or some of its `rows`."""
-    height = height_of(path)
-    rows = range(height) if rows is None else rows
+def read_blocks(file: TableFile, rows: int) -> Iterator[tuple[Columns, float]]:
+    source = file.path.resolve() if file.is_plain else file.content()
     with _reading():
-        scan = pl.scan_parquet(path, glob=False)
+        scan = pl.scan_parquet(source, glob=False)
+        height = int(scan.select(pl.len()).collect().item())
         schema = scan.collect_schema()
-        index, categorical, periods = _pandas_columns(pl.read_parquet_metadata(path))
-    stored = schema.names()
-    positions = name_columns(dict(enumerate(stored)))
-    declared = dict.fromkeys(categorical, pl.Categorical()) | dict.fromkeys(periods, pl.Datetime())
-    types = {
-        name: declared.get(stored[position], _storage(dtype))
-        for (name, position), dtype in zip(positions.items(), schema.dtypes(), strict=True)
-    }
-    aside = tuple(name for name, position in positions.items() if stored[position] in index and name != ROW_NAMES)
-    columns = TypedColumns(partial(_load, path.resolve(), periods, rows), positions, Notation.given(layout.decimal))
-    lines = np.arange(rows.start, rows.stop) + 1
-    roles = FileRoles(aside=aside)
-    return Sheet(tuple(positions), lines, columns, declared_by(types), roles=roles, is_block=len(rows) < height)
+        index, categorical, periods = _pandas_columns(pl.read_parquet_metadata(source))
+    types = dict.fromkeys(categorical, pl.Categorical()) | dict.fromkeys(periods, pl.Datetime())
+    stored = [Column.stored_as(name, types.get(name, _storage(dtype))) for name, dtype in schema.items()]
+    declared = [column._replace(role="index") if column.name in index else column for column in stored]
+    for start in range(0, max(height, 1), rows):
+        stop = min(start + rows, height)
+        load = partial(_load, file.path, scan.slice(start, stop - start), periods)
+        yield Columns(declared, load, np.arange(start, stop) + 1), stop / height if height else 1.0
 
 
 def _pandas_columns(metadata: Mapping[str, str]) -> tuple[list[object], list[str], dict[str, Calendar]]:
@@ -91,9 +80,8 @@ def _storage(dtype: pl.DataType) -> pl.DataType:
     return pl.Series(dtype=dtype).ext.storage().dtype if isinstance(dtype, pl.BaseExtension) else dtype
 
 
-def _load(path: Path, periods: Mapping[str, Calendar], rows: range, positions: list[int]) -> list[pl.Series]:
+def _load(path: Path, scan: pl.LazyFrame, periods: Mapping[str, Calendar], positions: list[int]) -> list[pl.Series]:
     with _reading(f'Cannot read "{path}". '):
-        scan = pl.scan_parquet(path, glob=False).slice(rows.start, len(rows))
         columns = scan.select(pl.nth(positions)).collect().get_columns()
         return [_plain(column, periods) for column in columns]
 

@@ -2,31 +2,32 @@
 
 import io
 import re
-from collections.abc import Collection
 
 import numpy as np
 import polars as pl
 
-from fourfold.errors import FourfoldError
-from fourfold.io.columns import Declared
-from fourfold.io.roles import FileRoles
-from fourfold.io.sheet import Sheet
-from fourfold.io.typed import TypedColumns
+from fourfold import FourfoldError
+from fourfold.io import Column, Columns, TableFile
 
 _LABEL = r"[ \t]*[-+]?\d[\d.,eE+-]*"
 _END = r"[ \t]*(?:#.*)?"
-OPENING = re.compile(rf"(?:(?:{_LABEL})?{_END}\n)*+{_LABEL}(?:[ \t]+(?:\d+|qid):[-+.\w]+)++{_END}(?:\n|$)")
+_OPENING = re.compile(rf"(?:(?:{_LABEL})?{_END}\n)*+{_LABEL}(?:[ \t]+(?:\d+|qid):[-+.\w]+)++{_END}(?:\n|$)")
 
-_CLASS = "class"
-_QUERY = "qid"
+_CLASS = Column("class", "number", role="class")
+_QUERY = Column("qid", "number", role="aside")
 _MOST_CELLS = 1_000_000_000
 _MOST_FEATURES = 2_000_000
 
 
-def read(text: str, expected: Collection[str], new_cases: bool) -> Sheet:
-    """The feature of index i is named xi. An `expected` one that no line mentions is 0 throughout."""
+def recognizes(file: TableFile) -> bool:
+    return file.layout.separator is None and _OPENING.match(file.head) is not None
+
+
+def read(file: TableFile) -> Columns:
+    """The feature of index i is named xi. An expected one that no line mentions is 0 throughout."""
     from sklearn.datasets import load_svmlight_file
 
+    text = file.text()
     rows = {line: row for line, row in enumerate(text.split("\n"), start=1) if row.partition("#")[0].strip()}
     try:
         # Left to guess where the indices start, the library could number two files differently.
@@ -34,8 +35,8 @@ def read(text: str, expected: Collection[str], new_cases: bool) -> Sheet:
     except (ValueError, OverflowError):
         raise _broken_line(rows) from None
 
-    wanted = [int(name[1:]) for name in expected if re.fullmatch(r"x(0|[1-9]\d*)", name)]
-    if new_cases and wanted and not set(wanted).issuperset(range(1, max(wanted))):
+    wanted = [int(name[1:]) for name in file.expected if re.fullmatch(r"x(0|[1-9]\d*)", name)]
+    if file.new_cases and wanted and not set(wanted).issuperset(range(1, max(wanted))):
         raise FourfoldError(
             "It is in LIBSVM's format, which numbers only the features, but the training table's x1, x2 and so on "
             "count its class column too. Lay the new cases out as that table was."
@@ -48,18 +49,16 @@ def read(text: str, expected: Collection[str], new_cases: bool) -> Sheet:
             "Keep fewer rows or features."
         )
     matrix.resize(len(rows), width)
-    by_column = matrix.tocsc()
+    by_column = matrix.tocsc()[:, first:]
+    count = width - first
     others = {_QUERY: queries, _CLASS: labels} if len(queries) == len(rows) else {_CLASS: labels}
-    names = [*(f"x{index}" for index in range(width)), *others]
+    declared = [*(Column(f"x{index}", "number") for index in range(first, width)), *others]
 
     def load(positions: list[int]) -> list[pl.Series]:
-        features = iter(by_column[:, [position for position in positions if position < width]].T.toarray())
-        return [pl.Series(next(features) if position < width else others[names[position]]) for position in positions]
+        features = iter(by_column[:, [position for position in positions if position < count]].T.toarray())
+        return [pl.Series(next(features) if position < count else others[declared[position]]) for position in positions]
 
-    positions = {names[position]: position for position in range(first, len(names))}
-    roles = FileRoles(classes=(_CLASS,), aside=(_QUERY,) if _QUERY in others else ())
-    declared = Declared(numbers=frozenset(positions))
-    return Sheet(tuple(positions), np.array(list(rows)), TypedColumns(load, positions), declared, roles=roles)
+    return Columns(declared, load, np.array(list(rows)))
 
 
 def _broken_line(rows: dict[int, str]) -> FourfoldError:

@@ -1,0 +1,7 @@
+from .cells import NUMBER as NUMBER
+from .cells import are_numbers as are_numbers
+from .declared import Column as Column
+from .declared import Columns as Columns
+from .grid import Grid as Grid
+from .layout import Layout as Layout
+from .table_file import TableFile as TableFile
