@@ -1,6 +1,7 @@
 """The public names. This file is both what type checkers read and the table from which they are imported lazily."""
 
 from . import export as export
+from . import io as io
 from . import report as report
 from . import settings as settings
 from .arrays import Array as Array
@@ -31,6 +32,7 @@ from .design.system import System as System
 from .design.wrapper import Wrapper as Wrapper
 from .errors import FourfoldError as FourfoldError
 from .errors import FourfoldWarning as FourfoldWarning
+from .errors import counted as counted
 from .errors import listing as listing
 from .errors import suggestion as suggestion
 from .evaluation.caution import Caution as Caution
@@ -44,6 +46,7 @@ from .evaluation.scoring import Score as Score
 from .evaluation.scoring import score as score
 from .hookspecs import Check as Check
 from .hookspecs import Metric as Metric
+from .hookspecs import Reader as Reader
 from .hookspecs import Recipe as Recipe
 from .hookspecs import hookimpl as hookimpl
 from .io.reading import read_table as read_table

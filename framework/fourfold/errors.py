@@ -64,7 +64,13 @@ def suggestion(name: object, known: Iterable[object]) -> str:
 
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:
-    """`1 row`, `2 rows`."""
+    """A number with its noun, for a message: `1 row`, `2 rows`.
+
+    Args:
+        number: How many.
+        noun: The word for one.
+        plural: The word for several, if adding s does not give it.
+    """
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 

@@ -13,7 +13,7 @@ entry-point group `fourfold`. The hooks return classes; `fourfold.plugin.contrac
 """
 
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 import attrs
@@ -76,6 +76,22 @@ class Check(NamedTuple):
 
     of_table: Callable[["fourfold.Survey"], "fourfold.Guess | None"] | None = None
     of_study: Callable[["fourfold.Review"], Iterable["fourfold.Caution"]] | None = None
+
+
+class Reader(NamedTuple):
+    """The reader of a file format, as a plugin offers it.
+
+    Attributes:
+        recognizes: Whether a TableFile is in this format, judged by its `start` or its `head`.
+        read: From the file to its cells: a polars DataFrame, Columns or a Grid.
+        read_blocks: For a file that may be too long to hold. From the file and a number of rows, it yields some cells
+            at a time, each with the share of the file that is done. That is 1 for the last, and only then. A Grid
+            must repeat the file's first lines, in which the header is found.
+    """
+
+    recognizes: Callable[["fourfold.io.TableFile"], bool]
+    read: Callable[["fourfold.io.TableFile"], object]
+    read_blocks: Callable[["fourfold.io.TableFile", int], Iterator[tuple[object, float]]] | None = None
 
 
 @attrs.frozen
@@ -202,6 +218,14 @@ def fourfold_checks() -> Mapping[str, Check]:  # type: ignore[empty-body]
     """Checks by name: of a table, for rows that are not independent, and of a study, for an error that may mislead.
 
     They run in the order given. A check of a table sees what those before it have found.
+    """
+
+
+@hookspec
+def fourfold_readers() -> Mapping[str, Reader]:  # type: ignore[empty-body]
+    """File formats by name, for every table that Fourfold reads. The first reader that recognizes a file gets it.
+
+    The plugin that was loaded last is asked first, and its readers in the order given.
     """
 
 

@@ -25,6 +25,7 @@ SYSTEMS = "system"
 _BY_NAME: dict[str, tuple[Callable[[object], bool], str]] = {
     "fourfold_writers": (lambda value: callable(value), "functions, by language"),
     "fourfold_checks": (lambda value: isinstance(value, hookspecs.Check), "Checks, by name"),
+    "fourfold_readers": (lambda value: isinstance(value, hookspecs.Reader), "Readers, by format"),
     "fourfold_metrics": (lambda value: isinstance(value, hookspecs.Metric), "Metrics, by name"),
 }
 """The hooks that return a dict, each with a test of its values and the words for them."""

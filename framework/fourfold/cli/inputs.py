@@ -15,9 +15,10 @@ from fourfold.cli.feedback import note, plain_bar
 from fourfold.data.dataset import Dataset, as_dataset
 from fourfold.data.table import Table
 from fourfold.errors import FourfoldError
-from fourfold.io import Layout, read_sheet
+from fourfold.io import Layout
 from fourfold.io.cases import read_cases
 from fourfold.io.fact_files import read_costs_file, read_loss_file
+from fourfold.io.opening import read_sheet
 from fourfold.io.reading import COLUMN_LISTS, read_table
 from fourfold.io.samples import is_sample
 from fourfold.model.recognizer import Recognizer
@@ -149,7 +150,7 @@ def column_names(source: str, recognizer: Recognizer, layout: options.Layout) ->
 def _header(source: str, layout: Layout, expected: Sequence[str]) -> Sequence[str]:
     if is_sample(source):
         return ()
-    sheet = read_sheet(source, layout, expected=expected, keep_empty=True)
+    sheet = read_sheet(source, layout, expected=expected, new_cases=True)
     return sheet.names if sheet.named else ()
 
 
