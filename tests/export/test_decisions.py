@@ -8,6 +8,8 @@ import pandas as pd
 import pytest
 
 import fourfold as ff
+from tests.export.runners import in_python
+from tests.model.test_formula import by_the_text
 from tests.tables import blobs, mixed
 
 pytestmark = pytest.mark.filterwarnings("ignore::fourfold.FourfoldWarning")
@@ -178,7 +180,7 @@ def fitted_with_many_trees():
 
 def test_a_rule_may_have_more_trees_than_a_database_has_columns(run):
     recognizer, frame = fitted_with_many_trees()
-    steps = ff.export.languages.form_of(recognizer).steps
+    steps = recognizer.form().steps
     assert sum(len(step.trees) for step in steps if isinstance(step, ff.export.Forest)) > 2000
     assert_agrees(run, recognizer, frame)
 
@@ -190,3 +192,11 @@ def test_a_model_of_sensors_takes_the_columns_of_those_chosen(run):
     recognizer = ff.System("forward(size=1)", "wilks", "lda").fit(frame, y, sensors=sensors)
     assert len(recognizer.features) == 2
     assert_agrees(run, recognizer, frame[recognizer.features])
+
+
+def test_a_number_stands_for_the_level_that_spells_it_in_predict_the_formula_and_the_export():
+    frame = pd.DataFrame({"code": ["01", "02", "03", "01"] * 15})
+    recognizer = ff.System("all", None, "naive_bayes").fit(frame, list("abca") * 15, categorical=["code"], groups=False)
+    new = pd.DataFrame({"code": [2, 3, 1]})
+    assert recognizer.predict(new).tolist() == by_the_text(recognizer.formula(), new) == list("bca")
+    assert in_python(recognizer.export("python"), new) == list("bca")

@@ -79,6 +79,22 @@ def test_a_formula_that_is_not_plain_arithmetic_is_refused(recognizer):
         attrs.evolve(recognizer, rule=Odd()).export("c")
 
 
+@pytest.mark.parametrize(
+    ("field", "method", "part"), [("rule", "scores", "lda"), ("extractor", "transform", "karhunen")]
+)
+def test_a_wrong_formula_is_refused_by_the_name_of_its_part(field, method, part):
+    right = ff.System("karhunen_loeve(size=2)", None, "lda").fit(*blobs())
+    record = getattr(right, field)
+
+    class Reversed:
+        def formula(self, pen, inputs):
+            return record.formula(pen, inputs)[::-1]
+
+    setattr(Reversed, method, staticmethod(getattr(record, method)))
+    with pytest.raises(ff.FourfoldError, match=rf"formula of {part}.* is wrong.* {method} works out"):
+        attrs.evolve(right, **{field: Reversed()}).export("c")
+
+
 def test_a_rule_that_is_too_long_to_print_is_exported():
     X, y = blobs(30, 270)
     frame = pd.DataFrame(X).add_prefix("c")

@@ -46,6 +46,17 @@ class Categories:
     def column_names(self, feature: str) -> list[str]:
         return [f"{feature}={'(rare)' if len(entry) > 1 else entry[0] or '(missing)'}" for entry in self.levels]
 
+    @property
+    def by_number(self) -> dict[float, str]:
+        """The level that each number stands for, since another program may have written 01 as 1, or True as 1.
+
+        It is empty if two levels spell one number.
+        """
+        pairs = [
+            (number, level) for entry in self.levels for level in entry if (number := as_number(level)) is not None
+        ]
+        return dict(pairs) if len(dict(pairs)) == len(pairs) else {}
+
     def columns(self, codes: Array, levels: Sequence[str] | None) -> Indices:
         """The indicator of each cell, or −1 for a level not seen. Without `levels`, the cells are numbers."""
         missing = np.isnan(codes)
@@ -58,10 +69,8 @@ class Categories:
         cells = np.where(missing, len(levels), codes).astype(np.intp)
         lookup = np.array([known.get(word, -1) for word in words])
         if unknown := np.unique(cells[lookup[cells] < 0]).tolist():
-            # Another program may have written 01 as 1, or True as 1.
-            numbers = {as_number(level): column for level, column in known.items() if as_number(level) is not None}
-            if len(numbers) == sum(as_number(level) is not None for level in known):
-                lookup[unknown] = [numbers.get(as_number(words[code]), -1) for code in unknown]
+            numbers: dict[float | None, int] = {number: known[level] for number, level in self.by_number.items()}
+            lookup[unknown] = [numbers.get(as_number(words[code]), -1) for code in unknown]
         return np.asarray(lookup[cells])
 
 

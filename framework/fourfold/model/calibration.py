@@ -3,8 +3,10 @@
 import numpy as np
 
 from fourfold.arrays import Array, Indices
+from fourfold.form.deciding import for_each_class
 from fourfold.numerics.probabilities import softmax
 from fourfold.numerics.sampling import stratified_sample
+from fourfold.plugin.pen import Pen
 from fourfold.records import record
 
 WIDEST_GAP = 600.0
@@ -62,6 +64,15 @@ class Calibration:
     def probabilities(self, scores: Array) -> Array:
         """From log probabilities, which need be right only up to a constant. The classes are along the last axis."""
         return softmax(self.centre - self.power * np.log1p(_gaps(scores - self.centre) / self.knee))
+
+    def written(self, pen: Pen, scores: list[str]) -> list[str]:
+        """The same as arithmetic, which gives log probabilities up to a constant."""
+        centres = self.centre.tolist()
+        moved = [pen.linear([1], [score], -centre) for score, centre in zip(scores, centres, strict=True)]
+        top = pen.define("top", f"max({', '.join(moved)})")
+        shapes = [f"log(1 + min({top} - ({each}), {WIDEST_GAP}) / {pen.number(self.knee)})" for each in moved]
+        pairs = zip(shapes, centres, strict=True)
+        return for_each_class(pen, "calibrated", [pen.linear([-self.power], [shape], at) for shape, at in pairs])
 
 
 def _gaps(scores: Array) -> Array:

@@ -1,5 +1,7 @@
 """The decision: from scores to probabilities to a class, or to no call. `predict` and the folds both take it here."""
 
+import math
+import sys
 from typing import TypeGuard
 
 import attrs
@@ -8,12 +10,17 @@ import numpy as np
 from fourfold.arrays import Array, Indices, Mask
 from fourfold.data.view import DataView
 from fourfold.errors import FourfoldError
+from fourfold.form.deciding import Verdict, chances_of, for_each_class, position_of_highest
 from fourfold.model.calibration import Calibration
 from fourfold.model.thresholds import Abstention, OperatingPoint
 from fourfold.numerics.probabilities import highest, logarithms, softmax
 from fourfold.plugin.capabilities import GivesEstimates, GivesProbabilities
 from fourfold.plugin.contracts import DecisionRule
 from fourfold.plugin.outcome import Outcome
+from fourfold.plugin.pen import Pen
+
+_GREATEST_LOG_ODDS = -math.log(sys.float_info.min)
+"""`predict` takes log odds from probabilities, which it keeps above the least float."""
 
 
 @attrs.frozen(eq=False)
@@ -61,6 +68,29 @@ class Decision:
             return Outcome(_past(self.operating_point, logarithms(probabilities)), probabilities)
         payoffs = probabilities if self.loss is None else probabilities @ -self.loss
         return Outcome(highest(payoffs), probabilities)
+
+    def written(self, pen: Pen, scores: list[str], soft: bool, needs_chances: bool) -> Verdict:
+        """The same as arithmetic. The abstention is left to `Verdict.if_sure`."""
+        scores = for_each_class(pen, "score", scores)
+        point = self.operating_point
+        loss = self.loss if soft and point is None else None
+        # Without a loss or a threshold, no calibration changes the class.
+        if soft and self.calibration is not None and (needs_chances or loss is not None or point is not None):
+            scores = self.calibration.written(pen, scores)
+        chances = chances_of(pen, scores) if needs_chances or loss is not None else []
+        if point is not None:
+            lead = f"{scores[point.positive]} - {scores[1 - point.positive]}"
+            if soft:
+                lead = f"max(min({lead}, {_GREATEST_LOG_ODDS}), {-_GREATEST_LOG_ODDS})"
+            position = pen.where(lead, ">", point.threshold, str(point.positive), str(1 - point.positive))
+            payoffs = [pen.linear([1], [f"({lead})"], -point.threshold)]
+        elif loss is not None:
+            payoffs = for_each_class(pen, "payoff", pen.linears(-loss.T, chances, np.zeros(len(loss))))
+            position = position_of_highest(pen, payoffs)
+        else:
+            payoffs = chances or scores
+            position = position_of_highest(pen, scores)
+        return Verdict(pen.define("position", position), chances, payoffs)
 
     def margins(self, outcome: Outcome) -> Array:
         """For one candidate, how far each row is from another decision: in probability, expected loss or score."""

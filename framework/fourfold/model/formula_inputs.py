@@ -9,6 +9,8 @@ from fourfold.data.encoding import Categories
 from fourfold.data.frames import spelled
 from fourfold.data.gross import Limits
 from fourfold.data.missing import MissingCodes
+from fourfold.form.form import Input
+from fourfold.form.reading import inputs_of
 from fourfold.model.schema import InputSchema
 
 _READERS = {
@@ -31,16 +33,17 @@ def column_expressions(schema: InputSchema) -> list[str]:
     """For each encoded column, the Python that reads it from a dict `row`."""
     encoding = schema.encoding
     expressions = []
-    for feature, fill, categories in zip(encoding.features, encoding.fills.tolist(), encoding.categories, strict=True):
-        cell = f"row[{literal(feature)}]"
+    inputs = inputs_of(encoding, schema.missing)
+    for feature, fill, categories in zip(inputs, encoding.fills.tolist(), encoding.categories, strict=True):
+        cell = f"row[{literal(feature.name)}]"
         if schema.missing.all:
             cell = f"known({cell})"
         if categories is not None:
-            expressions += _indicators(cell, categories)
+            expressions += _indicators(cell, feature, categories)
             continue
         if schema.missing.words:  # A column with a word in it holds its numbers as text too.
             cell = f"parsed({cell})"
-        expressions.append(_number(cell, fill, encoding.limits.get(feature)))
+        expressions.append(_number(cell, fill, encoding.limits.get(feature.name)))
     return expressions
 
 
@@ -89,9 +92,15 @@ def _number(cell: str, fill: float, limits: Limits | None) -> str:
     return f"limited({number}, {bounds}, below={_rounded(below)}, above={_rounded(above)})"
 
 
-def _indicators(cell: str, categories: Categories) -> list[str]:
+def _indicators(cell: str, feature: Input, categories: Categories) -> list[str]:
     """The indicator that takes unseen levels is 1 wherever no other is."""
-    entries = [list(map(literal, entry)) for entry in categories.levels]
+    texts: dict[float, list[str]] = {}
+    for text, number in feature.spellings.items():
+        texts.setdefault(number, []).append(text)
+    entries = [
+        [literal(text) for level in entry for text in (texts[feature.spellings[level]] if level else [level])]
+        for entry in categories.levels
+    ]
     others = [level for column, entry in enumerate(entries) if column != categories.unseen for level in entry]
     tests = [f"in [{', '.join(entry)}]" if len(entry) > 1 else f"== {entry[0]}" for entry in entries]
     tests[categories.unseen] = f"not in [{', '.join(others)}]"

@@ -3,8 +3,8 @@
 import os
 import warnings
 from collections.abc import Callable, Iterable
+from functools import cached_property
 from typing import Any
-from weakref import WeakKeyDictionary
 
 import attrs
 import numpy as np
@@ -14,6 +14,7 @@ from fourfold.arrays import Array, Indices, Labels
 from fourfold.data.dataset import partial_dataset
 from fourfold.data.view import DataView
 from fourfold.errors import FourfoldError, FourfoldWarning, listing
+from fourfold.form.form import Form
 from fourfold.model import model_file
 from fourfold.model.assessing import answers_with_notes, assessment_of, next_step
 from fourfold.model.assessment import Assessment, NextStep
@@ -21,6 +22,7 @@ from fourfold.model.batch import Batch
 from fourfold.model.calibration import Calibration
 from fourfold.model.candidate import Candidate
 from fourfold.model.decision import Decision, gives_probabilities
+from fourfold.model.exporting import exported, form_of
 from fourfold.model.formula import Formula
 from fourfold.model.one_case import as_mapping
 from fourfold.model.profile import Profile
@@ -250,7 +252,7 @@ class Recognizer:
     def _answers(self, X: Any, answer: Callable[[Array], Labels]) -> Labels:
         case = as_mapping(X)
         names_a_batch = case is not None and self.batch is not None and self.batch.column in case
-        if case is not None and not names_a_batch and (encoded := _shortcut(self).encoded(case)) is not None:
+        if case is not None and not names_a_batch and (encoded := self._shortcut.encoded(case)) is not None:
             return answer(encoded)
         answers, notes = answers_with_notes(self, X, answer)
         for note in notes:
@@ -300,7 +302,11 @@ class Recognizer:
         Args:
             to: "c", "sql" or "python" for text, "onnx" for bytes, or a language that a plugin adds.
         """
-        return fourfold.export.languages.exported(self, to)
+        return exported(self, to)
+
+    def form(self) -> Form:
+        """The whole recognizer as arithmetic, which is what the writer of a language is given."""
+        return form_of(self)
 
     def digits_for(self, encoded: Array) -> int:
         """The fewest digits at which the formula decides some encoded cases as `predict` does."""
@@ -358,22 +364,16 @@ class Recognizer:
         """
         model_file.write(self, path)
 
+    @cached_property
+    def _shortcut(self) -> Shortcut:
+        return Shortcut.of(self.schema, self.profile)
+
     @property
     def _formula(self) -> Formula:
         early = tuple(stage.early for stage in self.stages if stage.early is not None)
         return Formula(
             self.schema, self.inputs, self.extractor, self.rule, self.decision, self.classes, self.picked, early
         )
-
-
-_shortcuts: WeakKeyDictionary[Recognizer, Shortcut] = WeakKeyDictionary()
-
-
-def _shortcut(recognizer: Recognizer) -> Shortcut:
-    """It is kept outside the recognizer, which never changes."""
-    if (known := _shortcuts.get(recognizer)) is None:
-        known = _shortcuts[recognizer] = Shortcut.of(recognizer.schema, recognizer.profile)
-    return known
 
 
 def load(path: str | os.PathLike[str]) -> Recognizer:

@@ -4,8 +4,7 @@ from collections import Counter
 
 import attrs
 
-from fourfold.export.expressions import Choice, Expression, Operation, Variable, variables
-from fourfold.export.form import Form
+from fourfold.export import Choice, Expression, Form, Operation, Variable, variables
 
 _DEEPEST = 10
 """The nesting of an expression. Before version 3.46, SQLite's parser has room for about 15 CASEs in one another."""

@@ -3,10 +3,9 @@
 import itertools
 import math
 
-from fourfold.errors import FourfoldError
-from fourfold.export.expressions import Choice, Expression, Operation, Variable
-from fourfold.export.form import Form, Input, Label, quoted
-from fourfold.export.layers import layers, nesting
+from fourfold import FourfoldError
+from fourfold.export import Choice, Expression, Form, Input, Label, Operation, Variable, quoted
+from fourfold_export.layers import layers, nesting
 
 _MOST_COLUMNS = 1600
 """PostgreSQL allows 1,664 in a result, and SQLite 2,000."""
@@ -24,7 +23,7 @@ ORDER BY numbered.fourfold_row
 """
 
 
-def write_sql(form: Form) -> str:
+def write(form: Form) -> str:
     names = _column_names(form)
     cells = [_cell(feature, "numbered." + _text(names[feature.name], mark='"')) for feature in form.inputs]
     steps = [_step(0, "numbered", [], dict(enumerate(cells)))]

@@ -1,33 +1,32 @@
-"""The start of a form: from a case's cells to the encoded columns, as the model's InputSchema goes."""
+"""The start of a form: from a case's cells to the encoded columns."""
 
 import math
 from collections.abc import Mapping
 
-from fourfold.data.encoding import MISSING_LEVEL, Categories
-from fourfold.data.frames import as_number, spelled
+from fourfold.data.encoding import MISSING_LEVEL, Categories, Encoding
+from fourfold.data.frames import spelled
 from fourfold.data.gross import Limits
 from fourfold.data.missing import MissingCodes
-from fourfold.export.form import Input
-from fourfold.model.schema import InputSchema
+from fourfold.form.form import Input
 from fourfold.plugin.pen import Pen
 
 _TRUTHS = {1.0: ("true", "True", "TRUE"), 0.0: ("false", "False", "FALSE")}
 
 
-def inputs_of(schema: InputSchema) -> tuple[Input, ...]:
-    encoding = schema.encoding
+def inputs_of(encoding: Encoding, codes: MissingCodes) -> tuple[Input, ...]:
     pairs = zip(encoding.features, encoding.categories, strict=True)
-    return tuple(_input(name, categories, schema.missing) for name, categories in pairs)
+    return tuple(_input(name, categories, codes) for name, categories in pairs)
 
 
-def encoded_columns(pen: Pen, schema: InputSchema, cells: Mapping[str, tuple[Input, str]]) -> list[str]:
+def encoded_columns(
+    pen: Pen, encoding: Encoding, codes: MissingCodes, cells: Mapping[str, tuple[Input, str]]
+) -> list[str]:
     """The name of each encoded column. `cells` has each feature's Input, and the name that the pen knows it by."""
-    encoding = schema.encoding
     expressions = []
     for name, fill, categories in zip(encoding.features, encoding.fills.tolist(), encoding.categories, strict=True):
         feature, cell = cells[name]
         if categories is None:
-            expressions.append(_number(pen, cell, fill, encoding.limits.get(name), schema.missing))
+            expressions.append(_number(pen, cell, fill, encoding.limits.get(name), codes))
         else:
             expressions += _indicators(pen, cell, feature, categories)
     return [pen.define(name, each) for name, each in zip(encoding.column_names, expressions, strict=True)]
@@ -43,12 +42,9 @@ def _input(name: str, categories: Categories | None, codes: MissingCodes) -> Inp
     spellings |= {level: float(position) for position, level in enumerate(levels)}
     # A database writes a number that is missing as one of these.
     spellings = {"NaN": math.nan, "nan": math.nan} | spellings
-    # Another program may have written 01 as 1, or True as 1. That is allowed unless two levels spell one number.
-    numbers = [(number, level) for level in levels if (number := as_number(level)) is not None]
-    if len(dict(numbers)) == len(numbers):
-        for number, level in numbers:
-            for text in (spelled(number), repr(number), *_TRUTHS.get(number, ())):
-                spellings.setdefault(text, spellings[level])
+    for number, level in categories.by_number.items():
+        for text in (spelled(number), repr(number), *_TRUTHS.get(number, ())):
+            spellings.setdefault(text, spellings[level])
     return Input(name, levels, spellings)
 
 

@@ -7,9 +7,20 @@ import numpy as np
 from numpy.typing import ArrayLike
 from onnx import NodeProto, TensorProto, helper, numpy_helper
 
-from fourfold.export.expressions import Assignment, Choice, Expression, Operation, Variable, variables
-from fourfold.export.form import Form, Input, Step
-from fourfold.export.tables import Distances, Forest, Sums
+from fourfold.export import (
+    Assignment,
+    Choice,
+    Distances,
+    Expression,
+    Forest,
+    Form,
+    Input,
+    Operation,
+    Step,
+    Sums,
+    Variable,
+    variables,
+)
 
 _OPSET = 19
 """The first in which Equal compares strings."""
@@ -17,7 +28,7 @@ _RELATIONS = {"<": "Less", "<=": "LessOrEqual", "==": "Equal", ">=": "GreaterOrE
 _OPERATORS = {"+": "Sum", "*": "Mul", "/": "Div"}
 
 
-def write_onnx(form: Form) -> bytes:
+def write(form: Form) -> bytes:
     numbers = [feature.name for feature in form.inputs if feature.levels is None]
     texts = [feature.name for feature in form.inputs if feature.levels is not None]
     inputs = []

@@ -2,9 +2,7 @@
 
 import textwrap
 
-from fourfold.export.expressions import Assignment, Choice, Expression, Operation, Variable
-from fourfold.export.form import Form, Step, quoted
-from fourfold.export.tables import Distances, Sums
+from fourfold.export import Assignment, Choice, Distances, Expression, Form, Operation, Step, Sums, Variable, quoted
 
 _MODULE = '''\
 """A recognizer that was exported by Fourfold. Call predict(row)."""
@@ -61,7 +59,7 @@ def _forest(inputs, trees, tested, children, numbers):
 {tables}'''
 
 
-def write_python(form: Form) -> str:
+def write(form: Form) -> str:
     tables: list[str] = []
     steps = [_step(step, tables) for step in form.steps]
     features = (f"    {each.name!a}: ({each.levels is not None}, {each.spellings!a})," for each in form.inputs)

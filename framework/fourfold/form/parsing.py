@@ -8,7 +8,7 @@ import numpy as np
 
 from fourfold.arrays import Array
 from fourfold.errors import FourfoldError
-from fourfold.export.expressions import (
+from fourfold.form.expressions import (
     Assignment,
     Choice,
     Expression,
@@ -19,8 +19,8 @@ from fourfold.export.expressions import (
     total,
     variables,
 )
-from fourfold.export.form import Step
-from fourfold.export.tables import Distances, Forest, Sums, is_tree
+from fourfold.form.form import Step
+from fourfold.form.tables import Distances, Forest, Sums, is_tree
 from fourfold.plugin.pen import EXACT, FUNCTIONS, Pen
 
 _SMALLEST_TABLE = 64

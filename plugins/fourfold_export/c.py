@@ -4,9 +4,7 @@ import math
 import textwrap
 from collections.abc import Iterable
 
-from fourfold.export.expressions import Assignment, Choice, Expression, Operation, Variable
-from fourfold.export.form import Form, Step, quoted
-from fourfold.export.tables import Distances, Sums
+from fourfold.export import Assignment, Choice, Distances, Expression, Form, Operation, Step, Sums, Variable, quoted
 
 _FILE = """\
 /* A recognizer that was exported by Fourfold. Its rule is {rule}.
@@ -51,7 +49,7 @@ _FOREST = """\
     v[{index} + i] = numbers[node];"""
 
 
-def write_c(form: Form) -> str:
+def write(form: Form) -> str:
     features = []
     for position, feature in enumerate(form.inputs):
         features.append(f" *   x[{position}]  {quoted(feature.name)}")

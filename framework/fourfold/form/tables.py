@@ -6,7 +6,7 @@ from typing import TypeGuard
 import attrs
 
 from fourfold.arrays import Array
-from fourfold.export.expressions import Assignment, Choice, Expression, Operation, negated, total
+from fourfold.form.expressions import Assignment, Choice, Expression, Operation, negated, total
 
 
 @attrs.frozen(eq=False)

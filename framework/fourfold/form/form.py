@@ -5,8 +5,8 @@ from typing import TypeAlias
 
 import attrs
 
-from fourfold.export.expressions import Assignment, Variable
-from fourfold.export.tables import Distances, Forest, Sums
+from fourfold.form.expressions import Assignment, Variable
+from fourfold.form.tables import Distances, Forest, Sums
 
 Step: TypeAlias = Assignment | Sums | Distances | Forest
 Label: TypeAlias = str | int | float | bool
@@ -26,7 +26,7 @@ class Input:
     Example:
         >>> import fourfold as ff
         >>> recognizer = ff.System("all", None, "naive_bayes").fit([["red"], ["blue"]] * 5, [0, 1] * 5)
-        >>> colour = ff.export.languages.form_of(recognizer).inputs[0]
+        >>> colour = recognizer.form().inputs[0]
         >>> colour.levels, colour.spellings["red"]
         (('blue', 'red'), 1.0)
     """
@@ -51,7 +51,7 @@ class Form:
     Example:
         >>> import fourfold as ff
         >>> recognizer = ff.System("forward(size=2)", "wilks", "lda").fit(ff.read_table("sample:iris"))
-        >>> form = ff.export.languages.form_of(recognizer)
+        >>> form = recognizer.form()
         >>> [feature.name for feature in form.inputs]
         ['sepal width (cm)', 'petal length (cm)']
     """

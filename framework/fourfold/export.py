@@ -1,0 +1,22 @@
+"""What the writer of a language reads: the form of a recognizer, and its steps."""
+
+from fourfold.form.expressions import Assignment, Choice, Expression, Operation, Variable, variables
+from fourfold.form.form import Form, Input, Label, Step, quoted
+from fourfold.form.tables import Distances, Forest, Sums
+
+__all__ = [
+    "Assignment",
+    "Choice",
+    "Distances",
+    "Expression",
+    "Forest",
+    "Form",
+    "Input",
+    "Label",
+    "Operation",
+    "Step",
+    "Sums",
+    "Variable",
+    "quoted",
+    "variables",
+]

@@ -1,0 +1,1 @@
+"""A recognizer as arithmetic: its form, and the pen that builds it."""

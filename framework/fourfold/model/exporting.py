@@ -1,0 +1,130 @@
+"""From a recognizer to its form, and from that to a language that some plugin writes."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+import fourfold
+from fourfold.arrays import Array
+from fourfold.data.table import Table
+from fourfold.errors import FourfoldError, listing
+from fourfold.form.deciding import NO_CALL, Verdict
+from fourfold.form.expressions import Expression
+from fourfold.form.form import Form, Input
+from fourfold.form.parsing import FormPen
+from fourfold.form.reading import encoded_columns, inputs_of
+from fourfold.form.running import run, value_of
+from fourfold.model.stages import EarlyRule
+from fourfold.plugin.capabilities import HasFormula
+from fourfold.registry import registry
+
+_CASES = 200
+_TIE = 1e-9
+"""Rounding may decide a case whose margin is less."""
+
+
+def exported(recognizer: "fourfold.Recognizer", language: str) -> str | bytes:
+    return _writer(language)(form_of(recognizer))
+
+
+def form_of(recognizer: "fourfold.Recognizer") -> Form:
+    """What every language is written from. It is refused unless it decides some made-up cases as `predict` does."""
+    pen = FormPen(recognizer.classes.tolist())
+    inputs = inputs_of(recognizer.schema.encoding, recognizer.schema.missing)
+    cells = {feature.name: (feature, pen.declare("cell")) for feature in inputs}
+    columns = encoded_columns(pen, recognizer.schema.encoding, recognizer.schema.missing, cells)
+    abstention = recognizer.abstention
+    terms, found = _verdict(pen, recognizer, recognizer, columns, needs_chances=abstention is not None)
+    decision = found.position if abstention is None else found.if_sure(pen, abstention.confidence, NO_CALL)
+    for stage in reversed(recognizer.stages):
+        if (early := stage.early) is not None:
+            _, found = _verdict(pen, recognizer, early, columns, needs_chances=recognizer.gives_probabilities)
+            own = found.position
+            if early.abstention is not None:
+                own = found.if_sure(pen, early.abstention.confidence, decision)
+            decision = pen.define("decision", f"where({found.margin(pen)} >= {early.threshold!r}, {own}, {decision})")
+    result = pen.variable(decision)
+    labels = [label if isinstance(label, str | int | float) else str(label) for label in recognizer.classes.tolist()]
+    form = Form(inputs, pen.steps(), pen.size, result, tuple(labels), str(recognizer.picked.discriminant))
+    _check(recognizer, form, [pen.parsed(term) for term in terms])
+    return form
+
+
+def _check(recognizer: "fourfold.Recognizer", form: Form, terms: list[Expression]) -> None:
+    """The `terms` are the extractor's outputs, which tell whose formula is at fault."""
+    encoding = recognizer.schema.encoding
+    cells = _made_up_cases(recognizer, form.inputs)
+    levels = {feature.name: feature.levels for feature in form.inputs if feature.levels is not None}
+    positions = range(len(form.inputs))
+    table = recognizer.schema.missing.blanked(Table(encoding.features, cells.copy(), levels), positions)
+    encoded = encoding.apply(table, np.arange(_CASES), list(positions))
+    verdicts = recognizer.verdicts(encoded)
+    expected = np.where(True if verdicts.calls is None else verdicts.calls, verdicts.outcome.decisions[0], -1)
+    values = run(form, cells)
+    with np.errstate(all="ignore"):
+        wrong = (values[form.result.index] != expected) & (recognizer.decision.margins(verdicts.outcome) > _TIE)
+        if not wrong.any():
+            return
+        true_terms = recognizer.extract(encoded).T
+        terms_agree = len(terms) == len(true_terms) and all(
+            np.allclose(value_of(term, values), true, equal_nan=True)
+            for term, true in zip(terms, true_terms, strict=True)
+        )
+    part = recognizer.picked.discriminant if terms_agree else recognizer.picked.extraction
+    raise FourfoldError(
+        f"The formula of {part} is wrong, so it cannot be exported: it decides {wrong.sum()} of {_CASES} made-up cases "
+        f"otherwise than predict. Its method formula must write what {'scores' if terms_agree else 'transform'} "
+        "works out."
+    )
+
+
+def _made_up_cases(recognizer: "fourfold.Recognizer", inputs: tuple[Input, ...]) -> Array:
+    """Cases x inputs, within the range of training if the model knows it. Half of the cases lack some values."""
+    generator = np.random.default_rng(0)
+    centres = np.nan_to_num(recognizer.schema.encoding.fills)
+    below = np.maximum(np.abs(centres), 1)
+    above = below.copy()
+    if (profile := recognizer.profile) is not None and (envelope := profile.envelope) is not None:
+        centres[profile.numeric] = envelope.median
+        below[profile.numeric] = envelope.below
+        above[profile.numeric] = envelope.above
+    reaches = generator.uniform(-1, 1, (_CASES, len(inputs))) * generator.random((_CASES, 1))
+    cells = centres + reaches * np.where(reaches < 0, below, above)
+    for position, feature in enumerate(inputs):
+        if feature.levels is not None:
+            cells[:, position] = generator.integers(len(feature.levels), size=_CASES) if feature.levels else np.nan
+    cells[::2][generator.random(cells[::2].shape) < 0.1] = np.nan
+    return np.where(np.isfinite(cells), cells, np.nan)
+
+
+def _verdict(
+    pen: FormPen,
+    recognizer: "fourfold.Recognizer",
+    stage: "fourfold.Recognizer | EarlyRule",
+    columns: list[str],
+    needs_chances: bool,
+) -> tuple[list[str], Verdict]:
+    """The terms of one stage, and what it decides. The recognizer itself stands for its last."""
+    if not isinstance(stage.extractor, HasFormula):
+        raise FourfoldError(f"{recognizer.picked.extraction} has no formula, so it cannot be exported.")
+    if not isinstance(stage.rule, HasFormula):
+        raise FourfoldError(f"{recognizer.picked.discriminant} has no formula, so it cannot be exported.")
+    try:
+        terms = stage.extractor.formula(pen, [columns[column] for column in stage.inputs])
+        scores = stage.rule.formula(pen, terms)
+        return terms, stage.decision.written(pen, scores, recognizer.gives_probabilities, needs_chances)
+    except FourfoldError as error:
+        raise FourfoldError(f"{recognizer.picked.discriminant} cannot be exported. {error}") from error
+
+
+def _writer(language: str) -> Callable[[Form], str | bytes]:
+    writers = registry().by_hook["fourfold_writers"]
+    found = [offer for offer in writers if language in (offer.name, offer.full_name)]
+    if len(found) > 1:
+        choices = " or ".join(offer.full_name for offer in found)
+        raise FourfoldError(f'Several plugins write the language "{language}". Write {choices}.')
+    if not found:
+        known = f"The languages are {listing(offer.name for offer in writers)}."
+        raise FourfoldError(" ".join([f'There is no language called "{language}". {known}', *registry().faults]))
+    write: Callable[[Form], str | bytes] = found[0].value
+    return write
