@@ -2,7 +2,7 @@
 
 from fourfold.form.expressions import Assignment, Choice, Expression, Operation, Variable, variables
 from fourfold.form.form import Form, Input, Label, Step, quoted
-from fourfold.form.tables import Distances, Forest, Sums
+from fourfold.form.tables import Distances, Forest, Loop, Sums
 
 __all__ = [
     "Assignment",
@@ -13,6 +13,7 @@ __all__ = [
     "Form",
     "Input",
     "Label",
+    "Loop",
     "Operation",
     "Step",
     "Sums",

@@ -4,7 +4,20 @@ import math
 import textwrap
 from collections.abc import Iterable
 
-from fourfold.export import Assignment, Choice, Distances, Expression, Form, Operation, Step, Sums, Variable, quoted
+from fourfold.export import (
+    Assignment,
+    Choice,
+    Distances,
+    Expression,
+    Form,
+    Loop,
+    Operation,
+    Step,
+    Sums,
+    Variable,
+    quoted,
+    variables,
+)
 
 _FILE = """\
 /* A recognizer that was exported by Fourfold. Its rule is {rule}.
@@ -69,6 +82,8 @@ def _step(step: Step) -> str:
     if isinstance(step, Assignment):
         comment = f" /* {quoted(step.name)[1:-1]} */" if step.name else ""
         return f"v[{step.index}] = {_expression(step.expression)};{comment}"
+    if isinstance(step, Loop):
+        return _loop(step)
     if isinstance(step, Sums):
         arrays = [_doubles("weights", step.weights.ravel().tolist()), _doubles("constants", step.constants.tolist())]
         count = len(step.weights)
@@ -84,6 +99,24 @@ def _step(step: Step) -> str:
     inputs = _array("const double in", [_expression(each) for each in step.inputs])
     loop = [f"for (i = 0; i < {count}; i++) {{", body.format(index=step.index, width=len(step.inputs)), "}"]
     return "{\n" + textwrap.indent("\n".join([*arrays, inputs, *loop]), "    ") + "\n}"
+
+
+def _loop(loop: Loop) -> str:
+    lines = [_entries(f"a{number}", array) for number, array in enumerate(loop.arrays)]
+    lines.append(f"double last = {_expression(loop.start)};")
+    lines.append(f"for (i = 0; i < {len(loop.arrays[0])}; i++) v[{loop.index} + i] = last = {_expression(loop.body)};")
+    unread = {-1, *range(-len(loop.arrays) - 1, -1)} - set(variables(loop.body))
+    lines += [f"(void) {'last' if index == -1 else f'a{-index - 2}'};" for index in sorted(unread)]
+    return "{\n" + textwrap.indent("\n".join(lines), "    ") + "\n}"
+
+
+def _entries(name: str, array: tuple[Expression, ...]) -> str:
+    """Variables that follow one another are read in place."""
+    first = array[0]
+    if isinstance(first, Variable) and array == tuple(Variable(first.index + at) for at in range(len(array))):
+        return f"const double *{name} = v + {first.index};"
+    storage = "static " if all(isinstance(each, float) for each in array) else ""
+    return _array(f"{storage}const double {name}", list(map(_expression, array)))
 
 
 def _doubles(name: str, numbers: Iterable[float]) -> str:
@@ -102,6 +135,8 @@ def _array(declaration: str, entries: list[str], per_line: int = 4) -> str:
 
 def _expression(expression: Expression) -> str:
     match expression:
+        case Variable(index) if index < 0:
+            return "last" if index == -1 else f"a{-index - 2}[i]"
         case Variable(index):
             return f"v[{index}]"
         case Choice(left, relation, right, then, otherwise):

@@ -15,6 +15,7 @@ from fourfold.export import (
     Forest,
     Form,
     Input,
+    Loop,
     Operation,
     Step,
     Sums,
@@ -91,6 +92,10 @@ class _Graph:
     def run(self, step: Step) -> None:
         if isinstance(step, Assignment):
             self.values.append(self._column(step.expression))
+            return
+        if isinstance(step, Loop):
+            for assignment in step.assignments():
+                self.run(assignment)
             return
         inputs = self.add("Concat", *map(self._column, step.inputs), axis=1)
         if isinstance(step, Sums):

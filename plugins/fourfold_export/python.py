@@ -2,7 +2,19 @@
 
 import textwrap
 
-from fourfold.export import Assignment, Choice, Distances, Expression, Form, Operation, Step, Sums, Variable, quoted
+from fourfold.export import (
+    Assignment,
+    Choice,
+    Distances,
+    Expression,
+    Form,
+    Loop,
+    Operation,
+    Step,
+    Sums,
+    Variable,
+    quoted,
+)
 
 _MODULE = '''\
 """A recognizer that was exported by Fourfold. Call predict(row)."""
@@ -79,6 +91,14 @@ def _step(step: Step, tables: list[str]) -> str:
     if isinstance(step, Assignment):
         comment = f"  # {quoted(step.name)[1:-1]}" if step.name else ""
         return f"v[{step.index}] = {_expression(step.expression)}{comment}"
+    if isinstance(step, Loop):
+        operands = "".join(f"a{number}, " for number in range(len(step.arrays)))
+        arrays = ", ".join(f"[{', '.join(map(_expression, array))}]" for array in step.arrays)
+        return (
+            f"last = {_expression(step.start)}\n"
+            f"for i, ({operands}) in enumerate(zip({arrays}), {step.index}):\n"
+            f"    v[i] = last = {_expression(step.body)}"
+        )
     arguments: tuple[object, ...]
     if isinstance(step, Sums):
         function = "_sums"
@@ -99,6 +119,8 @@ def _step(step: Step, tables: list[str]) -> str:
 
 def _expression(expression: Expression) -> str:
     match expression:
+        case Variable(index) if index < 0:
+            return "last" if index == -1 else f"a{-index - 2}"
         case Variable(index):
             return f"v[{index}]"
         case Choice(left, relation, right, then, otherwise):

@@ -6,9 +6,9 @@ from typing import TypeAlias
 import attrs
 
 from fourfold.form.expressions import Assignment, Variable
-from fourfold.form.tables import Distances, Forest, Sums
+from fourfold.form.tables import Distances, Forest, Loop, Sums
 
-Step: TypeAlias = Assignment | Sums | Distances | Forest
+Step: TypeAlias = Assignment | Sums | Distances | Forest | Loop
 Label: TypeAlias = str | int | float | bool
 
 
@@ -38,7 +38,7 @@ class Input:
 
 @attrs.frozen(eq=False)
 class Form:
-    """A whole recognizer as a program with no loop: from the cells of a case to the position of its class.
+    """A whole recognizer as a program: from the cells of a case to the position of its class.
 
     Attributes:
         inputs: The chosen features, in order. They are the first variables.

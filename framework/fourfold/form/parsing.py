@@ -2,7 +2,7 @@
 
 import ast
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -20,7 +20,7 @@ from fourfold.form.expressions import (
     variables,
 )
 from fourfold.form.form import Step
-from fourfold.form.tables import Distances, Forest, Sums, is_tree
+from fourfold.form.tables import Distances, Forest, Loop, Sums, is_tree
 from fourfold.plugin.pen import EXACT, FUNCTIONS, Pen
 
 _SMALLEST_TABLE = 64
@@ -42,6 +42,7 @@ class FormPen(Pen):
         self._steps: list[Step] = []
         self._variables: dict[str, Variable] = {}
         self._room = _MOST_NUMBERS
+        self._in_loop = False
 
     def reserve(self, numbers: int) -> None:
         if numbers > self._room:
@@ -50,8 +51,7 @@ class FormPen(Pen):
     def declare(self, wish: str) -> str:
         """A name for the next variable, which is an input or a result of a table."""
         name = self.name(f"{wish}_{self.size}")
-        self._variables[name] = Variable(self.size)
-        self.size += 1
+        self._variables[name] = self._next_variable()
         return name
 
     def define(self, wish: str, expression: str) -> str:
@@ -70,6 +70,20 @@ class FormPen(Pen):
             return super().squared_distances(centres, inputs)
         terms = tuple(map(self.parsed, inputs))
         return self._table(Distances(self.size, terms, centres), centres)
+
+    def loop(self, wish: str, body: Callable[..., str], *arrays: Sequence[str], start: str = "0") -> list[str]:
+        rounds = list(zip(*arrays, strict=True))
+        if not rounds:
+            return []
+        entries = tuple(tuple(map(self.parsed, array)) for array in arrays)
+        first = self.parsed(start)
+        operands = {self.name(f"operand_{self.size}_{at}"): Variable(-at - 1) for at in range(1 + len(arrays))}
+        self._variables |= operands
+        self._in_loop = True
+        expression = self.parsed(body(*operands))
+        self._in_loop = False
+        self._steps.append(Loop(self.size, entries, expression, first))
+        return [self.declare(wish) for _ in rounds]
 
     def steps(self) -> tuple[Step, ...]:
         """All that was written. Trees that follow one another become a Forest."""
@@ -108,6 +122,11 @@ class FormPen(Pen):
 
     def _assigned(self, expression: Expression, name: str = "") -> Variable:
         self._steps.append(Assignment(self.size, expression, name))
+        return self._next_variable()
+
+    def _next_variable(self) -> Variable:
+        if self._in_loop:
+            raise FourfoldError("Its formula defines a value in the body of a loop. Define it before the loop.")
         self.size += 1
         return Variable(self.size - 1)
 
@@ -165,7 +184,9 @@ class FormPen(Pen):
             return self._expression(operands[0])
         middle = len(operands) // 2
         winners = [self._extreme(relation, half) for half in (operands[:middle], operands[middle:])]
-        first, second = (each if isinstance(each, float | Variable) else self._assigned(each) for each in winners)
+        first, second = (
+            each if self._in_loop or isinstance(each, float | Variable) else self._assigned(each) for each in winners
+        )
         return Choice(first, relation, second, first, second)
 
 

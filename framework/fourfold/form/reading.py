@@ -10,6 +10,8 @@ from fourfold.data.missing import MissingCodes
 from fourfold.form.form import Input
 from fourfold.plugin.pen import Pen
 
+_SHORTEST_LOOP = 32
+"""Fewer numbers than this read better when each is filled in under its own name."""
 _TRUTHS = {1.0: ("true", "True", "TRUE"), 0.0: ("false", "False", "FALSE")}
 
 
@@ -22,14 +24,23 @@ def encoded_columns(
     pen: Pen, encoding: Encoding, codes: MissingCodes, cells: Mapping[str, tuple[Input, str]]
 ) -> list[str]:
     """The name of each encoded column. `cells` has each feature's Input, and the name that the pen knows it by."""
-    expressions = []
+    fills = zip(encoding.features, encoding.fills.tolist(), encoding.categories, strict=True)
+    plain = {name: fill for name, fill, text in fills if text is None and name not in encoding.limits}
+    filled = {}
+    if len(plain) >= _SHORTEST_LOOP:
+        arrays = [cells[name][1] for name in plain], list(map(pen.number, plain.values()))
+        results = pen.loop("filled", lambda _, cell, fill: _number(pen, cell, fill, None, codes), *arrays)
+        filled = dict(zip(plain, results, strict=True))
+    columns = []
     for name, fill, categories in zip(encoding.features, encoding.fills.tolist(), encoding.categories, strict=True):
         feature, cell = cells[name]
-        if categories is None:
-            expressions.append(_number(pen, cell, fill, encoding.limits.get(name), codes))
+        if name in filled:
+            columns.append(filled[name])
+        elif categories is None:
+            columns.append(pen.define(name, _number(pen, cell, pen.number(fill), encoding.limits.get(name), codes)))
         else:
-            expressions += _indicators(pen, cell, feature, categories)
-    return [pen.define(name, each) for name, each in zip(encoding.column_names, expressions, strict=True)]
+            columns += map(pen.define, categories.column_names(name), _indicators(pen, cell, feature, categories))
+    return columns
 
 
 def _input(name: str, categories: Categories | None, codes: MissingCodes) -> Input:
@@ -48,9 +59,9 @@ def _input(name: str, categories: Categories | None, codes: MissingCodes) -> Inp
     return Input(name, levels, spellings)
 
 
-def _number(pen: Pen, cell: str, fill: float, limits: Limits | None, codes: MissingCodes) -> str:
+def _number(pen: Pen, cell: str, fill: str, limits: Limits | None, codes: MissingCodes) -> str:
     def or_fill(value: float) -> str:
-        return pen.number(fill if math.isnan(value) else value)
+        return fill if math.isnan(value) else pen.number(value)
 
     value = cell
     if limits is not None and math.isfinite(limits.high):
@@ -58,8 +69,8 @@ def _number(pen: Pen, cell: str, fill: float, limits: Limits | None, codes: Miss
     if limits is not None and math.isfinite(limits.low):
         value = f"where({cell} < {pen.number(limits.low)}, {or_fill(limits.below)}, {value})"
     for code in (*codes.stored_numbers, *(limits.codes if limits else ())):
-        value = f"where({cell} == {pen.number(code)}, {pen.number(fill)}, {value})"
-    return pen.if_missing(cell, pen.number(fill), value)
+        value = f"where({cell} == {pen.number(code)}, {fill}, {value})"
+    return pen.if_missing(cell, fill, value)
 
 
 def _indicators(pen: Pen, cell: str, feature: Input, categories: Categories) -> list[str]:

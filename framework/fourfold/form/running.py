@@ -5,9 +5,9 @@ import functools
 import numpy as np
 
 from fourfold.arrays import Array
-from fourfold.form.expressions import Choice, Expression, Operation, Variable
+from fourfold.form.expressions import Assignment, Choice, Expression, Operation, Variable
 from fourfold.form.form import Form
-from fourfold.form.tables import Distances, Forest, Sums
+from fourfold.form.tables import Distances, Sums
 
 _OPERATORS = {"*": "multiply", "/": "divide", "neg": "negative"}
 _RELATIONS = {"<": np.less, "<=": np.less_equal, "==": np.equal, ">=": np.greater_equal, ">": np.greater}
@@ -27,7 +27,7 @@ def run(form: Form, cells: Array) -> Array:
                     results = np.array([np.square(X - centre[:, None]).sum(axis=0) for centre in step.centres])
                 values[step.index : step.index + len(results)] = results
             else:
-                for each in step.assignments() if isinstance(step, Forest) else [step]:
+                for each in [step] if isinstance(step, Assignment) else step.assignments():
                     values[each.index] = value_of(each.expression, values)
     return values
 

@@ -6,7 +6,7 @@ from typing import TypeGuard
 import attrs
 
 from fourfold.arrays import Array
-from fourfold.form.expressions import Assignment, Choice, Expression, Operation, negated, total
+from fourfold.form.expressions import Assignment, Choice, Expression, Operation, Variable, negated, total
 
 
 @attrs.frozen(eq=False)
@@ -130,6 +130,53 @@ class Forest:
     def assignments(self) -> list[Assignment]:
         """The same, one variable at a time."""
         return list(self.trees)
+
+
+@attrs.frozen(eq=False)
+class Loop:
+    """Variable `index + i` is the value of `body` in round i.
+
+    In the body, `Variable(-1)` is the result of the round before, `Variable(-2)` is entry i of the first array,
+    `Variable(-3)` that of the second, and so on.
+
+    Attributes:
+        index: That of its first variable.
+        arrays: Each has an expression for each round.
+        body: What a round works out.
+        start: What the first round takes for the result before it.
+
+    Example:
+        >>> from fourfold.export import Loop, Operation, Variable
+        >>> running_sum = Loop(0, ((3.0, 4.0),), Operation("+", (Variable(-1), Variable(-2))), 0.0)
+        >>> running_sum.assignments()[1].expression.operands
+        (Variable(index=0), 4.0)
+    """
+
+    index: int
+    arrays: tuple[tuple[Expression, ...], ...]
+    body: Expression
+    start: Expression
+
+    def assignments(self) -> list[Assignment]:
+        """The same, one variable at a time."""
+        steps = []
+        before = self.start
+        for index, entries in enumerate(zip(*self.arrays, strict=True), start=self.index):
+            steps.append(Assignment(index, _bound(self.body, (before, *entries))))
+            before = Variable(index)
+        return steps
+
+
+def _bound(body: Expression, operands: tuple[Expression, ...]) -> Expression:
+    match body:
+        case Variable(index) if index < 0:
+            return operands[-index - 1]
+        case Operation(operator, own):
+            return Operation(operator, tuple(_bound(each, operands) for each in own))
+        case Choice(left, relation, right, then, otherwise):
+            left, right, then, otherwise = (_bound(each, operands) for each in (left, right, then, otherwise))
+            return Choice(left, relation, right, then, otherwise)
+    return body
 
 
 def is_split(expression: Expression) -> TypeGuard[Choice]:

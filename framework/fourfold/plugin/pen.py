@@ -3,7 +3,7 @@
 import keyword
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -204,6 +204,39 @@ class Pen:
             otherwise: The result if not.
         """
         return f"where({value} != {value}, {then}, {otherwise})"
+
+    def loop(self, wish: str, body: Callable[..., str], *arrays: Sequence[str], start: str = "0") -> list[str]:
+        """Go through some arrays in step, and return a name for each round's result. An export keeps it as a loop.
+
+        Args:
+            wish: What to call the results.
+            body: From the result of the round before and an entry of each array, to the expression for this round.
+                It may not define anything.
+            *arrays: Expressions, as many in each.
+            start: What the first round gets as the result before it.
+        """
+        results = [start]
+        for number, entries in enumerate(zip(*arrays, strict=True), start=1):
+            operands = (each if each.isidentifier() else f"({each})" for each in (results[-1], *entries))
+            results.append(self.define(f"{wish} {number}", body(*operands)))
+        return results[1:]
+
+    def curve(self, wish: str, value: str, knots: Array, heights: Array) -> str:
+        """A name for a lookup in a table of points, with straight lines between them. It is level beyond both ends.
+
+        Args:
+            wish: What to call it.
+            value: The expression to look up. If it is missing, the result is the first height.
+            knots: Where the points are, strictly ascending.
+            heights: The result at each knot.
+        """
+
+        def piece(before: str, knot: str, height: str, slope: str) -> str:
+            return f"where({value} > {knot}, {height} + {slope} * ({value} - {knot}), {before})"
+
+        slopes = np.append(np.diff(heights) / np.diff(knots), 0)
+        table = [list(map(self.number, column)) for column in (knots, heights, slopes)]
+        return self.loop(wish, piece, *table, start=table[1][0])[-1]
 
     def centred(self, inputs: Sequence[str], centre: Array) -> list[str]:
         """Names for the inputs less their centre, about which a quadratic keeps its digits.
