@@ -188,7 +188,6 @@ def registry() -> Registry:
     """The framework's own parts, and those of every installed plugin."""
     made = Registry()
     made.add(lambda: importlib.import_module("fourfold.design.builtin"), "fourfold", "fourfold")
-    made.add(lambda: importlib.import_module("fourfold.export.builtin"), "export", "fourfold")
     found = entry_points(group="fourfold")
     names = {dist: dist.name for dist in {point.dist for point in found} if dist}  # Each reads a file.
     points = [(names[point.dist] if point.dist else point.value, point) for point in found]

@@ -98,14 +98,14 @@ def formula(subject: Subject) -> None:
         return
     rows = [dict(zip(data.variables, cells, strict=True)) for cells in data.X.tolist()]
     decisions = recognizer.predict(data).tolist()
-    module: dict[str, Callable[[object], object]] = {}
-    exec(recognizer.export("python"), module)
-    expect(list(map(module["predict"], rows)) == decisions, "The exported formula decides a training row differently.")
     if not isinstance(recognizer.rule, HasSentences):
         program = compile(recognizer.formula(digits=EXACT), "formula", "exec")
         for row, expected in zip(rows, decisions, strict=True):
             exec(program, values := {"row": row})
             expect(values["predicted"] == expected, "The printed formula decides a training row differently.")
+    module: dict[str, Callable[[object], object]] = {}
+    exec(recognizer.export("python"), module)
+    expect(list(map(module["predict"], rows)) == decisions, "The exported formula decides a training row differently.")
 
 
 def units(subject: Subject) -> None:
