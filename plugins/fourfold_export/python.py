@@ -8,6 +8,7 @@ from fourfold.export import (
     Distances,
     Expression,
     Form,
+    Input,
     Loop,
     Operation,
     Step,
@@ -33,24 +34,13 @@ FEATURES = {{
 
 def predict(row):
     """The class of a case, or None for no call. `row` maps each feature to its cell, None or NaN if it is missing."""
-    v = [_number(row[name], is_text, spellings) for name, (is_text, spellings) in FEATURES.items()]
+    v = [number(row[name], is_text, spellings) for name, (is_text, spellings) in FEATURES.items()]
     v += [nan] * {results}
 {steps}
     return None if v[{result}] < 0 else CLASSES[int(v[{result}])]
 
 
-def _number(cell, is_text, spellings):
-    if cell is None or type(cell).__name__ == "NAType" or cell != cell:
-        return nan
-    text = str(cell).strip()
-    if text in spellings:
-        return spellings[text]
-    if not is_text:
-        return float(cell)
-    try:
-        return spellings.get(repr(float(text)), -1.0)
-    except ValueError:
-        return -1.0
+{reader}
 
 
 def _sums(inputs, weights, constants):
@@ -79,6 +69,7 @@ def write(form: Form) -> str:
         rule=quoted(form.rule),
         classes=list(form.classes),
         features="\n".join(features),
+        reader=Input.READER,
         results=form.size - len(form.inputs),
         steps=textwrap.indent("\n".join(steps), "    "),
         result=form.result.index,

@@ -188,11 +188,10 @@ def test_a_saved_model_and_its_formula_read_the_code_as_missing_and_bound_the_re
     assert probabilities[:2] == pytest.approx(probabilities[[2, 5]])
     assert probabilities[1, 1] > probabilities[4, 1] > 0.9
     formula = recognizer.formula()
-    assert formula.count("limited(number(") == 1
     for cells, expected in zip(new, probabilities, strict=True):
         names = {"row": dict(zip(["x1", "x2", "x3", "x4"], cells, strict=True))}
         exec(formula, names)
-        assert 1 / (1 + np.exp(names["score"][0] - names["score"][1])) == pytest.approx(expected[1], abs=2e-3)
+        assert names["chance"][1] == pytest.approx(expected[1], abs=2e-3)
 
 
 def test_only_the_default_system_is_robust_unless_it_is_said(tmp_path):

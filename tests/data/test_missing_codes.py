@@ -96,7 +96,7 @@ def test_a_saved_model_and_its_formula_keep_the_codes(tmp_path):
     for row, chances in zip(coded.to_dict("records"), expected, strict=True):
         names = {"row": row}
         exec(formula, names)
-        assert 1 / (1 + np.exp(names["score"][0] - names["score"][1])) == pytest.approx(chances[1], abs=2e-3)
+        assert names["chance"][1] == pytest.approx(chances[1], abs=2e-3)
 
 
 def test_predict_and_test_read_the_codes_of_the_training_table(command):

@@ -3,7 +3,6 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.special import softmax
 
 import fourfold as ff
 from tests.tables import blobs, mixed, singular
@@ -118,11 +117,11 @@ def test_the_digits_of_a_large_rule_are_the_fewest_at_which_its_text_agrees(u):
 
     def agrees(digits):
         program = compile(recognizer.formula(digits), "formula", "exec")
-        scores = []
+        chances = []
         for row in frame.to_dict("records"):
             exec(program, values := {"row": row})
-            scores.append(list(values["score"].values()))
-        found = softmax(scores, axis=1)
+            chances.append(list(values["chance"].values()))
+        found = np.array(chances)
         expected = recognizer.predict_proba(frame)
         return np.abs(found - expected).max() < 1e-3 and (found.argmax(axis=1) == expected.argmax(axis=1)).all()
 

@@ -45,22 +45,5 @@ def chances_of(pen: Pen, scores: list[str]) -> list[str]:
     return for_each_class(pen, "chance", [f"{each} / {total}" for each in odds])
 
 
-def position_of_highest(pen: Pen, scores: list[str]) -> str:
-    """The position of the highest, and of the earliest on a tie. It is a tournament, to keep the steps few in depth."""
-
-    def winner(start: int, stop: int) -> tuple[str, str]:
-        if stop - start == 1:
-            return str(start), scores[start]
-        middle = (start + stop) // 2
-        first, first_score = winner(start, middle)
-        second, second_score = winner(middle, stop)
-        position = pen.define("leader", f"where({second_score} > {first_score}, {second}, {first})")
-        if stop - start == len(scores):
-            return position, ""
-        return position, pen.define("best", f"max({first_score}, {second_score})")
-
-    return winner(0, len(scores))[0]
-
-
 def for_each_class(pen: Pen, what: str, expressions: list[str]) -> list[str]:
     return [pen.define(f"{what} {label}", each) for label, each in zip(pen.classes, expressions, strict=True)]

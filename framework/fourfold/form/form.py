@@ -1,7 +1,7 @@
 """The one form of a recognizer that every language is written from."""
 
 import json
-from typing import TypeAlias
+from typing import ClassVar, TypeAlias
 
 import attrs
 
@@ -10,6 +10,20 @@ from fourfold.form.tables import Distances, Forest, Loop, Sums
 
 Step: TypeAlias = Assignment | Sums | Distances | Forest | Loop
 Label: TypeAlias = str | int | float | bool
+
+_READER = """\
+def number(cell, is_text=False, spellings={"": nan}):
+    if cell is None or type(cell).__name__ == "NAType" or cell != cell:
+        return nan
+    text = str(cell).strip()
+    if text in spellings:
+        return spellings[text]
+    try:
+        return spellings.get(repr(float(text)), -1.0) if is_text else float(cell)
+    except ValueError:
+        if is_text:
+            return -1.0
+        raise"""
 
 
 @attrs.frozen(eq=False)
@@ -22,6 +36,7 @@ class Input:
             them, and any other number stands for a level that training did not see.
         spellings: The number that each of some texts stands for. They are the levels, other ways to write those that
             are numbers, and the texts for a missing value.
+        READER: The source of a Python function, `number(cell, is_text, spellings)`, that gives a cell's number.
 
     Example:
         >>> import fourfold as ff
@@ -30,6 +45,8 @@ class Input:
         >>> colour.levels, colour.spellings["red"]
         (('blue', 'red'), 1.0)
     """
+
+    READER: ClassVar[str] = _READER
 
     name: str
     levels: tuple[str, ...] | None

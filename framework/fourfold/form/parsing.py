@@ -152,6 +152,11 @@ class FormPen(Pen):
                 return self._choice(test, self._expression(then), self._expression(otherwise))
             case ast.Call(ast.Name("min" | "max" as name), [_, *_] as operands, []):
                 return self._extreme(">=" if name == "max" else "<=", operands)
+            case ast.Call(ast.Name("filled"), [operand, missing], []):
+                value = self._expression(operand)
+                return Choice(value, "==", value, value, self._expression(missing))
+            case ast.Call(ast.Name("highest"), [_, *_] as operands, []):
+                return self._winner([self._expression(each) for each in operands], 0)[0]
             case ast.Call(ast.Name(name), [operand], []) if name in (*FUNCTIONS, "abs"):
                 return Operation(name, (self._expression(operand),))
         raise FourfoldError(
@@ -188,6 +193,16 @@ class FormPen(Pen):
             each if self._in_loop or isinstance(each, float | Variable) else self._assigned(each) for each in winners
         )
         return Choice(first, relation, second, first, second)
+
+    def _winner(self, scores: list[Expression], start: int) -> tuple[Expression, Expression]:
+        """The position of the highest, the earliest on a tie, and its score. A tournament keeps the depth small."""
+        if len(scores) == 1:
+            return float(start), scores[0]
+        middle = len(scores) // 2
+        first, first_score = self._winner(scores[:middle], start)
+        second, second_score = self._winner(scores[middle:], start + middle)
+        position = self._assigned(Choice(second_score, ">", first_score, second, first))
+        return position, self._assigned(Choice(second_score, ">", first_score, second_score, first_score))
 
 
 def _gathered(trees: list[Assignment]) -> Sequence[Step]:

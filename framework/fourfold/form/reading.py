@@ -80,5 +80,5 @@ def _indicators(pen: Pen, cell: str, feature: Input, categories: Categories) -> 
         return f"({cell} != {cell})" if level == MISSING_LEVEL else f"({cell} == {feature.spellings[level]})"
 
     others = [" + ".join(map(test, entry)) for at, entry in enumerate(categories.levels) if at != categories.unseen]
-    unseen = pen.linear([-1] * len(others), [f"({each})" for each in others], 1)
+    unseen = f"1 - ({pen.linear([1] * len(others), others)})"
     return [*others[: categories.unseen], unseen, *others[categories.unseen :]]

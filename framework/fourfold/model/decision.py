@@ -10,7 +10,7 @@ import numpy as np
 from fourfold.arrays import Array, Indices, Mask
 from fourfold.data.view import DataView
 from fourfold.errors import FourfoldError
-from fourfold.form.deciding import Verdict, chances_of, for_each_class, position_of_highest
+from fourfold.form.deciding import Verdict, chances_of, for_each_class
 from fourfold.model.calibration import Calibration
 from fourfold.model.thresholds import Abstention, OperatingPoint
 from fourfold.numerics.probabilities import highest, logarithms, softmax
@@ -86,10 +86,10 @@ class Decision:
             payoffs = [pen.linear([1], [f"({lead})"], -point.threshold)]
         elif loss is not None:
             payoffs = for_each_class(pen, "payoff", pen.linears(-loss.T, chances, np.zeros(len(loss))))
-            position = position_of_highest(pen, payoffs)
+            position = f"highest({', '.join(payoffs)})"
         else:
             payoffs = chances or scores
-            position = position_of_highest(pen, scores)
+            position = f"highest({', '.join(scores)})"
         return Verdict(pen.define("position", position), chances, payoffs)
 
     def margins(self, outcome: Outcome) -> Array:

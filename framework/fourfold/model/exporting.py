@@ -8,14 +8,12 @@ import fourfold
 from fourfold.arrays import Array
 from fourfold.data.table import Table
 from fourfold.errors import FourfoldError, listing
-from fourfold.form.deciding import NO_CALL, Verdict
 from fourfold.form.expressions import Expression
 from fourfold.form.form import Form, Input
 from fourfold.form.parsing import FormPen
-from fourfold.form.reading import encoded_columns, inputs_of
+from fourfold.form.reading import inputs_of
 from fourfold.form.running import run, value_of
-from fourfold.model.stages import EarlyRule
-from fourfold.plugin.capabilities import HasFormula
+from fourfold.model.arithmetic import written
 from fourfold.registry import registry
 
 _CASES = 200
@@ -32,21 +30,11 @@ def form_of(recognizer: "fourfold.Recognizer") -> Form:
     pen = FormPen(recognizer.classes.tolist())
     inputs = inputs_of(recognizer.schema.encoding, recognizer.schema.missing)
     cells = {feature.name: (feature, pen.declare("cell")) for feature in inputs}
-    columns = encoded_columns(pen, recognizer.schema.encoding, recognizer.schema.missing, cells)
-    abstention = recognizer.abstention
-    terms, found = _verdict(pen, recognizer, recognizer, columns, needs_chances=abstention is not None)
-    decision = found.position if abstention is None else found.if_sure(pen, abstention.confidence, NO_CALL)
-    for stage in reversed(recognizer.stages):
-        if (early := stage.early) is not None:
-            _, found = _verdict(pen, recognizer, early, columns, needs_chances=recognizer.gives_probabilities)
-            own = found.position
-            if early.abstention is not None:
-                own = found.if_sure(pen, early.abstention.confidence, decision)
-            decision = pen.define("decision", f"where({found.margin(pen)} >= {early.threshold!r}, {own}, {decision})")
-    result = pen.variable(decision)
+    arithmetic = written(pen, recognizer, cells, with_chances=False)
+    result = pen.variable(arithmetic.decision)
     labels = [label if isinstance(label, str | int | float) else str(label) for label in recognizer.classes.tolist()]
     form = Form(inputs, pen.steps(), pen.size, result, tuple(labels), str(recognizer.picked.discriminant))
-    _check(recognizer, form, [pen.parsed(term) for term in terms])
+    _check(recognizer, form, [pen.parsed(term) for term in arithmetic.terms])
     return form
 
 
@@ -95,26 +83,6 @@ def _made_up_cases(recognizer: "fourfold.Recognizer", inputs: tuple[Input, ...])
             cells[:, position] = generator.integers(len(feature.levels), size=_CASES) if feature.levels else np.nan
     cells[::2][generator.random(cells[::2].shape) < 0.1] = np.nan
     return np.where(np.isfinite(cells), cells, np.nan)
-
-
-def _verdict(
-    pen: FormPen,
-    recognizer: "fourfold.Recognizer",
-    stage: "fourfold.Recognizer | EarlyRule",
-    columns: list[str],
-    needs_chances: bool,
-) -> tuple[list[str], Verdict]:
-    """The terms of one stage, and what it decides. The recognizer itself stands for its last."""
-    if not isinstance(stage.extractor, HasFormula):
-        raise FourfoldError(f"{recognizer.picked.extraction} has no formula, so it cannot be exported.")
-    if not isinstance(stage.rule, HasFormula):
-        raise FourfoldError(f"{recognizer.picked.discriminant} has no formula, so it cannot be exported.")
-    try:
-        terms = stage.extractor.formula(pen, [columns[column] for column in stage.inputs])
-        scores = stage.rule.formula(pen, terms)
-        return terms, stage.decision.written(pen, scores, recognizer.gives_probabilities, needs_chances)
-    except FourfoldError as error:
-        raise FourfoldError(f"{recognizer.picked.discriminant} cannot be exported. {error}") from error
 
 
 def _writer(language: str) -> Callable[[Form], str | bytes]:

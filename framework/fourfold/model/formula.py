@@ -2,149 +2,86 @@
 
 import functools
 import re
-import textwrap
-from collections.abc import Callable, Mapping
 
-import attrs
 import numpy as np
 
-from fourfold.arrays import Array, Labels
-from fourfold.errors import FourfoldError, printable
-from fourfold.model.decision import Decision, gives_probabilities
-from fourfold.model.formula_decision import decision_lines, decision_sentences, margin_in_words, sure_line
-from fourfold.model.formula_inputs import column_expressions, literal, reader_definitions, reading_sentences
-from fourfold.model.schema import InputSchema
-from fourfold.model.stages import EarlyRule
+import fourfold
+from fourfold.arrays import Array
+from fourfold.errors import FourfoldError
+from fourfold.form.form import Input
+from fourfold.form.reading import inputs_of
+from fourfold.model.arithmetic import terms_and_scores, written
+from fourfold.model.sentences import sentences_of
 from fourfold.model.table_pen import TablePen
-from fourfold.plugin.candidate import Candidate
-from fourfold.plugin.capabilities import HasFormula, HasSentences
-from fourfold.plugin.contracts import DecisionRule, Extractor
-from fourfold.plugin.extractors import output_names
+from fourfold.plugin.capabilities import HasSentences
 from fourfold.plugin.outcome import Outcome
-from fourfold.plugin.pen import EXACT, FUNCTIONS, Pen, wrapped
+from fourfold.plugin.pen import EXACT, FUNCTIONS, Pen
 
 _FEWEST_DIGITS = 4
-_WHERE = "def where(condition, then, otherwise):\n    return then if condition else otherwise"
+_DEFINITIONS = {
+    "where": "def where(condition, then, otherwise):\n    return then if condition else otherwise",
+    "filled": "def filled(value, missing):\n    return missing if value != value else value",
+    "highest": "def highest(*values):\n    return values.index(max(values))",
+    "number": Input.READER,
+}
 _ON_ARRAYS = {
     **{name: vars(np)[name] for name in (*FUNCTIONS, "abs", "where")},
     "min": lambda *values: functools.reduce(np.minimum, values),
     "max": lambda *values: functools.reduce(np.maximum, values),
+    "filled": lambda value, missing: np.where(np.isnan(value), missing, value),
 }
 
 
-@attrs.frozen
-class _Arithmetic:
-    """`lines` define some variables from those called `columns`, and `scores` has an expression for each class."""
+def formula_of(recognizer: "fourfold.Recognizer", digits: int) -> str:
+    """A program that sets `predicted` from a dict `row`; or, for a list of conditions, sentences."""
+    if isinstance(recognizer.rule, HasSentences):
+        return sentences_of(recognizer)
+    pen = Pen(digits, recognizer.classes.tolist())
+    inputs = inputs_of(recognizer.schema.encoding, recognizer.schema.missing)
+    at_once = recognizer.stages[0].needs if recognizer.staged else range(len(inputs))
+    cells = {each.name: (each, _cell(pen, each, position in at_once)) for position, each in enumerate(inputs)}
+    result = written(pen, recognizer, cells, with_chances=True)
+    labels = [_literal(label) for label in recognizer.classes.tolist()]
+    predicted = f"[{', '.join(labels)}][{result.decision}]"
+    if recognizer.abstention is not None:
+        predicted = f"None if {result.decision} < 0 else {predicted}"
+    ending = [f"predicted = {predicted}"]
+    if result.chances:
+        ending.insert(0, f"chance = {{{', '.join(map('{}: {}'.format, labels, result.chances))}}}")
+    body = "\n".join(_needed(pen.lines, ending))
+    definitions = [code for name, code in _DEFINITIONS.items() if f"{name}(" in body]
+    names = sorted({*FUNCTIONS, "nan", "inf"} & set(re.findall(r"\w+", "\n".join([body, *definitions]))))
+    imports = [f"from math import {', '.join(names)}"] if names else []
+    return "\n\n".join([*imports, *definitions, f"# `row` maps each column's name to its cell.\n{body}"])
 
-    columns: list[str]
-    lines: list[str]
-    scores: list[str]
 
-    def evaluated(self, encoded: Array, tables: Mapping[str, Callable[..., Array]]) -> Array:
-        """Run it on some rows. It holds only the Pen's names and numbers, never raw text."""
-        scores: list[Array | float] = []
-        columns = dict(zip(self.columns, encoded.T, strict=True))
-        values = {"__builtins__": {}, "score": scores, **_ON_ARRAYS, **tables, **columns}
-        with np.errstate(all="ignore"):
-            exec("\n".join([*self.lines, f"score += [{', '.join(self.scores)}]"]), values)
-        return np.asarray(np.nan_to_num(np.column_stack([np.broadcast_to(each, len(encoded)) for each in scores])))
-
-
-@attrs.frozen(eq=False)
-class Formula:
-    """The pieces of a Recognizer that its formula is written from. `early` has the rules of its earlier stages."""
-
-    schema: InputSchema
-    inputs: tuple[int, ...]
-    extractor: Extractor
-    rule: DecisionRule
-    decision: Decision
-    classes: Labels
-    picked: Candidate
-    early: tuple[EarlyRule, ...] = ()
-
-    def text(self, digits: int) -> str:
-        """A program that sets `predicted` from a dict `row`; or, for a list of conditions, sentences."""
-        if isinstance(self.rule, HasSentences):
-            return "\n".join(map(printable, [*self._stages_in_words(), *reading_sentences(self.schema)]))
-        stages = [self._of_stage(early)._body(digits, early.threshold) for early in self.early]
-        body, *later = *stages, self._body(digits, None)
-        for number, stage in enumerate(later, start=2):
-            body += f"\n\nif not sure:  # Stage {number}\n{textwrap.indent(stage, '    ')}"
-        body = f"# `row` maps each column's name to its cell.\n{body}" if "row[" in body else body
-        functions = [name for name in sorted(FUNCTIONS) if f"{name}(" in body]
-        imports = [f"from math import {', '.join(functions)}"] if functions else []
-        choosing = [_WHERE] if "where(" in body else []
-        return "\n\n".join([*imports, *choosing, *reader_definitions(self.schema, body), body])
-
-    def _body(self, digits: int, threshold: float | None) -> str:
-        """The lines of one stage. With a threshold on the margin, they also set `sure`."""
-        arithmetic = self._arithmetic(Pen(digits, self.classes.tolist()))
-        labels = [literal(label) for label in self.classes.tolist()]
-        scores = [
-            f"    {label}: {wrapped(score, len(label) + 7, '    ')},"
-            for label, score in zip(labels, arithmetic.scores, strict=True)
-        ]
-        lines = ["score = {", *scores, "}", *decision_lines(self.decision, labels, self._soft, threshold is not None)]
-        if threshold is not None:
-            lines.append(sure_line(self.decision, labels, self._soft, threshold))
-        body = _preceded("\n".join(lines), arithmetic.lines)
-        cells = zip(arithmetic.columns, column_expressions(self.schema), strict=True)
-        return _preceded(body, [f"{name} = {cell}" for name, cell in cells])
-
-    def _of_stage(self, early: EarlyRule) -> "Formula":
-        return Formula(
-            self.schema, early.inputs, early.extractor, early.rule, early.decision, self.classes, self.picked
-        )
-
-    def fewest_digits(self, encoded: Array) -> int:
-        """The digits at which it decides these rows as the rule does, with probabilities within 0.001."""
-        if isinstance(self.rule, HasSentences):
-            return EXACT
-        if self.early or not (isinstance(self.rule, HasFormula) and isinstance(self.extractor, HasFormula)):
-            return EXACT
-        expected: Outcome | None = None
-        for digits in range(_FEWEST_DIGITS, EXACT):
-            pen = TablePen(digits, self.classes.tolist(), len(encoded))
-            try:
-                scores = self._arithmetic(pen).evaluated(encoded, pen.tables)
-            except FourfoldError:  # It is too long to print.
-                break
-            expected = expected or self.decision.on_rule(self.rule, self.extractor.transform(encoded[:, self.inputs]))
-            if _agree(self.decision.on_scores(scores[None], self._soft), expected):
-                return digits
+def fewest_digits(recognizer: "fourfold.Recognizer", encoded: Array) -> int:
+    """The digits at which the formula decides these rows as the rule does, with probabilities within 0.001."""
+    if isinstance(recognizer.rule, HasSentences) or any(stage.early is not None for stage in recognizer.stages):
         return EXACT
+    expected: Outcome | None = None
+    for digits in range(_FEWEST_DIGITS, EXACT):
+        try:
+            scores = _rounded_scores(recognizer, encoded, digits)
+        except FourfoldError:  # It has no formula, or one that is too long to print.
+            break
+        expected = expected or recognizer.outcome(recognizer.extract(encoded))
+        if _agree(recognizer.decision.on_scores(scores[None], recognizer.gives_probabilities), expected):
+            return digits
+    return EXACT
 
-    @property
-    def _soft(self) -> bool:
-        return gives_probabilities(self.rule)
 
-    def _arithmetic(self, pen: Pen) -> _Arithmetic:
-        if not isinstance(self.rule, HasFormula):
-            raise FourfoldError(f"{self.picked.discriminant} has no formula to print.")
-        if not isinstance(self.extractor, HasFormula):
-            raise FourfoldError(f"{self.picked.extraction} has no formula to print.")
-        columns = [pen.name(name) for name in self.schema.encoding.column_names]
-        terms = self.extractor.formula(pen, [columns[column] for column in self.inputs])
-        scores = self.rule.formula(pen, terms)
-        return _Arithmetic(columns, pen.lines, scores)
-
-    def _stages_in_words(self) -> list[str]:
-        sentences = []
-        for number, early in enumerate(self.early, start=1):
-            margin = margin_in_words(early.decision, self._soft)
-            sentences += [f"Stage {number}:", *self._of_stage(early)._stages_in_words()]
-            sentences.append(f"Stop here if there is a call, and {margin} is at least {early.threshold:.6g}.")
-        if self.early:
-            sentences.append(f"Stage {len(self.early) + 1}:")
-        assert isinstance(self.rule, HasSentences)
-        names = self.schema.encoding.column_names
-        terms = output_names(self.extractor, [names[column] for column in self.inputs])
-        return [
-            *sentences,
-            *self.rule.sentences(terms, [str(label) for label in self.classes]),
-            *decision_sentences(self.decision, [f'"{label}"' for label in self.classes], self._soft),
-        ]
+def _rounded_scores(recognizer: "fourfold.Recognizer", encoded: Array, digits: int) -> Array:
+    """Run what the parts write. It holds only the pen's names and numbers, never raw text."""
+    pen = TablePen(digits, recognizer.classes.tolist(), len(encoded))
+    columns = [pen.name(name) for name in recognizer.schema.encoding.column_names]
+    _, expressions = terms_and_scores(pen, recognizer, recognizer, columns)
+    scores: list[Array | float] = []
+    values = {"__builtins__": {}, "score": scores, **_ON_ARRAYS, **pen.tables}
+    values |= zip(columns, encoded.T, strict=True)
+    with np.errstate(all="ignore"):
+        exec("\n".join([*pen.lines, f"score += [{', '.join(expressions)}]"]), values)
+    return np.asarray(np.nan_to_num(np.column_stack([np.broadcast_to(each, len(encoded)) for each in scores])))
 
 
 def _agree(found: Outcome, expected: Outcome) -> bool:
@@ -155,12 +92,34 @@ def _agree(found: Outcome, expected: Outcome) -> bool:
     return bool(np.abs(found.probabilities - expected.probabilities).max() < 1e-3)
 
 
-def _preceded(body: str, definitions: list[str]) -> str:
-    """Some code, after those of the definitions that it refers to."""
-    words = set(re.findall(r"\w+", body))
+def _cell(pen: Pen, feature: Input, is_required: bool) -> str:
+    """A name for a feature's cell as a number. A later stage's cell may be absent from the row."""
+    name = _literal(feature.name)
+    arguments = [f"row[{name}]" if is_required else f"row.get({name})"]
+    if feature.levels is not None or len(feature.spellings) > 1:
+        entries = (f"{_literal(text)}: {number:g}" for text, number in feature.spellings.items())
+        arguments += [str(feature.levels is not None), f"{{{', '.join(entries)}}}"]
+    cell = pen.name(f"cell {feature.name}")
+    pen.lines.append(f"{cell} = number({', '.join(arguments)})")  # `define` might break the line inside a text.
+    return cell
+
+
+def _literal(value: object) -> str:
+    """A name or a label as Python reads it."""
+    if not isinstance(value, str | int | float | None):
+        value = str(value)
+    text = repr(value)
+    if isinstance(value, str) and not {'"', "'"} & set(value):
+        return f'"{text[1:-1]}"'
+    return text
+
+
+def _needed(definitions: list[str], ending: list[str]) -> list[str]:
+    """The last lines of a program, after those of the definitions that they refer to."""
+    words = set(re.findall(r"\w+", "\n".join(ending)))
     used = []
     for line in reversed(definitions):
         if line.partition(" ")[0] in words:
             used.append(line)
             words.update(re.findall(r"\w+", line))
-    return "\n".join(reversed(used)) + f"\n\n{body}" if used else body
+    return [*reversed(used), *ending]

@@ -22,7 +22,7 @@ from fourfold.model.batch import Batch
 from fourfold.model.calibration import Calibration
 from fourfold.model.decision import Decision, gives_probabilities
 from fourfold.model.exporting import exported, form_of
-from fourfold.model.formula import Formula
+from fourfold.model.formula import fewest_digits, formula_of
 from fourfold.model.one_case import as_mapping
 from fourfold.model.profile import Profile
 from fourfold.model.provenance import Provenance
@@ -294,7 +294,7 @@ class Recognizer:
         """
         if digits is not None and not (isinstance(digits, int) and 1 <= digits <= EXACT):
             raise FourfoldError(f"digits is {digits!r}, and must be a whole number from 1 to {EXACT}.")
-        return self._formula.text(digits or self.digits)
+        return formula_of(self, digits or self.digits)
 
     def export(self, to: str) -> str | bytes:
         """The whole recognizer as a program that decides as `predict` does, and needs nothing from Fourfold.
@@ -310,7 +310,7 @@ class Recognizer:
 
     def digits_for(self, encoded: Array) -> int:
         """The fewest digits at which the formula decides some encoded cases as `predict` does."""
-        return self._formula.fewest_digits(encoded)
+        return fewest_digits(self, encoded)
 
     def update(self, X: Any, y: Any = None, weights: Any = None) -> "Recognizer":
         """A recognizer whose rule has learned from these cases too. The measurements and terms stay as they are.
@@ -367,13 +367,6 @@ class Recognizer:
     @cached_property
     def _shortcut(self) -> Shortcut:
         return Shortcut.of(self.schema, self.profile)
-
-    @property
-    def _formula(self) -> Formula:
-        early = tuple(stage.early for stage in self.stages if stage.early is not None)
-        return Formula(
-            self.schema, self.inputs, self.extractor, self.rule, self.decision, self.classes, self.picked, early
-        )
 
 
 def load(path: str | os.PathLike[str]) -> Recognizer:

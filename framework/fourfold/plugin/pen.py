@@ -1,9 +1,10 @@
 """What extractors and rules write their formulas with: lines of Python arithmetic, at a set number of digits."""
 
+import contextlib
 import keyword
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -21,32 +22,9 @@ MOST_NUMBERS = 100_000
 
 _RESERVED = {
     *FUNCTIONS,
-    "abs",
-    "min",
-    "max",
-    "sum",
-    "where",
-    "nan",
-    "str",
-    "float",
-    "isinstance",
-    "number",
-    "limited",
-    "known",
-    "parsed",
-    "TypeError",
-    "ValueError",
-    "category",
-    "label",
-    "row",
-    "score",
-    "chance",
-    "gap",
-    "log_prior",
-    "loss",
-    "predicted",
-    "sure",
-    "sorted",
+    *("abs", "min", "max", "where", "filled", "highest", "nan", "inf"),
+    *("number", "float", "repr", "str", "type", "ValueError"),
+    *("row", "score", "chance", "predicted"),
 }
 _LONGEST_CHAIN = 100
 
@@ -85,6 +63,16 @@ class Pen:
     def is_exact(self) -> bool:
         """Whether it keeps every digit, as for an export. A formula should then leave out nothing, however rare."""
         return self.digits >= EXACT
+
+    @contextlib.contextmanager
+    def exactly(self) -> Iterator[None]:
+        """Keep every digit of the numbers that are written within this context."""
+        digits = self.digits
+        self.digits = EXACT
+        try:
+            yield
+        finally:
+            self.digits = digits
 
     def reserve(self, numbers: int) -> None:
         """Refuse now, before they are worked out, if this many more numbers would make the formula too long.
@@ -203,6 +191,8 @@ class Pen:
             then: The result if it is missing.
             otherwise: The result if not.
         """
+        if otherwise == value:
+            return f"filled({value}, {then})"
         return f"where({value} != {value}, {then}, {otherwise})"
 
     def loop(self, wish: str, body: Callable[..., str], *arrays: Sequence[str], start: str = "0") -> list[str]:

@@ -1,0 +1,80 @@
+"""A recognizer in words, for a rule that is a list of conditions."""
+
+import math
+from collections.abc import Sequence
+
+import fourfold
+from fourfold.data.frames import spelled
+from fourfold.errors import printable
+from fourfold.model.decision import Decision
+from fourfold.model.schema import InputSchema
+from fourfold.model.stages import EarlyRule
+from fourfold.plugin.capabilities import HasSentences
+from fourfold.plugin.extractors import output_names
+
+
+def sentences_of(recognizer: "fourfold.Recognizer") -> str:
+    early = [stage.early for stage in recognizer.stages if stage.early is not None]
+    sentences = []
+    for number, rule in enumerate(early, start=1):
+        margin = _margin(rule.decision, recognizer.gives_probabilities)
+        sentences += [f"Stage {number}:", *_stage(recognizer, rule)]
+        sentences.append(f"Stop here if there is a call, and {margin} is at least {rule.threshold:.6g}.")
+    if early:
+        sentences.append(f"Stage {len(early) + 1}:")
+    sentences += [*_stage(recognizer, recognizer), *_reading(recognizer.schema)]
+    return "\n".join(map(printable, sentences))
+
+
+def _stage(recognizer: "fourfold.Recognizer", stage: "fourfold.Recognizer | EarlyRule") -> list[str]:
+    assert isinstance(stage.rule, HasSentences)
+    names = recognizer.schema.encoding.column_names
+    terms = output_names(stage.extractor, [names[column] for column in stage.inputs])
+    labels = [str(label) for label in recognizer.classes]
+    return [
+        *stage.rule.sentences(terms, labels),
+        *_deciding(stage.decision, [f'"{label}"' for label in labels], recognizer.gives_probabilities),
+    ]
+
+
+def _margin(decision: Decision, soft: bool) -> str:
+    if decision.operating_point is not None:
+        return "the distance from that threshold"
+    if decision.loss is not None and soft:
+        return "the lead of the decision in expected loss"
+    return f"the lead of the decision in {'probability' if soft else 'score'}"
+
+
+def _deciding(decision: Decision, labels: Sequence[str], soft: bool) -> list[str]:
+    sentences = []
+    if (calibration := decision.calibration) is not None:
+        sentences.append(
+            f"The probabilities are then calibrated: where the logarithm of one is lower than the highest by some gap, "
+            f"that gap becomes {calibration.power:g}·ln(1 + gap/{calibration.knee:g})."
+        )
+    if (point := decision.operating_point) is not None:
+        what = "log odds are" if soft else "lead in score is"
+        sentences.append(f"The class is {labels[point.positive]} only if its {what} above {point.threshold:.6g}.")
+    elif decision.loss is not None and soft:
+        sentences.append("Under the loss, the decision is not the likeliest class but that of least expected loss.")
+    if (abstention := decision.abstention) is not None:
+        least = "any value" if math.isinf(abstention.confidence) else f"less than {abstention.confidence:.6g}"
+        sentences.append(f"No call is made if the probability of that class is {least}.")
+    return sentences
+
+
+def _reading(schema: InputSchema) -> list[str]:
+    encoding = schema.encoding
+    features = zip(encoding.features, encoding.fills.tolist(), encoding.categories, strict=True)
+    fills = [f"{name} {fill:.15g}" for name, fill, categories in features if categories is None]
+    sentences = [f"A missing value is read as: {', '.join(fills)}."] if fills else []
+    if schema.missing.all:
+        sentences.append(f"These stand for a missing value: {', '.join(map(spelled, schema.missing.all))}.")
+    for name, limits in encoding.limits.items():
+        if limits.codes:
+            sentences.append(f"In {name}, these stand for a missing value: {', '.join(map(spelled, limits.codes))}.")
+        for side, limit, stand_in in (("below", limits.low, limits.below), ("above", limits.high, limits.above)):
+            if math.isfinite(limit):
+                reading = "missing" if math.isnan(stand_in) else f"{stand_in:.15g}"
+                sentences.append(f"A value of {name} {side} {limit:.15g} is read as {reading}.")
+    return sentences
