@@ -10,10 +10,10 @@ from fourfold.comparison.leaderboard import Leaderboard, Ranking, share_of_each
 from fourfold.comparison.rating import rating_of
 from fourfold.data.table import Table
 from fourfold.evaluation.cases import Cases, Splitting
+from fourfold.evaluation.fold_result import FoldResult
 from fourfold.evaluation.metrics import metric_named
 from fourfold.evaluation.result import Result
 from fourfold.evaluation.significance import p_value
-from fourfold.evaluation.trial import Trial
 
 
 @attrs.frozen
@@ -110,7 +110,7 @@ def made_up_result(wrong, size, folds=5):
     y = rows % 2
     names = tuple(f"x{number}" for number in range(size))
     tests = tuple(np.array_split(rows, folds))
-    trials = tuple(Trial((y + wrong)[test] % 2, None, None, names, size, 0.0, 0.0) for test in tests)
+    trials = tuple(FoldResult((y + wrong)[test] % 2, None, None, names, size, 0.0, 0.0) for test in tests)
     cases = Cases(Table(names, np.zeros((len(y), size))), rows, y, np.ones(len(y)), None, {}, None)
     return Result(np.arange(2), names, cases, tests, trials, None, None, Splitting("folds" if folds > 1 else "test"))
 

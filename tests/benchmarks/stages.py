@@ -4,7 +4,7 @@ import numpy as np
 from joblib import Parallel, delayed
 
 import fourfold as ff
-from fourfold.evaluation.trial import run_trial
+from fourfold.evaluation.fold_result import run_fold
 from tests.benchmarks.default import NARROW, table
 
 
@@ -14,7 +14,7 @@ def figures(name):
     data = data.with_facts(staged=True)
     each = []
     for train, test in splits:
-        trial = run_trial(ff.System(), data, train, test)
+        trial = run_fold(ff.System(), data, train, test)
         errors = [np.mean(one.decisions != data.y[test]) for one in (trial.unstaged, trial)]
         each.append([len(trial.features), trial.measured.mean() / len(trial.features), *errors])
     return np.mean(each, axis=0)

@@ -10,7 +10,7 @@ from scipy import stats
 import fourfold as ff
 from fourfold.comparison.leaderboard import Leaderboard, Ranking
 from fourfold.comparison.run import timed_warm
-from fourfold.evaluation.trial import Trial
+from fourfold.evaluation.fold_result import FoldResult
 from tests.simulations import false_claims, made_up_result
 
 TWO = ff.System("forward(size=2)", "wilks", "lda")
@@ -72,7 +72,7 @@ def test_a_trial_that_had_to_import_is_timed_by_a_second_run(monkeypatch):
         cold = "made_up" not in sys.modules
         monkeypatch.setitem(sys.modules, "made_up", types.ModuleType("made_up"))
         runs.append(cold)
-        return Trial(np.zeros(1, dtype=int), None, None, (), 0, 0.0, 2.2 if cold else 0.1)
+        return FoldResult(np.zeros(1, dtype=int), None, None, (), 0, 0.0, 2.2 if cold else 0.1)
 
     runs = []
     assert [timed_warm(run).seconds for _ in range(2)] == [0.1, 0.1]
@@ -87,7 +87,7 @@ def test_a_trial_that_had_to_compile_is_timed_by_a_second_run():
 
     def run():
         seconds = 0.1 if loop.signatures else 2.2
-        return Trial(np.array([loop(0)]), None, None, (), 0, 0.0, seconds)
+        return FoldResult(np.array([loop(0)]), None, None, (), 0, 0.0, seconds)
 
     assert timed_warm(run).seconds == 0.1
 

@@ -8,8 +8,8 @@ import fourfold as ff
 from fourfold.comparison.leaderboard import Leaderboard, Ranking
 from fourfold.data.table import Table
 from fourfold.evaluation.cases import Cases, Splitting
+from fourfold.evaluation.fold_result import FoldResult
 from fourfold.evaluation.result import Result
-from fourfold.evaluation.trial import Trial
 
 
 def result(wrong, size, folds=1, groups=None, loss=None, kind=None, classes=2):
@@ -18,7 +18,7 @@ def result(wrong, size, folds=1, groups=None, loss=None, kind=None, classes=2):
     y = rows % classes
     names = tuple(f"x{number}" for number in range(9))
     tests = tuple(np.array_split(rows, folds))
-    trials = tuple(Trial((y + wrong)[test] % classes, None, None, names[:size], size, 0.0, 0.0) for test in tests)
+    trials = tuple(FoldResult((y + wrong)[test] % classes, None, None, names[:size], size, 0.0, 0.0) for test in tests)
     cases = Cases(Table(names, np.zeros((len(y), 9))), rows, y, np.ones(len(y)), groups, {}, None)
     kind = kind or ("test" if folds == 1 else "folds")
     return Result(np.arange(classes), names, cases, tests, trials, None, loss, Splitting(kind))

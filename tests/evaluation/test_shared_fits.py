@@ -6,7 +6,7 @@ import pytest
 
 import fourfold as ff
 from fourfold.design import inner_folds
-from fourfold.evaluation.trial import run_trial
+from fourfold.evaluation.fold_result import run_fold
 from fourfold.evaluation.validation import Validation
 from fourfold_risk import Error
 from fourfold_search.forward import Forward
@@ -21,7 +21,7 @@ def alone(system, data):
     validation = Validation(5, 1)
     pairs = validation.splits(data)
     folds = validation.folds_of(data, pairs)
-    return [run_trial(system, data, *pair, each) for pair, each in zip(pairs, folds, strict=True)]
+    return [run_fold(system, data, *pair, each) for pair, each in zip(pairs, folds, strict=True)]
 
 
 def assert_same(trials, expected):

@@ -17,17 +17,17 @@ from fourfold.design.system import System
 from fourfold.errors import FourfoldError, FourfoldWarning
 from fourfold.evaluation.cases import table_of
 from fourfold.evaluation.caution import Caution
+from fourfold.evaluation.fold_result import FoldResult
 from fourfold.evaluation.metrics import ERROR
 from fourfold.evaluation.result import Result
 from fourfold.evaluation.review import with_cautions
-from fourfold.evaluation.trial import Trial
 from fourfold.evaluation.validation import Validation
 from fourfold.hookspecs import Metric
 
 
 @attrs.define
 class Benchmark:
-    """`outcomes` has, for each entrant and split, a Trial, the reason for a failure, or None until it is run.
+    """`outcomes` has, for each entrant and split, a FoldResult, the reason for a failure, or None until it is run.
 
     A separate test table is the one split None. `keys` has the cache keys of the entrants that can be cached.
     `folds` has, for each split, every row's fold in its repeat, if there are such folds. The last `joined` splits
@@ -38,7 +38,7 @@ class Benchmark:
     validation: Validation
     entrants: Mapping[str, System | Estimator]
     splits: Sequence[Split | None]
-    outcomes: dict[str, list[Trial | str | None]]
+    outcomes: dict[str, list[FoldResult | str | None]]
     keys: dict[str, list[str]]
     folds: Sequence[Indices | None]
     joined: int
@@ -51,7 +51,7 @@ class Benchmark:
         splits: Sequence[Split | None] = [*pairs, *joined] if pairs else [None]
         folds = [*validation.folds_of(data, pairs), *[None] * len(joined)] or [None]
         tested = None if validation.test is None else _test_of(data, validation)
-        outcomes: dict[str, list[Trial | str | None]] = {name: [None] * len(splits) for name in entrants.named}
+        outcomes: dict[str, list[FoldResult | str | None]] = {name: [None] * len(splits) for name in entrants.named}
         made = cls(data, validation, entrants.named, splits, outcomes, {}, folds, len(joined))
         too_slow = entrants.too_slow_for(data)
         split_keys = []
@@ -87,7 +87,9 @@ class Benchmark:
         return {name: found[0] for name, found in reasons.items() if found}
 
     def leaderboard(self, metric: Metric, share: float) -> Leaderboard:
-        finished = {name: [each for each in found if isinstance(each, Trial)] for name, found in self.outcomes.items()}
+        finished = {
+            name: [each for each in found if isinstance(each, FoldResult)] for name, found in self.outcomes.items()
+        }
         results = {name: self._result(trials) for name, trials in finished.items() if len(trials) == len(self.splits)}
         own = self.splits[: len(self.splits) - self.joined]
         trained = np.mean([len(self.data) if split is None else len(split[0]) for split in own])
@@ -107,7 +109,7 @@ class Benchmark:
                 return tuple(attrs.evolve(each, system=name, title=f'{each.title}, for "{name}"') for each in found)
         return ()
 
-    def _result(self, trials: Sequence[Trial]) -> Result:
+    def _result(self, trials: Sequence[FoldResult]) -> Result:
         if self.validation.test is not None:
             return self.validation.test_result(self.data, trials[0])
         pairs = [split for split in self.splits if split]
@@ -121,7 +123,7 @@ class Benchmark:
         def deciding(decisions: Sequence[Indices], shares: Array | None = None) -> Result:
             soft = [None if shares is None else np.tile(shares, (count, 1)) for count in counts]
             pairs = zip(decisions, soft, strict=True)
-            return self._result([Trial(decided, given, None, (), 0, 0.0, 0.0) for decided, given in pairs])
+            return self._result([FoldResult(decided, given, None, (), 0, 0.0, 0.0) for decided, given in pairs])
 
         blank = deciding([np.full(count, 0) for count in counts])
         shares = np.bincount(blank.held_out.truths, blank.case_weights, len(blank.classes)) / blank.case_weights.sum()

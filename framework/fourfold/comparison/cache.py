@@ -20,7 +20,7 @@ from fourfold.comparison.estimator import Estimator
 from fourfold.data.dataset import Dataset
 from fourfold.design.system import System
 from fourfold.errors import FourfoldError, FourfoldWarning
-from fourfold.evaluation.trial import Trial
+from fourfold.evaluation.fold_result import FoldResult
 from fourfold.io.writing import try_writing_in
 from fourfold.model import model_file
 
@@ -40,13 +40,13 @@ class Cache:
         except OSError as error:
             raise FourfoldError(f'Cannot use "{folder}" as the cache: {error.strerror}.') from None
 
-    def get(self, key: str) -> Trial | None:
+    def get(self, key: str) -> FoldResult | None:
         """A trial, unless it is missing or damaged."""
         with contextlib.suppress(FourfoldError):
-            return found if isinstance(found := model_file.read(self._folder / f"{key}.trial"), Trial) else None
+            return found if isinstance(found := model_file.read(self._folder / f"{key}.trial"), FoldResult) else None
         return None
 
-    def put(self, key: str, trial: Trial) -> None:
+    def put(self, key: str, trial: FoldResult) -> None:
         """Keep a trial if that is possible. The comparison does not depend on it, so a failure is only a warning."""
         with contextlib.suppress(FourfoldError, OSError):  # The folder may be deleted in the middle of a write.
             self._write(key, trial)
@@ -58,7 +58,7 @@ class Cache:
                 warnings.warn(f"Some finished folds are not kept in the cache. {error}", FourfoldWarning, stacklevel=2)
             self._has_warned = True
 
-    def _write(self, key: str, trial: Trial) -> None:
+    def _write(self, key: str, trial: FoldResult) -> None:
         self._folder.mkdir(parents=True, exist_ok=True)
         model_file.write(trial, self._folder / f"{key}.trial")
 

@@ -16,7 +16,7 @@ from fourfold.data.facts import column_list
 from fourfold.data.prices import total_price
 from fourfold.data.training import TrainingSet
 from fourfold.errors import FourfoldError, listing
-from fourfold.evaluation.trial import Trial
+from fourfold.evaluation.fold_result import FoldResult
 from fourfold.model.decision import Decision
 from fourfold.model.recognizer import Recognizer
 from fourfold.plugin.estimators import estimator_for
@@ -46,7 +46,7 @@ class Estimator:
         if asked := sorted(ignored & Picks.of(self.estimator).asked_among(table.names)):
             raise FourfoldError(f"It asks for {listing(asked)}, which you said to ignore. Change one or the other.")
 
-    def trial(self, training: TrainingSet, test: Any, rows: Indices, known: Indices, classes: int) -> Trial:
+    def trial(self, training: TrainingSet, test: Any, rows: Indices, known: Indices, classes: int) -> FoldResult:
         """Learn from a Dataset, and decide some rows of a test table or, if that is None, of its own table."""
         picks = Picks.of(self.estimator)
         errors: list[Exception] = []
@@ -65,7 +65,7 @@ class Estimator:
         # A plain estimator's first error is only that the table is not all numbers.
         raise errors[0] if picks.needs_every_column else errors[-1]
 
-    def _trial_on(self, view: View, rows: TrainingSet, known: Indices, classes: int) -> Trial:
+    def _trial_on(self, view: View, rows: TrainingSet, known: Indices, classes: int) -> FoldResult:
         training = rows.view
         began = time.perf_counter()
         weighing = {str(self._weighing): training.sample_weight} if training.has("weights", "priors") else {}
@@ -87,7 +87,7 @@ class Estimator:
         owners = (view.owners[column] for column in columns or ())
         names = rows.data.problem.declared_sensors.needed_for(name for name in owners if name is not None)
         price = _price(rows.data, None if columns is None else names)
-        trial = Trial.of(outcome.among(known, classes), evidence, names, 0, price, began)
+        trial = FoldResult.of(outcome.among(known, classes), evidence, names, 0, price, began)
         return attrs.evolve(  # type: ignore[misc]
             trial, terms=math.nan if terms is None else int(terms), counted=columns is not None, notes=view.notes
         )

@@ -22,7 +22,7 @@ from fourfold.data.splits import Split
 from fourfold.data.training import TrainingSet
 from fourfold.design.system import System
 from fourfold.errors import FourfoldError, FourfoldWarning
-from fourfold.evaluation.trial import Trial, run_trial
+from fourfold.evaluation.fold_result import FoldResult, run_fold
 from fourfold.evaluation.validation import Validation
 from fourfold.workers import WorkerDiedError, run_isolated
 
@@ -72,13 +72,13 @@ def _run_folds(folds: Sequence[_Fold], store: Cache | None, jobs: int) -> None:
     outcomes = run_isolated(_attempt, tasks, jobs)
     for outcome, (benchmark, name, split) in zip(outcomes, folds, strict=True):
         benchmark.outcomes[name][split] = outcome
-        if store and name in benchmark.keys and isinstance(outcome, Trial):
+        if store and name in benchmark.keys and isinstance(outcome, FoldResult):
             store.put(benchmark.keys[name][split], outcome)
 
 
 def _attempt(
     entrant: System | Estimator, data: Dataset, split: Split | Validation, folds: Indices | None
-) -> Trial | str:
+) -> FoldResult | str:
     """A trial on one split or on a separate test table, or the reason why it failed."""
     try:
         return timed_warm(lambda: _trial(entrant, data, split, folds))
@@ -87,12 +87,12 @@ def _attempt(
         return kind + " ".join(str(error).split())
 
 
-def _trial(entrant: System | Estimator, data: Dataset, split: Split | Validation, folds: Indices | None) -> Trial:
+def _trial(entrant: System | Estimator, data: Dataset, split: Split | Validation, folds: Indices | None) -> FoldResult:
     if isinstance(entrant, System):
         if isinstance(split, Validation):
             trial = split.test_trials(entrant, data).picked
         else:
-            trial = run_trial(entrant, data, *split, folds)
+            trial = run_fold(entrant, data, *split, folds)
         return _uncounted(trial) if any(selects_inside(each.discriminant) for each in entrant.pipelines) else trial
     classes = len(data.classes)
     if isinstance(split, Validation):
@@ -103,7 +103,7 @@ def _trial(entrant: System | Estimator, data: Dataset, split: Split | Validation
     return entrant.trial(training, None, data.rows[split[1]], known, classes)
 
 
-def _uncounted(trial: Trial) -> Trial:
+def _uncounted(trial: FoldResult) -> FoldResult:
     """The rule decides from fewer features than a saved model asks for, so neither count is the system's."""
     note = "selects features inside its discriminant, so they are not counted"
     price = math.nan if trial.price else 0.0
@@ -114,7 +114,7 @@ _LONGEST_REPEATED = 60.0
 """In seconds. Loading is a small part of a longer trial, and repeating it would cost much."""
 
 
-def timed_warm(run: Callable[[], Trial]) -> Trial:
+def timed_warm(run: Callable[[], FoldResult]) -> FoldResult:
     """A trial, timed by a second run if the first had to load code. That happens a few times in a process."""
     modules = len(sys.modules)
     compilations: list[float] = []

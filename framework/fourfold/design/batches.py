@@ -22,7 +22,7 @@ _BLOCK_CELLS = 1 << 18
 
 
 @attrs.frozen(eq=False)
-class Batch:
+class Served:
     """The candidates that one fit served: a `discriminant` with some `extractors`, both by position.
 
     For each fold, `losses` is candidates x test rows, and `scores` is candidates x rows x classes, for the rows that
@@ -40,7 +40,7 @@ def batches(
     discriminants: Sequence[Discriminant],
     extractors: Sequence[Extractor],
     kept: Sequence[Indices],
-) -> Iterator[Batch]:
+) -> Iterator[Served]:
     """Judge every discriminant with every extractor, in folds that have one training side and differ in their tests.
 
     Extractors that lead a wider one share its fit, where the discriminant can score every prefix of its columns.
@@ -58,7 +58,7 @@ def batches(
                 served, decide = space.fit(discriminants[position], paths[position], waiting[position])
                 waiting[position].difference_update(served)
                 prices = [mean_price(discriminants[position], extractors[each], train) for each in served]
-                batch = Batch(position, served, [], [])
+                batch = Served(position, served, [], [])
                 for fold, blocks, rows in zip(folds, space.blocks, kept, strict=True):
                     losses = []
                     scores = []

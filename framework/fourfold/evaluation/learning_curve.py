@@ -8,9 +8,9 @@ from fourfold.arrays import Indices
 from fourfold.data.dataset import Dataset
 from fourfold.design.system import System
 from fourfold.evaluation.closeness import difference
+from fourfold.evaluation.fold_result import run_fold
 from fourfold.evaluation.follow_ups import CurvePoint, LearningCurve
 from fourfold.evaluation.result import Result
-from fourfold.evaluation.trial import run_trial
 from fourfold.evaluation.validation import Validation
 from fourfold.workers import run_all
 
@@ -27,7 +27,7 @@ def learning_curve(system: System, data: Dataset, validation: Validation, whole:
     for share in progress.track(_SHARES, len(_SHARES)):
         trains = [train[order <= share] for (train, _), order in zip(pairs, orders, strict=True)]
         tasks = [(system, data, train, test) for train, (_, test) in zip(trains, pairs, strict=True)]
-        results.append(attrs.evolve(whole, trials=tuple(run_all(run_trial, tasks, validation.jobs))))
+        results.append(attrs.evolve(whole, trials=tuple(run_all(run_fold, tasks, validation.jobs))))
         rows.append(float(np.mean([sizes[train].sum() for train in trains])))
     rows.append(float(np.mean([sizes[train].sum() for train, _ in pairs])))
     points = [

@@ -16,7 +16,7 @@ from fourfold.design.menu import Request
 from fourfold.design.probe import probe_of, worth_running
 from fourfold.design.store import Store
 from fourfold.design.system import System
-from fourfold.evaluation.trial import Trials, run_trials
+from fourfold.evaluation.fold_result import FoldResults, run_folds
 from fourfold.workers import run_all
 
 
@@ -46,8 +46,8 @@ class OuterFolds:
         first_repeat = self._repeats[0][0] if self.splits else ()
         return Store(jobs, expected + whole, wanted=[self._inner_folds(place).training for place in first_repeat])
 
-    def trials(self, requests: Sequence[Request], store: Store) -> list[Trials]:
-        found: list[Trials] = []
+    def trials(self, requests: Sequence[Request], store: Store) -> list[FoldResults]:
+        found: list[FoldResults] = []
         for places, shared, own in self._repeats:
             designs = [self._inner_folds(place) for place in places]
             if shared:
@@ -58,7 +58,7 @@ class OuterFolds:
             ]
             del designs
             with store.tasks.next(own * len(tasks)):
-                found += run_all(run_trials, tasks, store.jobs)
+                found += run_all(run_folds, tasks, store.jobs)
         return found
 
     @cached_property

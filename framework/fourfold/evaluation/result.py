@@ -18,12 +18,12 @@ from fourfold.errors import FourfoldError, counted
 from fourfold.evaluation.cases import Cases, Splitting
 from fourfold.evaluation.caution import Caution
 from fourfold.evaluation.effective_cases import effective_cases
+from fourfold.evaluation.fold_result import FoldResult
 from fourfold.evaluation.follow_ups import LearningCurve, PermutationTest
 from fourfold.evaluation.held_out import Decisions, probability_columns
 from fourfold.evaluation.metrics import metric_named
 from fourfold.evaluation.ranking import strata_of
 from fourfold.evaluation.statistics import SHARED_TRAINING, Figure, Interval, PredictiveValues, nogueira, wilson
-from fourfold.evaluation.trial import Trial
 from fourfold.io.spreadsheet import save_csv
 from fourfold.options import option
 
@@ -65,7 +65,7 @@ class Result:
     features: tuple[str, ...]
     cases: Cases
     tests: tuple[Indices, ...]
-    trials: tuple[Trial, ...]
+    trials: tuple[FoldResult, ...]
     priors: Array | None
     loss_matrix: Array | None
     splitting: Splitting

@@ -21,8 +21,8 @@ from fourfold.errors import FourfoldError
 from fourfold.evaluation.cases import Cases, Splitting, classes_of, copies_among, labelled_rows
 from fourfold.evaluation.caution import overlap
 from fourfold.evaluation.extras import check_prevalence
+from fourfold.evaluation.fold_result import fold_result_of
 from fourfold.evaluation.result import Result
-from fourfold.evaluation.trial import trial_of
 from fourfold.model.assessment import STATUSES, Doubts
 from fourfold.model.provenance import cases_hash
 from fourfold.model.reading import Reading
@@ -152,7 +152,7 @@ def score(
     given = X.problem.table if isinstance(X, Dataset) else X
     if recognizer.batch is not None and (unseen := recognizer.batch.unseen(given, recognizer.schema)) is not None:
         reading = attrs.evolve(reading, new_batch=unseen[cases.rows])
-    trial = trial_of(recognizer, reading.encoded, np.arange(len(classes)), len(classes), began)
+    trial = fold_result_of(recognizer, reading.encoded, np.arange(len(classes)), len(classes), began)
     progress = None
     if recognizer.staged:
         stops = recognizer.verdicts(reading.encoded).stops

@@ -19,10 +19,10 @@ from fourfold.design.system import System
 from fourfold.errors import FourfoldError, listing
 from fourfold.evaluation.cases import Cases, Splitting, separate_cases, training_rows_among
 from fourfold.evaluation.caution import overlap
+from fourfold.evaluation.fold_result import FoldResult, FoldResults, fold_result_of
 from fourfold.evaluation.nesting import OuterFolds
 from fourfold.evaluation.ranking import joined_splits
 from fourfold.evaluation.result import Result
-from fourfold.evaluation.trial import Trial, Trials, trial_of
 
 MANY_ROWS = 2000
 
@@ -105,21 +105,21 @@ class Validation:
 
     def test_trials(
         self, system: System, data: Dataset, requests: Sequence[Request] = (), found: Design | None = None
-    ) -> Trials:
+    ) -> FoldResults:
         X, cases = self.cases(data)
         began = time.perf_counter()
         classes = len(data.classes)
 
-        def tested(design: Design) -> Trial:
+        def tested(design: Design) -> FoldResult:
             recognizer = system.recognizer(design)
-            return trial_of(
+            return fold_result_of(
                 recognizer, recognizer.schema.read(X).encoded[cases.rows], np.arange(classes), classes, began
             )
 
-        return Trials.of(found or system.design(TrainingSet(data), self.jobs), requests, tested)
+        return FoldResults.of(found or system.design(TrainingSet(data), self.jobs), requests, tested)
 
     def result(
-        self, data: Dataset, pairs: Sequence[Split], trials: Sequence[Trial], joined: Sequence[Split] = ()
+        self, data: Dataset, pairs: Sequence[Split], trials: Sequence[FoldResult], joined: Sequence[Split] = ()
     ) -> Result:
         """`trials` has those of the `pairs`, and then those of the `joined` splits."""
         result = _result(data, Cases.of(data), tuple(test for _, test in pairs), (), self._splitting(data, len(pairs)))
@@ -127,7 +127,7 @@ class Validation:
             result = attrs.evolve(result, joined=attrs.evolve(result, tests=tuple(test for _, test in joined)))
         return _with_trials(result, trials)
 
-    def test_result(self, data: Dataset, trial: Trial) -> Result:
+    def test_result(self, data: Dataset, trial: FoldResult) -> Result:
         """If some test rows are training rows, the result is optimistic, and a caution gives that of the others."""
         X, cases = self.cases(data)
         everything = np.arange(len(cases.y))
@@ -136,7 +136,9 @@ class Validation:
             return result
         other = None
         if not seen.all():
-            unseen = Trial(trial.decisions[~seen], None, None, trial.features, trial.terms, trial.price, trial.seconds)
+            unseen = FoldResult(
+                trial.decisions[~seen], None, None, trial.features, trial.terms, trial.price, trial.seconds
+            )
             other = _result(data, cases, (everything[~seen],), (unseen,), Splitting("test"))
         return attrs.evolve(result, cautions=(overlap(int(seen.sum()), len(seen), other),))
 
@@ -163,14 +165,14 @@ def _check_priors(data: Dataset, tested: Indices) -> None:
         )
 
 
-def _with_trials(result: Result, trials: Sequence[Trial]) -> Result:
+def _with_trials(result: Result, trials: Sequence[FoldResult]) -> Result:
     own = len(result.tests)
     joined = result.joined and _with_trials(result.joined, trials[own:])
     return attrs.evolve(result, trials=tuple(trials[:own]), joined=joined)
 
 
 def _result(
-    data: Dataset, cases: Cases, tests: tuple[Indices, ...], trials: tuple[Trial, ...], splitting: Splitting
+    data: Dataset, cases: Cases, tests: tuple[Indices, ...], trials: tuple[FoldResult, ...], splitting: Splitting
 ) -> Result:
     priors = data.priors if data.has("priors") else None
     loss = data.loss if data.has("loss") else None

@@ -47,7 +47,7 @@ def cells_of(
 
 
 @attrs.frozen
-class Slot:
+class Coding:
     """How one feature is encoded: as a number from `low` to `high`, or by the indicators of one of its `levels`."""
 
     name: str
@@ -60,7 +60,7 @@ class Slot:
 class OrdinaryCases:
     """Encodes a case in which nothing needs a note or a guess. The `codes` stand for a missing value."""
 
-    slots: tuple[Slot, ...]
+    slots: tuple[Coding, ...]
     codes: frozenset[float]
 
     def encoded(self, case: Mapping[object, object]) -> Array | None:

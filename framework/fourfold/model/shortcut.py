@@ -7,7 +7,7 @@ import numpy as np
 
 from fourfold.arrays import Array, Indices
 from fourfold.model.envelope import Envelope
-from fourfold.model.one_case import OrdinaryCases, Slot
+from fourfold.model.one_case import Coding, OrdinaryCases
 from fourfold.model.profile import Profile
 from fourfold.model.schema import InputSchema
 
@@ -46,7 +46,7 @@ class Shortcut:
             if text is not None:
                 indicators = np.eye(len(text.levels)).tolist()
                 levels = {level: indicators[at] for at, entry in enumerate(text.levels) for level in entry if level}
-            slots.append(Slot(name, least, most, levels))
+            slots.append(Coding(name, least, most, levels))
         return cls(OrdinaryCases(tuple(slots), frozenset(codes)), envelope, combined)
 
     def encoded(self, case: Mapping[object, object]) -> Array | None:

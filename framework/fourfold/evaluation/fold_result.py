@@ -24,7 +24,7 @@ from fourfold.workers import one_thread
 
 
 @record("fourfold.Trial")
-class Trial:
+class FoldResult:
     """What one design decided on its test rows, and what it needed.
 
     `evidence`, for two classes, rises with the second. `terms` counts the columns that the rule decided from.
@@ -47,12 +47,12 @@ class Trial:
     calls: Mask | None = None
     measured: Indices | None = None
     paid: Array | None = None
-    unstaged: "Trial | None" = None
+    unstaged: "FoldResult | None" = None
 
     @classmethod
     def of(
         cls, outcome: Outcome, evidence: Array | None, features: tuple[str, ...], terms: int, price: float, began: float
-    ) -> "Trial":
+    ) -> "FoldResult":
         """`evidence` is for a rule that gives no probabilities."""
         soft = None if outcome.probabilities is None else outcome.probabilities[0]
         evidence = log_odds(soft, 1) if soft is not None and soft.shape[1] == 2 else evidence
@@ -60,14 +60,14 @@ class Trial:
 
 
 @attrs.frozen(eq=False)
-class Trials:
+class FoldResults:
     """The trial of what a design `picked`, and those of the requests that it could answer."""
 
-    picked: Trial
-    requested: dict[Request, Trial]
+    picked: FoldResult
+    requested: dict[Request, FoldResult]
 
     @classmethod
-    def of(cls, found: Design, requests: Sequence[Request], tested: Callable[[Design], Trial]) -> "Trials":
+    def of(cls, found: Design, requests: Sequence[Request], tested: Callable[[Design], FoldResult]) -> "FoldResults":
         picked = tested(found)
         trials = {_name(found.picked): picked}
         requested = {}
@@ -84,13 +84,13 @@ def _name(candidate: Candidate) -> tuple[object, ...]:
     return candidate.search, candidate.key, candidate.discriminant, candidate.estimate
 
 
-def run_trial(system: System, data: Dataset, train: Indices, test: Indices, folds: Indices | None = None) -> Trial:
+def run_fold(system: System, data: Dataset, train: Indices, test: Indices, folds: Indices | None = None) -> FoldResult:
     """If the split is one of a cross-validation, `folds` has each row's fold."""
     store = Store(expected=system.job_count(TrainingSet(data, train, system.robust)))
-    return run_trials(system, data, train, test, folds, (), store).picked
+    return run_folds(system, data, train, test, folds, (), store).picked
 
 
-def run_trials(
+def run_folds(
     system: System,
     data: Dataset,
     train: Indices,
@@ -98,27 +98,27 @@ def run_trials(
     folds: Indices | None,
     requests: Sequence[Request],
     store: Store,
-) -> Trials:
+) -> FoldResults:
     """Nothing is learned from the test rows, not even the fills for missing values. The store is used up."""
     began = time.perf_counter() - store.seconds
     known = np.flatnonzero(np.bincount(data.y[train]))
     if len(known) < 2:
         certain = Decision().on_probabilities(np.ones((1, len(test), 1)))
-        trial = Trial.of(certain.among(known, len(data.classes)), None, (), 0, 0.0, began)
-        return Trials(trial, dict.fromkeys(requests, trial))
+        trial = FoldResult.of(certain.among(known, len(data.classes)), None, (), 0, 0.0, began)
+        return FoldResults(trial, dict.fromkeys(requests, trial))
 
-    def tested(found: Design) -> Trial:
+    def tested(found: Design) -> FoldResult:
         recognizer = system.recognizer(found)
         encoded = recognizer.schema.encoding.apply(data.problem.table, data.rows[test], recognizer.support)
-        return trial_of(recognizer, encoded, known, len(data.classes), began)
+        return fold_result_of(recognizer, encoded, known, len(data.classes), began)
 
     training = store.training_set(TrainingSet(data, train, system.robust))
     found = design(system.plan, InnerFolds(system.plan, training, folds), store)
     store.clear()
-    return Trials.of(found, requests, tested)
+    return FoldResults.of(found, requests, tested)
 
 
-def trial_of(recognizer: Recognizer, encoded: Array, known: Indices, classes: int, began: float) -> Trial:
+def fold_result_of(recognizer: Recognizer, encoded: Array, known: Indices, classes: int, began: float) -> FoldResult:
     with one_thread():
         verdicts = recognizer.verdicts(encoded)
     outcome = verdicts.outcome
@@ -128,7 +128,7 @@ def trial_of(recognizer: Recognizer, encoded: Array, known: Indices, classes: in
         point = recognizer.operating_point
         evidence = lead(outcome.scores[0], 1) - (0 if point is None else point.threshold * (2 * point.positive - 1))
     picked = recognizer.picked
-    trial = Trial.of(outcome.among(known, classes), evidence, picked.features, picked.width, picked.price, began)
+    trial = FoldResult.of(outcome.among(known, classes), evidence, picked.features, picked.width, picked.price, began)
     trial = attrs.evolve(trial, calls=verdicts.calls)  # type: ignore[misc]
     if verdicts.stops is None:
         return trial
@@ -137,5 +137,5 @@ def trial_of(recognizer: Recognizer, encoded: Array, known: Indices, classes: in
     unstaged = None
     if recognizer.staged:
         last_alone = attrs.evolve(recognizer, staged=False, stages=())  # type: ignore[misc]
-        unstaged = trial_of(last_alone, encoded, known, classes, began)
+        unstaged = fold_result_of(last_alone, encoded, known, classes, began)
     return attrs.evolve(trial, measured=measured, paid=paid, unstaged=unstaged)  # type: ignore[misc]
