@@ -64,4 +64,10 @@ def terms_and_scores(
     if not isinstance(stage.rule, HasFormula):
         raise FourfoldError(f"{recognizer.picked.discriminant} has no formula, so it cannot be printed or exported.")
     terms = stage.extractor.formula(pen, [columns[column] for column in stage.inputs])
-    return terms, stage.rule.formula(pen, terms)
+    scores = stage.rule.formula(pen, terms)
+    if len(scores) != len(recognizer.classes):
+        raise FourfoldError(
+            f"The formula of {recognizer.picked.discriminant} is wrong. It must return one expression for each of the "
+            f"{len(recognizer.classes)} classes, but it returns {len(scores)}."
+        )
+    return terms, scores
