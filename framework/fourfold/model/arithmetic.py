@@ -60,9 +60,9 @@ def terms_and_scores(
 ) -> tuple[list[str], list[str]]:
     """What the parts of one stage write. The recognizer itself stands for its last."""
     if not isinstance(stage.extractor, HasFormula):
-        raise FourfoldError(f"{recognizer.picked.extraction} has no formula, so it cannot be printed or exported.")
+        raise FourfoldError(f"{recognizer.picked.extraction} has no formula.")
     if not isinstance(stage.rule, HasFormula):
-        raise FourfoldError(f"{recognizer.picked.discriminant} has no formula, so it cannot be printed or exported.")
+        raise FourfoldError(f"{recognizer.picked.discriminant} has no formula.")
     terms = stage.extractor.formula(pen, [columns[column] for column in stage.inputs])
     scores = stage.rule.formula(pen, terms)
     if len(scores) != len(recognizer.classes):

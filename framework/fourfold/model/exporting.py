@@ -30,8 +30,11 @@ def form_of(recognizer: "fourfold.Recognizer") -> Form:
     pen = FormPen(recognizer.classes.tolist())
     inputs = inputs_of(recognizer.schema.encoding, recognizer.schema.missing)
     cells = {feature.name: (feature, pen.declare("cell")) for feature in inputs}
-    arithmetic = written(pen, recognizer, cells, with_chances=False)
-    result = pen.variable(arithmetic.decision)
+    try:
+        arithmetic = written(pen, recognizer, cells, with_chances=False)
+        result = pen.variable(arithmetic.decision)
+    except FourfoldError as error:
+        raise FourfoldError(f"{recognizer.picked.discriminant} cannot be exported. {error}") from error
     labels = [label if isinstance(label, str | int | float) else str(label) for label in recognizer.classes.tolist()]
     form = Form(inputs, pen.steps(), pen.size, result, tuple(labels), str(recognizer.picked.discriminant))
     _check(recognizer, form, [pen.parsed(term) for term in arithmetic.terms])
