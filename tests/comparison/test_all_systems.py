@@ -34,7 +34,7 @@ def test_a_system_that_refuses_a_size_is_unsuited_at_that_size(few_systems):
 
 
 def test_a_system_that_is_named_beside_all_runs_once_and_may_fail(few_systems):
-    systems = {"mine": "ishaku_s1", "lewis": ff.System("all", None, "lda"), "the rest": "all"}
+    systems = {"mine": "ishaku_s1", "lewis": entrants.on_all_features(), "the rest": "all"}
     comparison = ff.compare(systems, {"wide": blobs(60, 40)}, cv=2, repeats=1, checks=False)
     assert list(comparison.failures["wide"]) == ["mine"]
     assert set(comparison.systems) == {"mine", "lewis", "bayes.lewis", "stepwise_lda", "all features", "baseline"}

@@ -146,7 +146,7 @@ def test_on_many_rows_it_chooses_on_a_sample_and_fits_the_rule_to_all(monkeypatc
     design = ff.System().sized(3).design(TrainingSet(ff.Dataset(X, y)))
     assert len(design.picked.held_out.rows) == 200
     assert design.rule.scores(X[:, design.picked.step.extractor.columns]) == pytest.approx(
-        ff.System("all", None, design.discriminant).fit(X, y).rule.scores(X)
+        ff.System("all", None, design.picked.part).fit(X, y).rule.scores(X)
     )
 
 
