@@ -1,10 +1,11 @@
 """Linear models with a penalty."""
 
 from fourfold import hookimpl
+from fourfold_linear.additive import Additive
 from fourfold_linear.lasso import Lasso
 from fourfold_linear.logistic import Logistic
 
-__all__ = ["Lasso", "Logistic"]
+__all__ = ["Additive", "Lasso", "Logistic"]
 
 
 @hookimpl
@@ -14,4 +15,4 @@ def fourfold_extraction_rules() -> list[type]:
 
 @hookimpl
 def fourfold_discriminants() -> list[type]:
-    return [Logistic]
+    return [Logistic, Additive]

@@ -11,6 +11,8 @@ _MANY_ROWS = 100_000
 """With more rows than this, the terms of the Hessian would take several times the memory of the table."""
 _WELL_POSED = 0.01
 """With so large a ridge, dependent columns do no harm."""
+_RIDGES = 10 ** np.arange(4.5, -1.5, -0.5)
+_ROWS_LEFT_OUT = 4000
 
 
 def fit_logistic(design: Array, y: Indices, mass: Array, classes: int, ridge: float) -> tuple[Array, Array]:
@@ -26,11 +28,57 @@ def fit_logistic(design: Array, y: Indices, mass: Array, classes: int, ridge: fl
         and design.shape[1] * outputs <= _MOST_FOR_NEWTON
         and design.shape[1] < len(Z) <= _MANY_ROWS
     ):
-        penalties = np.append(np.full(Z.shape[1], ridge), 1e-8)
-        solution = _for_every_class(_Problem(design, y, mass, classes, penalties).by_newton(), classes)
+        solution = _for_every_class(_Problem(design, y, mass, classes, ridge).by_newton(), classes)
         return solution[:-1].T, solution[-1]
 
-    # Any solution lies in the span of the rows, and along its principal axes the problem is well conditioned.
+    design, values, axes = _along_principal_axes(design)
+    return _solved(_Problem(design, y, mass, classes, ridge), values, axes, 1e-8)
+
+
+def fit_tuned_logistic(
+    design: Array, y: Indices, mass: Array, classes: int, groups: Indices | None
+) -> tuple[Array, Array]:
+    """The same, with a ridge that follows from the best one for least squares on the class indicators.
+
+    A weight moves a probability by about the residual variance times what it moves the log odds. So the ridge that
+    suits the log odds is about that variance times the one that suits the probabilities.
+    """
+    roots = np.sqrt(mass)[:, None]
+    design *= roots
+    design, values, axes = _along_principal_axes(design)
+    truth = np.eye(classes)[y]
+    targets = (truth - mass @ truth / mass.sum()) * roots
+    errors = _left_out_errors(design[:, :-1], values, targets, mass, groups)
+    best = int(errors.round(9).argmin())
+    design /= roots
+    ridge = _RIDGES[best] * errors[best] / 2  # Of two classes, each has half the squared residual.
+    # The ridge is known only roughly, so the last digits of the weights are not worth their time.
+    return _solved(_Problem(design, y, mass, classes, max(ridge, _WELL_POSED)), values, axes, 1e-5)
+
+
+def _left_out_errors(Z: Array, values: Array, targets: Array, mass: Array, groups: Indices | None) -> Array:
+    """For each of the ridges, the mean squared residual of a row that is left out. The columns are orthogonal."""
+    shrunk = 1 / (values[:, None] + _RIDGES)
+    coefficients = (Z.T @ targets)[:, None, :] * shrunk[:, :, None]
+    some = slice(None, None, -(-len(Z) // _ROWS_LEFT_OUT))
+    fitted = np.tensordot(Z[some], coefficients, axes=1)
+    leverage = np.square(Z[some]) @ shrunk
+    if groups is not None:  # A group's rows are alike, so each leans on the fit as much as all of them do.
+        members = np.unique(groups, return_inverse=True)[1]
+        together = np.zeros((members.max() + 1, Z.shape[1]))
+        np.add.at(together, members, Z)
+        leverage = np.maximum(leverage, (Z[some] * together[members[some]]) @ shrunk)
+    room = np.maximum(1 - leverage - mass[some, None] / mass.sum(), 1e-3)
+    squares = np.square(targets[some, None, :] - fitted).sum(axis=2) / room**2
+    return np.asarray(squares.sum(axis=0) / mass[some].sum())
+
+
+def _along_principal_axes(design: Array) -> tuple[Array, Array, Array]:
+    """The design turned to those axes, each column's sum of squares, and the axes.
+
+    Any solution lies in the span of the rows, and along its principal axes the problem is well conditioned.
+    """
+    Z = design[:, :-1]
     wide = Z.shape[1] > len(Z)
     values, vectors = np.linalg.eigh(Z @ Z.T if wide else Z.T @ Z)
     kept = values > 1e-10 * values.max(initial=0)
@@ -40,9 +88,14 @@ def fit_logistic(design: Array, y: Indices, mass: Array, classes: int, ridge: fl
     for start in range(0, len(Z), _MANY_ROWS):
         rows = slice(start, start + _MANY_ROWS)
         design[rows, :-1] = vectors[rows] * np.sqrt(values) if wide else Z[rows] @ vectors
-    problem = _Problem(design, y, mass, classes, np.append(np.full(len(values), ridge), 1e-8))
-    small = design.shape[1] * outputs <= _MOST_FOR_NEWTON and len(Z) <= _MANY_ROWS
-    solution = _for_every_class(problem.by_newton() if small else problem.by_lbfgs(np.append(values, len(Z))), classes)
+    return design, values, axes
+
+
+def _solved(problem: "_Problem", values: Array, axes: Array, tolerance: float) -> tuple[Array, Array]:
+    rows = len(problem.design)
+    small = problem.design.shape[1] * problem.outputs <= _MOST_FOR_NEWTON and rows <= _MANY_ROWS
+    found = problem.by_newton() if small else problem.by_lbfgs(np.append(values, rows), tolerance)
+    solution = _for_every_class(found, max(problem.outputs, 2))
     return (axes @ solution[:-1]).T, solution[-1]
 
 
@@ -51,18 +104,18 @@ def _for_every_class(solution: Array, classes: int) -> Array:
 
 
 class _Problem:
-    """The coefficients are columns of `design` x outputs."""
+    """The coefficients are columns of `design` x outputs. The last column holds ones, and has no penalty."""
 
-    def __init__(self, design: Array, y: Indices, mass: Array, classes: int, penalties: Array) -> None:
+    def __init__(self, design: Array, y: Indices, mass: Array, classes: int, ridge: float) -> None:
         self.outputs = 1 if classes == 2 else classes
-        self._design = design
+        self.design = design
         self._y = y
         self._mass = mass
-        self._penalties = penalties[:, None]
+        self._penalties = np.append(np.full(design.shape[1] - 1, ridge), 1e-8)[:, None]
         self._truth = np.eye(classes)[y][:, -self.outputs :]
 
     def by_newton(self) -> Array:
-        coefficients = np.zeros((self._design.shape[1], self.outputs))
+        coefficients = np.zeros((self.design.shape[1], self.outputs))
         loss, gradient, chances = self._evaluate(coefficients)
         for _ in range(100):
             step = np.linalg.solve(self._hessian(chances), gradient.T.ravel()).reshape(self.outputs, -1).T
@@ -77,7 +130,7 @@ class _Problem:
             loss, gradient, chances = tried
         return coefficients
 
-    def by_lbfgs(self, squares: Array) -> Array:
+    def by_lbfgs(self, squares: Array, tolerance: float) -> Array:
         """`squares` holds each column's sum of squares, by which the steps are scaled."""
         from scipy.optimize import minimize
 
@@ -88,12 +141,12 @@ class _Problem:
             return loss, (gradient * scale).ravel()
 
         start = np.zeros(len(scale) * self.outputs)
-        found = minimize(objective, start, jac=True, method="L-BFGS-B", options={"ftol": 1e-8, "maxiter": 300})
+        found = minimize(objective, start, jac=True, method="L-BFGS-B", options={"ftol": tolerance, "maxiter": 300})
         return np.asarray(found.x.reshape(-1, self.outputs) * scale)
 
     def _evaluate(self, coefficients: Array) -> tuple[float, Array, Array]:
         """The loss, its gradient, and each row's probability of each output."""
-        scores = self._design @ coefficients
+        scores = self.design @ coefficients
         chances: Array
         if self.outputs == 1:
             chances = 0.5 + np.tanh(scores / 2) / 2
@@ -102,17 +155,17 @@ class _Problem:
             chances = softmax(scores)
             surprise = -np.log(np.maximum(chances[np.arange(len(scores)), self._y], 1e-300))
         penalty = self._penalties * coefficients
-        gradient = self._design.T @ ((chances - self._truth) * self._mass[:, None]) + penalty
+        gradient = self.design.T @ ((chances - self._truth) * self._mass[:, None]) + penalty
         return float(self._mass @ surprise + (penalty * coefficients).sum() / 2), gradient, chances
 
     def _hessian(self, chances: Array) -> Array:
         """Σ mass·(diag(p) − pp') ⊗ xx', with the outputs' coefficients one after another."""
-        width = self._design.shape[1]
+        width = self.design.shape[1]
         floor = np.diag(self._penalties[:, 0] + 1e-9 * len(chances))
         if self.outputs == 1:
-            weighed = self._design * np.sqrt(self._mass[:, None] * chances * (1 - chances))
+            weighed = self.design * np.sqrt(self._mass[:, None] * chances * (1 - chances))
             return np.asarray(weighed.T @ weighed + floor)
-        weighed = self._design * np.sqrt(self._mass)[:, None]
+        weighed = self.design * np.sqrt(self._mass)[:, None]
         spread = (chances[:, :, None] * weighed[:, None, :]).reshape(len(weighed), -1)
         hessian = -spread.T @ spread
         diagonal = spread.T @ weighed

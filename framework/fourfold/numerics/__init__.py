@@ -1,8 +1,10 @@
 """The numerics that plugins share. Everything here works on plain arrays."""
 
 from fourfold.numerics.axes import Axes, oriented
+from fourfold.numerics.blending import blend_weights
 from fourfold.numerics.cholesky import CEILING, DEPENDENT, FLOOR, GrowingFactor, factorise, invert_lower
 from fourfold.numerics.covariances import Covariances, Factors, own_covariances
+from fourfold.numerics.curves import Curves
 from fourfold.numerics.forms import FormScorer, QuadraticForm
 from fourfold.numerics.gaussian import Densities
 from fourfold.numerics.minimax import Pencil, largest_separation
@@ -20,6 +22,7 @@ __all__ = [
     "FLOOR",
     "Axes",
     "Covariances",
+    "Curves",
     "Densities",
     "DistanceScorer",
     "Factors",
@@ -32,6 +35,7 @@ __all__ = [
     "Taming",
     "Variables",
     "auc_terms",
+    "blend_weights",
     "chi_square_limit",
     "contrasts",
     "distance_scale",
