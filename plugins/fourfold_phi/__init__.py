@@ -1,11 +1,12 @@
 """Φ-systems: discriminants that are linear in chosen functions of the features (Pitt and Womack; Ishaku)."""
 
 from fourfold import Recipe, hookimpl
+from fourfold_phi.additive_fit import AdditiveFit
 from fourfold_phi.mean_square import MeanSquare, MeanSquareJudge
 from fourfold_phi.phi import Phi
 from fourfold_phi.phi_terms import PhiTerms
 
-__all__ = ["MeanSquare", "MeanSquareJudge", "Phi", "PhiTerms"]
+__all__ = ["AdditiveFit", "MeanSquare", "MeanSquareJudge", "Phi", "PhiTerms"]
 
 
 @hookimpl
@@ -15,7 +16,7 @@ def fourfold_extraction_rules() -> list[type]:
 
 @hookimpl
 def fourfold_feature_criteria() -> list[type]:
-    return [MeanSquare]
+    return [MeanSquare, AdditiveFit]
 
 
 @hookimpl
