@@ -8,13 +8,14 @@ from fourfold_search.budget import Budget
 from fourfold_search.exhaustive import Exhaustive
 from fourfold_search.floating import Floating
 from fourfold_search.forward import Forward
-from fourfold_search.if_wide import IfWide
+from fourfold_search.if_wide import IfNarrow, IfWide
 from fourfold_search.importance import Importance
 from fourfold_search.individual import Individual
 from fourfold_search.oscillating import Oscillating
 from fourfold_search.recursive import Recursive
 from fourfold_search.single_pass import SinglePass
 from fourfold_search.spa import Spa
+from fourfold_search.sparsely import Sparsely
 
 __all__ = [
     "AddDel",
@@ -24,6 +25,7 @@ __all__ = [
     "Exhaustive",
     "Floating",
     "Forward",
+    "IfNarrow",
     "IfWide",
     "Importance",
     "Individual",
@@ -31,6 +33,7 @@ __all__ = [
     "Recursive",
     "SinglePass",
     "Spa",
+    "Sparsely",
 ]
 
 
@@ -50,6 +53,8 @@ def fourfold_extraction_rules() -> list[type]:
         BranchAndBound,
         Budget,
         IfWide,
+        IfNarrow,
+        Sparsely,
     ]
 
 

@@ -1,4 +1,4 @@
-"""A search that joins a system only on wide tables."""
+"""Searches that join a system only on wide tables, or only on the others."""
 
 from collections.abc import Iterable
 from typing import ClassVar
@@ -24,8 +24,25 @@ class IfWide:
     def uses_criterion(self) -> bool:
         return Tags.of(self.search).uses_criterion
 
+    @property
+    def probe(self) -> bool:
+        return Tags.of(self.search).probe
+
     def suits(self, data: DataView) -> bool:
         return 2 * len(data.variables) > len(data)
 
     def propose(self, data: DataView, criterion: FeatureCriterion) -> Iterable[Step]:
         return self.search.propose(data, criterion)
+
+
+@attrs.frozen
+class IfNarrow(IfWide):
+    """Run a `search` only on a table that has at least twice as many rows as features.
+
+    On other tables its pipeline sits out, unless the system has no other.
+    """
+
+    name: ClassVar[str] = "if_narrow"
+
+    def suits(self, data: DataView) -> bool:
+        return not super().suits(data)

@@ -1,0 +1,40 @@
+"""A search that offers only a few of its sizes."""
+
+from typing import ClassVar
+
+import attrs
+
+from fourfold import DataView, ExtractionRule, FeatureCriterion, Sized, Step, Subset, Tags, settings
+
+_EVERY_SIZE_UP_TO = 6
+
+
+@attrs.frozen
+class Sparsely:
+    """Of the sets that a `search` proposes, keep the sizes of the menu: 1, 2, 3, 5, 8, 13, 20, 30, 59, 116 and 227.
+
+    The set of all the features is added. Of six features or fewer, every size is kept. Costly rules then need a dozen
+    fits, and no size is chosen that the menu does not show. A search that is given its `size` is left as it is.
+    """
+
+    name: ClassVar[str] = "sparsely"
+    honours: ClassVar[set[str]] = {"weights"}
+    search: ExtractionRule = settings.part("extraction", "search.forward")
+
+    @property
+    def uses_criterion(self) -> bool:
+        return Tags.of(self.search).uses_criterion
+
+    @property
+    def probe(self) -> bool:
+        return Tags.of(self.search).probe
+
+    def propose(self, data: DataView, criterion: FeatureCriterion) -> list[Step]:
+        steps = list(self.search.propose(data, criterion))
+        if getattr(self.search, "size", None) or not all(isinstance(step.extractor, Subset) for step in steps):
+            return steps
+        count = len(data.features)
+        wanted = range(count) if count <= _EVERY_SIZE_UP_TO else {len(data.required), *Sized.menu_sizes} - {count}
+        kept = [step for step in steps if len(data.space.features_of(step.extractor.columns)) in wanted]
+        # In the table's order, so that the fits of a probe serve for it.
+        return [*kept, Step(count, Subset(tuple(range(len(data.column_names)))))]
