@@ -15,22 +15,30 @@ QUICK = Recipe(
     for_operating_points="risk.auc",
 )
 
-_LOGISTIC = "linear.logistic(tame=True)"
-_SHRUNKEN = "bayes.gaussian(pooling=1, shrinkage=0.4)"
-_TREES = "ensemble.boosted_trees"
+_PATH = "search.sparsely(search.forward(max_size=227))"
+_TREES = "ensemble.boosted_trees(rounds=70, rate=0.09, leaves=8, columns=0.5, ridge=1)"
 _KERNEL = "fisher.kda(laplace, ridge=0.03, landmarks=500, reweightings=0)"
 
-DEFAULT = QUICK._replace(
-    about="The best of Gaussian rules, linear rules, boosted trees, and those trees averaged with a kernel rule.",
+DEFAULT = Recipe(
+    f"search.if_narrow({_PATH})",
+    "phi.additive_fit",
+    f"[linear.additive, bayes.gaussian(pooling=1, shrinkage=0.1), {_TREES}, {_KERNEL}]",
+    "risk.thrifty",
+    "A curve for each of a few features, or its blend with trees and a kernel rule where that is clearly better.",
+    robust=True,
     others=(
-        # Skewed columns.
-        ("search.recursive", f"search.importance({_LOGISTIC})", _LOGISTIC),
-        # A few features among thousands, where plain Wilks' lambda fits chance correlations; or many weak ones.
-        ("search.if_wide(search.forward)", "fisher.wilks(ridge=3)", _SHRUNKEN),
-        ("search.if_wide(search.recursive)", f"search.importance({_LOGISTIC})", _SHRUNKEN),
-        # Curved boundaries, and features that act only together.
-        ("search.recursive(probe=True)", f"search.importance({_TREES})", _TREES),
-        ("search.recursive(probe=True)", f"search.importance({_TREES})", f"ensemble.average({_TREES}, {_KERNEL})"),
+        # Features that act only together.
+        (
+            "search.if_narrow(search.sparsely(search.recursive(probe=True)))",
+            f"search.importance({_TREES})",
+            f"[{_TREES}, {_KERNEL}]",
+        ),
+        # Too few rows to learn a curve from.
+        (
+            f"search.if_wide({_PATH})",
+            "phi.additive_fit",
+            "[linear.logistic(tame=True), bayes.gaussian(pooling=1, shrinkage=0.4)]",
+        ),
     ),
 )
 

@@ -7,13 +7,14 @@ from fourfold_risk.error import Error
 from fourfold_risk.expenses import Expenses
 from fourfold_risk.log_loss import LogLoss
 from fourfold_risk.metrics import METRICS
+from fourfold_risk.thrifty import Thrifty
 
-__all__ = ["Auc", "Brier", "Error", "Expenses", "LogLoss"]
+__all__ = ["Auc", "Brier", "Error", "Expenses", "LogLoss", "Thrifty"]
 
 
 @hookimpl
 def fourfold_discriminant_criteria() -> list[type]:
-    return [Error, LogLoss, Brier, Auc, Expenses]
+    return [Error, LogLoss, Brier, Thrifty, Auc, Expenses]
 
 
 @hookimpl

@@ -11,9 +11,15 @@ def staked(outcome: Outcome, test: DataView) -> tuple[Array, Array]:
     Rows weighted by their stakes are best described by just these, so the true probabilities still score best.
     """
     assert outcome.probabilities is not None
-    if not test.has("loss"):
-        return outcome.probabilities, np.ones(len(test))
-    regret = test.loss - test.loss.min(axis=1, keepdims=True)
+    probabilities, stakes = tilted(outcome.probabilities, test)
+    return probabilities, stakes[test.y]
+
+
+def tilted(probabilities: Array, data: DataView) -> tuple[Array, Array]:
+    """The same, but with each class's stakes."""
+    if not data.has("loss"):
+        return probabilities, np.ones(len(data.classes))
+    regret = data.loss - data.loss.min(axis=1, keepdims=True)
     stakes = regret.sum(axis=1) / (len(regret) - 1)
-    tilted = outcome.probabilities * np.maximum(stakes, 1e-12 * stakes.max())
-    return tilted / tilted.sum(axis=-1, keepdims=True), stakes[test.y]
+    weighed = probabilities * np.maximum(stakes, 1e-12 * stakes.max())
+    return weighed / weighed.sum(axis=-1, keepdims=True), stakes

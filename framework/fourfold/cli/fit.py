@@ -50,6 +50,9 @@ def fit(
     at_most: Annotated[
         float | None, Option(metavar="SHARE", help="Take the fewest features whose error is at most this.")
     ] = None,
+    readable: Annotated[
+        bool, Option("--readable", help="Allow only rules that a person can read, and say what that costs.")
+    ] = False,
     robust: Annotated[
         bool | None,
         Option(
@@ -98,11 +101,13 @@ def fit(
     choices = zip((*SLOTS, "robust"), (t, b, u, a, robust), strict=True)
     given: dict[str, Any] = {name: choice for name, choice in choices if choice is not None}
     chosen = _system(system, given)
-    chosen = chosen.asked_for(size=size, within=within, at_most=at_most, calibrate=calibrate)
+    wishes: dict[str, Any] = {"size": size, "within": within, "at_most": at_most}
+    wishes |= {"calibrate": calibrate, "readable": readable}
+    chosen.asked_for(**wishes)  # A wish that cannot be met is refused before the table is read.
     data = read_data(table, problem, layout, words=chosen.words, **asdict(deciding))
     cases = None if test is None else read_test(test, data, layout)
     with progress_bar("Designing and testing"), testing.cores():
-        finding = study(chosen, data, test=cases, **testing.keywords, **asdict(questions))
+        finding = study(chosen, data, test=cases, **wishes, **testing.keywords, **asdict(questions))
     outputs = [
         Output(out, finding.recognizer.save, "Saved the model as"),
         Output(predictions, finding.result.save_predictions, "Wrote the held-out predictions to"),

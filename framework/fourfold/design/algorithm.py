@@ -61,8 +61,12 @@ class Design:
     def training(self) -> TrainingSet:
         return self.folds.training
 
-    def ending_in(self, candidate: Candidate) -> "Design":
-        """The same design, had it picked another candidate. It has no stages."""
+    def ending_in(self, candidate: Candidate, with_stages: bool = False) -> "Design":
+        """The same design, had it picked another candidate."""
+        if candidate.identity == self.picked.identity:
+            return attrs.evolve(self, stages=self.stages if with_stages else None)
         with one_thread():
             rule, decision = _fit(candidate, self.folds)
-        return attrs.evolve(self, picked=candidate, rule=rule, decision=decision, stages=None)
+            is_staged = with_stages and self.folds.target.staged
+            stages = stages_of(candidate, decision, self.plan, self.folds, 1) if is_staged else None
+        return attrs.evolve(self, picked=candidate, rule=rule, decision=decision, stages=stages)

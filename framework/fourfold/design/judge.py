@@ -42,6 +42,9 @@ class Judge:
 
     For a smaller change it may have `limit_on_loss(least)`, which gives the highest mean loss that is good enough, or
     None for the usual one. With `verdict(loss)`, it has a sentence for the user on the candidate that was chosen.
+    With `recommend(rows, data)`, it returns one of the candidates of a study's menu, and the study ends in that one.
+    Their `estimate` is then its mean loss in the outer folds. With `shortlist(scores, data)`, it is given the
+    `HeldOutScores` of each discriminant in a probe, and says for each whether it is worth trying if it is opaque.
 
     Args:
         cv: The inner folds: a number, "loo", "train", a scikit-learn splitter, or a list or generator of splits.

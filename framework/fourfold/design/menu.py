@@ -39,7 +39,11 @@ class WithinBudget:
 
     def answer(self, found: Design) -> Candidate | None:
         affordable = [each for each in found.candidates if each.price <= self.budget * (1 + 1e-9)]
-        return min(affordable, key=lambda each: (_risk(found, each), each.price), default=None)
+        best = min(affordable, key=lambda each: (_risk(found, each), each.price), default=None)
+        if best is None or not hasattr(found.plan.criterion, "recommend"):
+            return best
+        alike = [each for each in affordable if (each.search, each.key) == (best.search, best.key)]
+        return chosen_among(alike, found.plan.criterion, found.training.view)
 
 
 @attrs.frozen

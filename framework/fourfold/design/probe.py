@@ -1,4 +1,4 @@
-"""Skipping the costly searches that cannot win.
+"""Skipping the costly searches and rules that cannot win.
 
 The probe fits every discriminant of a plan once in each inner fold, on all the features. It does not depend on the
 size that is asked for, so a system with a fixed size skips the same searches as one without.
@@ -6,11 +6,14 @@ size that is asked for, so a system with a fixed size skips the same searches as
 
 import math
 
+import attrs
+
 from fourfold.design.evaluator import exceeds
 from fourfold.design.inner_folds import InnerFolds
 from fourfold.design.plan import Plan, Search, distinct
 from fourfold.design.search import All
 from fourfold.design.store import Store
+from fourfold.plugin.tags import Tags
 
 
 def probe_of(plan: Plan) -> Plan:
@@ -20,17 +23,30 @@ def probe_of(plan: Plan) -> Plan:
 
 
 def worth_running(plan: Plan, folds: InnerFolds, store: Store) -> Plan:
-    """The plan without each costly search whose discriminants do worse than those of the other searches."""
+    """The plan without each costly search whose discriminants do worse than the others.
+
+    The other searches lose their opaque discriminants that the criterion does not put on its `shortlist`.
+    """
     if not plan.has_probes:
         return plan
     probe = probe_of(plan)
-    (scores,) = store.held_out_scores(probe, folds, more_to_come=True)
-
-    def loss_of(search: Search) -> float:
-        keys = [("all", probe.searches[0].discriminants.index(each)) for each in search.discriminants]
-        return min(scores[key].loss if key in scores else math.inf for key in keys)
-
-    to_match = min(loss_of(search) for search in plan.searches if not search.is_costly)
-    # A tie is enough. These rules gain most from dropping features and from more rows, and the probe shows neither.
-    kept = [search for search in plan.searches if not search.is_costly or not exceeds(loss_of(search), to_match)]
+    (by_key,) = store.held_out_scores(probe, folds, more_to_come=True)
+    parts = probe.searches[0].discriminants
+    scored = [(part, by_key["all", place]) for place, part in enumerate(parts) if ("all", place) in by_key]
+    unwanted = []
+    if scored and hasattr(plan.criterion, "shortlist"):
+        wanted = plan.criterion.shortlist([scores for _, scores in scored], folds.training.view)
+        unwanted = [part for (part, _), on in zip(scored, wanted, strict=True) if not on and Tags.of(part).opaque]
+    cheap = [part for search in plan.searches if not search.is_costly for part in search.discriminants]
+    kept = []
+    for search in plan.searches:
+        own = search.discriminants
+        if not search.is_costly:
+            kept.append(attrs.evolve(search, discriminants=tuple(part for part in own if part not in unwanted) or own))
+            continue
+        loss = min((scores.loss for part, scores in scored if part in own), default=math.inf)
+        rivals = [scores.loss for part, scores in scored if part in cheap and part not in own]
+        # A tie is enough. These rules gain most from dropping features and from more rows, and the probe shows neither.
+        if not exceeds(loss, min(rivals, default=math.inf)):
+            kept.append(search)
     return Plan(tuple(kept), plan.criterion)

@@ -52,7 +52,7 @@ class System:
     Each slot takes a part or its text form. The first three also take a list of alternatives. The system then has a
     pipeline for every combination, and the discriminant criterion picks among them.
 
-    With none of the first three it is the default system, which picks among Gaussian, linear, tree and kernel rules.
+    With none of the first three it is the default system, which picks or blends additive, tree and kernel rules.
     Once any of them is given, the others are those of the system `quick`.
 
     Args:
@@ -89,6 +89,8 @@ class System:
         slots = extraction, feature_criterion, discriminant
         is_default = all(given is None for given in slots)
         products = _products_of(_recipe("default")) if is_default else [_product_of(*slots)]
+        if is_default and discriminant_criterion is None:
+            discriminant_criterion = _criterion_of("default")
         self._fill(_pipelines(products), discriminant_criterion, is_default if robust is None else robust)
 
     def _fill(self, pipelines: Iterable[Pipeline], criterion: Filling, robust: object) -> None:
@@ -130,8 +132,8 @@ class System:
         """The union of some systems. It picks among all their pipelines, inside the folds.
 
         Args:
-            *systems: Systems, or their names. They must share their discriminant criterion. The union is robust if
-                any of them is.
+            *systems: Systems, or their names. They must share their discriminant criterion, except that the
+                default's gives way to that of `quick`. The union is robust if any of them is.
 
         Example:
             >>> import fourfold as ff
@@ -143,6 +145,8 @@ class System:
         if not members or not all(isinstance(each, System) for each in members):
             raise FourfoldError("any_of takes one or more Systems, or names of systems, each as its own argument.")
         criteria = distinct(each.discriminant_criterion for each in members)
+        if len(criteria) == 2 and _criterion_of("default") in criteria and _criterion_of("quick") in criteria:
+            criteria = [_criterion_of("quick")]
         if len(criteria) > 1:
             raise FourfoldError(
                 f"One criterion must pick among the systems, but they have {text_of(criteria[0])} and "
@@ -167,13 +171,15 @@ class System:
             return alternatives_in(slots[slot], slot) if slot in slots else parts
 
         products = self._products
+        criterion = self.discriminant_criterion
         if slots.keys() - {"discriminant_criterion"} and self.pipelines == System().pipelines:
             products = _products_of(_recipe("quick"))
+            criterion = _criterion_of("quick") if criterion == _criterion_of("default") else criterion
         products = [
             (filled("extraction", t), filled("feature_criterion", b), filled("discriminant", u)) for t, b, u in products
         ]
-        criterion = slots.get("discriminant_criterion", self.discriminant_criterion)
-        return self._of(_pipelines(products), criterion, self.robust if robust is None else robust)
+        robust = self.robust if robust is None else robust
+        return self._of(_pipelines(products), slots.get("discriminant_criterion", criterion), robust)
 
     def sized(self, size: int) -> "System":
         """The same system, asked for exactly this many features.
@@ -191,31 +197,48 @@ class System:
         within: float | None = None,
         at_most: float | None = None,
         calibrate: bool | None = None,
+        readable: bool = False,
     ) -> "System":
-        """The same system, told how many features to take, in one of three ways, and whether to calibrate.
+        """The same system, told how many features to take, in one of three ways, and what kind of rule to make.
 
         Args:
             size: Exactly this many.
             within: The fewest whose error is within this much of the best.
             at_most: The fewest whose error is at most this.
             calibrate: Whether to calibrate the probabilities. Left out, it is done unless there is only one candidate.
+            readable: Whether to allow only the rules that a person can read.
         """
         wishes = {"size": size, "within": within, "at_most": at_most}
         given = [name for name, value in wishes.items() if value is not None]
         if len(given) > 1:
             raise FourfoldError(f"Give {option(given[0])} or {option(given[1])}, not both.")
         system = self if size is None else self.sized(size)
+        if readable:
+            system = system._with_readable_rules()
         settings = {"within": within, "at_most": at_most, "calibrate": calibrate}
         changes = {name: value for name, value in settings.items() if value is not None}
         if not changes:
             return system
         criterion = self.discriminant_criterion
+        if changes.keys() & wishes.keys() and type(criterion) is type(_criterion_of("default")):
+            # These wishes are for an error, which the criterion of `quick` counts.
+            shared = {name: getattr(criterion, name) for name in ("cv", "pick", "calibrate")}
+            criterion = attrs.evolve(_criterion_of("quick"), **shared)  # type: ignore[misc]
         if lacking := sorted(changes.keys() - {field.name for field in settings_of(type(criterion))}):
             raise FourfoldError(
                 f"{option(lacking[0])} is a setting of the usual criterion, but {criterion.name} picks the size. "
                 "Leave one of them out."
             )
         return system.replace(discriminant_criterion=attrs.evolve(criterion, **changes))  # type: ignore[misc]
+
+    def _with_readable_rules(self) -> "System":
+        pipelines = [each for each in self.pipelines if not Tags.of(each.discriminant).opaque]
+        if not pipelines:
+            raise FourfoldError(
+                f"{option('readable')} allows only rules that a person can read, and {self.texts()[2]} gives none. "
+                "Use a discriminant such as additive, logistic or lda."
+            )
+        return self._of(pipelines, self.discriminant_criterion, self.robust)
 
     def with_all_features(self) -> "System":
         """The same discriminants, with nothing selected or extracted."""
@@ -300,6 +323,7 @@ class System:
         within: float | None = None,
         at_most: float | None = None,
         calibrate: bool | None = None,
+        readable: bool = False,
         seed: int | None = None,
         jobs: int | None = 1,
         **facts: Unpack[Facts],
@@ -313,12 +337,14 @@ class System:
             within: Take the fewest features whose error is within this much of the best.
             at_most: Take the fewest features whose error is at most this.
             calibrate: Whether to calibrate the probabilities. Left out, it is done unless there is only one candidate.
+            readable: Whether to allow only the rules that a person can read.
             seed: The seed of every random choice. By default it is the Dataset's, which is 0 unless it was `seeded`.
             jobs: The number of cores to use, or -1 for all.
             **facts: The groups, the loss, the costs and so on. `Facts` lists them.
         """
         data = as_dataset(X, y, facts, self.words).seeded(seed)
-        system = self.asked_for(size=size, within=within, at_most=at_most, calibrate=calibrate).ready_for(data)
+        system = self.asked_for(size=size, within=within, at_most=at_most, calibrate=calibrate, readable=readable)
+        system = system.ready_for(data)
         with progress.watching():
             found = system.design(TrainingSet(data), check_jobs(jobs))
             return with_finishing_touches(system.recognizer(found), found)
@@ -326,16 +352,16 @@ class System:
     def ready_for(self, data: Dataset) -> "System":
         """The system as it will run on a table, checked.
 
-        For a target of sensitivity or specificity, the usual criterion gives way to the area under the ROC curve.
+        For a target of sensitivity or specificity, the criterion `error` gives way to the area under the ROC curve.
         The error at the usual threshold says little of a rule that will use another.
 
         Args:
             data: The table, with its facts.
         """
         system = self
-        (usual,) = alternatives_in(None, "discriminant_criterion")
-        if data.problem.target.measure and self.discriminant_criterion == usual and self._gives_probabilities:
-            system = self.replace(discriminant_criterion=_recipe("quick").for_operating_points)
+        for name in ("default", "quick") if data.problem.target.measure and self._gives_probabilities else ():
+            if self.discriminant_criterion == _criterion_of(name) and (other := _recipe(name).for_operating_points):
+                system = self.replace(discriminant_criterion=other)
         system.check(data)
         return system
 
@@ -397,6 +423,11 @@ def alternatives_in(given: Filling, slot: str) -> tuple[Part, ...]:
 def _recipe(name: str) -> Recipe:
     """One of the two systems that fill the slots which a user leaves out."""
     return cast(Recipe, registry().find(SYSTEMS, f"fourfold.{name}").value)
+
+
+def _criterion_of(name: str) -> DiscriminantCriterion:
+    (criterion,) = alternatives_in(_recipe(name).discriminant_criterion, "discriminant_criterion")
+    return cast(DiscriminantCriterion, criterion)
 
 
 def _product_of(extraction: Filling, feature_criterion: Filling, discriminant: Filling) -> _Product:

@@ -29,6 +29,7 @@ def evaluate(
     within: float | None = None,
     at_most: float | None = None,
     calibrate: bool | None = None,
+    readable: bool = False,
     cv: Resampling = 5,
     repeats: int | None = None,
     test: Any = None,
@@ -52,6 +53,7 @@ def evaluate(
         within: Take the fewest features whose error is within this much of the best.
         at_most: Take the fewest features whose error is at most this.
         calibrate: Whether to calibrate the probabilities. Left out, it is done unless there is only one candidate.
+        readable: Whether to allow only the rules that a person can read.
         cv: A number of folds, "loo" to leave one out, "train" for the training rows, a scikit-learn splitter,
             or a list or generator of (train, test) positions.
         repeats: How often a number of folds is repeated. By default 3 times, or once past 2000 rows.
@@ -73,6 +75,7 @@ def evaluate(
         ('5 folds, repeated 3 times', True)
     """
     system = check_system(system).asked_for(size=size, within=within, at_most=at_most, calibrate=calibrate)
+    system = system.asked_for(readable=readable)
     data = as_dataset(X, y, facts, system.words).seeded(seed)
     system = system.ready_for(data)
     validation = Validation(cv, repeats, test, check_jobs(jobs))

@@ -13,7 +13,7 @@ from fourfold.data.dataset import Dataset, as_dataset
 from fourfold.data.facts import Facts
 from fourfold.data.splits import Resampling, Split
 from fourfold.data.training import TrainingSet
-from fourfold.design.menu import Everything, OfSize, Request, menu_of
+from fourfold.design.menu import Everything, OfSize
 from fourfold.design.recognizers import with_finishing_touches
 from fourfold.design.search import All
 from fourfold.design.stand_ins import find_stand_ins
@@ -23,7 +23,7 @@ from fourfold.evaluation.calls import share_decided
 from fourfold.evaluation.closeness import difference
 from fourfold.evaluation.evaluate import check_system
 from fourfold.evaluation.extras import Extras
-from fourfold.evaluation.menu import MenuRow, menu_rows
+from fourfold.evaluation.menu import Menu, MenuRow, recommends, with_other_sizes
 from fourfold.evaluation.result import Result
 from fourfold.evaluation.statistics import Figure
 from fourfold.evaluation.validation import Validation
@@ -45,11 +45,12 @@ class Finding:
         recognizer: The recognizer, designed on all the rows.
         result: The held-out result of the system.
         unselected: The result of the same system with every feature. It is None if the system selects nothing anyway.
-        sizes: The menu, from the fewest features to all. Each row has its `size`, `features`, `error`, `interval` and
-            whole `result`, from the same splits. With costs the rows go by `price`. With a test table the splits are
-            5 folds of the training table, so that choosing a row does not use up the test rows.
+        sizes: The menu, from the fewest features to all. Each is a `MenuRow`, from the same splits, and one may be
+            `recommended`. With costs the rows go by `price`. With a test table the splits are 5 folds of the training
+            table, so that choosing a row does not use up the test rows.
         required_only: The result with the required features alone. It is None unless others were chosen too.
         menu_result: The result of the system on the splits of the menu. Without a test table it is `result`.
+        any_rule: With `readable`, the result of the system when it may take any rule, if it has others.
 
     Example:
         >>> import fourfold as ff
@@ -65,6 +66,7 @@ class Finding:
     sizes: tuple[MenuRow, ...]
     required_only: Result | None
     menu_result: Result
+    any_rule: Result | None
     _discriminant: Discriminant
     _trained: float
 
@@ -99,6 +101,13 @@ class Finding:
         return find_stand_ins(view, self._discriminant, criterion, list(self.shares), rivals)
 
     @property
+    def cost_of_readable(self) -> Figure | None:
+        """How much higher the error, or the loss, is than with any rule, with a paired interval."""
+        if self.any_rule is None or self.result.optimistic:
+            return None
+        return difference(self.result, self.any_rule, self._trained)
+
+    @property
     def gain_over_required(self) -> Figure | None:
         """How much lower the error, or the loss, is than with the required features alone, with a paired interval."""
         if self.required_only is None or self.result.optimistic:
@@ -115,6 +124,7 @@ def study(
     within: float | None = None,
     at_most: float | None = None,
     calibrate: bool | None = None,
+    readable: bool = False,
     cv: Resampling = 5,
     repeats: int | None = None,
     test: Any = None,
@@ -138,6 +148,7 @@ def study(
         within: Take the fewest features whose error is within this much of the best.
         at_most: Take the fewest features whose error is at most this.
         calibrate: Whether to calibrate the probabilities. Left out, it is done unless there is only one candidate.
+        readable: Whether to allow only the rules that a person can read.
         cv: A number of folds, "loo" to leave one out, "train" for the training rows, a scikit-learn splitter,
             or a list or generator of (train, test) positions.
         repeats: How often a number of folds is repeated. By default 3 times, or once past 2000 rows.
@@ -159,7 +170,9 @@ def study(
         >>> finding.recognizer.features
         ['sepal width (cm)', 'petal length (cm)']
     """
-    system = check_system(system).asked_for(size=size, within=within, at_most=at_most, calibrate=calibrate)
+    unrestricted = check_system(system).asked_for(size=size, within=within, at_most=at_most, calibrate=calibrate)
+    of_any_size = system.asked_for(calibrate=calibrate, readable=readable)
+    system = unrestricted.asked_for(readable=readable)
     data = as_dataset(X, y, facts, system.words).seeded(seed)
     system = system.ready_for(data)
     validation = Validation(cv, repeats, test, check_jobs(jobs))
@@ -172,18 +185,14 @@ def study(
     pairs = validation.splits(data) if test is None else _splits_for_menu(folds, data)
     with progress.watching(), spread_over(validation.jobs, scheduler):
         progress.advise(Workload(data, validation).advice)
-        outer = folds.outer_folds(system, data, pairs)
-        store = outer.store(validation.jobs, with_whole=True)
-        found = system.design(TrainingSet(data), store=store)
-        recognizer = with_finishing_touches(system.recognizer(found), found)
-        menu = menu_of(found)
         required = OfSize(len(data.required))
-        on_folds: Result | None = None
-        rated: dict[Request, Result] = {}
-        if pairs and (test is None or len(menu) > 1):
-            on_folds, rated = folds.on_folds(outer, list(dict.fromkeys([*menu, required])), store)
-        if test is None and on_folds is not None:
-            result, results = on_folds, rated
+        menu = Menu.of(system, data, folds, pairs, [required], is_the_test=test is None)
+        if size is None:
+            menu = menu.recommending()
+        found = menu.design
+        recognizer = with_finishing_touches(system.recognizer(found), found)
+        if test is None and menu.result is not None:
+            result, results = menu.result, menu.results
         else:
             result, results = validation.on_test_table(system, data, [Everything(), required], found)
         if result.kind == "folds":
@@ -196,17 +205,24 @@ def study(
                 unselected = results.get(Everything()) or validation.run(system.with_all_features(), _whole(data))
             if 0 < len(data.required) < len(recognizer.sensors) and _selects(system, recognizer):
                 required_only = results.get(required) or validation.run(system.sized(required.size), _whole(data))
+            sizes = menu.rows()
+            if size is not None and recommends(system):
+                others = Menu.of(of_any_size.ready_for(data), data, folds, pairs, [], is_the_test=False)
+                sizes = with_other_sizes(sizes, others.rows())
+            any_rule = None
+            if unrestricted.pipelines != system.pipelines:
+                any_rule = validation.run(unrestricted.ready_for(data), data)
         result = extras.added_to(result, system, data, validation)
-    sizes = tuple(menu_rows(data, found, menu, rated))
     trained = float(np.mean([len(train) for train, _ in pairs])) if test is None else len(data)
     return Finding(
         data=data,
         recognizer=_with_error(recognizer, result, data),
         result=result,
         unselected=unselected,
-        sizes=sizes,
+        sizes=tuple(sizes),
         required_only=required_only,
-        menu_result=result if test is None else on_folds or result,
+        menu_result=result if test is None else menu.result or result,
+        any_rule=any_rule,
         discriminant=found.picked.part,
         trained=trained,
     )

@@ -17,7 +17,6 @@ from fourfold.design.system import System
 from fourfold.model.decision import Decision, lead
 from fourfold.model.recognizer import Recognizer
 from fourfold.numerics.probabilities import log_odds
-from fourfold.plugin.candidate import Candidate
 from fourfold.plugin.outcome import Outcome
 from fourfold.records import record
 from fourfold.workers import one_thread
@@ -69,19 +68,14 @@ class FoldResults:
     @classmethod
     def of(cls, found: Design, requests: Sequence[Request], tested: Callable[[Design], FoldResult]) -> "FoldResults":
         picked = tested(found)
-        trials = {_name(found.picked): picked}
+        trials = {found.picked.identity: picked}
         requested = {}
         for request in requests:
             if (candidate := request.answer(found)) is not None:
-                if (name := _name(candidate)) not in trials:
+                if (name := candidate.identity) not in trials:
                     trials[name] = tested(found.ending_in(candidate))
                 requested[request] = trials[name].unstaged or trials[name]
         return cls(picked, requested)
-
-
-def _name(candidate: Candidate) -> tuple[object, ...]:
-    """A blend is made anew for each request, so candidates are not told apart by their identity."""
-    return candidate.search, candidate.key, candidate.discriminant, candidate.estimate
 
 
 def run_fold(system: System, data: Dataset, train: Indices, test: Indices, folds: Indices | None = None) -> FoldResult:

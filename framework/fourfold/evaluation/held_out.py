@@ -102,6 +102,13 @@ class Decisions:
         return float(np.average(-np.log(np.maximum(of_truth, _LEAST_PROBABILITY)), weights=self.mass))
 
     @property
+    def brier(self) -> float | None:
+        if self.probabilities is None:
+            return None
+        squares = np.square(self.probabilities - np.eye(self.probabilities.shape[1])[self.truths]).sum(axis=1)
+        return float(np.average(squares, weights=self.mass)) / (2 if self.probabilities.shape[1] == 2 else 1)
+
+    @property
     def confidences(self) -> Array | None:
         """The probability of the class that was decided."""
         return None if self.probabilities is None else self.probabilities[np.arange(len(self.truths)), self.decided]

@@ -3,12 +3,20 @@
 from collections.abc import Sequence
 
 import attrs
+import numpy as np
 
 from fourfold.data.dataset import Dataset
+from fourfold.data.splits import Split
+from fourfold.data.training import TrainingSet
 from fourfold.design.algorithm import Design
-from fourfold.design.menu import OfSize, Request, WithinBudget
+from fourfold.design.folds import judged
+from fourfold.design.menu import OfSize, Request, WithinBudget, menu_of
+from fourfold.design.system import System
 from fourfold.evaluation.result import Result
 from fourfold.evaluation.statistics import Interval
+from fourfold.evaluation.validation import Validation
+from fourfold.plugin.candidate import Candidate
+from fourfold.plugin.outcome import Outcome
 
 
 @attrs.frozen(eq=False)
@@ -22,6 +30,7 @@ class MenuRow:
         price: What those measurements cost.
         budget: In a menu by price, the most that each fold was allowed to pay. Otherwise None.
         result: Its held-out result, on the same splits as `Finding.menu_result`.
+        recommended: Whether the recognizer is this row.
     """
 
     size: int
@@ -30,6 +39,7 @@ class MenuRow:
     price: float
     budget: float | None
     result: Result
+    recommended: bool = False
 
     @property
     def error(self) -> float:
@@ -41,19 +51,100 @@ class MenuRow:
         """Its 95% interval."""
         return self.result.interval
 
+    @property
+    def auc(self) -> float | None:
+        """The area under the ROC curve, if the rule ranks the cases."""
+        return self.result.auc
 
-def menu_rows(
-    data: Dataset, found: Design, requests: Sequence[Request], results: dict[Request, Result]
-) -> list[MenuRow]:
-    """A row for each request that every fold could answer. A budget that buys nothing new has none."""
-    places = {name: place for place, name in enumerate(data.features)}
-    rows: list[MenuRow] = []
-    for request in requests:
-        if request not in results or (candidate := request.answer(found)) is None:
-            continue
-        features = tuple(sorted(candidate.features, key=places.__getitem__))
-        budget = request.budget if isinstance(request, WithinBudget) else None
-        if budget is None or not rows or rows[-1].features != features:
+    @property
+    def brier(self) -> float | None:
+        """The Brier score, if the rule gives probabilities."""
+        return self.result.brier
+
+
+@attrs.frozen(eq=False)
+class Menu:
+    """A `design` on all the rows, with the held-out `result` of its system and the `results` of some requests."""
+
+    data: Dataset
+    design: Design
+    result: Result | None
+    results: dict[Request, Result]
+    _answers: dict[Request, Candidate]
+
+    @classmethod
+    def of(
+        cls,
+        system: System,
+        data: Dataset,
+        folds: Validation,
+        pairs: Sequence[Split],
+        others: Sequence[Request],
+        is_the_test: bool,
+    ) -> "Menu":
+        """The `others` are rated too, but get no row. Unless this `is_the_test`, a menu of one row is not rated."""
+        outer = folds.outer_folds(system, data, pairs)
+        store = outer.store(folds.jobs, with_whole=True)
+        found = system.design(TrainingSet(data), store=store)
+        requests = menu_of(found)
+        if not pairs or not (is_the_test or len(requests) > 1):
+            return cls(data, found, None, {}, {})
+        result, results = folds.on_folds(outer, list(dict.fromkeys([*requests, *others])), store)
+        answers: dict[Request, Candidate] = {}
+        for request in requests:
+            if request in results and (candidate := request.answer(found)) is not None:
+                # A budget that buys nothing new has no row.
+                known = [set(each.features) for each in answers.values()]
+                if not isinstance(request, WithinBudget) or set(candidate.features) not in known[-1:]:
+                    answers[request] = candidate
+        return cls(data, found, result, results, answers)
+
+    def recommending(self) -> "Menu":
+        """If the criterion has `recommend`, the design ends in the row that it takes from all the held-out scores."""
+        criterion = self.design.plan.criterion
+        if not hasattr(criterion, "recommend") or self.result is None or self.result.optimistic:
+            return self
+        if len(self._answers) < 2:
+            return self
+        rated = [
+            attrs.evolve(candidate, estimate=self._loss_of(self.results[request], candidate))  # type: ignore[misc]
+            for request, candidate in self._answers.items()
+        ]
+        taken = criterion.recommend(rated, self.design.training.view)
+        candidate = list(self._answers.values())[rated.index(taken)]
+        return attrs.evolve(self, design=self.design.ending_in(candidate, with_stages=True))
+
+    def rows(self) -> list[MenuRow]:
+        """A row for each request that every fold could answer."""
+        places = {name: place for place, name in enumerate(self.data.features)}
+        picked = self.design.picked
+        rows: list[MenuRow] = []
+        for request, candidate in self._answers.items():
+            features = tuple(sorted(candidate.features, key=places.__getitem__))
+            budget = request.budget if isinstance(request, WithinBudget) else None
             size = request.size if isinstance(request, OfSize) else len(features)
-            rows.append(MenuRow(size, features, candidate.discriminant, candidate.price, budget, results[request]))
-    return rows
+            is_picked = candidate.identity == picked.identity and not any(row.recommended for row in rows)
+            result = self.results[request]
+            rows.append(MenuRow(size, features, candidate.discriminant, candidate.price, budget, result, is_picked))
+        return rows
+
+    def _loss_of(self, result: Result, candidate: Candidate) -> float:
+        held_out = result.held_out
+        soft = None if held_out.probabilities is None else held_out.probabilities[None]
+        outcome = Outcome(held_out.decided[None], soft).priced([candidate.price])
+        (losses,) = judged(self.design.plan.criterion, outcome, self.data.view.take(held_out.rows))
+        return float(np.average(losses, weights=held_out.mass))
+
+
+def recommends(system: System) -> bool:
+    """Whether its criterion takes a row of the menu, which is then worth showing even if a size was asked for."""
+    return hasattr(system.discriminant_criterion, "recommend")
+
+
+def with_other_sizes(rows: Sequence[MenuRow], others: Sequence[MenuRow]) -> list[MenuRow]:
+    """The rows of a system of one size, among those of the same system with its size left open."""
+    own = [row for row in rows if row.recommended]
+    if not own or any(row.budget is not None for row in rows):
+        return list(rows)
+    rest = [attrs.evolve(row, recommended=False) for row in others if row.size != own[0].size]
+    return sorted([*own, *rest], key=lambda row: row.size)

@@ -323,6 +323,11 @@ class Result:
         return self.held_out.log_loss
 
     @property
+    def brier(self) -> float | None:
+        """The mean squared error of the probabilities: of one class if there are two, and otherwise summed."""
+        return self.held_out.brier
+
+    @property
     def baseline_log_loss(self) -> float:
         """That of giving every case the shares of the classes."""
         shares = self._joint.sum(axis=1)

@@ -111,6 +111,11 @@ class Candidate:
         return self._origin[2]
 
     @property
+    def identity(self) -> tuple[object, ...]:
+        """What tells it from the others of its design. A blend is made anew whenever it is chosen."""
+        return self.search, self.key, self.discriminant, self.estimate
+
+    @property
     def is_readable(self) -> bool:
         """Whether a person can read its rule."""
         return not Tags.of(self.part).opaque
