@@ -9,7 +9,7 @@ import pandas as pd
 from joblib import Parallel, delayed
 
 import fourfold as ff
-from tests.benchmarks.default import NARROW, WIDE, table
+from tests.benchmarks.real_tables import NARROW, WIDE, table
 from tests.benchmarks.timing import SHARED, heading, row
 from tests.simulations import sample
 

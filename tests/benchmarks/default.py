@@ -1,10 +1,9 @@
 """The default system beside the strongest peers, on the same splits.
 
-`python -m tests.benchmarks.default [narrow] [wide] [speed] [trees]`
+`python -m tests.benchmarks.default [modern] [sizes] [wide] [earlier] [speed] [trees]`
 """
 
 import sys
-import warnings
 
 import numpy as np
 from joblib import Parallel, delayed
@@ -12,153 +11,104 @@ from lightgbm import LGBMClassifier
 from scipy.stats import gmean
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.feature_selection import RFECV
-from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import (
-    GridSearchCV,
-    StratifiedKFold,
-    StratifiedShuffleSplit,
-    cross_val_score,
-    train_test_split,
-)
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
-from sklearn.svm import SVC, l1_min_c
+from sklearn.metrics import log_loss, roc_auc_score
+from sklearn.model_selection import StratifiedKFold, cross_val_score, train_test_split
 from threadpoolctl import threadpool_limits
 
 import fourfold as ff
-from tests.benchmarks.timing import SHARED, compiled_seconds, heading, row, seconds, shown
+from tests.benchmarks import peers
+from tests.benchmarks.real_tables import MODERN, NARROW, TWO_CLASSES, VERY_WIDE, table
+from tests.benchmarks.timing import SHARED, compiled_seconds, heading, row, seconds
 
-NARROW = [
-    *["chess", "german", "letter", "phoneme", "saheart", "spambase", "tic_tac_toe", "wisconsin", "dermatology"],
-    *["spectfheart", "page_blocks", "car", "glass", "ionosphere", "sonar", "vehicle", "satellite", "pima", "madelon"],
-]
-WIDE = ["colon", "prostate_ge", "warpar10p", "lymphoma"]
 PEERS = ("scikit-learn", "lightgbm")
+SIZES = (6, 3)
 
 
-def table(name):
-    """A table with its splits. One of over 1300 rows trains on 800 and tests on up to 3000, twice."""
-    warnings.simplefilter("ignore")
-    data = ff.read_table(next((SHARED / "data").rglob(f"{name}.csv*")), groups=False)
-    if len(data) <= 1300:
-        splitter = StratifiedKFold(5, shuffle=True, random_state=0)
-    elif name == "madelon":
-        splitter = StratifiedShuffleSplit(1, train_size=2000, test_size=600, random_state=0)
-    else:
-        splitter = StratifiedShuffleSplit(2, train_size=800, test_size=min(3000, len(data) - 800), random_state=0)
-    return data, [(np.sort(train), np.sort(test)) for train, test in splitter.split(data.y, data.y)]
+def in_parallel(work, names, *arguments):
+    return Parallel(-1, batch_size=1)(delayed(work)(name, *arguments) for name in names)
 
 
-def peers(columns, wide):
-    grid = {"gamma": np.array([0.1, 0.3, 1, 3]) / columns, "C": [1, 10, 100]}
-    trees = {"n_estimators": 150, "num_leaves": 16, "learning_rate": 0.06, "min_child_samples": 5}
-    logistic = GridSearchCV(
-        LogisticRegression(max_iter=500), {"C": np.logspace(-3, 2, 6)}, cv=4, scoring="neg_log_loss"
-    )
-    return {
-        "SVM": make_pipeline(StandardScaler(), GridSearchCV(SVC(), grid, cv=4)),
-        "LightGBM": LGBMClassifier(**trees, colsample_bytree=0.05 if wide else 0.7, n_jobs=1, verbose=-1),
-        "logistic": make_pipeline(StandardScaler(), logistic),
-    }
+def figures(data, splits, probabilities):
+    """The error, the AUC and the log loss, each a mean over the splits. Both sides of a comparison are rated here."""
+    found = []
+    for (train, test), chances in zip(splits, probabilities, strict=True):
+        known = np.unique(data.y[train])
+        chances = chances[:, known] if chances.shape[1] > len(known) else chances
+        y = np.searchsorted(known, data.y[test])
+        area = np.mean([roc_auc_score(y == label, chances[:, label]) for label in np.unique(y)])
+        found.append([np.mean(chances.argmax(axis=1) != y), area, log_loss(y, chances, labels=range(len(known)))])
+    return np.mean(found, axis=0)
 
 
-class LassoOfTen:
-    """L1 logistic regression, at the weakest penalty of a fine grid that keeps at most ten features."""
-
-    def fit(self, X, y):
-        self.scaler = StandardScaler().fit(X)
-        Z = self.scaler.transform(X)
-        for strength in l1_min_c(Z, y, loss="log") * 1.05 ** np.arange(1, 100):
-            model = LogisticRegression(C=strength, l1_ratio=1, solver="liblinear", random_state=0).fit(Z, y)
-            if np.count_nonzero(model.coef_) > 10:
-                break
-            self.model = model
-        return self
-
-    def predict(self, X):
-        return self.model.predict(self.scaler.transform(X))
+def ours(data, splits, size=None):
+    trials = ff.evaluate(ff.System(), data, size=size, cv=splits, checks=False).trials
+    return figures(data, splits, [each.probabilities for each in trials]), [len(each.features) for each in trials]
 
 
-def rating_of_peer(peer, data, splits):
-    """Its error, and its log loss if it gives probabilities."""
-    wrong, surprises = [], []
-    with threadpool_limits(1):
-        for train, test in splits:
-            peer.fit(data.X[train], data.y[train])
-            wrong += list(peer.predict(data.X[test]) != data.y[test])
-            if hasattr(peer, "predict_proba"):
-                chances = peer.predict_proba(data.X[test])[np.arange(len(test)), data.y[test]]
-                surprises += list(-np.log(np.maximum(chances, 1e-15)))
-    return np.mean(wrong), np.mean(surprises) if surprises else np.nan
-
-
-def rated(name):
+def rated(name, peer):
     data, splits = table(name)
-    results = {each: ff.evaluate(ff.System.named(each), data, cv=splits, checks=False) for each in ("default", "quick")}
-    ratings = {each: rating_of_peer(peer, data, splits) for each, peer in peers(data.X.shape[1], name in WIDE).items()}
-    return len(data.features), results, ratings
+    with threadpool_limits(1):
+        theirs = figures(data, splits, [peer(data, *split) for split in splits])
+    return len(data.features), *ours(data, splits), theirs
 
 
-def accuracy(names):
-    heading("table", "features", "default", "`quick`", "SVM", "LightGBM", "logistic", peers=PEERS)
-    figures, log_losses, sure = [], [], []
-    every_rating = Parallel(-1, return_as="generator", batch_size=1)(map(delayed(rated), names))
-    for name, (features, results, ratings) in zip(names, every_rating, strict=True):
-        errors = [error for error, _ in ratings.values()]
-        ours = [f"{each.error:.1%} with {each.measurements:,.0f}" for each in results.values()]
-        row(name, f"{features:,}", *ours, *(f"{error:.1%}" for error in errors))
-        figures.append([*np.ravel([(each.error, each.measurements / features) for each in results.values()]), *errors])
-        log_losses.append([*(each.log_loss for each in results.values()), *(loss for _, loss in ratings.values())])
-        sure.append([each.held_out.wrong[each.held_out.confidences > 0.99] for each in results.values()])
-    means = np.mean(figures, axis=0)
-    ours = [f"{error:.1%} with {share:.0%}" for error, share in means[:4].reshape(2, 2)]
-    row("mean", "", *ours, *(f"{error:.1%}" for error in means[4:]))
-    row("mean log loss", "", *("" if np.isnan(loss) else f"{loss:.3f}" for loss in np.mean(log_losses, axis=0)))
-    pooled = [np.concatenate(each) for each in zip(*sure, strict=True)]
-    row("wrong, of calls over 99% sure", "", *(f"{each.sum():,} of {len(each):,}" for each in pooled), "", "", "")
+def accuracy(names, peer, title):
+    heading("table", "features", "default", "its size", title, peers=(*PEERS, "catboost"))
+    totals, own, sizes, theirs = zip(*in_parallel(rated, names, peer), strict=True)
+
+    def cell(error, area, loss):
+        return f"{error:.1%}, {area:.3f}, {loss:.3f}"
+
+    for name, total, mine, size, other in zip(names, totals, own, sizes, theirs, strict=True):
+        row(name, f"{total:,}", cell(*mine), f"{np.mean(size):.0f}", cell(*other))
+    share = np.mean([np.mean(size) / total for size, total in zip(sizes, totals, strict=True)])
+    pooled = np.concatenate(sizes)
+    size = f"{share:.0%}; median {np.median(pooled):.0f}, most {pooled.max()}"
+    row("mean", "", cell(*np.mean(own, axis=0)), size, cell(*np.mean(theirs, axis=0)))
 
 
-def at_ten():
-    heading("ten features of", "default", "lasso")
-    for name in WIDE[:2]:
-        data, splits = table(name)
-        ours = ff.evaluate(ff.System(), data, size=10, cv=splits, checks=False, jobs=-1).error
-        row(name, f"{ours:.1%}", f"{rating_of_peer(LassoOfTen(), data, splits)[0]:.1%}")
+def errors_by_size(name):
+    """Systems x sizes."""
+    data, splits = table(name)
+    errors = [[ours(data, splits, size)[0][0] for size in SIZES]]
+    with threadpool_limits(1):
+        for peer in (peers.eliminated_lightgbm, peers.abess):
+            by_size = zip(*(peer(data, *split, SIZES) for split in splits), strict=True)
+            errors.append([figures(data, splits, each)[0] for each in by_size])
+    return errors
+
+
+def at_sizes():
+    heading("features", "default", "LightGBM after elimination", "abess", peers=(*PEERS, "abess"))
+    for size, errors in zip(SIZES, np.transpose(in_parallel(errors_by_size, MODERN)), strict=True):
+        others = (f"{each.mean():.1%}, and better on {(each < errors[0]).sum()}" for each in errors[1:])
+        row(size, f"{errors[0].mean():.1%}", *others)
 
 
 def timed(name):
-    """On at most 800 rows: the seconds of a study without and with its checks, those of the peer, and both errors."""
+    """On at most 800 rows: the seconds of a study with its checks, and those of the peer."""
     data, _ = table(name)
     if len(data) > 800:
         rows = np.sort(train_test_split(np.arange(len(data)), train_size=800, stratify=data.y, random_state=0)[0])
         data = ff.Dataset(data.problem.table.take(data.rows[rows]), data.labels[rows], groups=False)
-    ff.System("all", None, "average(boosted_trees, kda(laplace))").fit(ff.read_table("sample:iris"))  # It compiles.
+    ff.System("all", None, ["boosted_trees", "kda(laplace)"], "thrifty").fit(
+        ff.read_table("sample:iris")
+    )  # It compiles.
     peer = RFECV(LGBMClassifier(n_jobs=1, verbose=-1), step=0.1, cv=5)
-    folds = StratifiedKFold(5, shuffle=True, random_state=0)
 
     def peers_work():
-        accuracy = cross_val_score(peer, data.X, data.y, cv=folds).mean()
+        cross_val_score(peer, data.X, data.y, cv=StratifiedKFold(5, shuffle=True, random_state=0))
         peer.fit(data.X, data.y)
-        return 1 - accuracy
 
-    alone, finding = seconds(lambda: ff.study(ff.System(), data, repeats=1, checks=False), patience=0)
-    checked, _ = seconds(lambda: ff.study(ff.System(), data, repeats=1), patience=0)
-    theirs, error = seconds(peers_work, patience=0)
-    return alone, checked, theirs, finding.result.error, error
+    return seconds(lambda: ff.study(ff.System(), data, repeats=1), patience=0)[0], seconds(peers_work, patience=0)[0]
 
 
 def speed():
-    columns = "`study`", "RFECV of LightGBM", "ratio", "with the checks", "our error", "the peer's"
-    heading("table", *columns, peers=PEERS)
-    slowest_first = sorted(NARROW, key=lambda name: name not in ("letter", "madelon", "satellite", "vehicle"))
-    found = dict(zip(slowest_first, Parallel(-1, batch_size=1)(map(delayed(timed), slowest_first)), strict=True))
-    for name in NARROW:
-        alone, checked, theirs, *errors = found[name]
-        ratios = f"{theirs / alone:.1f}x", f"{theirs / checked:.1f}x"
-        row(name, shown(alone), shown(theirs), *ratios, *(f"{error:.1%}" for error in errors))
-    alone, checked, theirs, *errors = np.transpose(list(found.values()))
-    ratios = f"{gmean(theirs / alone):.1f}x", f"{gmean(theirs / checked):.1f}x"
-    row("mean", "", "", *ratios, *(f"{each.mean():.1%}" for each in errors))
+    heading("`study`", "RFECV of LightGBM", "ratio, by geometric mean", "least", "most", peers=PEERS)
+    own, theirs = np.transpose(in_parallel(timed, TWO_CLASSES))
+    ratios = theirs / own
+    spans = (f"{each.min():.1f} to {each.max():.1f} s" for each in (own, theirs))
+    row(*spans, *(f"{ratio:.1f}x" for ratio in (gmean(ratios), ratios.min(), ratios.max())))
 
 
 def trees():
@@ -201,14 +151,14 @@ def trees():
 
 if __name__ == "__main__":
     if not SHARED.is_dir():
-        sys.exit("This needs the tables of ../shared/data.")
-    asked = sys.argv[1:] or ["narrow", "wide", "speed", "trees"]
-    if "narrow" in asked:
-        accuracy(NARROW)
-    if "wide" in asked:
-        accuracy(WIDE)
-        at_ten()
-    if "speed" in asked:
-        speed()
-    if "trees" in asked:
-        trees()
+        sys.exit("This needs the tables of ../shared.")
+    parts = {
+        "modern": lambda: accuracy(MODERN, peers.catboost, "CatBoost"),
+        "sizes": at_sizes,
+        "wide": lambda: accuracy(VERY_WIDE, peers.ridge_logistic, "ridge logistic regression"),
+        "earlier": lambda: accuracy(NARROW, peers.lightgbm, "LightGBM"),
+        "speed": speed,
+        "trees": trees,
+    }
+    for part in sys.argv[1:] or parts:
+        parts[part]()

@@ -5,7 +5,7 @@ from joblib import Parallel, delayed
 
 import fourfold as ff
 from fourfold.evaluation.fold_result import run_fold
-from tests.benchmarks.default import NARROW, table
+from tests.benchmarks.real_tables import NARROW, table
 
 
 def figures(name):

@@ -22,7 +22,7 @@ from threadpoolctl import threadpool_limits
 
 import fourfold as ff
 from fourfold.model.decision import Decision
-from tests.benchmarks.default import NARROW, table
+from tests.benchmarks.real_tables import NARROW, table
 from tests.benchmarks.timing import SHARED, heading, row
 
 
