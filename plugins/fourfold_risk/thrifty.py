@@ -24,19 +24,20 @@ class Thrifty(Brier):
     The root follows the noise of B, which is least where the classes are hardly told apart or hardly ever confused.
     With costs, the price stands for the size. A set is never taken if a smaller one scores better.
 
-    The rules of each set are also blended, with the weights that give the least Brier score. A blend, or a rule that
-    a person cannot read, pays u once more. Where a probe is run, such a rule is tried only if it has a share in the
-    blend on all the features. `study` chooses the size again, from the held-out scores of all its repeats.
+    With `blend`, the rules of each set are also mixed, by the weights that give the least Brier score. A blend, or a
+    rule that a person cannot read, pays u once more. Where a probe is run, such a rule is tried only if it has a share
+    in the blend on all the features. `study` chooses the size again, from the held-out scores of all its repeats.
     """
 
     name: ClassVar[str] = "thrifty"
     doubling: float = settings.number(0.02, 0, 1)
+    blend: bool = settings.flag(True)
 
     def choose(self, candidates: Sequence[Candidate], data: DataView) -> Selection:
         sets: dict[object, list[Candidate]] = {}
         for each in candidates:
             sets.setdefault((each.search, each.key), []).append(each)
-        options = [option for members in sets.values() for option in _options(members, data)]
+        options = [option for members in sets.values() for option in _options(members, data, self.blend)]
         losses = np.array([loss for _, loss in options])
         unit = self._unit(losses, data)
         is_opaque = [len(each.members) > 1 or not each.members[0].is_readable for each, _ in options]
@@ -63,12 +64,12 @@ class Thrifty(Brier):
         return self.doubling * math.sqrt(skill * (1 - skill)) * baseline
 
 
-def _options(members: Sequence[Candidate], data: DataView) -> list[tuple[Selection, float]]:
-    """Each rule of one set of features, and their best blend, with the mean loss of each."""
+def _options(members: Sequence[Candidate], data: DataView, blend: bool) -> list[tuple[Selection, float]]:
+    """Each rule of one set of features, and perhaps their best blend, with the mean loss of each."""
     losses = np.array([each.estimate for each in members], dtype=float)
     options = [(Selection(each), loss) for each, loss in zip(members, losses.tolist(), strict=True)]
     scores = [each.held_out for each in members if each.held_out is not None]
-    if len(scores) < 2 or not np.isfinite(losses).all():
+    if not blend or len(scores) < 2 or not np.isfinite(losses).all():
         return options
     probabilities = np.array([each.probabilities for each in scores])
     apart = _residuals(probabilities, scores[0], data)

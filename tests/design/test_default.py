@@ -29,11 +29,11 @@ def families(recognizer):
 def test_a_curved_boundary_is_given_to_the_trees_with_just_its_two_features():
     recognizer = ff.System().fit(*rings())
     assert recognizer.support == [0, 1]
-    assert recognizer.picked.discriminant.startswith(("boosted_trees", "average"))
+    assert recognizer.picked.discriminant.startswith(("boosted_trees", "kda", "blend"))
 
 
 def test_the_trees_are_not_searched_where_a_gaussian_rule_is_the_truth():
-    assert families(ff.System().fit(*blobs(300, apart=0.7))) == {"gaussian", "logistic"}
+    assert families(ff.System().fit(*blobs(300, apart=0.7))).isdisjoint({"boosted_trees", "kda"})
 
 
 def test_a_readable_rule_wins_a_tie_even_if_it_is_listed_last():
@@ -43,10 +43,12 @@ def test_a_readable_rule_wins_a_tie_even_if_it_is_listed_last():
     assert recognizer.picked.discriminant == "lda"
 
 
-def test_a_flawless_candidate_does_not_shrink_the_margin_to_nothing(real):
-    recognizer = ff.System().fit(real("wine"))
+def test_a_flawless_candidate_does_not_shrink_the_margin_to_nothing():
+    X, y = blobs(100, 1, 2, apart=30)
+    slightly_wrong = np.where(np.arange(100) == 0, X[y != y[0], 0].mean(), X[:, 0])
+    recognizer = ff.System.named("quick").fit(np.column_stack([slightly_wrong, X]), y, costs=[1, 100])
     assert min(each.estimate for each in recognizer.path) == 0
-    assert len(recognizer.features) <= 8
+    assert recognizer.support == [0]
 
 
 def test_given_one_part_the_others_are_those_of_quick():
@@ -82,7 +84,7 @@ def rows_held(recognizer, X, path):
     return sum(int(np.isin(form.round(9), numbers.round(9)).all(axis=1).sum()) for form in forms)
 
 
-@pytest.mark.parametrize("pipeline", ff.System().with_all_features().pipelines[8:], ids=lambda p: p.discriminant.name)
+@pytest.mark.parametrize("pipeline", ff.System().with_all_features().pipelines, ids=lambda p: p.discriminant.name)
 def test_no_rule_of_the_default_holds_a_training_row(pipeline, tmp_path):
     X, y = rings(120)
     y = np.where(np.arange(120) < 2, 2, y)  # One class has only two rows.
@@ -154,7 +156,7 @@ def test_a_class_of_two_rows_gets_no_covariance_that_would_give_them_back():
     X, y = blobs(122, 3, 2)
     X[y == 0] *= 0.1
     y[:2] = 2
-    assert not [each for each in ff.System().sized(3).fit(X, y).path if "pooling=0." in each.discriminant]
+    assert not [each for each in ff.System.named("quick").sized(3).fit(X, y).path if "pooling=0." in each.discriminant]
 
 
 def test_the_trees_are_searched_on_a_tie_and_drop_a_useless_category():

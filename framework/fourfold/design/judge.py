@@ -45,6 +45,7 @@ class Judge:
     With `recommend(rows, data)`, it returns one of the candidates of a study's menu, and the study ends in that one.
     Their `estimate` is then its mean loss in the outer folds. With `shortlist(scores, data)`, it is given the
     `HeldOutScores` of each discriminant in a probe, and says for each whether it is worth trying if it is opaque.
+    One that blends has a setting `blend`, which `readable` turns off.
 
     Args:
         cv: The inner folds: a number, "loo", "train", a scikit-learn splitter, or a list or generator of splits.

@@ -238,7 +238,10 @@ class System:
                 f"{option('readable')} allows only rules that a person can read, and {self.texts()[2]} gives none. "
                 "Use a discriminant such as additive, logistic or lda."
             )
-        return self._of(pipelines, self.discriminant_criterion, self.robust)
+        criterion = self.discriminant_criterion
+        if getattr(criterion, "blend", False):
+            criterion = attrs.evolve(criterion, blend=False)  # type: ignore[misc]
+        return self._of(pipelines, criterion, self.robust)
 
     def with_all_features(self) -> "System":
         """The same discriminants, with nothing selected or extracted."""

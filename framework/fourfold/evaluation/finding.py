@@ -210,7 +210,7 @@ def study(
                 others = Menu.of(of_any_size.ready_for(data), data, folds, pairs, [], is_the_test=False)
                 sizes = with_other_sizes(sizes, others.rows())
             any_rule = None
-            if unrestricted.pipelines != system.pipelines:
+            if readable and unrestricted.ready_for(data) != system:
                 any_rule = validation.run(unrestricted.ready_for(data), data)
         result = extras.added_to(result, system, data, validation)
     trained = float(np.mean([len(train) for train, _ in pairs])) if test is None else len(data)
