@@ -28,6 +28,11 @@ class Gaussian(GaussianFamily):
     shrinkage: float = settings.number(0, 0, 1)
 
     @property
+    def title(self) -> str:
+        kind = "linear" if self.pooling == 1 else "regularised" if self.pooling else "quadratic"
+        return f"{kind} discriminant analysis"
+
+    @property
     def blend(self) -> tuple[float, float]:
         return self.pooling, self.shrinkage
 

@@ -16,6 +16,7 @@ class Qda(GaussianFamily):
     """
 
     name: ClassVar[str] = "qda"
+    title: ClassVar[str] = "quadratic discriminant analysis"
     screen = staticmethod(worth_trying)
 
     @property

@@ -30,6 +30,7 @@ class BoostedTrees:
     """
 
     name: ClassVar[str] = "boosted_trees"
+    title: ClassVar[str] = "boosted trees"
     offers: ClassVar[set[str]] = {"probabilities", "missing_values"}
     honours: ClassVar[set[str]] = {"weights", "priors"}
     opaque: ClassVar[bool] = True

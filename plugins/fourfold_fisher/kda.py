@@ -62,6 +62,7 @@ class Kda:
     """
 
     name: ClassVar[str] = "kda"
+    title: ClassVar[str] = "kernel discriminant analysis"
     offers: ClassVar[set[str]] = {"probabilities"}
     honours: ClassVar[set[str]] = {"weights", "priors"}
     kernel: str = settings.one_of("gaussian", "polynomial", "linear", "laplace")

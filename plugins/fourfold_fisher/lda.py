@@ -18,6 +18,7 @@ class Lda(GaussianFamily):
     """
 
     name: ClassVar[str] = "lda"
+    title: ClassVar[str] = "linear discriminant analysis"
     shrinkage: float = settings.number(0, 0, 1)
 
     @property

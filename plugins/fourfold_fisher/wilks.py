@@ -19,6 +19,7 @@ class Wilks:
     """
 
     name: ClassVar[str] = "wilks"
+    title: ClassVar[str] = "Wilks' lambda"
     offers: ClassVar[set[str]] = {"monotone"}
     honours: ClassVar[set[str]] = {"weights"}
     ridge: float = settings.number(0, 0, 1e6)

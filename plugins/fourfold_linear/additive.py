@@ -29,6 +29,7 @@ class Additive:
     """
 
     name: ClassVar[str] = "additive"
+    title: ClassVar[str] = "an additive model"
     offers: ClassVar[set[str]] = {"probabilities", "missing_values"}
     honours: ClassVar[set[str]] = {"weights", "priors"}
     ridge: float | None = settings.number(None, 0, above=True)

@@ -27,6 +27,7 @@ class Logistic:
     """
 
     name: ClassVar[str] = "logistic"
+    title: ClassVar[str] = "logistic regression"
     offers: ClassVar[set[str]] = {"probabilities", "missing_values"}
     honours: ClassVar[set[str]] = {"weights", "priors"}
     ridge: float | None = settings.number(None, 0)

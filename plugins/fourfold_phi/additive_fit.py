@@ -32,6 +32,7 @@ class AdditiveFit:
     """
 
     name: ClassVar[str] = "additive_fit"
+    title: ClassVar[str] = "the fit of a sum of curves"
     honours: ClassVar[set[str]] = {"weights"}
     ridge: float | None = settings.number(None, 0, above=True)
 

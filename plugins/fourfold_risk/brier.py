@@ -17,6 +17,7 @@ class Brier(Judge):
     """
 
     name: ClassVar[str] = "brier"
+    metric: ClassVar[str] = "brier"
     needs: ClassVar[set[str]] = {"probabilities"}
     honours: ClassVar[set[str]] = {"loss"}
 

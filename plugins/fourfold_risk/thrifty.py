@@ -30,8 +30,24 @@ class Thrifty(Brier):
     """
 
     name: ClassVar[str] = "thrifty"
+    title: ClassVar[str] = "the Brier score"
     doubling: float = settings.number(0.02, 0, 1)
     blend: bool = settings.flag(True)
+
+    def procedure(self, data: DataView) -> list[str]:
+        sentences = []
+        if self.blend:
+            sentences.append("The classifiers of each set were also blended, by the weights of least Brier score.")
+        if self.doubling and self.pick != "best":
+            what = "cost" if data.has("costs") else "number"
+            opaque = "any blend or classifier" if self.blend else "any classifier"
+            sentences.append(
+                f"A penalty was added to the score for each doubling of the {what} of measurements, and once more "
+                f"for {opaque} that a person cannot read."
+            )
+        if data.has("loss"):
+            sentences.append("The score was weighted by the costs of mistakes.")
+        return sentences
 
     def choose(self, candidates: Sequence[Candidate], data: DataView) -> Selection:
         sets: dict[object, list[Candidate]] = {}

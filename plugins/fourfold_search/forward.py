@@ -20,6 +20,7 @@ class Forward(SequentialSearch):
     """
 
     name: ClassVar[str] = "forward"
+    title: ClassVar[str] = "forward selection"
 
     def walk(self, evaluator: Evaluator, smallest: int, largest: int) -> Iterator[Features]:
         features = evaluator.required

@@ -17,6 +17,7 @@ class IfWide:
     """
 
     name: ClassVar[str] = "if_wide"
+    title: ClassVar[str] = "{search}"
     honours: ClassVar[set[str]] = {"weights"}
     search: ExtractionRule = settings.part("extraction", "search.forward")
 

@@ -21,6 +21,7 @@ class Importance:
     """
 
     name: ClassVar[str] = "importance"
+    title: ClassVar[str] = "their importance to {model}"
     offers: ClassVar[set[str]] = {"monotone", "additive"}
     honours: ClassVar[set[str]] = {"weights"}
     model: Discriminant | None = settings.part("discriminant", wrapper="sklearn")

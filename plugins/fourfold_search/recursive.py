@@ -21,6 +21,7 @@ class Recursive(Sized):
     """
 
     name: ClassVar[str] = "recursive"
+    title: ClassVar[str] = "recursive elimination"
     probe: bool = settings.flag(False, kw_only=True)
 
     def propose(self, data: DataView, criterion: FeatureCriterion) -> list[Step]:

@@ -18,6 +18,7 @@ class Sparsely:
     """
 
     name: ClassVar[str] = "sparsely"
+    title: ClassVar[str] = "{search}"
     honours: ClassVar[set[str]] = {"weights"}
     search: ExtractionRule = settings.part("extraction", "search.forward")
 

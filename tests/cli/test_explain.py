@@ -14,7 +14,8 @@ def test_explain_shows_the_formula_settings_needs_and_plugin(command):
 
 
 def test_explain_shows_the_parts_of_a_named_system(command):
-    assert "--feature-criterion wilks\n" in command("explain", "default").out
+    assert "--feature-criterion wilks\n" in command("explain", "quick").out
+    assert "--discriminant-criterion thrifty\n" in command("explain", "default").out
 
 
 def test_a_misspelt_name_gets_the_nearest(command):

@@ -71,7 +71,7 @@ def test_the_criterion_auc_estimates_one_less_the_area():
 def test_the_headline_says_when_only_the_ranking_shows_a_signal():
     y = (np.arange(2000) % 20 == 0).astype(int)
     X = np.random.default_rng(0).normal(size=(2000, 2))
-    assert conclusion(ff.evaluate(LDA, X + 0.6 * y[:, None], y, **ONCE)).startswith("The features do tell something")
+    assert conclusion(ff.evaluate(LDA, X + 0.6 * y[:, None], y, **ONCE)).startswith('The rule ranks "1" above')
     assert conclusion(ff.evaluate(LDA, X, y, **ONCE)).startswith("Nothing beats the baseline")
 
 

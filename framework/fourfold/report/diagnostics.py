@@ -35,6 +35,10 @@ def ranking(result: Result) -> list[str]:
     return [" ".join(sentences)] if sentences else []
 
 
+def area(auc: float | None) -> str:
+    return "-" if auc is None else f"{auc:.3f}"
+
+
 def _what_was_ranked(result: Result) -> list[str]:
     if result.joined is not None:
         folds = counted(len(result.joined.tests), "larger split")

@@ -11,6 +11,7 @@ from fourfold.evaluation.caution import second_answer
 from fourfold.evaluation.closeness import risk
 from fourfold.evaluation.finding import Finding
 from fourfold.evaluation.result import Result
+from fourfold.evaluation.statistics import Figure
 from fourfold.formatting import count, figure, percent, some, span
 from fourfold.hookspecs import Metric
 from fourfold.plugin.extractors import Subset
@@ -20,6 +21,7 @@ from fourfold.report.choice import noun_for, what_to_measure
 from fourfold.report.diagnostics import metric_grid
 from fourfold.report.document import Block, Heading, TextTable
 from fourfold.report.menu import the_menu
+from fourfold.report.rare import at_each_rate, rare_outcome, what_it_finds
 from fourfold.report.recognizer import measuring_in_stages
 
 MOST_CLASSES_SHOWN = 15
@@ -107,6 +109,8 @@ def _first_answer(result: Result, unselected: Result | None, when: str) -> str:
             f"(95% interval {span(result.sensitivity_interval)}), at a specificity of {percent(result.specificity)} "
             f"({span(result.specificity_interval)}){when}.{doubt}"
         )
+    if (rare := rare_outcome(result)) is not None and not result.worse_than_baseline:
+        return what_it_finds(result, rare, when) + (f" {expected}" if result.beats_baseline or when else "")
     if result.beats_baseline:
         return expected
     if result.worse_than_baseline:
@@ -137,6 +141,8 @@ def errors(result: Result, finding: Finding | None = None) -> list[Block]:
     if finding is not None and finding.unselected is not None:
         same = "The same with" if isinstance(finding.recognizer.extractor, Subset) else "Its discriminant alone, on"
         compared[f"{same} all {len(result.features):,} {noun_for(finding.data)}s"] = finding.unselected
+    if finding is not None and finding.any_rule is not None:
+        compared["With any rule, readable or not"] = finding.any_rule
     each = compared.values()
     lossy = result.loss is not None
     # Under a loss, the class to guess for least error need not be the one to guess for least loss.
@@ -148,6 +154,8 @@ def errors(result: Result, finding: Finding | None = None) -> list[Block]:
         ],
         "95% interval": [*(span(r.interval) for r in each), ""],
     }
+    if rates := at_each_rate(result):
+        columns["AUC"] = [*(diagnostics.area(r.auc) for r in each), diagnostics.area(0.5)]
     if lossy:
         columns["mean loss"] = [*(figure(r.loss) for r in each), figure(result.baseline_loss)]
         columns["its interval"] = [*(" to ".join(map(figure, r.loss_interval or ())) for r in each), ""]
@@ -168,8 +176,20 @@ def errors(result: Result, finding: Finding | None = None) -> list[Block]:
     else:
         sentences.append(f"Judged on {result.method}.")
     if finding is not None:
-        sentences += _missed_target(finding)
-    return [TextTable(list(columns), list(zip(*columns.values(), strict=True))), *sentences, *each_group(result)]
+        sentences += [*_cost_of_readable(finding), *_missed_target(finding)]
+    grid = TextTable(list(columns), list(zip(*columns.values(), strict=True)))
+    return [*rates, grid, *sentences, *each_group(result)]
+
+
+def _cost_of_readable(finding: Finding) -> list[str]:
+    if (cost := finding.cost_of_readable) is None:
+        return []
+    low, high = cost.interval
+    verdict = "So it has a clear cost." if low > 0 else "So it is not shown to cost anything."
+    if cost.value < 0:
+        gain = diagnostics.paired_gain(Figure(-cost.value, (-high, -low)), finding.result)
+        return [f"Keeping to a readable rule lowers {gain}. {verdict}"]
+    return [f"Keeping to a readable rule raises {diagnostics.paired_gain(cost, finding.result)}. {verdict}"]
 
 
 def each_group(result: Result) -> list[Block]:

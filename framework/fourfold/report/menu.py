@@ -3,14 +3,17 @@
 from collections.abc import Sequence
 
 from fourfold.evaluation.finding import Finding
-from fourfold.evaluation.menu import MenuRow
+from fourfold.evaluation.menu import MenuRow, recommends
 from fourfold.formatting import figure, percent, span
 from fourfold.hookspecs import Metric
 from fourfold.options import option
-from fourfold.report.diagnostics import written
+from fourfold.report.diagnostics import area, written
 from fourfold.report.document import Block, Heading, TextTable
+from fourfold.report.names import short_name
 
+_WIDTH = 100
 _WIDEST_LIST = 56
+_NARROWEST_LIST = 12
 
 
 def by_price(finding: Finding) -> bool:
@@ -34,10 +37,10 @@ def the_menu(finding: Finding, metrics: Sequence[Metric] = ()) -> list[Block]:
         heading = f"What more {unit_of_size(finding)} buy"
         columns = {"size": [f"{row.size:,}" for row in rows]}
         advice = f"To take one of these rows, give its size as {option('size')}."
-    before = [None, *rows[:-1]]
-    total = len(finding.data.features)
-    columns["measurements"] = [_measurements(row, last, total) for row, last in zip(rows, before, strict=True)]
-    rules = [row.discriminant.partition("(")[0] for row in rows]
+    if any(row.recommended for row in rows):
+        columns = {"": ["*" if row.recommended else "" for row in rows], **columns}
+    columns["measurements"] = []  # They get the room that the other columns leave.
+    rules = [short_name(row.discriminant) for row in rows]
     if len(set(rules)) > 1:
         columns["rule"] = rules
     labels = len(columns)
@@ -47,14 +50,55 @@ def the_menu(finding: Finding, metrics: Sequence[Metric] = ()) -> list[Block]:
     columns["95% interval"] = [span(row.interval) for row in rows]
     if finding.result.loss is not None:
         columns["mean loss"] = [figure(row.result.loss) for row in rows]
+    if any(row.auc is not None for row in rows) and all(metric.name != "auc" for metric in metrics):
+        columns["AUC"] = [area(row.auc) for row in rows]
+    if _chosen_by_brier(finding) and all(metric.name != "brier" for metric in metrics):
+        columns["Brier"] = ["-" if row.brier is None else f"{row.brier:.4f}" for row in rows]
     columns |= {metric.title: [written(metric.of(row.result), metric) for row in rows] for metric in metrics}
+    taken = sum(2 + max(map(len, [name, *cells])) for name, cells in columns.items() if cells)
+    room = min(max(_WIDTH - 2 - taken, _NARROWEST_LIST), _WIDEST_LIST)
+    total = len(finding.data.features)
+    before = [None, *rows[:-1]]
+    columns["measurements"] = [_measurements(row, last, total, room) for row, last in zip(rows, before, strict=True)]
     grid = TextTable(list(columns), list(zip(*columns.values(), strict=True)), labels)
-    return [Heading(heading), grid, f"{_how_tested(finding)} {advice}"]
+    return [Heading(heading), grid, *_the_marked_row(finding), f"{_how_tested(finding)} {advice}"]
+
+
+def _had_a_choice_of_size(finding: Finding) -> bool:
+    return len({candidate.key for candidate in finding.recognizer.path}) > 1
+
+
+def size_came_from_the_menu(finding: Finding) -> bool:
+    """Whether the criterion took its row by the menu's own held-out scores."""
+    has_rows = len(finding.sizes) > 1 and not finding.menu_result.optimistic
+    return has_rows and recommends(finding.recognizer.system) and _had_a_choice_of_size(finding)
+
+
+def _chosen_by_brier(finding: Finding) -> bool:
+    """Under a loss, the score that chooses is weighted, and is not the one that a result has."""
+    criterion = finding.recognizer.system.discriminant_criterion
+    return getattr(criterion, "metric", None) == "brier" and finding.result.loss is None
+
+
+def _the_marked_row(finding: Finding) -> list[str]:
+    if not any(row.recommended for row in finding.sizes):
+        return []
+    if not _had_a_choice_of_size(finding):
+        return ["* This row is the final model."]
+    why = ""
+    if size_came_from_the_menu(finding) and _chosen_by_brier(finding):
+        why = " by the Brier score, the squared error of the probabilities. No row above is better"
+    lines = [f"* Recommended{why}."]
+    if finding.result.kind == "folds":
+        lines.append(
+            "The headline may differ: its folds each chose their own size, so it includes the cost of choosing."
+        )
+    return lines
 
 
 def _how_tested(finding: Finding) -> str:
     if finding.result.kind != "test":
-        return "Every row was tested in the same way as the system."
+        return "Each row was tested on the same held-out cases."
     own = finding.menu_result
     return (
         f"These figures come from the training table alone ({own.method}), where the system's error is "
@@ -68,21 +112,23 @@ def _what_was_bought(finding: Finding) -> str:
     return f"set of {sizes.pop():,}" if len(sizes) == 1 else "measurements"
 
 
-def _measurements(row: MenuRow, last: MenuRow | None, total: int) -> str:
+def _measurements(row: MenuRow, last: MenuRow | None, total: int, room: int) -> str:
     """A row's features, or just its new ones if it has all those of the row above."""
     if len(row.features) == total > 1:
         return "all"
     if last is None or not last.features or not set(last.features) <= set(row.features):
-        return _short_list(row.features) or "nothing"
+        return _short_list(row.features, room) or "nothing"
     known = set(last.features)
     added = [name for name in row.features if name not in known]
-    return f"also {_short_list(added)}" if added else "the same"
+    return f"also {_short_list(added, room - len('also '))}" if added else "the same"
 
 
-def _short_list(names: Sequence[str]) -> str:
-    shown = list(names[:1])
-    for name in names[1:]:
-        if len(", ".join([*shown, name])) > _WIDEST_LIST - 12 * (len(shown) + 1 < len(names)):
-            return f"{', '.join(shown)} and {len(names) - len(shown):,} more"
-        shown.append(name)
-    return ", ".join(shown)
+def _short_list(names: Sequence[str], room: int) -> str:
+    """As many names as fit, and a count of the rest. If not even one fits, it is cut short."""
+    if len(whole := ", ".join(names)) <= room:
+        return whole
+    for shown in range(min(len(names) - 1, room), 0, -1):
+        if len(text := f"{', '.join(names[:shown])} and {len(names) - shown:,} more") <= room:
+            return text
+    rest = f" +{len(names) - 1:,}" if len(names) > 1 else ""
+    return f"{names[0][: max(room - len(rest) - 3, 1)]}...{rest}" if len(names[0] + rest) > room else names[0] + rest

@@ -4,11 +4,16 @@ from fourfold.errors import counted
 from fourfold.evaluation.finding import Finding
 from fourfold.formatting import percent, span
 from fourfold.model.provenance import installed_version
+from fourfold.plugin.candidate import Candidate
 from fourfold.report.choice import noun_for
+from fourfold.report.menu import size_came_from_the_menu
+from fourfold.report.names import blended, in_words, joined, title_of
+
+_MOST_NAMED = 6
 
 
 def methods_paragraph(finding: Finding) -> str:
-    return " ".join([*_data(finding), *_design(finding), *_decision(finding), *_test(finding)])
+    return " ".join([*_data(finding), *_design(finding), *_decision(finding), *_test(finding), *_final_size(finding)])
 
 
 def _data(finding: Finding) -> list[str]:
@@ -45,16 +50,48 @@ def _design(finding: Finding) -> list[str]:
         folds = (
             f"{criterion.cv}-fold inner cross-validation" if isinstance(criterion.cv, int) else "an inner validation"
         )
+        # The set of all the features has no score, whichever search added it.
+        scored = {(each.extraction, each.feature_criterion): each for each in recognizer.path if each.score is not None}
+        if 1 < len(searches := dict.fromkeys(filter(None, map(_search, scored.values())))) <= _MOST_NAMED:
+            sentences.append(f"Sets of features were proposed by {', and by '.join(searches)}.")
+        tried = [each.discriminant for each in recognizer.path if not blended(each.discriminant)]
+        rules = dict.fromkeys(in_words("discriminant", text) for text in dict.fromkeys(tried))
+        if 1 < len(rules) <= _MOST_NAMED:
+            sentences.append(f"The classifiers were {joined(list(rules))}.")
+        by = title_of(criterion) if hasattr(criterion, "title") else f"the criterion {recognizer.system.texts()[3]}"
         sentences.append(
-            f"{len(recognizer.path):,} combinations of features and classifier were compared by {folds}, with the "
-            f"features selected anew in each fold, and one was picked by the criterion {recognizer.system.texts()[3]}."
+            f"{len(tried):,} combinations of features and classifier were compared by {folds}, with the "
+            f"features selected anew in each fold, and one was picked by {by}."
         )
-    ranked = "" if picked.score is None else f" with {picked.feature_criterion}"
+        if hasattr(criterion, "procedure"):
+            sentences += criterion.procedure(finding.data.view)
+    keeps_all = len(picked.features) == len(finding.data.features) and not recognizer.makes_terms
+    proposed = "" if keeps_all or not (search := _search(picked)) else f", proposed by {search}"
     sentences.append(
-        f"The final model is {picked.discriminant} on {counted(len(picked.features), noun_for(finding.data))}, "
-        f"proposed by {picked.extraction}{ranked}, and was fitted to all the cases."
+        f"The final model is {in_words('discriminant', picked.discriminant)} on "
+        f"{counted(len(picked.features), noun_for(finding.data))}{proposed}. It was fitted to all the cases."
     )
     return sentences
+
+
+def _search(candidate: Candidate) -> str:
+    """How its features were found, or nothing if there was no search."""
+    if candidate.extraction == "all":
+        return ""
+    ranked = "" if candidate.score is None else f" on {in_words('feature_criterion', candidate.feature_criterion)}"
+    return in_words("extraction", candidate.extraction) + ranked
+
+
+def _final_size(finding: Finding) -> list[str]:
+    if not size_came_from_the_menu(finding):
+        return []
+    sentence = (
+        "The size of the final model was chosen by the same criterion, from all the held-out predictions of an outer "
+        f"validation ({finding.menu_result.method})"
+    )
+    if finding.result.kind == "test":
+        return [f"{sentence} within the training cases."]
+    return [f"{sentence}.", "The figures above do not use that choice: each split chose a size on its training side."]
 
 
 def _decision(finding: Finding) -> list[str]:

@@ -17,6 +17,7 @@ from fourfold.hookspecs import Metric
 from fourfold.model.stages import Stage
 from fourfold.report.finding import MOST_GROUPS_SHOWN
 from fourfold.report.methods import methods_paragraph
+from fourfold.report.rare import rare_outcome
 from fourfold.report.recognizer import UNPROVEN
 from fourfold.slots import SLOTS
 
@@ -56,6 +57,8 @@ def finding_summary(finding: Finding, metrics: Sequence[Metric] = ()) -> dict[st
         "required": [data.features[feature] for feature in data.required],
         "required_only": finding.required_only and _figures(finding.required_only),
         "gain_over_required": finding.gain_over_required and attrs.asdict(finding.gain_over_required),
+        "any_rule": finding.any_rule and _figures(finding.any_rule),
+        "cost_of_readable": finding.cost_of_readable and attrs.asdict(finding.cost_of_readable),
         "calibrated": recognizer.calibration is not None,
         "methods": methods_paragraph(finding),
         "notes": notes,
@@ -106,6 +109,8 @@ def result_summary(result: Result) -> dict[str, Any]:
         "auc": result.auc,
         "auc_interval": result.auc_interval,
         "log_loss": result.log_loss,
+        "brier": result.brier,
+        "rare_outcome": _rare_outcome(result),
         **_detection(result),
         "decided": result.decided,
         "decided_interval": None if result.decided is None else result.decided_interval,
@@ -149,6 +154,13 @@ def _detection(result: Result) -> dict[str, Any]:
     return dict.fromkeys(figures) if result.positive is None else figures
 
 
+def _rare_outcome(result: Result) -> dict[str, Any] | None:
+    if (rare := rare_outcome(result)) is None:
+        return None
+    rates = [{"false_alarms": rate, "found": found} for rate, found in rare.found.items()]
+    return {"class": rare.label, "share": rare.share, "rates": rates}
+
+
 def _stage(stage: Stage, priced: bool) -> dict[str, Any]:
     about = {"measure": stage.measure, "size": stage.size, "price": stage.price if priced else None}
     return about | {"share": stage.share, "threshold": stage.early and stage.early.threshold}
@@ -159,8 +171,9 @@ def _unstaged(result: Result) -> dict[str, Any]:
 
 
 def _menu_row(row: MenuRow) -> dict[str, Any]:
-    about = {"size": row.size, "features": row.features, "discriminant": row.discriminant}
-    return about | {"price": row.price, "budget": row.budget} | _figures(row.result)
+    about: dict[str, Any] = {"size": row.size, "features": row.features, "discriminant": row.discriminant}
+    about |= {"price": row.price, "budget": row.budget, "recommended": row.recommended}
+    return about | _figures(row.result) | {"auc": row.auc, "brier": row.brier}
 
 
 def _figures(result: Result) -> dict[str, Any]:

@@ -1,0 +1,130 @@
+"""The menu, the names of methods, the cost of a readable rule, and the headline of a rare outcome."""
+
+import json
+
+import numpy as np
+import polars as pl
+import pytest
+from sklearn.metrics import brier_score_loss, roc_auc_score, roc_curve
+
+import fourfold as ff
+from fourfold.report.document import TextTable
+from fourfold.report.finding import conclusion, errors
+from fourfold.report.menu import the_menu
+from fourfold.report.methods import methods_paragraph
+from fourfold.report.names import in_words
+from fourfold.report.summary import finding_summary, result_summary, to_json
+from fourfold.report.terminal import show
+
+ONCE = {"repeats": 1, "checks": False}
+LDA = ff.System("all", "wilks", "lda")
+
+
+def crossed():
+    """Two features tell the class only together, so no sum of curves fits it. The names are long."""
+    X = np.random.default_rng(0).normal(size=(200, 4))
+    names = [f"a rather long name of measurement number {number}" for number in range(4)]
+    return pl.DataFrame(X, schema=names), (X[:, 0] * X[:, 1] > 0).astype(int)
+
+
+@pytest.fixture(scope="module")
+def finding():
+    return ff.study(ff.System(), *crossed(), **ONCE)
+
+
+def marked_sizes(finding):
+    grid = next(block for block in the_menu(finding) if isinstance(block, TextTable))
+    return [int(row[1]) for row in grid.rows if row[0] == "*"], len(grid.rows)
+
+
+def test_the_menu_marks_the_size_of_the_final_model(finding):
+    assert marked_sizes(finding) == ([2], 4)
+    assert len(finding.recognizer.features) == 2
+
+
+def test_the_menu_has_the_auc_and_the_brier_score_within_100_columns(finding, capsys):
+    show(the_menu(finding))
+    lines = capsys.readouterr().out.splitlines()
+    assert lines[1].split()[-2:] == ["AUC", "Brier"]
+    assert max(map(len, lines)) <= 100
+    assert any("the cost of choosing" in line for line in lines)
+
+
+def test_a_given_size_is_marked_among_the_others_and_is_not_called_a_recommendation():
+    sized = ff.study(ff.System(), *crossed(), size=3, cv=2, **ONCE)
+    assert marked_sizes(sized) == ([3], 4)
+    assert "Recommended" not in str(the_menu(sized))
+    assert "size of the final model was chosen" not in methods_paragraph(sized)
+
+
+def test_the_json_has_the_scores_of_each_row(finding):
+    summary = json.loads(to_json(finding_summary(finding)))
+    assert [row["size"] for row in summary["sizes"] if row["recommended"]] == [2]
+    for written, result in zip([summary, *summary["sizes"]], [finding, *finding.sizes], strict=True):
+        truths, chances = result.result.truths, result.result.probabilities[:, 1]
+        assert written["brier"] == pytest.approx(brier_score_loss(truths, chances))
+        assert written["auc"] == pytest.approx(roc_auc_score(truths, chances), abs=0.01)
+
+
+def test_the_methods_of_the_default_are_in_words(finding):
+    paragraph = methods_paragraph(finding)
+    for words in ("forward selection", "recursive elimination", "Brier score", "doubling", "blended", "outer valid"):
+        assert words in paragraph
+    assert "_" not in paragraph
+    assert "=" not in paragraph
+
+
+def test_the_methods_of_another_system_claim_nothing_of_the_default():
+    paragraph = methods_paragraph(ff.study(ff.System("forward", "wilks", "knn(k=3)"), *crossed(), **ONCE))
+    assert "knn(k=3)" in paragraph
+    assert not any(words in paragraph for words in ("Brier", "blend", "doubling", "outer valid"))
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("logistic(tame=True)", "logistic regression"),
+        ("gaussian(pooling=1, shrinkage=0.1)", "linear discriminant analysis"),
+        ("gaussian", "quadratic discriminant analysis"),
+        ("of_a_missing_plugin(power=2)", "of_a_missing_plugin(power=2)"),
+        (
+            "blend(0.4 * kda(laplace, ridge=0.03), 0.6 * additive)",
+            "a blend of an additive model (60%) and kernel discriminant analysis (40%)",
+        ),
+    ],
+)
+def test_a_rule_is_named_in_words(text, words):
+    assert in_words("discriminant", text) == words
+
+
+def test_a_readable_rule_is_said_to_cost_much_where_features_act_only_together():
+    readable = ff.study(ff.System(), *crossed(), readable=True, **ONCE)
+    summary = finding_summary(readable)
+    cost = summary["error"] - summary["any_rule"]["error"]
+    assert summary["cost_of_readable"]["value"] == pytest.approx(cost)
+    said = next(block for block in errors(readable.result, readable) if "readable rule" in str(block))
+    assert f"raises the error by {100 * cost:.1f} points (paired 95% interval" in said
+    assert "a clear cost" in said
+    assert "blend" not in summary["methods"]
+
+
+def rare_table(shift, rare=1):
+    is_rare = np.arange(2000) % 20 == 0
+    return np.random.default_rng(0).normal(size=(2000, 2)) + shift * is_rare[:, None], np.where(is_rare, rare, 1 - rare)
+
+
+@pytest.mark.parametrize("rare", [0, 1])
+def test_a_rare_outcome_leads_with_the_share_found_at_a_rate_of_false_alarms(rare):
+    result = ff.evaluate(LDA, *rare_table(0.7, rare), **ONCE)
+    false_alarms, found, _ = roc_curve(result.truths == rare, result.probabilities[:, rare])
+    for rate in result_summary(result)["rare_outcome"]["rates"]:
+        assert rate["found"] == pytest.approx(found[false_alarms <= rate["false_alarms"]].max(), abs=0.011)
+    assert conclusion(result).startswith(f'The rule ranks "{rare}" above the other cases with an AUC of 0.7')
+    assert "baseline" not in conclusion(result)
+    assert errors(result)[0].header[1:] == ["1%", "5%", "10%", "20%"]
+
+
+def test_a_rare_outcome_in_noise_is_reported_as_noise():
+    result = ff.evaluate(LDA, *rare_table(0), **ONCE)
+    assert conclusion(result).startswith("Nothing beats the baseline")
+    assert result_summary(result)["rare_outcome"] is None
