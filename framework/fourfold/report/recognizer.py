@@ -8,6 +8,7 @@ from fourfold.formatting import figure, percent, some, span
 from fourfold.model.recognizer import Recognizer
 from fourfold.plugin.capabilities import RuleExtras, has
 from fourfold.report.document import Block, Heading, TextTable
+from fourfold.report.names import in_words
 from fourfold.report.parts import headline_of
 
 UNPROVEN = "These measurements are the best that the search found. They are not proven the best."
@@ -26,10 +27,11 @@ def how_it_decides(recognizer: Recognizer) -> list[str]:
         sentences.append(
             f"The rule decides from {counted(len(terms), 'term')} that {maker} makes of them: {', '.join(shown)}."
         )
-    if words := headline_of("discriminant", picked.discriminant):
-        sentences.append(f"The rule is {picked.discriminant}: {words[0].lower()}{words[1:]}.")
+    name = in_words("discriminant", picked.discriminant)
+    if name == picked.discriminant and (words := headline_of("discriminant", name)):
+        sentences.append(f"The rule is {name}: {words[0].lower()}{words[1:]}.")
     else:
-        sentences.append(f"The rule is {picked.discriminant}.")
+        sentences.append(f"The rule is {name}.")
     sentences += _decision(recognizer)
     if picked.proven:
         sentences.append("The search proved that no other set of this kind scores better on these rows.")
