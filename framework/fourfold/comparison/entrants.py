@@ -196,15 +196,15 @@ def _name_of(given: object) -> str:
         return given if isinstance(given, str) else " ".join(repr(given).split())
     default = System()
     same_pipelines = given.members() == default.members()
+    # A system that is given one part takes the others from here.
+    unfilled = [text_of(alternatives_in(None, slot)) for slot in SLOTS]
     if same_pipelines:
         changes = []
     elif len(given.members()) > 1:
         changes = [" or ".join(f"({', '.join(member)})" for member in given.members())]
     else:
-        # A system that is given one part takes the others from here.
-        unfilled = [text_of(alternatives_in(None, slot)) for slot in SLOTS]
         changes = [text for text, usual in zip(given.texts()[:3], unfilled[:3], strict=True) if text != usual]
-    if given.texts()[3] != default.texts()[3]:
+    if given.texts()[3] != (default.texts() if same_pipelines else unfilled)[3]:
         changes.append(given.texts()[3])
     if not changes and not same_pipelines and given.robust:
         return "quick"
