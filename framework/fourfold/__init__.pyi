@@ -52,6 +52,8 @@ from .hookspecs import hookimpl as hookimpl
 from .io.reading import read_table as read_table
 from .model.assessment import Assessment as Assessment
 from .model.assessment import NextStep as NextStep
+from .model.effects import Effect as Effect
+from .model.effects import EffectPoint as EffectPoint
 from .model.recognizer import Recognizer as Recognizer
 from .model.recognizer import load as load
 from .model.stages import Stage as Stage

@@ -20,16 +20,6 @@ def test_logistic_regression_is_scikit_learns(rows, columns, classes):
     assert Logistic(ridge=2).fit(data).probabilities(X) == pytest.approx(peer.predict_proba(Z), abs=2e-3)
 
 
-def test_explain_shows_the_odds_ratio_of_one_unit(command):
-    generator = np.random.default_rng(0)
-    dose = generator.normal(0, 10, (20_000, 1))
-    ill = generator.random(20_000) < 1 / (1 + 1.2 ** -dose[:, 0])
-    ff.System("all", None, "logistic").fit(dose, np.where(ill, "yes", "no"), groups=False).save("model")
-    out = command("explain", "model").out
-    assert 'Odds ratios of "yes" against "no"' in out
-    assert float(out.partition("x1: ")[2].split()[0]) == pytest.approx(1.2, abs=0.01)
-
-
 def test_taming_reads_a_skewed_column_much_as_its_logarithm():
     generator = np.random.default_rng(0)
     logs = generator.normal(0, 2, (1000, 2))

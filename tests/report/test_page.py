@@ -49,10 +49,10 @@ def test_the_page_of_a_finding_is_whole_and_keeps_names_as_text(finding, tmp_pat
     assert sum(ODD in picture for picture in page.pictures) == 6
     order = [
         f"Expect about {finding.result.error:.1%}",
+        "moves the decision",
         "How many measurements",
         "How often each",
         "best plane",
-        "moves the decision",
         finding.recognizer.formula(),
     ]
     assert sorted(order, key=page.text.index) == order

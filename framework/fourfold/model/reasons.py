@@ -48,7 +48,7 @@ def find_reasons(
     weights = np.empty(reading.cells.shape)
     typical_texts = []
     for feature in range(len(encoding.features)):
-        columns, text = _typical(encoding, profile, feature)
+        columns, text = typical_value(encoding, profile, feature)
         changed = encoded.copy()
         changed[:, starts[feature] : starts[feature + 1]] = columns
         weights[:, feature] = lead - _lead(decide(changed), decided, rival)
@@ -71,7 +71,7 @@ def _lead(outcome: Outcome, first: Indices, second: Indices) -> Array:
     return np.asarray(scores[rows, first] - scores[rows, second])
 
 
-def _typical(encoding: Encoding, profile: Profile | None, feature: int) -> tuple[Array, str]:
+def typical_value(encoding: Encoding, profile: Profile | None, feature: int) -> tuple[Array, str]:
     """A feature's typical value, as its columns and as text."""
     categories = encoding.categories[feature]
     if categories is None:

@@ -21,6 +21,7 @@ from fourfold.model.assessment import Assessment, NextStep
 from fourfold.model.batch import Batch
 from fourfold.model.calibration import Calibration
 from fourfold.model.decision import Decision, gives_probabilities
+from fourfold.model.effects import Effect, find_effects
 from fourfold.model.exporting import exported, form_of
 from fourfold.model.formula import fewest_digits, formula_of
 from fourfold.model.one_case import as_mapping
@@ -168,6 +169,13 @@ class Recognizer:
         return gives_probabilities(self.rule)
 
     @property
+    def class_of_interest(self) -> int | None:
+        """The position in `classes` of the positive class if one was named, or else of the second of two."""
+        if self.provenance is not None and self.provenance.positive is not None:
+            return self.provenance.positive
+        return 1 if len(self.classes) == 2 else None
+
+    @property
     def decision(self) -> Decision:
         """How the rule's scores become a class."""
         return Decision(self.loss, self.calibration, self.operating_point, self.abstention)
@@ -240,6 +248,14 @@ class Recognizer:
         """
         reading = self.schema.read(self.schema.completed(X)[0] if self.staged else X)
         return find_reasons(reading, self.schema.encoding, self.profile, lambda rows: self.verdicts(rows).outcome)
+
+    def effects(self) -> list[Effect]:
+        """How each feature moves `predict_proba` while the others are typical, strongest first."""
+        if self.profile is None:
+            raise FourfoldError("This model was saved by an early version, and lacks its features' ranges. Fit again.")
+        return find_effects(
+            self.schema.encoding, self.profile, self.classes, self.class_of_interest, self._probabilities
+        )
 
     def transform(self, X: Any) -> Array:
         """The cases in the feature space of `terms`.

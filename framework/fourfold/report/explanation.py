@@ -10,6 +10,7 @@ from fourfold.plugin.capabilities import RuleExtras, has
 from fourfold.plugin.contracts import Part
 from fourfold.plugin.text import parts_of
 from fourfold.registry import SYSTEMS, Offer, registry
+from fourfold.report.effects import effects_in_full
 from fourfold.report.parts import description, fit_with_others, setting_rows
 from fourfold.report.recognizer import how_it_decides, stages_in_words, where_it_came_from
 from fourfold.slots import SLOTS
@@ -44,6 +45,7 @@ def explain_model(recognizer: Recognizer) -> str:
         *how_it_decides(recognizer),
         *stages_in_words(recognizer),
         *where_it_came_from(recognizer),
+        *effects_in_full(recognizer),
     ]
     if has(recognizer.rule, RuleExtras.effects):
         lines += recognizer.rule.effects(recognizer.terms, [str(label) for label in recognizer.classes])

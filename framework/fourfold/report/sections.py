@@ -23,6 +23,7 @@ from fourfold.report import diagnostics, plots
 from fourfold.report import finding as wording
 from fourfold.report.choice import noun_for, sizes_in_folds, what_to_measure
 from fourfold.report.document import Block, Heading, TextTable
+from fourfold.report.effects import effects_to_show, the_rule
 from fourfold.report.menu import the_menu, unit_of_size
 from fourfold.report.methods import methods_paragraph
 from fourfold.report.plots.comparison import errors_height
@@ -78,6 +79,7 @@ def finding_sections(finding: Finding) -> list[Section]:
         ),
         Section("", wording.cautions(result), "caution"),
         Section("", measuring_in_stages(recognizer, result, noun_for(data))),
+        Section("How each measurement moves the decision", _effects(finding)),
         Section(f"How many {unit_of_size(finding)} are enough", _menu(finding)),
         Section(f"How often each {noun_for(data)} was chosen", _choices(finding)),
         Section("What is taken for what", [matrix, *wording.each_class(result, confusion=False)[1:2]]),
@@ -88,7 +90,6 @@ def finding_sections(finding: Finding) -> list[Section]:
         Section("", [*diagnostics.permutations(result), *diagnostics.learning_curve(result)]),
         Section("Each measurement by class", _by_class(finding)),
         Section("The classes on their best plane", _plane(finding)),
-        Section("How each measurement moves the decision", _effects(finding)),
         Section("The formula", _formula(finding)),
         Section("Methods", [methods_paragraph(finding)]),
         Section("The table and the system", [*wording.what_was_read(data), *data.notes, *_system(recognizer.system)]),
@@ -210,27 +211,31 @@ def _plane(finding: Finding) -> list[Picture]:
     return [_picture(caption, (7.5, 4.4), draw)] if finding.recognizer.features else []
 
 
-def _effects(finding: Finding) -> list[Picture]:
+def _effects(finding: Finding) -> list[Block | Picture]:
     recognizer = finding.recognizer
-    if not (names := _firmest_columns(finding)):
+    strongest = [effect.feature for effect in effects_to_show(recognizer)[:_MOST_EFFECTS]]
+    if not (names := strongest or _firmest_columns(finding)):
         return []
     across = min(len(names), 3)
     down = math.ceil(len(names) / across)
 
     def draw(figure: Figure) -> None:
         for at, name in enumerate(names):
-            ax = plots.effect(
-                recognizer, finding.data, name, figure.add_subplot(down, across, at + 1), at == across - 1
-            )
+            ax = figure.add_subplot(down, across, at + 1, sharey=figure.axes[0] if at else None)
+            plots.effect(recognizer, finding.data, name, ax, key=at == across - 1, typical=bool(strongest))
+            if strongest and at % across == 0:
+                ax.set_ylabel("probability")
             ax.tick_params(labelleft=at % across == 0)
 
     what = "mean probability" if recognizer.gives_probabilities else "share of the decisions"
-    caption = (
-        f"Each class's {what}, if every row had this value and kept its others. It describes the rule, not causes."
-    )
+    caption = f"Each class's {what}, if every row had this value and kept its others."
+    if strongest:
+        caption = "The probability at each value, with the other features at their medians or commonest levels."
+    caption += " Grey bars show where the rows lie. It describes the rule, not causes."
     if len(names) < len(recognizer.features):
-        caption += f" The {len(names)} most often chosen are shown."
-    return [_picture(caption, (2 + 2.4 * across, 0.3 + 2.1 * down), draw)]
+        caption += f" The {len(names)} {'strongest' if strongest else 'most often chosen'} are shown."
+    picture = _picture(caption, (2 + 2.4 * across, 0.3 + 2.1 * down), draw)
+    return [picture, *the_rule(recognizer, _MOST_EFFECTS)[1:]]
 
 
 def _formula(finding: Finding) -> list[Block | Code]:

@@ -6,10 +6,11 @@ from matplotlib.axes import Axes
 from fourfold.arrays import Array, Indices
 from fourfold.data.dataset import Dataset
 from fourfold.errors import FourfoldError, suggestion
+from fourfold.model.effects import typical_case
 from fourfold.model.recognizer import Recognizer
 from fourfold.numerics.sampling import stratified_sample
 from fourfold.plugin.capabilities import ExtractorExtras, has
-from fourfold.report.plots.style import as_percent, colour, legend, literal, prepared
+from fourfold.report.plots.style import FAINT, as_percent, colour, legend, literal, prepared
 
 _MARKERS = "os^Dv<>pPX"
 
@@ -64,10 +65,13 @@ def best_plane(recognizer: Recognizer, data: Dataset, ax: Axes | None = None) ->
     return ax
 
 
-def effect(recognizer: Recognizer, data: Dataset, feature: str, ax: Axes | None = None, key: bool = True) -> Axes:
+def effect(
+    recognizer: Recognizer, data: Dataset, feature: str, ax: Axes | None = None, key: bool = True, typical: bool = False
+) -> Axes:
     """Each class's mean probability if every row had this value of one feature (its partial dependence).
 
     For a rule with no probabilities it is the share of the rows that would be decided so.
+    Grey bars show how the rows are spread over the feature.
 
     Args:
         recognizer: A recognizer, from `fit` or `study`.
@@ -75,49 +79,77 @@ def effect(recognizer: Recognizer, data: Dataset, feature: str, ax: Axes | None 
         feature: The name of one of the recognizer's features.
         ax: The axes to draw on. By default, new ones.
         key: Whether to draw the legend.
+        typical: Whether to hold the other features at typical values, as `Recognizer.effects` does. Then only the
+            positive class is drawn, or the second of two, and the axis suits its probabilities.
     """
     if feature not in recognizer.features:
         raise FourfoldError(f'The rule does not use "{feature}". {suggestion(feature, recognizer.features)}')
     ax = prepared(ax, (5.5, 3))
     encoding = recognizer.schema.encoding
-    encoded = _sample(recognizer, data, 150, least=0)[0]
+    sample = (
+        _sample(recognizer, data, 150, least=0)[0] if not typical else typical_case(encoding, recognizer.profile)[None]
+    )
     position = recognizer.features.index(feature)
     start = encoding.starts[position]
     text = encoding.categories[position]
+    table = data.problem.table
+    cells = table.values[data.rows, recognizer.support[position]]
     if text is None:
-        cells = data.problem.table.values[data.rows, recognizer.support[position]]
-        distinct = np.unique(cells[cells == cells][:10_000])
-        low, high = np.nanquantile(cells, [0.02, 0.98])
-        x = distinct if len(distinct) <= 8 else np.linspace(low, high, 30)
+        cells = encoding.limits[feature].read(cells) if feature in encoding.limits else cells
+        x, counts = _spread(cells[cells == cells])
         values = x[:, None]
         if len(x) <= 4:
             ax.set_xticks(x)
     else:
-        values = np.eye(len(text.levels))[:12]
-        x = np.arange(len(values))
+        columns = text.columns(cells, table.levels.get(feature))
+        counts = np.bincount(columns[columns >= 0], minlength=len(text.levels))
+        shown = np.sort(np.argsort(-counts, kind="stable")[:12])
+        x, counts, values = np.arange(float(len(shown))), counts[shown], np.eye(len(text.levels))[shown]
         levels = [name.removeprefix(f"{feature}=") for name in text.column_names(feature)]
-        ax.set_xticks(x, [literal(level, 12) for level in levels[: len(x)]], rotation=40 * (len(x) > 3))
+        ax.set_xticks(x, [literal(levels[level], 12) for level in shown], rotation=40 * (len(x) > 3))
         ax.set_xlim(-0.5, len(x) - 0.5)
     shares = []
     for value in values:
-        encoded[:, start : start + len(value)] = value
-        shares.append(_shares(recognizer, recognizer.extract(encoded)))
-    style = "-" if len(x) > 8 and text is None else "o:"
-    lines = [
-        ax.plot(x, each, style, color=colour(at, len(shares[0])))[0] for at, each in enumerate(np.transpose(shares))
-    ]
-    ax.set(xlabel=literal(feature), ylim=(-0.03, 1.03))
+        sample[:, start : start + len(value)] = value
+        shares.append(_shares(recognizer, sample))
+    style = "o" if text is not None else "-" if len(x) > 8 else "o:"
+    only = recognizer.class_of_interest if typical else None
+    drawn = list(range(len(recognizer.classes))) if only is None else [only]
+    lines = [ax.plot(x, np.array(shares)[:, at], style, color=colour(at, len(shares[0])))[0] for at in drawn]
+    width = 0.8 * (np.diff(x).min() if len(x) > 1 else 1)
+    ax.bar(x, 0.22 * counts / max(counts.max(), 1), width, color=FAINT, alpha=0.5, transform=ax.get_xaxis_transform())
+    ax.set_xlabel(literal(feature))
+    if only is None:
+        ax.set_ylim(-0.03, 1.03)
+    else:
+        ax.update_datalim([(x[0], 0)])
+        ax.use_sticky_edges = False
     as_percent(ax.yaxis)
     if key:
-        legend(ax, lines, recognizer.classes.tolist())
+        legend(ax, lines, recognizer.classes[drawn].tolist())
     return ax
 
 
-def _shares(recognizer: Recognizer, Z: Array) -> Array:
-    outcome = recognizer.outcome(Z)
+def _spread(numbers: Array) -> tuple[Array, Indices]:
+    """The values at which to draw a curve, and how many of the numbers lie nearest to each."""
+    distinct, counts = np.unique(numbers, return_counts=True)
+    low, high = np.quantile(numbers, [0.02, 0.98])
+    if len(distinct) <= 20:
+        return distinct, counts
+    if low == high:
+        low, high = distinct[[0, -1]]
+    x, step = np.linspace(low, high, 30, retstep=True)
+    if (distinct % 1 == 0).all():  # Each bar must cover equally many whole numbers.
+        step = np.ceil(step)
+        x = np.arange(np.floor(x[0]), x[-1] + step, step)
+    return x, np.histogram(numbers, len(x), (x[0] - step / 2, x[-1] + step / 2))[0]
+
+
+def _shares(recognizer: Recognizer, encoded: Array) -> Array:
+    outcome = recognizer.verdicts(encoded).outcome
     if outcome.probabilities is not None:
         return np.asarray(outcome.probabilities[0].mean(axis=0))
-    return np.bincount(outcome.decisions[0], minlength=len(recognizer.classes)) / len(Z)
+    return np.bincount(outcome.decisions[0], minlength=len(recognizer.classes)) / len(encoded)
 
 
 def _sample(recognizer: Recognizer, data: Dataset, most: int, least: int | None = None) -> tuple[Array, Indices]:

@@ -1,0 +1,106 @@
+"""How each feature moves the decision, in words."""
+
+from fourfold.errors import counted
+from fourfold.formatting import figure, percent
+from fourfold.model.effects import Effect, EffectPoint
+from fourfold.model.recognizer import Recognizer
+from fourfold.report.document import Block, Heading, Names
+
+_MOST_FEATURES = 256
+_MOST_LEVELS = 4
+_LEAST_TURN = 0.1
+"""A curve is said to turn only if it goes back by this share of its whole range."""
+
+
+def effects_to_show(recognizer: Recognizer) -> list[Effect]:
+    """There are none for a rule that has no effects, or that has too many features for any one to matter."""
+    can = recognizer.gives_probabilities and recognizer.profile is not None
+    return recognizer.effects() if can and len(recognizer.features) <= _MOST_FEATURES else []
+
+
+def the_rule(recognizer: Recognizer, most: int = 5) -> list[Block]:
+    """A line for each of the strongest features."""
+    if not (effects := effects_to_show(recognizer)):
+        return []
+    blocks: list[Block] = [Heading(_heading(effects)), Names([_sentence(effect) for effect in effects[:most]])]
+    if rest := effects[most:]:
+        blocks.append(f"For {counted(len(rest), 'weaker feature')}, see fourfold explain on the saved model.")
+    return blocks
+
+
+def effects_in_full(recognizer: Recognizer) -> list[str]:
+    """The sentence of every feature, and under it the odds ratios."""
+    if not (effects := effects_to_show(recognizer)):
+        return []
+    lines = [f"{_heading(effects)}:"]
+    for effect in effects:
+        first, *others = effect.points
+        lines.append(f"  {_sentence(effect)}")
+        if ratios := [f"{_ratio(point)} {_at(point)}" for point in (*others, effect.missing) if point is not None]:
+            lines.append(f'    Odds ratios of "{effect.label}", against 1 {_at(first)}: {"; ".join(ratios)}.')
+    return [*lines, "These describe the rule, and not causes."]
+
+
+def _heading(effects: list[Effect]) -> str:
+    if len(effects) == 1:
+        return "How the feature moves the decision"
+    return "How each feature moves the decision, with the others at typical values"
+
+
+def _sentence(effect: Effect) -> str:
+    chance = f'the chance of "{effect.label}"'
+    first, last = effect.points[0], effect.points[-1]
+    if isinstance(first.value, str):
+        return f"{effect.feature}: {chance} is {_by_level(effect)}."
+    missing = "" if effect.missing is None else f" It is {percent(effect.missing.probability)} if missing."
+    return f"{effect.feature}: from {_value(first)} to {_value(last)}, {chance} {_course(effect)}.{missing}"
+
+
+def _by_level(effect: Effect) -> str:
+    points = sorted(effect.points, key=lambda point: -point.probability)
+    levels = [f"{percent(point.probability)} {_at(point)}" for point in points]
+    if len(levels) <= _MOST_LEVELS:
+        return ", ".join(levels)
+    return f"from {levels[-1]} to {levels[0]}, over {len(levels)} levels"
+
+
+def _course(effect: Effect) -> str:
+    """Such as "falls from 30.0% to 8.0% at 52, then rises to 27.0%"."""
+    start, *turns, end = _turning_points(effect.points)
+    if not turns and percent(start.probability) == percent(end.probability):
+        return f"stays at {percent(start.probability)}"
+    legs = []
+    for before, after in zip([start, *turns], [*turns, end], strict=True):
+        verb = "rises" if after.probability > before.probability else "falls"
+        origin = f" from {percent(start.probability)}" if before is start else ""
+        legs.append(f"{verb}{origin} to {percent(after.probability)}{'' if after is end else f' {_at(after)}'}")
+    return ", then ".join(legs)
+
+
+def _turning_points(points: tuple[EffectPoint, ...]) -> list[EffectPoint]:
+    """The two ends, and the clear peaks and troughs between them."""
+    chances = [point.probability for point in points]
+    least = max(_LEAST_TURN * (max(chances) - min(chances)), 0.001)
+    kept = [points[0]]
+    for at, point in enumerate(points[1:-1], start=1):
+        for sign in (1, -1):
+            height = sign * point.probability
+            ahead = [sign * chance for chance in chances[at + 1 :]]
+            lower = next((step for step, each in enumerate(ahead) if each < height - least), None)
+            if height > sign * kept[-1].probability + least and lower is not None and max(ahead[: lower + 1]) <= height:
+                kept.append(point)
+    return [*kept, points[-1]]
+
+
+def _value(point: EffectPoint) -> str:
+    return f"{point.value:.12g}"
+
+
+def _at(point: EffectPoint) -> str:
+    if point.value is None:
+        return "if missing"
+    return f'for "{point.value}"' if isinstance(point.value, str) else f"at {_value(point)}"
+
+
+def _ratio(point: EffectPoint) -> str:
+    return figure(point.odds_ratio) if point.odds_ratio < 1e6 else f"{point.odds_ratio:.3g}"
