@@ -15,6 +15,7 @@ from fourfold.evaluation.result import Result
 from fourfold.evaluation.scoring import Score
 from fourfold.hookspecs import Metric
 from fourfold.model.stages import Stage
+from fourfold.report.effects import effects_to_show
 from fourfold.report.finding import MOST_GROUPS_SHOWN
 from fourfold.report.methods import methods_paragraph
 from fourfold.report.recognizer import UNPROVEN
@@ -43,6 +44,7 @@ def finding_summary(finding: Finding, metrics: Sequence[Metric] = ()) -> dict[st
         "sensors": recognizer.sensors if data.sensors else None,
         "terms": recognizer.terms,
         "discriminant": recognizer.picked.discriminant,
+        "effects": [attrs.asdict(effect) for effect in effects_to_show(recognizer)],
         "price": recognizer.picked.price if priced else None,
         **result_summary(result),
         **_metrics(result, metrics),
