@@ -10,7 +10,6 @@ from fourfold import Array, DataView, Indices, Mask, Pen, record, settings
 from fourfold.numerics import Taming, softmax
 from fourfold_linear.likelihood import fit_logistic
 
-_MOST_EFFECTS = 40
 _ROWS_AT_ONCE = 25_000
 
 
@@ -106,15 +105,6 @@ class LogisticRule:
     def probabilities(self, X: Array) -> Array:
         return softmax(self.scores(X))
 
-    def odds_ratios(self) -> Array:
-        """Classes x columns: how one more unit of a column multiplies a class's odds against the first class.
-
-        The unit of a tamed column is one standard deviation of its transform.
-        """
-        per_unit = np.where(self.taming.gain > 0, 1, self.taming.scale)
-        with np.errstate(over="ignore"):
-            return np.asarray(np.exp((self.weights - self.weights[0]) * per_unit))
-
     def formula(self, pen: Pen, inputs: Sequence[str]) -> list[str]:
         inputs = list(inputs)
         flags = []
@@ -129,22 +119,3 @@ class LogisticRule:
         weights = self.weights * self.taming.scale
         offsets = self.offsets - weights @ self.taming.centre
         return pen.linears(np.hstack([weights, self.absences.weights]), [*terms, *flags], offsets)
-
-    def effects(self, names: Sequence[str], classes: Sequence[str]) -> list[str]:
-        ratios = self.odds_ratios()
-        sentences = []
-        for label in range(1, len(classes)):
-            sentences.append(f'Odds ratios of "{classes[label]}" against "{classes[0]}":')
-            sentences += [f"  {name}: {self._effect(ratios[label], column)}" for column, name in enumerate(names)]
-            absent = np.exp(self.absences.weights[label] - self.absences.weights[0])
-            for column, ratio, fill in zip(self.absences.columns, absent, self.absences.fills, strict=True):
-                sentences.append(f"  {names[column]} is missing: {ratio:.3g} against a value of {fill:.6g}")
-        return sentences if len(sentences) <= _MOST_EFFECTS else [*sentences[:_MOST_EFFECTS], "  ..."]
-
-    def _effect(self, ratios: Array, column: int) -> str:
-        ratio = float(ratios[column])
-        if self.indicators[column]:
-            return f"{ratio:.3g} (divide by another level's ratio to compare the two)"
-        if self.taming.gain[column]:
-            return f"{ratio:.3g} for each standard deviation, on its tamed scale"
-        return f"{ratio:.4g} for each unit"
