@@ -164,14 +164,41 @@ def part(slot: str, default: str | None = None, wrapper: str | None = None) -> A
     """
 
     def convert(given: object) -> object:
-        if given is None and default is None:
-            return None
-        if wrapper is not None and _is_an_estimator(given):
-            given = f"{wrapper}({given})" if isinstance(given, str) else Call(wrapper, (given,))
-        return one_part(given, slot)
+        return None if given is None and default is None else _as_part(given, slot, wrapper)
 
     takes = f"a part for the slot {slot}" + ("" if default else "; left out, it is the system's")
     return attrs.field(default=default, converter=convert, metadata={"takes": takes, "slot": slot})
+
+
+def parts(slot: str, wrapper: str | None = None) -> Any:
+    """Any number of other parts, as a tuple. As the last unnamed setting, it takes all that remain in a text form.
+
+    Args:
+        slot: Their slot, such as "discriminant".
+        wrapper: The name of a part that takes an estimator. One that is given in place of a part is wrapped in it.
+
+    Example:
+        >>> import attrs
+        >>> import fourfold as ff
+        >>> @attrs.frozen
+        ... class Mine:
+        ...     name = "mine"
+        ...     voters: tuple[ff.Discriminant, ...] = ff.settings.parts("discriminant")
+        >>> [each.name for each in Mine(["lda", "knn(3)"]).voters]
+        ['lda', 'knn']
+    """
+
+    def convert(given: object) -> tuple[object, ...]:
+        return tuple(_as_part(each, slot, wrapper) for each in (given if isinstance(given, list | tuple) else [given]))
+
+    metadata = {"takes": f"any number of parts for the slot {slot}", "slot": slot, "many": True}
+    return attrs.field(default=(), converter=convert, metadata=metadata)
+
+
+def _as_part(given: object, slot: str, wrapper: str | None) -> object:
+    if wrapper is not None and _is_an_estimator(given):
+        given = f"{wrapper}({given})" if isinstance(given, str) else Call(wrapper, (given,))
+    return one_part(given, slot)
 
 
 def _is_an_estimator(given: object) -> bool:

@@ -3,8 +3,9 @@
 from fourfold import hookimpl
 from fourfold_ensemble.average import Average
 from fourfold_ensemble.boosted_trees import BoostedTrees
+from fourfold_ensemble.log_average import AverageRule
 
-__all__ = ["Average", "BoostedTrees"]
+__all__ = ["Average", "AverageRule", "BoostedTrees"]
 
 
 @hookimpl

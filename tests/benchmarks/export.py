@@ -14,7 +14,7 @@ from tests.export import runners
 RULES = [
     "gaussian(0.5, 0.1)",
     "boosted_trees",
-    "average(boosted_trees, kda(laplace, ridge=0.03, landmarks=500, reweightings=0))",
+    "average(boosted_trees, kda(laplace, ridge=0.03, landmarks=500, reweightings=0), weights=[1, 1])",
 ]
 TRAINING_ROWS = 4000
 NEW_ROWS = 1000

@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 import fourfold as ff
+from fourfold_ensemble import AverageRule
 from tests.export.runners import in_python
 from tests.model.test_formula import by_the_text
 from tests.tables import blobs, mixed
@@ -21,7 +22,9 @@ FAMILIES = [
     ("all", "naive_bayes"),
     ("all", "logistic(tame=True)"),
     ("all", TREES),
-    ("all", f"average({TREES}, kda(laplace, landmarks=20))"),
+    ("all", "additive"),
+    ("all", "average(lda, additive, weights=[1, 0])"),
+    ("all", f"average({TREES}, kda(laplace, landmarks=20), lda, weights=[2, 1, 1])"),
     ("all", "kda(landmarks=20)"),
     ("all", "kda(sigma=0.02, landmarks=40)"),
     ("all", "dichotomy_tree"),
@@ -157,7 +160,11 @@ def test_a_tree_may_be_hundreds_of_cuts_deep(run):
 def test_averaged_rules_that_are_both_certain_are_floored_as_in_predict(run):
     X, y = blobs(150, 3)
     frame = pd.DataFrame(X).add_prefix("c")
-    assert_agrees(run, ff.System("all", None, "average(lda, qda)").fit(frame, y), 100 * frame)
+    recognizer = ff.System("all", None, "average(lda, qda, weights=[1, 1])").fit(frame, y)
+    assert_agrees(run, recognizer, 100 * frame)
+    blend = recognizer.rule
+    of_logarithms = AverageRule(blend.rules, blend.take_missing, blend.incomplete, blend.fills)
+    assert_agrees(run, attrs.evolve(recognizer, rule=of_logarithms), 100 * frame)
 
 
 def test_a_kernel_rule_may_have_more_landmarks_than_a_database_has_columns(run):

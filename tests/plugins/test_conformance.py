@@ -22,6 +22,7 @@ VARIANTS = [
     "recursive(size=2)",
     "importance(DecisionTreeClassifier())",
     "lda(0.3)",
+    "average(lda, qda, naive_bayes, weights=[2, 1, 1])",
     "sklearn(LinearSVC())",
     "sklearn(DecisionTreeClassifier())",
     "sklearn(RandomForestClassifier(5))",

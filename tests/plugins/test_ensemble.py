@@ -1,4 +1,4 @@
-"""Boosted trees, and the average of two rules."""
+"""Boosted trees, alone and averaged."""
 
 import numpy as np
 import pandas as pd
@@ -6,9 +6,7 @@ import pytest
 from sklearn.ensemble import HistGradientBoostingClassifier
 
 import fourfold as ff
-from fourfold.numerics import softmax
-from fourfold_ensemble import Average, BoostedTrees, boosted_trees
-from fourfold_linear import Logistic
+from fourfold_ensemble import BoostedTrees, boosted_trees
 from tests.tables import blobs
 
 
@@ -41,19 +39,9 @@ def test_with_use_blanks_a_missing_value_is_not_taken_for_the_median(u, tmp_path
         assert names["predicted"] == expected
 
 
-def test_the_average_is_that_of_the_log_probabilities():
-    X, y = blobs()
-    data = ff.Dataset(X, y)
-    logarithms = [np.log(each.fit(data).probabilities(X)) for each in (Logistic(), BoostedTrees())]
-    assert Average().fit(data).probabilities(X) == pytest.approx(softmax(np.mean(logarithms, axis=0)))
-
-
-def test_a_rule_without_probabilities_cannot_be_averaged():
-    with pytest.raises(ff.FourfoldError, match="perceptron gives none"):
-        Average("lda", "perceptron")
-
-
-@pytest.mark.parametrize("u", ["boosted_trees", "logistic(tame=True)", "average(boosted_trees, kda(laplace))"])
+@pytest.mark.parametrize(
+    "u", ["boosted_trees", "logistic(tame=True)", "average(boosted_trees, kda(laplace), weights=[1, 1])"]
+)
 def test_a_whole_weight_is_so_many_copies_of_the_row(u):
     X, y = blobs(60, 3)
     weights = 1 + np.arange(60) % 3

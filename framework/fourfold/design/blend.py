@@ -47,7 +47,21 @@ def blended(selection: Selection, criterion: DiscriminantCriterion, data: DataVi
 
 @attrs.frozen
 class Blend:
-    """The discriminant that fits some `members` to the same columns, and mixes their probabilities by `weights`."""
+    """The discriminant that fits some others to the same columns, and mixes their probabilities.
+
+    Attributes:
+        name: What it is called in messages.
+        opaque: Its rule is too large for a person to read.
+        members: Discriminants that give probabilities. One that takes no missing values gets them filled in.
+        weights: One for each member. They add up to 1.
+
+    Example:
+        >>> import fourfold as ff
+        >>> view = ff.read_table("sample:iris").view
+        >>> members = tuple(ff.System(discriminant=name).discriminant for name in ("lda", "qda"))
+        >>> ff.Blend(members, (0.7, 0.3)).fit(view).probabilities(view.X[:1]).round(2)
+        array([[1., 0., 0.]])
+    """
 
     name: ClassVar[str] = "blend"
     opaque: ClassVar[bool] = True
@@ -56,13 +70,20 @@ class Blend:
 
     @property
     def offers(self) -> set[str]:
+        """Probabilities, and missing values if any member takes them."""
         return {"probabilities", "missing_values"} if any(self._take_missing) else {"probabilities"}
 
     @property
     def honours(self) -> frozenset[str]:
+        """The facts that every member honours."""
         return frozenset.intersection(*(Tags.of(member).honours for member in self.members))
 
     def fit(self, data: DataView) -> "BlendRule":
+        """Fit each member, unless `fitted_once` has its rule already.
+
+        Args:
+            data: The rows to learn from.
+        """
         columns = range(len(data.column_names))
         rules = tuple(fitted_once(member, data, columns) for member in self.members)
         missing = np.isnan(data.with_missing())

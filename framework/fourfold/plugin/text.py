@@ -171,14 +171,18 @@ class InnerPart:
 
 def inner_parts(part: Part) -> list[InnerPart]:
     fields = [field for field in settings_of(type(part)) if "slot" in field.metadata]
-    return [InnerPart(str(field.alias), field.metadata["slot"], getattr(part, field.name)) for field in fields]
+    return [
+        InnerPart(str(field.alias), field.metadata["slot"], each)
+        for field in fields
+        for each in (getattr(part, field.name) if "many" in field.metadata else [getattr(part, field.name)])
+    ]
 
 
 def default_of(field: "attrs.Attribute[Any]") -> Any:
     """A setting's default as a part would hold it, or attrs.NOTHING."""
     if isinstance(field.default, attrs.Factory):  # type: ignore[arg-type]
         return attrs.NOTHING
-    if "slot" in field.metadata and field.default is not None:
+    if "slot" in field.metadata and field.default:
         return one_part(field.default, field.metadata["slot"])
     return field.default
 
@@ -236,10 +240,13 @@ def _build(tree: object, slot: str) -> Part:
 def _construct(cls: Any, call: Call) -> Part:
     fields = {str(field.alias): field for field in settings_of(cls)}
     unnamed = [name for name, field in fields.items() if not field.kw_only]
-    if len(call.arguments) > len(unnamed):
+    arguments = call.arguments
+    if len(arguments) > len(unnamed) > 0 and "many" in fields[unnamed[-1]].metadata:
+        arguments = (*arguments[: len(unnamed) - 1], arguments[len(unnamed) - 1 :])
+    if len(arguments) > len(unnamed):
         advice = f" Name each, as in {cls.name}({list(fields)[len(unnamed) % len(fields)]}=...)." if fields else ""
         raise FourfoldError(f"{cls.name} takes {counted(len(unnamed), 'unnamed setting')}.{advice}")
-    settings = dict(zip(unnamed, call.arguments, strict=False))
+    settings = dict(zip(unnamed, arguments, strict=False))
     for name, value in call.settings:
         if name not in fields:
             raise FourfoldError(f'{cls.name} has no setting "{name}". {suggestion(name, fields)}')
