@@ -7,7 +7,7 @@ import fourfold as ff
 from tests.tables import blobs
 
 
-@pytest.mark.parametrize("discriminant", ["logistic", "average(logistic, lda)"])
+@pytest.mark.parametrize("discriminant", ["logistic", "additive", "average(logistic, lda)"])
 def test_one_missing_value_does_not_spoil_the_calibration(discriminant):
     X, y = blobs(120, 3)
     holed = X.copy()

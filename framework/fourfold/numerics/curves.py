@@ -18,27 +18,25 @@ _MOST_ROWS = 2000
 class Curves:
     """The terms of some columns: first each column tamed, then the soft steps, and last the signs of a missing value.
 
-        A step is 0.35·tanh(2.5·(z − knot)), for a tamed number z. The knots are its 10th, 30th, 50th, 70th and 90th
-        percentiles. An indicator, or any column with only two values, has no steps. A step is lower than the straight term
-        beside it, so a ridge bends a curve only where the rows call for that.
+    A step is 0.35·tanh(2.5·(z − knot)), for a tamed number z. The knots are its 10th, 30th, 50th, 70th and 90th
+    percentiles. An indicator, or any column with only two values, has no steps. A step is lower than the straight term
+    beside it, so a ridge bends a curve only where the rows call for that.
 
-        Attributes:
-            HEIGHT: That of a step.
-            STEEPNESS: That of a step.
-            taming: What makes z.
-            bent: The column of each step.
-            knots: The knot of each step.
-            incomplete: The columns that may be missing.
-            fills: What each of those is then read as.
+    Attributes:
+        HEIGHT: That of a step.
+        STEEPNESS: That of a step.
+        taming: What makes z.
+        bent: The column of each step.
+        knots: The knot of each step.
+        incomplete: The columns that may be missing.
+        fills: What each of those is then read as.
 
-        Example:
-            >>> from typing import ClassVar
-
-    import numpy as np
-            >>> from fourfold.numerics import Curves
-            >>> X = np.column_stack([np.arange(20.0), np.arange(20) % 2])
-            >>> Curves.of(X, indicators=np.array([False, False])).owners.tolist()
-            [0, 1, 0, 0, 0, 0, 0]
+    Example:
+        >>> import numpy as np
+        >>> from fourfold.numerics import Curves
+        >>> X = np.column_stack([np.arange(20.0), np.arange(20) % 2])
+        >>> Curves.of(X, indicators=np.array([False, False])).owners.tolist()
+        [0, 1, 0, 0, 0, 0, 0]
     """
 
     HEIGHT: ClassVar[float] = 0.35

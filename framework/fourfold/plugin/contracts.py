@@ -223,7 +223,7 @@ class DiscriminantCriterion(Part, Protocol):
         >>> import fourfold as ff
         >>> test = ff.read_table("sample:iris").take([0, 50, 100])
         >>> outcome = ff.Outcome(decisions=np.array([[0, 1, 1]]))
-        >>> ff.System().discriminant_criterion.losses(outcome, test).astype(float)
+        >>> ff.System.named("quick").discriminant_criterion.losses(outcome, test).astype(float)
         array([[0., 0., 1.]])
     """
 
