@@ -49,7 +49,8 @@ def test_a_saved_sample_still_predicts_the_same(path):
     assert recognizer.rule.scores(recognizer.transform(expected["cases"])) == pytest.approx(
         np.array(expected["scores"])
     )
-    assert recognizer.system.discriminant_criterion.name == ("auc" if recognizer.operating_point else "error")
+    criterion = "thrifty" if path.stem == "format1_blend" else "auc" if recognizer.operating_point else "error"
+    assert recognizer.system.discriminant_criterion.name == criterion
 
 
 def test_every_bundled_record_is_in_a_saved_sample():
