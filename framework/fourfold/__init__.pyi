@@ -19,6 +19,7 @@ from .data.splits import splits as splits
 from .data.survey import Guess as Guess
 from .data.survey import Survey as Survey
 from .data.view import DataView as DataView
+from .design.blend import Blend as Blend
 from .design.evaluator import Evaluator as Evaluator
 from .design.evaluator import Features as Features
 from .design.judge import Judge as Judge

@@ -64,7 +64,7 @@ def test_without_onnx_the_message_names_the_extra(recognizer, monkeypatch):
         recognizer.export("onnx")
 
 
-@pytest.mark.parametrize("rule", ["knn", "parzen", "average(lda, parzen)"])
+@pytest.mark.parametrize("rule", ["knn", "parzen", "average(lda, parzen, weights=[1, 1])"])
 def test_a_rule_with_no_formula_is_refused_by_name(rule):
     with pytest.raises(ff.FourfoldError, match=rf"^{rule.partition('(')[0]}.* no formula"):
         ff.System("all", None, rule).fit(*blobs()).export("c")
@@ -180,7 +180,9 @@ class Postfix:
 def test_a_plugin_adds_a_language_that_serves_every_rule(own_registry):
     registry().add(Postfix, "stack", "this test")
     X, y = blobs(150, 4)
-    recognizer = ff.System("all", None, "average(boosted_trees(rounds=5), kda(laplace, landmarks=30))").fit(X, y)
+    recognizer = ff.System(
+        "all", None, "average(boosted_trees(rounds=5), kda(laplace, landmarks=30), weights=[1, 1])"
+    ).fit(X, y)
     program = recognizer.export("postfix")
     assert [Postfix.run(program, row) for row in X.tolist()] == recognizer.predict(X).tolist()
 
