@@ -13,8 +13,9 @@ _EVERY_SIZE_UP_TO = 6
 class Sparsely:
     """Of the sets that a `search` proposes, keep the sizes of the menu: 1, 2, 3, 5, 8, 13, 20, 30, 59, 116 and 227.
 
-    The set of all the features is added. Of six features or fewer, every size is kept. Costly rules then need a dozen
-    fits, and no size is chosen that the menu does not show. A search that is given its `size` is left as it is.
+    The set of all the features is added, unless the search's `max_size` is under 227, which is then the last size. Of
+    six features or fewer, every size is kept. Costly rules then need a dozen fits, and no size is chosen that the menu
+    does not show. A search that is given its `size` is left as it is.
     """
 
     name: ClassVar[str] = "sparsely"
@@ -35,7 +36,9 @@ class Sparsely:
         if getattr(self.search, "size", None) or not all(isinstance(step.extractor, Subset) for step in steps):
             return steps
         count = len(data.features)
-        wanted = range(count) if count <= _EVERY_SIZE_UP_TO else {len(data.required), *Sized.menu_sizes} - {count}
-        kept = [step for step in steps if len(data.space.features_of(step.extractor.columns)) in wanted]
+        most = getattr(self.search, "max_size", None) or count
+        is_limited = most < min(count, Sized.menu_sizes[-1])
+        wanted = {*range(count)} if count <= _EVERY_SIZE_UP_TO else {len(data.required), *Sized.menu_sizes, most}
+        kept = [step for step in steps if len(data.space.features_of(step.extractor.columns)) in wanted - {count}]
         # In the table's order, so that the fits of a probe serve for it.
-        return [*kept, Step(count, Subset(tuple(range(len(data.column_names)))))]
+        return kept if is_limited else [*kept, Step(count, Subset(tuple(range(len(data.column_names)))))]

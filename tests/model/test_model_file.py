@@ -1,6 +1,9 @@
 import contextlib
 import json
+import subprocess
+import sys
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -51,6 +54,12 @@ def test_a_saved_sample_still_predicts_the_same(path):
     )
     criterion = "thrifty" if path.stem == "format1_blend" else "auc" if recognizer.operating_point else "error"
     assert recognizer.system.discriminant_criterion.name == criterion
+
+
+def test_a_saved_blend_opens_in_a_process_that_has_designed_nothing():
+    code = "import sys, fourfold; print(type(fourfold.load(sys.argv[1]).rule).__name__)"
+    path = Path(__file__).parent / "samples/format1_blend.fourfold"
+    assert subprocess.check_output([sys.executable, "-c", code, path], text=True) == "BlendRule\n"
 
 
 def test_every_bundled_record_is_in_a_saved_sample():

@@ -15,7 +15,7 @@ from fourfold.data.dataset import partial_dataset
 from fourfold.data.view import DataView
 from fourfold.errors import FourfoldError, FourfoldWarning, listing
 from fourfold.form.form import Form
-from fourfold.model import model_file
+from fourfold.model import blend_rule, model_file  # noqa: F401  A saved blend needs its record declared.
 from fourfold.model.assessing import answers_with_notes, assessment_of, next_step
 from fourfold.model.assessment import Assessment, NextStep
 from fourfold.model.batch import Batch
