@@ -7,7 +7,7 @@ from typing import ClassVar
 import attrs
 import numpy as np
 
-from fourfold import Array, Candidate, DataView, HeldOutScores, Outcome, Selection, settings
+from fourfold import Array, Candidate, DataView, HeldOutScores, Outcome, Selection, Subset, settings
 from fourfold.numerics import blend_weights
 from fourfold_risk.brier import Brier
 from fourfold_risk.stakes import tilted
@@ -22,7 +22,8 @@ class Thrifty(Brier):
 
     So each doubling of the size must buy u = `doubling`·√(S(1 − S)). S is 1 less the best B, kept within 0.01 and 0.99.
     The root follows the noise of B, which is least where the classes are hardly told apart or hardly ever confused.
-    With costs, the price stands for the size. A set is never taken if a smaller one scores better.
+    The size counts the features, or any terms that are made from them. With costs, the price stands for it.
+    A set is never taken if a smaller one scores better.
 
     With `blend`, the rules of each set are also mixed, by the weights that give the least Brier score. A blend, or a
     rule that a person cannot read, pays u once more. Where a probe is run, such a rule is tried only if it has a share
@@ -106,10 +107,14 @@ def _residuals(probabilities: Array, rows: HeldOutScores, data: DataView) -> Arr
 
 
 def _thriftiest(candidates: Sequence[Candidate], losses: Array, unit: float, data: DataView) -> int:
-    sizes = np.array([len(each.features) for each in candidates], dtype=float)
+    sizes = np.array([len(each.features) if _selects(each) else each.width for each in candidates], dtype=float)
     costs = np.array([each.price for each in candidates]) if data.has("costs") else sizes
     # What is free counts as half the cheapest.
     doublings = np.log2(np.maximum(costs, costs[costs > 0].min(initial=np.inf) / 2 if costs.any() else 1))
     totals = np.nan_to_num(losses + unit * doublings, nan=np.inf)
     too_many = sizes > max(_MOST_FEATURES, len(data), sizes.min())
     return int(np.lexsort((sizes, totals.round(12), too_many))[0])
+
+
+def _selects(candidate: Candidate) -> bool:
+    return isinstance(candidate.step.extractor, Subset)

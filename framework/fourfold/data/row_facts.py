@@ -20,7 +20,7 @@ class RowFacts:
     `rows` are their positions in a table of `table_rows` rows. `whole` says that no row has been left out since.
     `given` names the facts that the problem has. `balanced` says that the loss follows from the priors; `loss` is then
     None until it is fixed for a fold. If the rows are the `Pieces` of a table of counts, several have one position,
-    and `case_counts` and `lots` are theirs. The other fields are those of `Problem`.
+    and `case_counts` and `lots` are theirs. `positive` is a label. The other fields are those of `Problem`.
     """
 
     rows: Indices
@@ -41,6 +41,7 @@ class RowFacts:
     whole: bool = True
     case_counts: Array | None = None
     lots: Indices | None = None
+    positive: object = None
 
     @classmethod
     def of(cls, problem: Problem) -> "RowFacts":
@@ -69,6 +70,7 @@ class RowFacts:
             weight_unit=problem.weight_unit,
             repeats_rows=problem.repeats_rows,
             table_rows=len(problem.table),
+            positive=None if problem.target.positive is None else problem.classes[problem.target.positive],
         )
 
     @property

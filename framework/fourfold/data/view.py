@@ -157,6 +157,11 @@ class DataView:
         """The features that must be kept."""
         return self.space.required
 
+    @property
+    def positive(self) -> int | None:
+        """The position in `classes` of the class to detect, if one was named and these rows have it."""
+        return next((at for at, label in enumerate(self.classes) if label == self.row_facts.positive), None)
+
     def price(self, features: Sequence[int]) -> float:
         """What measuring these features costs; 0 without costs."""
         return self.space.price(features)

@@ -4,12 +4,13 @@ import math
 from collections.abc import Sequence
 
 import fourfold
+from fourfold.arrays import Array
 from fourfold.data.frames import spelled
 from fourfold.errors import printable
 from fourfold.model.decision import Decision
 from fourfold.model.schema import InputSchema
 from fourfold.model.stages import EarlyRule
-from fourfold.plugin.capabilities import HasSentences
+from fourfold.plugin.capabilities import HasSentences, RuleExtras, has
 from fourfold.plugin.extractors import output_names
 
 
@@ -31,10 +32,27 @@ def _stage(recognizer: "fourfold.Recognizer", stage: "fourfold.Recognizer | Earl
     names = recognizer.schema.encoding.column_names
     terms = output_names(stage.extractor, [names[column] for column in stage.inputs])
     labels = [str(label) for label in recognizer.classes]
-    return [
-        *stage.rule.sentences(terms, labels),
-        *_deciding(stage.decision, [f'"{label}"' for label in labels], recognizer.gives_probabilities),
-    ]
+    sentences = stage.rule.sentences(terms, labels)
+    quoted = [f'"{label}"' for label in labels]
+    if has(stage.rule, RuleExtras.outcomes):
+        positive = recognizer.provenance and recognizer.provenance.positive
+        return [*sentences, *_table(*stage.rule.outcomes(), stage.decision, quoted, positive)]
+    return [*sentences, *_deciding(stage.decision, quoted, recognizer.gives_probabilities)]
+
+
+def _table(
+    names: Sequence[str], probabilities: Array, decision: Decision, labels: Sequence[str], positive: int | None
+) -> list[str]:
+    """Each of a rule's few results, with the probability and the class that the recognizer gives for it."""
+    outcome = decision.on_probabilities(probabilities[None])
+    assert outcome.probabilities is not None
+    calls = decision.calls(outcome)
+    shown = len(labels) - 1 if positive is None else positive
+    lines = [f"Then read off the chance of {labels[shown]}, and the class:"]
+    for row, name in enumerate(names):
+        decided = labels[outcome.decisions[0, row]] if calls is None or calls[row] else "no call"
+        lines.append(f"  {name}: {outcome.probabilities[0, row, shown]:.1%}, {decided}")
+    return lines
 
 
 def _margin(decision: Decision, soft: bool) -> str:

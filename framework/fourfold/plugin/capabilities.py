@@ -376,6 +376,12 @@ class RuleExtras(Protocol):
     def notes(self) -> Sequence[str]:
         """Sentences on how it was fitted, such as that training stopped before it converged."""
 
+    def outcomes(self) -> tuple[list[str], Array]:
+        """For a rule in sentences that has only a few results: a name for each, and results x class probabilities.
+
+        They are printed as a table, with the recognizer's calibration and threshold applied.
+        """
+
     def effects(self, names: Sequence[str], classes: Sequence[str]) -> list[str]:
         """Lines on how each column moves its decision, for `fourfold explain`.
 
