@@ -20,6 +20,7 @@ class BestConditions(Sized):
     """
 
     name: ClassVar[str] = "conditions"
+    title: ClassVar[str] = "a search for conditions"
     honours: ClassVar[set[str]] = {"weights", "priors"}
     uses_criterion: ClassVar[bool] = False
 

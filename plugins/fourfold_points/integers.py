@@ -15,7 +15,7 @@ def whole_points(met: Array, y: Array, mass: Array, most: int) -> tuple[Indices,
     # Rows that meet the same conditions are counted together.
     _, first, pattern = np.unique(met @ 2.0 ** np.arange(met.shape[1]), return_index=True, return_inverse=True)
     patterns = met[first]
-    cases = np.bincount(pattern, mass)
+    cases = np.bincount(pattern, mass).astype(float)
     rates = np.bincount(pattern, mass * y) / cases
     design = np.vstack([np.ones(len(patterns)), patterns.T])
     fitted = logistic(design, rates, cases, np.zeros(len(design)))[0]

@@ -27,6 +27,7 @@ class Points:
     """
 
     name: ClassVar[str] = "points"
+    title: ClassVar[str] = "a points score"
     offers: ClassVar[set[str]] = {"probabilities"}
     honours: ClassVar[set[str]] = {"weights", "priors"}
     conditions: int = settings.whole(5, 1, 30)

@@ -74,10 +74,10 @@ class Search:
             for place, gains in enumerate(exchanges):
                 gains[:] = self._among_allowed(gains, fit.chosen[:place] + fit.chosen[place + 1 :])
             exchanges[:, list(fit.chosen)] = -np.inf
-            place, other = np.unravel_index(np.argmax(exchanges), exchanges.shape)
+            place, other = divmod(int(np.argmax(exchanges)), exchanges.shape[1])
             if exchanges[place, other] < 1e-3:
                 break
-            tried = self._fitted((*fit.chosen[:place], int(other), *fit.chosen[place + 1 :]), fit.weights)
+            tried = self._fitted((*fit.chosen[:place], other, *fit.chosen[place + 1 :]), fit.weights)
             if tried.loss > fit.loss - 1e-6:
                 break
             fit = tried

@@ -161,6 +161,7 @@ def test_stages_keep_an_operating_point_and_a_limit_on_the_error(cancer):
 @pytest.mark.parametrize("name", [offer.name for offer in registry().offers["discriminant"]])
 def test_every_discriminant_can_be_staged(name):
     X, y = mixed(60)
+    y = y == "elm" if name == "points" else y
     system = ff.System("all", None, name, "error(cv=2)")
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")

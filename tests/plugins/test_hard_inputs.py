@@ -21,7 +21,10 @@ TEXTS = {
 }
 BUNDLED = [(slot, offer.name) for slot in SLOTS for offer in registry().offers[slot] if offer.source == "fourfold"]
 IN_ORDER_BY_DEFINITION = {"single_pass", "sequential", "spa", "network", "boosted_trees", "average"}
+POINTS = {"points", "conditions"}
+"""They take two classes, and their thresholds are round numbers, which depend on the units."""
 every_part = pytest.mark.parametrize(("slot", "name"), BUNDLED, ids=[f"{SLOTS[s].letter}-{n}" for s, n in BUNDLED])
+all_but_points = pytest.mark.parametrize(("slot", "name"), [part for part in BUNDLED if part[1] not in POINTS])
 
 
 def system(slot, name, t="forward(max_size=3)"):
@@ -41,7 +44,7 @@ def case(made_up):
     return functools.cache(lambda name: ff.read_table(made_up / f"{name}.csv"))
 
 
-@every_part
+@all_but_points
 def test_units_and_rounding_change_no_prediction_and_a_sum_does_no_harm(case, slot, name):
     clean, odd, flat, copied = (
         system(slot, name).fit(priced(case(each), name)).predict(case(each))
@@ -66,7 +69,7 @@ def test_subjects_do_not_leak_and_noise_is_noise(case, slot, name):
     assert ff.evaluate(system(slot, name, "all"), subjects, cv=3, repeats=1, checks=False).error > 0.25
 
 
-@every_part
+@all_but_points
 def test_a_class_of_two_rows_works_in_nested_folds(slot, name):
     X, y = blobs(24, 3, classes=2, apart=3)
     y[:2] = 2
@@ -76,6 +79,7 @@ def test_a_class_of_two_rows_works_in_nested_folds(slot, name):
 @pytest.mark.parametrize("name", [name for slot, name in BUNDLED if slot == "discriminant"])
 def test_the_prediction_is_the_most_probable_class_even_for_gaps_and_new_categories(name):
     frame, labels = mixed(90)
+    labels = labels == "elm" if name in POINTS else labels
     recognizer, new = ff.System("all", None, name).fit(frame, labels), frame.assign(soil="peat", wind=np.nan)
     Z = recognizer.transform(new)
     scores = recognizer.predict_proba(new) if recognizer.gives_probabilities else recognizer.rule.scores(Z)
@@ -83,7 +87,7 @@ def test_the_prediction_is_the_most_probable_class_even_for_gaps_and_new_categor
     assert recognizer.predict(new).tolist() == recognizer.classes[scores.argmax(axis=1)].tolist()
 
 
-@pytest.mark.parametrize(("slot", "name"), [part for part in BUNDLED if part[1] not in IN_ORDER_BY_DEFINITION])
+@pytest.mark.parametrize(("slot", "name"), [part for part in BUNDLED if part[1] not in IN_ORDER_BY_DEFINITION | POINTS])
 @settings(max_examples=3)
 @given(
     order=st.permutations(range(4)),

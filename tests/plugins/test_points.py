@@ -12,6 +12,7 @@ from sklearn.metrics import log_loss
 import fourfold as ff
 from fourfold_points.conditions import round_thresholds
 from fourfold_points.integers import whole_points
+from tests.export import runners
 
 pytestmark = pytest.mark.filterwarnings("ignore::fourfold.FourfoldWarning")
 SCORECARD = ff.System.named("scorecard")
@@ -107,3 +108,12 @@ def test_its_menu_counts_conditions():
 def test_three_classes_are_refused_by_name(command, options):
     code, _, err = command("fit", "sample:iris", *options)
     assert (code, "A points score is for two classes, and this table has 3" in err) == (2, True)
+
+
+@pytest.mark.parametrize("system", [SCORECARD, ff.System(discriminant="points")], ids=["system", "part"])
+def test_the_exports_decide_as_predict_does_at_the_thresholds_too(system):
+    frame, labels = patients(400)
+    recognizer = system.fit(frame, labels, positive="ill", sensitivity=0.8)
+    expected = recognizer.predict(frame).tolist()
+    assert runners.in_sqlite(recognizer.export("sql"), frame) == expected
+    assert runners.in_onnx(recognizer.export("onnx"), frame) == expected

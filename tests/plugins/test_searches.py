@@ -41,7 +41,7 @@ def sets(t, data, b="wilks"):
 
 
 @pytest.mark.parametrize("b", CRITERIA)
-@pytest.mark.parametrize("t", SEARCHES)
+@pytest.mark.parametrize("t", [t for t in SEARCHES if t != "conditions"])  # It asks no criterion.
 def test_every_search_works_with_every_criterion_or_is_refused_with_the_reason(t, b):
     text = {"budget": "budget(3)", "spa": "spa(4, 2)", "phi_terms": "phi_terms(search=forward(max_size=3))"}.get(t, t)
     if t == "branch_and_bound" and b not in MONOTONE:

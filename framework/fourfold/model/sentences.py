@@ -35,7 +35,7 @@ def _stage(recognizer: "fourfold.Recognizer", stage: "fourfold.Recognizer | Earl
     sentences = stage.rule.sentences(terms, labels)
     quoted = [f'"{label}"' for label in labels]
     if has(stage.rule, RuleExtras.outcomes):
-        positive = recognizer.provenance and recognizer.provenance.positive
+        positive = None if recognizer.provenance is None else recognizer.provenance.positive
         return [*sentences, *_table(*stage.rule.outcomes(), stage.decision, quoted, positive)]
     return [*sentences, *_deciding(stage.decision, quoted, recognizer.gives_probabilities)]
 

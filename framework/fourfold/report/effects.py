@@ -4,6 +4,7 @@ from fourfold.errors import counted
 from fourfold.formatting import figure, percent
 from fourfold.model.effects import Effect, EffectPoint
 from fourfold.model.recognizer import Recognizer
+from fourfold.plugin.capabilities import RuleExtras, has
 from fourfold.report.document import Block, Heading, Names
 
 _MOST_FEATURES = 256
@@ -19,7 +20,9 @@ def effects_to_show(recognizer: Recognizer) -> list[Effect]:
 
 
 def the_rule(recognizer: Recognizer, most: int = 5) -> list[Block]:
-    """A line for each of the strongest features."""
+    """A line for each of the strongest features. A rule with only a few results is shown whole."""
+    if has(recognizer.rule, RuleExtras.outcomes):
+        return [Heading("The rule"), Names(recognizer.formula().splitlines())]
     if not (effects := effects_to_show(recognizer)):
         return []
     blocks: list[Block] = [Heading(_heading(effects)), Names([_sentence(effect) for effect in effects[:most]])]

@@ -14,7 +14,7 @@ from fourfold.data.view import DataView
 from fourfold.design.system import System, alternatives_in
 from fourfold.errors import FourfoldError
 from fourfold.model.decision import Decision
-from fourfold.plugin.capabilities import GivesProbabilities
+from fourfold.plugin.capabilities import ChecksTable, GivesProbabilities
 from fourfold.plugin.contracts import (
     DecisionRule,
     Discriminant,
@@ -30,6 +30,7 @@ from fourfold.plugin.outcome import Outcome
 from fourfold.plugin.tags import Tags
 from fourfold.plugin.text import parts_of, text_of
 from fourfold.slots import SLOTS, Slot
+from fourfold.testing import tables
 
 
 class Breach(Exception):
@@ -95,8 +96,26 @@ class Subject:
     def offers(self, ability: str) -> bool:
         return ability in self.tags.offers
 
+    @cached_property
+    def is_for_two_classes(self) -> bool:
+        """Whether its `check` takes a table of two classes, and refuses one of three."""
+
+        def takes(classes: int) -> bool:
+            try:
+                if isinstance(self.given, ChecksTable):
+                    self.given.check(Dataset(*tables.ordinary(classes=classes), groups=False).view)
+            except FourfoldError:
+                return False
+            return True
+
+        return takes(2) and not takes(3)
+
     def dataset(self, X: Array, y: Indices, **facts: Any) -> Dataset:
-        """A table with just these facts, and costs if the part needs them."""
+        """A table with just these facts, and costs if the part needs them. Classes are joined if it takes only two."""
+        if self.is_for_two_classes:
+            y = np.minimum(y, 1)
+            sized = {fact: np.asarray(facts[fact]) for fact in ("priors", "loss") if np.ndim(facts.get(fact, 0))}
+            facts |= {fact: each[(slice(2),) * each.ndim] for fact, each in sized.items()}
         facts.setdefault("groups", False)
         if "costs" in self.tags.needs:
             facts["costs"] = 1 + np.arange(X.shape[1]) % 3
