@@ -13,6 +13,10 @@ from .comparison.entrants import grid as grid
 from .data.dataset import Dataset as Dataset
 from .data.facts import Facts as Facts
 from .data.prices import Price as Price
+from .data.reception import FeatureBank as FeatureBank
+from .data.reception import Receptor as Receptor
+from .data.recordings import CaseShape as CaseShape
+from .data.recordings import Recordings as Recordings
 from .data.space import Feature as Feature
 from .data.space import Space as Space
 from .data.splits import splits as splits

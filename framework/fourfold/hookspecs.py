@@ -204,6 +204,11 @@ def fourfold_discriminant_criteria() -> Iterable[type]:  # type: ignore[empty-bo
 
 
 @hookspec
+def fourfold_receptors() -> Sequence[type]:  # type: ignore[empty-body]
+    """Classes that turn each raw recording or image into named candidate features."""
+
+
+@hookspec
 def fourfold_systems() -> Mapping[str, Recipe]:  # type: ignore[empty-body]
     """Whole systems by name, for `System.named`. A plain tuple (t, b, u, a) serves as a Recipe."""
 

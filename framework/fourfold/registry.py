@@ -17,10 +17,10 @@ from fourfold import hookspecs
 from fourfold.errors import FourfoldError, FourfoldWarning, listing, suggestion
 from fourfold.options import option
 from fourfold.records import SCRIPT
-from fourfold.slots import SLOTS
+from fourfold.slots import KINDS
 
 SYSTEMS = "system"
-"""Named systems are looked up like the parts of a fifth slot."""
+"""Named systems are looked up like one more kind of part."""
 
 _BY_NAME: dict[str, tuple[Callable[[object], bool], str]] = {
     "fourfold_writers": (lambda value: callable(value), "functions, by language"),
@@ -49,7 +49,7 @@ class Registry:
     """The `offers` for each slot, those `by_hook` of the other hooks, and in `faults` a sentence for each fault."""
 
     def __init__(self) -> None:
-        self.offers: dict[str, list[Offer]] = {slot: [] for slot in (*SLOTS, SYSTEMS)}
+        self.offers: dict[str, list[Offer]] = {slot: [] for slot in (*KINDS, SYSTEMS)}
         self.by_hook: dict[str, list[Offer]] = {hook: [] for hook in _BY_NAME}
         self.faults: list[str] = []
         self._manager = pluggy.PluginManager("fourfold")
@@ -69,7 +69,7 @@ class Registry:
         except (Exception, SystemExit) as error:
             self._report(f"{origin} failed to load. {type(error).__name__}: {error}")
             return
-        slots = {slot.hook: slot.name for slot in SLOTS.values()} | {"fourfold_systems": SYSTEMS}
+        slots = {slot.hook: slot.name for slot in KINDS.values()} | {"fourfold_systems": SYSTEMS}
         known = [*slots, *_BY_NAME]
         if not (hooks := self._manager.get_hookcallers(module)):
             self._report(f"{origin} offers nothing. Mark its hooks with @fourfold.hookimpl.")
@@ -93,7 +93,7 @@ class Registry:
         """The offer called `name` or `plugin.name`."""
         wanted = name.removeprefix("fourfold_") if "." in name else name
         found = [offer for offer in self.offers[slot] if wanted == offer.name or offer.full_name in (wanted, name)]
-        title = SLOTS[slot].title if slot in SLOTS else "named system"
+        title = KINDS[slot].title if slot in KINDS else "named system"
         if len(found) > 1:
             sources = " and by ".join(offer.source for offer in found)
             choices = " or ".join(offer.full_name for offer in found)
@@ -101,7 +101,7 @@ class Registry:
         if found:
             return found[0]
         advice = suggestion(name, (offer.name for offer in self.offers[slot]))
-        for other in SLOTS.values():
+        for other in KINDS.values():
             if any(offer.name == name for offer in self.offers[other.name]):
                 advice = f"It is a part for another slot, so give it as {option(other.name)}. {advice}"
         raise FourfoldError(" ".join([f'There is no {title} called "{name}". {advice}', *self.faults]))
@@ -117,7 +117,7 @@ class Registry:
 
     def add_loose(self, cls: Any) -> None:
         """Offer a class that is in no plugin. It replaces an earlier one of its name, as when a cell is run again."""
-        slots = [slot.name for slot in SLOTS.values() if isinstance(cls, type) and slot.holds(cls)]
+        slots = [slot.name for slot in KINDS.values() if isinstance(cls, type) and slot.holds(cls)]
         if not slots or not cls.name.isidentifier():
             raise FourfoldError(f"{cls!r} is not a class of parts: {_WHAT_A_PART_IS} of its slot.")
         for slot in slots:
@@ -143,12 +143,12 @@ class Registry:
             named += [(str(name), hookspecs.Recipe(*recipe)) for name, recipe in returned.items()]
         else:
             for cls in returned:
-                if SLOTS[slot].holds(cls) and cls.name.isidentifier() and isinstance(cls, type):
+                if KINDS[slot].holds(cls) and cls.name.isidentifier() and isinstance(cls, type):
                     named.append((cls.name, cls))  # type: ignore[attr-defined]
                 else:
                     self._report(
                         f"{origin} returned {cls!r}, which is not a class of parts for the slot {slot}: "
-                        f"{_WHAT_A_PART_IS} {SLOTS[slot].method}."
+                        f"{_WHAT_A_PART_IS} {KINDS[slot].method}."
                     )
         for name, value in named:
             rivals = [offer for offer in self.offers[slot] if offer.name == name]
@@ -257,6 +257,6 @@ def load_plugin(path: str | Path) -> None:
         registry().add(lambda: module, file.stem, str(path))
         return
     own = [value for value in values if isinstance(value, type) and value.__module__ == module.__name__]
-    if not (classes := [cls for cls in own if any(slot.holds(cls) for slot in SLOTS.values())]):
+    if not (classes := [cls for cls in own if any(slot.holds(cls) for slot in KINDS.values())]):
         raise FourfoldError(f'The plugin "{path}" has no hook and no class of parts: {_WHAT_A_PART_IS} of its slot.')
     register(*classes)

@@ -36,3 +36,9 @@ SLOTS = {
         ),
     )
 }
+
+RECEPTOR = Slot("receptor", "", "receptor", "fourfold_receptors", "candidates", ())
+"""It comes before the 4-tuple, and only where the cases are raw."""
+
+KINDS = SLOTS | {RECEPTOR.name: RECEPTOR}
+"""Every kind of part."""

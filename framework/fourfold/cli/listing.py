@@ -4,12 +4,13 @@ from fourfold.cli.feedback import note
 from fourfold.errors import printable
 from fourfold.registry import SYSTEMS, registry
 from fourfold.report.parts import headline
-from fourfold.slots import SLOTS
+from fourfold.slots import RECEPTOR, SLOTS
 
 
 def print_parts() -> None:
     offers = registry().offers
     titles = {slot.name: f"{slot.name} (-{slot.letter})" for slot in SLOTS.values()}
+    titles[RECEPTOR.name] = "receptors (--receptor)"
     everything = [offer for some in offers.values() for offer in some]
     names = max(len(offer.name) for offer in everything)
     sources = max(len(offer.plugin) for offer in everything)

@@ -15,6 +15,7 @@ from fourfold.data.frames import as_table, by_level
 from fourfold.data.labels import as_column, class_position, encode_labels
 from fourfold.data.names import is_pattern, matching, no_match, on_one_line
 from fourfold.data.prices import Price, checked_price
+from fourfold.data.reception import Receptor
 from fourfold.data.table import Table
 from fourfold.errors import FourfoldError, listing, suggestion
 
@@ -53,6 +54,9 @@ class Facts(TypedDict, total=False):
         specificity: The share of the other class to clear, likewise.
         abstain: The highest error to allow among the decided cases. Where the rule is too unsure, it makes no call.
         staged: Whether to measure in stages, so that a case stops as soon as its class is clear.
+        signals: For each channel, under its name, the columns that hold its samples in order.
+        image: The height and width of the image whose pixels the features are, row by row.
+        receptor: The part that makes features of raw cases. `System` also takes one by name.
 
     Example:
         >>> import fourfold as ff
@@ -80,6 +84,9 @@ class Facts(TypedDict, total=False):
     specificity: float | None
     abstain: float | None
     staged: bool | None
+    signals: Mapping[str, Columns] | None
+    image: tuple[int, int] | None
+    receptor: Receptor | None
 
 
 def check_fact_names(names: Iterable[str]) -> None:

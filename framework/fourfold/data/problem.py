@@ -24,6 +24,7 @@ from fourfold.data.grouping import Grouping, group_rows, name_groups
 from fourfold.data.labelled_rows import LabelledRows, label_rows
 from fourfold.data.missing import MissingCodes
 from fourfold.data.prices import Price
+from fourfold.data.receiving import as_raw_table, learned_on, with_features
 from fourfold.data.roles import FACT_ROLES, Roles, decide_roles
 from fourfold.data.sensors import Sensors, read_sensors, with_sensors_spelled_out
 from fourfold.data.survey import Guess, Survey
@@ -84,7 +85,8 @@ class Problem:
 
         # A copy in another sensor is another way to get the same value, so only those within one are dropped.
         alike: dict[tuple[str, ...], list[int]] = {}
-        for position in sorted(self.candidates, key=preference):
+        learning = set(self.table.reception.learning if self.table.reception else ())
+        for position in sorted((each for each in self.candidates if names[each] not in learning), key=preference):
             alike.setdefault(self.declared_sensors.of_column(names[position]), []).append(position)
         reasons: dict[int, str] = {}
         for positions in alike.values():
@@ -113,6 +115,20 @@ class Problem:
         given = self.fact_columns.get("groups", self.facts.get("groups"))
         return name_groups(self.table, given, self.rows, self.groups[self.rows])
 
+    @cached_property
+    def measured(self) -> tuple[int, ...]:
+        """Those of the `positions` that no receptor made."""
+        made = len(self.table.reception.names) if self.table.reception else 0
+        return tuple(position for position in self.positions if position < len(self.table.names) - made)
+
+    def as_learned_from(self, rows: Indices, seed: int) -> "Problem":
+        """The same, with the features that its receptor learns from some rows of the table, if it learns any."""
+        if self.table.reception is None or not self.table.reception.learning:
+            return self
+        learned = attrs.evolve(self, table=learned_on(self.table, rows, self.y[rows], seed))
+        vars(learned)["useless"] = self.useless
+        return learned
+
     @property
     def fact_columns(self) -> dict[str, str]:
         """The columns of the table that give the groups, the time and the weights."""
@@ -133,7 +149,7 @@ def build_problem(X: object, y: object, facts: Facts, whole: bool = True) -> Pro
     missing = MissingCodes.of(facts.get("missing"))
     words = checked_words(facts.get("words"), missing)
 
-    table = describe_columns(X, facts.get("categorical"), missing, words)
+    table = with_features(describe_columns(as_raw_table(X, facts), facts.get("categorical"), missing, words), facts)
     sensors = read_sensors(facts.get("sensors"), table)
     facts = with_sensors_spelled_out(facts, sensors, table)
     labelled = label_rows(table, y, facts.get("weights"), whole)

@@ -49,6 +49,9 @@ class Roles:
 def decide_roles(table: Table, facts: Facts) -> Roles:
     required = column_list(table, facts.get("require"), "to require")
     kept = {*required, *column_list(table, facts.get("keep"), "to keep")}
+    if table.reception is not None:  # What a receptor has made is no id and no subject.
+        made = range(len(table.names) - len(table.reception.names), len(table.names))
+        kept |= set(made).difference(column_list(table, facts.get("ignore"), "to ignore"))
     categorical = set(column_list(table, facts.get("categorical"), "to read as categories"))
     excluded = _excluded(table, _declared_roles(table, facts), kept, categorical)
     candidates = tuple(position for position, name in enumerate(table.names) if name not in excluded)

@@ -7,6 +7,7 @@ import numpy as np
 
 from fourfold.arrays import Array, Indices
 from fourfold.data.foreign import Foreign, is_pandas
+from fourfold.data.reception import Received, Reception
 from fourfold.errors import FourfoldError, suggestion
 
 ROW_NAMES = "(row names)"
@@ -22,7 +23,7 @@ class Table:
     `numbered` says that they stand for a frame's own labels 0, 1, ...
     `source` is the frame or array that it was made from, if any, for an outside estimator to read.
     `units` holds what the file gave as some columns' units. If the file was `transposed`, `lines` are its columns.
-    `thousands_points` says that in the file 1.234 meant 1234.
+    `thousands_points` says that in the file 1.234 meant 1234. `received` has the raw cases, if its rows are such.
     """
 
     names: tuple[str, ...]
@@ -36,9 +37,15 @@ class Table:
     units: Mapping[str, str] = attrs.field(factory=dict)
     transposed: bool = False
     thousands_points: bool = False
+    received: Received | None = None
 
     def __len__(self) -> int:
         return len(self.values)
+
+    @property
+    def reception(self) -> Reception | None:
+        """What made its last columns from raw cases, if anything did."""
+        return None if self.received is None else self.received.reception
 
     def position(self, name: str, purpose: str) -> int:
         """Where a column is. `purpose` completes the message: There is no column "x" <purpose>."""
@@ -67,7 +74,8 @@ class Table:
     def take(self, rows: Indices) -> "Table":
         lines = None if self.lines is None else self.lines[rows]
         source = None if self.source is None else take_rows(self.source, rows)
-        return attrs.evolve(self, values=self.values[rows], lines=lines, source=source)
+        received = None if self.received is None else self.received.take(rows)
+        return attrs.evolve(self, values=self.values[rows], lines=lines, source=source, received=received)
 
 
 def place_in_file(number: int, transposed: bool) -> str:

@@ -13,6 +13,7 @@ from fourfold.data.blanks import are_telling, evened_out, telling_fill
 from fourfold.data.dataset import Dataset, encoded_space, learned_encoding
 from fourfold.data.encoding import Encoding
 from fourfold.data.gross import FarValues, Limits, far_values
+from fourfold.data.problem import Problem
 from fourfold.data.row_facts import RowFacts
 from fourfold.data.sampled import reweighted
 from fourfold.data.space import Space
@@ -54,6 +55,11 @@ class TrainingSet:
         return digest.digest()
 
     @cached_property
+    def problem(self) -> Problem:
+        """That of the Dataset, with whatever its receptor learns from these rows."""
+        return self.data.problem.as_learned_from(self.row_facts.rows, self.data.seed)
+
+    @cached_property
     def fits(self) -> Fits:
         """The rules that have been fitted to its view. They end with this training set."""
         return {}
@@ -61,7 +67,7 @@ class TrainingSet:
     @cached_property
     def view(self) -> DataView:
         """The rows as the parts see them, without the classes that they lack."""
-        if self.rows is None and not self.limits and not self._incomplete:
+        if self.rows is None and self.problem is self.data.problem and not self.limits and not self._incomplete:
             view = copy.copy(self.data.view)
         else:
             space = self._space(self.row_facts.rows)
@@ -84,15 +90,15 @@ class TrainingSet:
     @cached_property
     def far_values(self) -> list[FarValues]:
         """The values that lie far from the rest of their columns."""
-        problem = self.data.problem
-        return far_values(problem.table, self.row_facts.rows, self.row_facts.y, problem.positions)
+        problem = self.problem
+        return far_values(problem.table, self.row_facts.rows, self.row_facts.y, problem.measured)
 
     @cached_property
     def limits(self) -> dict[str, Limits]:
         """The limits of the features whose gross values are not taken as they are."""
         if not self.robust:
             return {}
-        names = self.data.problem.table.names
+        names = self.problem.table.names
         return {names[column.position]: column.limits for column in self.far_values if column.limits}
 
     @property
@@ -101,7 +107,7 @@ class TrainingSet:
 
     def numbers(self, position: int) -> Array:
         """One column of numbers on these rows, within its limits, and with NaN for each blank or code."""
-        table = self.data.problem.table
+        table = self.problem.table
         values = table.values[self.row_facts.rows, position]
         limits = self.limits.get(table.names[position])
         return values if limits is None else limits.read(values)
@@ -114,18 +120,18 @@ class TrainingSet:
 
     def encoding(self, positions: Sequence[int]) -> Encoding:
         """How these rows encode some columns of the table."""
-        table = self.data.problem.table
+        table = self.problem.table
         return self._with_telling_fills(Encoding.learn(table, self.row_facts.rows, positions, self.limits))
 
     @cached_property
     def _encoding(self) -> Encoding | None:
-        encoding = learned_encoding(self.data.problem, self.row_facts.rows, self.limits)
+        encoding = learned_encoding(self.problem, self.row_facts.rows, self.limits)
         return encoding and self._with_telling_fills(encoding)
 
     def _with_telling_fills(self, encoding: Encoding) -> Encoding:
         if not self.uses_blanks:
             return encoding
-        names = self.data.problem.table.names
+        names = self.problem.table.names
         facts = self.row_facts
         fills = {names[at]: telling_fill(self.numbers(at), facts.y, facts.weights) for at in self.telling_blanks}
         return encoding.with_telling_fills(fills)
@@ -133,14 +139,14 @@ class TrainingSet:
     @cached_property
     def _incomplete(self) -> list[int]:
         """The usable columns of numbers that may have blanks or codes."""
-        problem = self.data.problem
+        problem = self.problem
         table = problem.table
         coded = {table.names.index(name) for name, limits in self.limits.items() if limits.codes}
         positions = sorted((problem.incomplete | coded).intersection(problem.positions))
         return [position for position in positions if table.names[position] not in table.levels]
 
     def _space(self, rows: Indices) -> Space:
-        space = encoded_space(self.data.problem, rows, self._encoding, self.row_facts.rows)
+        space = encoded_space(self.problem, rows, self._encoding, self.row_facts.rows)
         return space if self.uses_blanks or self._encoding is None else space.without_blanks()
 
     def _evened_out(self, X: Array) -> Array:
@@ -149,7 +155,7 @@ class TrainingSet:
         assert encoding is not None
         numbers = np.column_stack([self.numbers(position) for position in self.telling_blanks])
         evened = evened_out(numbers, self.row_facts.y, self.row_facts.weights, self.data.seed)
-        features = [self.data.problem.positions.index(position) for position in self.telling_blanks]
+        features = [self.problem.positions.index(position) for position in self.telling_blanks]
         X[:, encoding.starts[features]] = np.where(np.isnan(evened), encoding.fills[features], evened)
         return X
 

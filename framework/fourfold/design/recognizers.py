@@ -101,7 +101,7 @@ def with_finishing_touches(recognizer: Recognizer, found: Design) -> Recognizer:
             f"{option(point.measure, point.rate)} cannot be reached: the scores of {recognizer.picked.discriminant} "
             "are so coarse here that it would give every case the same class. Ask for less, or use a smoother rule."
         )
-    table = training.data.problem.table
+    table = training.problem.table
     view = training.view
     notes = gross_notes(table, training.far_values, training.robust)
     some = view

@@ -11,6 +11,7 @@ import attrs
 from fourfold import progress
 from fourfold.data.dataset import Dataset, as_dataset
 from fourfold.data.facts import Facts
+from fourfold.data.reception import Receptor
 from fourfold.data.training import TrainingSet
 from fourfold.data.words import agreed_words
 from fourfold.design.algorithm import Design, design
@@ -36,7 +37,7 @@ from fourfold.plugin.contracts import (
 from fourfold.plugin.tags import Tags
 from fourfold.plugin.text import inner_parts, one_part, parts_of, settings_of, text_of
 from fourfold.registry import SYSTEMS, registry
-from fourfold.slots import SLOTS
+from fourfold.slots import RECEPTOR, SLOTS
 from fourfold.workers import check_jobs
 
 Filling: TypeAlias = "Part | type | str | Sequence[Filling] | None"
@@ -62,6 +63,7 @@ class System:
         discriminant_criterion: What picks the size and the settings, such as "error".
         robust: Whether typing errors are bounded, and codes such as -999 are read as missing. Left out, it is
             true exactly when none of the first three slots is given, so that named parts take the table as it is.
+        receptor: What makes candidate features of raw cases, such as "spectrum". Left out, it follows from their kind.
 
     Attributes:
         pipelines: Every combination of parts that it tries.
@@ -76,6 +78,7 @@ class System:
     pipelines: tuple[Pipeline, ...]
     discriminant_criterion: DiscriminantCriterion
     robust: bool
+    receptor: Receptor | None
 
     def __init__(
         self,
@@ -85,32 +88,37 @@ class System:
         discriminant_criterion: Filling = None,
         *,
         robust: bool | None = None,
+        receptor: Filling = None,
     ) -> None:
         slots = extraction, feature_criterion, discriminant
         is_default = all(given is None for given in slots)
         products = _products_of(_recipe("default")) if is_default else [_product_of(*slots)]
         if is_default and discriminant_criterion is None:
             discriminant_criterion = _criterion_of("default")
-        self._fill(_pipelines(products), discriminant_criterion, is_default if robust is None else robust)
+        self._fill(_pipelines(products), discriminant_criterion, is_default if robust is None else robust, receptor)
 
-    def _fill(self, pipelines: Iterable[Pipeline], criterion: Filling, robust: object) -> None:
+    def _fill(self, pipelines: Iterable[Pipeline], criterion: Filling, robust: object, receptor: Filling) -> None:
         if robust not in (True, False):
             raise FourfoldError(f"robust is {robust!r}, and must be true or false.")
         (judge,) = alternatives_in(criterion, "discriminant_criterion")
-        self.__attrs_init__(tuple(distinct(pipelines)), cast(DiscriminantCriterion, judge), bool(robust))
+        front = None if receptor is None else cast(Receptor, one_part(receptor, RECEPTOR.name))
+        self.__attrs_init__(tuple(distinct(pipelines)), cast(DiscriminantCriterion, judge), bool(robust), front)
         for team in self.plan.teams():
             check_needs(team)
 
     @classmethod
-    def _of(cls, pipelines: Iterable[Pipeline], criterion: Filling, robust: object) -> "System":
+    def _of(
+        cls, pipelines: Iterable[Pipeline], criterion: Filling, robust: object, receptor: Filling = None
+    ) -> "System":
         system = object.__new__(cls)
-        system._fill(pipelines, criterion, robust)
+        system._fill(pipelines, criterion, robust, receptor)
         return system
 
     def __repr__(self) -> str:
         criterion = text_of(self.discriminant_criterion)
-        robust = ", robust=True" if self.robust else ""
-        members = [f"System({', '.join(map(repr, (*texts, criterion)))}{robust})" for texts in self.members()]
+        options = ", robust=True" if self.robust else ""
+        options += "" if self.receptor is None else f", receptor={text_of(self.receptor)!r}"
+        members = [f"System({', '.join(map(repr, (*texts, criterion)))}{options})" for texts in self.members()]
         return members[0] if len(members) == 1 else f"System.any_of({', '.join(members)})"
 
     # Other systems
@@ -153,15 +161,18 @@ class System:
                 f"{text_of(criteria[1])}. Give them the same discriminant_criterion."
             )
         pipelines = [pipeline for each in members for pipeline in each.pipelines]
-        return cls._of(pipelines, criteria[0], any(each.robust for each in members))
+        if len(receptors := distinct(each.receptor for each in members if each.receptor is not None)) > 1:
+            raise FourfoldError(f"The systems of a union must share their receptor, and have {text_of(receptors)}.")
+        return cls._of(pipelines, criteria[0], any(each.robust for each in members), next(iter(receptors), None))
 
-    def replace(self, *, robust: bool | None = None, **slots: Filling) -> "System":
+    def replace(self, *, robust: bool | None = None, receptor: Filling = None, **slots: Filling) -> "System":
         """The same system with other parts in some slots, in every one of its pipelines.
 
         If one of the first three slots of the default system is replaced, the others are those of `quick`.
 
         Args:
             robust: Left out, the system stays as robust as it was.
+            receptor: Left out, it stays as it was.
             **slots: What to put in each slot, under the slot's name.
         """
         if unknown := sorted(slots.keys() - SLOTS.keys()):
@@ -179,7 +190,8 @@ class System:
             (filled("extraction", t), filled("feature_criterion", b), filled("discriminant", u)) for t, b, u in products
         ]
         robust = self.robust if robust is None else robust
-        return self._of(_pipelines(products), slots.get("discriminant_criterion", criterion), robust)
+        judge = slots.get("discriminant_criterion", criterion)
+        return self._of(_pipelines(products), judge, robust, receptor or self.receptor)
 
     def sized(self, size: int) -> "System":
         """The same system, asked for exactly this many features.
@@ -188,7 +200,7 @@ class System:
             size: The number of features.
         """
         pipelines = [attrs.evolve(each, extraction=with_size(each.extraction, size)) for each in self.pipelines]
-        return self._of(pipelines, self.discriminant_criterion, self.robust)
+        return self._of(pipelines, self.discriminant_criterion, self.robust, self.receptor)
 
     def asked_for(
         self,
@@ -241,12 +253,12 @@ class System:
         criterion = self.discriminant_criterion
         if getattr(criterion, "blend", False):
             criterion = attrs.evolve(criterion, blend=False)  # type: ignore[misc]
-        return self._of(pipelines, criterion, self.robust)
+        return self._of(pipelines, criterion, self.robust, self.receptor)
 
     def with_all_features(self) -> "System":
         """The same discriminants, with nothing selected or extracted."""
         pipelines = [attrs.evolve(each, extraction=All()) for each in self.pipelines]
-        return self._of(pipelines, self.discriminant_criterion, self.robust)
+        return self._of(pipelines, self.discriminant_criterion, self.robust, self.receptor)
 
     @property
     def takes_a_size(self) -> bool:
@@ -345,12 +357,22 @@ class System:
             jobs: The number of cores to use, or -1 for all.
             **facts: The groups, the loss, the costs and so on. `Facts` lists them.
         """
-        data = as_dataset(X, y, facts, self.words).seeded(seed)
+        data = self.dataset(X, y, facts).seeded(seed)
         system = self.asked_for(size=size, within=within, at_most=at_most, calibrate=calibrate, readable=readable)
         system = system.ready_for(data)
         with progress.watching():
             found = system.design(TrainingSet(data), check_jobs(jobs))
             return with_finishing_touches(system.recognizer(found), found)
+
+    def dataset(self, X: Any, y: Any, facts: Facts) -> Dataset:
+        """What `fit` was given, read with this system's words and receptor."""
+        if self.receptor is not None and not (isinstance(X, Dataset) and self._has_received(X)):
+            facts = facts | {"receptor": self.receptor}
+        return as_dataset(X, y, facts, self.words)
+
+    def _has_received(self, data: Dataset) -> bool:
+        received = data.problem.table.received
+        return self.receptor is None or (received is not None and received.receptor == self.receptor)
 
     def ready_for(self, data: Dataset) -> "System":
         """The system as it will run on a table, checked.
@@ -378,6 +400,10 @@ class System:
         Args:
             data: The table, with its facts.
         """
+        if not self._has_received(data):
+            raise FourfoldError(
+                f"This table was not made by the receptor {text_of(self.receptor)}. Give that to the Dataset."
+            )
         if data.problem.target.abstain is not None and not self._gives_probabilities:
             raise FourfoldError(
                 f"{option('abstain')} needs probabilities, and not every discriminant of this system gives them. "

@@ -6,7 +6,6 @@ from typing import Any, Unpack
 import attrs
 
 from fourfold import progress
-from fourfold.data.dataset import as_dataset
 from fourfold.data.facts import Facts
 from fourfold.data.splits import Resampling
 from fourfold.data.training import TrainingSet
@@ -76,7 +75,7 @@ def evaluate(
     """
     system = check_system(system).asked_for(size=size, within=within, at_most=at_most, calibrate=calibrate)
     system = system.asked_for(readable=readable)
-    data = as_dataset(X, y, facts, system.words).seeded(seed)
+    data = system.dataset(X, y, facts).seeded(seed)
     system = system.ready_for(data)
     validation = Validation(cv, repeats, test, check_jobs(jobs))
     extras = Extras(checks, prevalence, permutations, learning_curve, predictions)

@@ -9,7 +9,7 @@ import numpy as np
 
 import fourfold
 from fourfold import progress
-from fourfold.data.dataset import Dataset, as_dataset
+from fourfold.data.dataset import Dataset
 from fourfold.data.facts import Facts
 from fourfold.data.splits import Resampling, Split
 from fourfold.data.training import TrainingSet
@@ -173,7 +173,7 @@ def study(
     unrestricted = check_system(system).asked_for(size=size, within=within, at_most=at_most, calibrate=calibrate)
     of_any_size = system.asked_for(calibrate=calibrate, readable=readable)
     system = unrestricted.asked_for(readable=readable)
-    data = as_dataset(X, y, facts, system.words).seeded(seed)
+    data = system.dataset(X, y, facts).seeded(seed)
     system = system.ready_for(data)
     validation = Validation(cv, repeats, test, check_jobs(jobs))
     extras = Extras(checks, prevalence, permutations, learning_curve, predictions)

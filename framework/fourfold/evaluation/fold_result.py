@@ -103,7 +103,7 @@ def run_folds(
 
     def tested(found: Design) -> FoldResult:
         recognizer = system.recognizer(found)
-        encoded = recognizer.schema.encoding.apply(data.problem.table, data.rows[test], recognizer.support)
+        encoded = recognizer.schema.encoding.apply(training.problem.table, data.rows[test], recognizer.support)
         return fold_result_of(recognizer, encoded, known, len(data.classes), began)
 
     training = store.training_set(TrainingSet(data, train, system.robust))

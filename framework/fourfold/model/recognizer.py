@@ -128,8 +128,9 @@ class Recognizer:
             return self._system
         criterion = self.texts[3]
         products = self.union or (self.texts[:3],)
+        receptor = None if self.schema.reception is None else self.schema.reception.text
         return fourfold.System.any_of(
-            *(fourfold.System(t, b, u, criterion, robust=self.robust) for t, b, u in products)
+            *(fourfold.System(t, b, u, criterion, robust=self.robust, receptor=receptor) for t, b, u in products)
         )
 
     @property
@@ -141,6 +142,11 @@ class Recognizer:
     def sensors(self) -> list[str]:
         """The names of the sensors needed. A column that belongs to no sensor counts as one."""
         return list(self.picked.features)
+
+    @property
+    def channels(self) -> list[str]:
+        """If it takes raw cases, the channels that its features read."""
+        return [] if self.schema.reception is None else list(self.schema.reception.channels)
 
     @property
     def support(self) -> list[int]:
@@ -266,7 +272,7 @@ class Recognizer:
         return self._answers(X, self.extract)
 
     def _answers(self, X: Any, answer: Callable[[Array], Labels]) -> Labels:
-        case = as_mapping(X)
+        case = as_mapping(X) if self.schema.reception is None else None
         names_a_batch = case is not None and self.batch is not None and self.batch.column in case
         if case is not None and not names_a_batch and (encoded := self._shortcut.encoded(case)) is not None:
             return answer(encoded)

@@ -22,6 +22,8 @@ from fourfold.data.frames import (
 )
 from fourfold.data.missing import MissingCodes
 from fourfold.data.names import respelled
+from fourfold.data.receiving import new_case, new_cases
+from fourfold.data.reception import Reception
 from fourfold.data.table import Table, made_up_names
 from fourfold.data.training import TrainingSet
 from fourfold.data.view import DataView
@@ -29,6 +31,7 @@ from fourfold.data.words import Words, joined_words, with_words_read
 from fourfold.errors import FourfoldError, counted, listing
 from fourfold.model.one_case import as_mapping, cells_of
 from fourfold.model.reading import Reading
+from fourfold.plugin.text import text_of
 from fourfold.records import record
 
 
@@ -40,6 +43,7 @@ class InputSchema:
     `missing` holds the codes that were declared for a missing value, and `words` the words that stand for numbers.
     `units` are those that the training file gave, in its cells or under its header.
     `thousands_points` says that in that file 1.234 meant 1234.
+    If the cases are raw, `reception` computes those of the needed columns that a receptor made.
     `label` is the name of the class column, which a model file holds with the recognizer.
     """
 
@@ -52,12 +56,13 @@ class InputSchema:
     words: dict[str, dict[str, float]] = attrs.field(factory=dict)
     units: dict[str, str] = attrs.field(factory=dict)
     thousands_points: bool = False
+    reception: Reception | None = None
     label: str | None = attrs.field(default=None, metadata={"saved_as": None})
 
     @classmethod
     def of(cls, training: TrainingSet, support: tuple[int, ...], unfilled: bool = False) -> "InputSchema":
         """For some columns of a table, as the training rows encode them. If `unfilled`, the rule can take NaN."""
-        problem = training.data.problem
+        problem = training.problem
         table = problem.table
         encoding = training.encoding(support)
         if unfilled and training.uses_blanks:
@@ -71,6 +76,7 @@ class InputSchema:
             problem.missing,
             units=dict(table.units),
             thousands_points=table.thousands_points,
+            reception=_reception_of(table, encoding.features),
             label=training.data.label,
         ).knowing(problem.words)
 
@@ -110,7 +116,9 @@ class InputSchema:
     def located(self, X: object) -> tuple[Table, Indices, list[int]]:
         """What `read_rows` takes to read all of some cases."""
         rows: Indices | None = None
-        if (case := as_mapping(X)) is not None:
+        if self.reception is not None and (case := as_mapping(X)) is not None:
+            X = new_case(case, self.reception)
+        elif (case := as_mapping(X)) is not None:
             known, places = (self.known, None) if self.named else ((), self.support)
             X = cells_of(case, self.encoding.features, known, places)
         elif isinstance(X, Dataset):
@@ -136,6 +144,8 @@ class InputSchema:
     def completed(self, X: object) -> tuple[object, list[str]]:
         """Partly measured cases with an empty column for each needed one that they lack, and the names of those."""
         needed = self.encoding.features
+        if self.reception is not None:
+            return X, []
         if (case := as_mapping(X)) is not None:
             keys = set(respelled(tuple(map(str, case)), self.known if self.named else ()))
             by_position = not self.named and keys.isdisjoint(needed)
@@ -188,6 +198,8 @@ class InputSchema:
     def _find(self, X: object, some: Sequence[str] = ()) -> tuple[Table, list[int]]:
         """A table that holds the needed columns, or `some` of them, and where they are in it."""
         needed = tuple(some) or self.encoding.features
+        if self.reception is not None:
+            X = new_cases(X, self.reception)
         if frame_names(X) is None and not is_frame(X):
             X = as_matrix(X)
         positions = self.positions_by_name(X, some)
@@ -252,3 +264,10 @@ class InputSchema:
                 levels = {other: each for other, each in table.levels.items() if other != name}
                 table = attrs.evolve(table, values=values, levels=levels)
         return table
+
+
+def _reception_of(table: Table, features: Sequence[str]) -> Reception | None:
+    if table.received is None or table.reception is None:
+        return None
+    text = text_of(table.received.receptor, full=True)
+    return attrs.evolve(table.reception.only(set(features)), text=text)  # type: ignore[misc]

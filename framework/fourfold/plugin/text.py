@@ -15,7 +15,7 @@ import attrs
 from fourfold.errors import FourfoldError, counted, suggestion
 from fourfold.plugin.contracts import Part
 from fourfold.registry import registry
-from fourfold.slots import SLOTS
+from fourfold.slots import KINDS
 
 LONGEST = 100_000
 DEEPEST = 20
@@ -134,7 +134,7 @@ def parts_of(given: object, slot: str) -> tuple[Part, ...]:
         parts = [_build(Call(tree) if isinstance(tree, str) else tree, slot) for tree in _parse(given)]
     elif isinstance(given, Call):
         parts = [_build(given, slot)]
-    elif SLOTS[slot].holds(given):
+    elif KINDS[slot].holds(given):
         part = cast(Part, given)
         parts = [_construct(given, Call(part.name)) if isinstance(given, type) else part]
     else:
@@ -144,7 +144,7 @@ def parts_of(given: object, slot: str) -> tuple[Part, ...]:
 
 def one_part(given: object, slot: str) -> Part:
     if len(parts := parts_of(given, slot)) > 1:
-        raise FourfoldError(f"Only one {SLOTS[slot].title} can be given here, not a choice of {len(parts)}.")
+        raise FourfoldError(f"Only one {KINDS[slot].title} can be given here, not a choice of {len(parts)}.")
     return parts[0]
 
 
@@ -190,7 +190,7 @@ def default_of(field: "attrs.Attribute[Any]") -> Any:
 def value_text(value: object, full: bool = False) -> str:
     if type(value) in (int, float, str, bool, type(None)):
         return repr(value)
-    if attrs.has(type(value)) and any(slot.holds(value) for slot in SLOTS.values()):
+    if attrs.has(type(value)) and any(slot.holds(value) for slot in KINDS.values()):
         return text_of(value, full)
     if isinstance(value, list | tuple):
         return f"[{', '.join(value_text(each, full) for each in value)}]"
@@ -265,7 +265,7 @@ def _construct(cls: Any, call: Call) -> Part:
 
 
 def _not_a_part(given: Any, slot: str) -> str:
-    for other in SLOTS.values():
+    for other in KINDS.values():
         if other.holds(given):
             return f"{given.name} is a part for the slot {other.name}, not for {slot}."
     if attrs.has(type(given)) and "name" in attrs.fields_dict(type(given)):
@@ -277,5 +277,5 @@ def _not_a_part(given: Any, slot: str) -> str:
                 return f"To use {type(given).__name__} as a discriminant, wrap it: {wrapper}(estimator)."
     return (
         f"{given!r} is not a part for the slot {slot}. Give a name, such as those of `fourfold list`, "
-        f"or an instance of a frozen attrs class with a `name` and the method {SLOTS[slot].method}."
+        f"or an instance of a frozen attrs class with a `name` and the method {KINDS[slot].method}."
     )
