@@ -204,7 +204,7 @@ def fourfold_discriminant_criteria() -> Iterable[type]:  # type: ignore[empty-bo
 
 
 @hookspec
-def fourfold_receptors() -> Sequence[type]:  # type: ignore[empty-body]
+def fourfold_receptors() -> Iterable[type]:  # type: ignore[empty-body]
     """Classes that turn each raw recording or image into named candidate features."""
 
 

@@ -60,7 +60,7 @@ def with_features(table: Table, facts: Facts) -> Table:
             f"is {MOST_CELLS:,} in all. Give fewer cases or channels."
         )
     table = without_features(table)
-    values = np.zeros((len(cases), len(reception.names)))
+    values: Array = np.zeros((len(cases), len(reception.names)))
     learning = set(reception.learning)
     if learning:
         fixed = [name not in learning for name in reception.names]
@@ -90,7 +90,8 @@ def beside(table: Table, names: Sequence[str], values: Array) -> Table:
 def learned_on(table: Table, rows: Indices, y: Indices, seed: int) -> Table:
     """The table with the features that its receptor learns from some rows, whose classes are `y`."""
     received = table.received
-    assert received is not None and received.reception is not None
+    assert received is not None
+    assert received.reception is not None
     names = set(received.reception.learning)
     reception = received.reception.learned(received.cases.take(rows), y, seed)
     values = table.values.copy()
@@ -169,8 +170,7 @@ def _with_samples_taken(table: Table, facts: Facts) -> Table:
     if signals and image:
         raise FourfoldError(f"Give {option('signals')} or {option('image')}, not both.")
     if image:
-        roles = {fact: facts[fact] for fact in ("groups", "time", "weights", "ignore") if fact in facts}  # type: ignore[literal-required]
-        pixels = [table.names[at] for at in decide_roles(table, Facts(**roles)).candidates]  # type: ignore[typeddict-item]
+        pixels = [table.names[at] for at in decide_roles(table, facts | {"require": None, "keep": None}).candidates]
         if len(pixels) != image[0] * image[1]:
             raise FourfoldError(
                 f"An image of {image[0]} x {image[1]} has {image[0] * image[1]:,} pixels, and the table has "
@@ -196,7 +196,7 @@ def _with_columns_as_cases(table: Table, columns: Mapping[str, Sequence[str]], i
     if texts := [name for name in table.levels if name in taken]:
         raise FourfoldError(f'The column "{texts[0]}" holds text, and a sample must be a number.')
     samples = table.values[:, np.array([[places[name] for name in own] for own in columns.values()])]
-    lengths = samples.shape[2] - np.isnan(samples).all(axis=1)[:, ::-1].cumprod(axis=1).sum(axis=1)
+    lengths = samples.shape[2] - np.isnan(samples[:, :, ::-1]).min(axis=1).cumprod(axis=1).sum(axis=1)
     is_full = image is not None or (lengths == samples.shape[2]).all()
     cases = Recordings(
         samples if is_full else [case[:, :length] for case, length in zip(samples, lengths, strict=True)],

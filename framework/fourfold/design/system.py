@@ -63,7 +63,7 @@ class System:
         discriminant_criterion: What picks the size and the settings, such as "error".
         robust: Whether typing errors are bounded, and codes such as -999 are read as missing. Left out, it is
             true exactly when none of the first three slots is given, so that named parts take the table as it is.
-        receptor: What makes candidate features of raw cases, such as "spectrum". Left out, it follows from their kind.
+        receptor: What makes candidate features of raw cases, such as "spectrum". By default, their kind decides.
 
     Attributes:
         pipelines: Every combination of parts that it tries.
