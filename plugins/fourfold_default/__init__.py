@@ -18,6 +18,7 @@ QUICK = Recipe(
 _PATH = "search.sparsely(search.forward(max_size=227))"
 _TREES = "ensemble.boosted_trees(rounds=70, rate=0.09, leaves=8, columns=0.5, ridge=1)"
 _KERNEL = "fisher.kda(laplace, ridge=0.03, landmarks=500, reweightings=0)"
+_KERNEL_IF_MANY_ROWS = _KERNEL.replace(")", ", fewest_rows=250)")
 
 DEFAULT = Recipe(
     f"search.if_narrow({_PATH})",
@@ -37,7 +38,7 @@ DEFAULT = Recipe(
         (
             f"search.if_wide({_PATH})",
             "phi.additive_fit",
-            "[linear.logistic(tame=True), bayes.gaussian(pooling=1, shrinkage=0.4)]",
+            f"[linear.logistic(tame=True), bayes.gaussian(pooling=1, shrinkage=0.4), {_KERNEL_IF_MANY_ROWS}]",
         ),
     ),
 )

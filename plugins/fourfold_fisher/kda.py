@@ -59,6 +59,8 @@ class Kda:
     `reweightings` times with weights from how much the outputs change along each feature. Its columns pass through
     asinh, which tames skew and outliers, and its width is twice the mean distance. Each centre c is the mean of three
     neighbouring rows of a class, so the rule holds no training row. It learns from at most 8,000 rows.
+
+    Among alternatives, it sits out on a table of under `fewest_rows` rows.
     """
 
     name: ClassVar[str] = "kda"
@@ -73,6 +75,7 @@ class Kda:
     landmarks: int = settings.whole(2000, 2, 10_000)
     scale: bool = settings.flag(True)
     reweightings: int = settings.whole(1, 0, 10)
+    fewest_rows: int = settings.whole(0, 0)
 
     def __attrs_post_init__(self) -> None:
         for setting, value, kernel in (("sigma", self.sigma, "gaussian"), ("degree", self.degree, "polynomial")):
@@ -84,6 +87,9 @@ class Kda:
     @property
     def opaque(self) -> bool:
         return self.kernel != "linear"
+
+    def suits(self, data: DataView) -> bool:
+        return len(data) >= self.fewest_rows
 
     def fit(self, data: DataView) -> KernelRule | LaplaceRule:
         if self.kernel == "laplace":
