@@ -9,6 +9,7 @@ from sklearn.metrics import brier_score_loss, roc_auc_score, roc_curve
 
 import fourfold as ff
 from fourfold.report.document import TextTable
+from fourfold.report.effects import acting_together
 from fourfold.report.finding import conclusion, errors
 from fourfold.report.menu import the_menu
 from fourfold.report.methods import methods_paragraph
@@ -128,3 +129,21 @@ def test_a_rare_outcome_in_noise_is_reported_as_noise():
     result = ff.evaluate(LDA, *rare_table(0), **ONCE)
     assert conclusion(result).startswith("Nothing beats the baseline")
     assert result_summary(result)["rare_outcome"] is None
+
+
+def test_effects_come_with_a_warning_only_if_features_can_act_together(finding):
+    assert "may even reverse" in acting_together(finding)[0]
+    assert not acting_together(ff.study(LDA, *crossed(), **ONCE))
+
+
+def test_under_a_loss_the_menu_says_what_chose_its_row():
+    weighted = ff.study(ff.System(), *crossed(), loss="balanced", cv=2, **ONCE)
+    assert "Brier score, weighted by the costs of mistakes" in str(the_menu(weighted))
+
+
+@pytest.mark.parametrize(("named", "told"), [((), '"ill" rises'), (("--positive", "well"), '"well" falls')])
+def test_effects_are_told_of_the_rare_class_unless_another_is_named(command, named, told):
+    ill = np.arange(200) < 20
+    dose = np.random.default_rng(0).normal(size=200) + 2 * ill
+    pl.DataFrame({"dose": dose, "class": np.where(ill, "ill", "well")}).write_csv("rare.csv")
+    assert told in command("fit", "rare.csv", "-u", "lda", "--repeats", "1", "--jobs", "1", *named).out

@@ -33,6 +33,7 @@ from fourfold.model.provenance import MeasuredError
 from fourfold.model.recognizer import Recognizer
 from fourfold.plugin.contracts import Discriminant
 from fourfold.plugin.extractors import Subset
+from fourfold.plugin.tags import Tags
 from fourfold.workers import check_jobs, spread_over
 
 
@@ -99,6 +100,11 @@ class Finding:
         rivals = [name for name, share in self.result.frequencies.items() if share]
         criterion = recognizer.system.discriminant_criterion
         return find_stand_ins(view, self._discriminant, criterion, list(self.shares), rivals)
+
+    @property
+    def is_readable(self) -> bool:
+        """Whether a person can read the recognizer's rule."""
+        return not Tags.of(self._discriminant).opaque
 
     @property
     def cost_of_readable(self) -> Figure | None:

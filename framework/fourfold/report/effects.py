@@ -1,15 +1,28 @@
 """How each feature moves the decision, in words."""
 
+import attrs
+
 from fourfold.errors import counted
+from fourfold.evaluation.finding import Finding
 from fourfold.formatting import figure, percent
 from fourfold.model.effects import Effect, EffectPoint
 from fourfold.model.recognizer import Recognizer
 from fourfold.report.document import Block, Heading, Names
+from fourfold.report.rare import rare_class
 
 _MOST_FEATURES = 256
 _MOST_LEVELS = 4
 _LEAST_TURN = 0.1
 """A curve is said to turn only if it goes back by this share of its whole range."""
+
+
+def as_shown(finding: Finding) -> Recognizer:
+    """The recognizer, with its effects told of a rare class if there is one and no positive class was named."""
+    recognizer, provenance = finding.recognizer, finding.recognizer.provenance
+    if provenance is None or provenance.positive is not None:
+        return recognizer
+    provenance = attrs.evolve(provenance, positive=rare_class(finding.result))  # type: ignore[misc]
+    return attrs.evolve(recognizer, provenance=provenance)  # type: ignore[misc]
 
 
 def effects_to_show(recognizer: Recognizer) -> list[Effect]:
@@ -26,6 +39,13 @@ def the_rule(recognizer: Recognizer, most: int = 5) -> list[Block]:
     if rest := effects[most:]:
         blocks.append(f"For {counted(len(rest), 'weaker feature')}, see fourfold explain on the saved model.")
     return blocks
+
+
+def acting_together(finding: Finding) -> list[str]:
+    """The caveat under the effects of a rule that is no sum of them."""
+    if finding.is_readable or len(effects_to_show(finding.recognizer)) < 2:
+        return []
+    return ["In this rule features can act together. At other values of the rest, an effect may even reverse."]
 
 
 def effects_in_full(recognizer: Recognizer) -> list[str]:

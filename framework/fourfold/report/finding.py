@@ -20,7 +20,7 @@ from fourfold.report import diagnostics
 from fourfold.report.choice import noun_for, what_to_measure
 from fourfold.report.diagnostics import metric_grid
 from fourfold.report.document import Block, Heading, TextTable
-from fourfold.report.effects import the_rule
+from fourfold.report.effects import acting_together, as_shown, the_rule
 from fourfold.report.menu import the_menu
 from fourfold.report.rare import at_each_rate, rare_outcome, what_it_finds
 from fourfold.report.recognizer import measuring_in_stages
@@ -36,7 +36,7 @@ def whole_finding(finding: Finding, metrics: Sequence[Metric] = ()) -> list[Bloc
     blocks += metric_grid(result, metrics)
     blocks += measuring_in_stages(finding.recognizer, result, noun_for(finding.data))
     blocks += [*diagnostics.abstention(result), *diagnostics.detection(result), *cautions(result)]
-    blocks += the_rule(finding.recognizer)
+    blocks += [*the_rule(as_shown(finding)), *acting_together(finding)]
     blocks += the_menu(finding, metrics)
     return [*blocks, *each_class(result), *diagnostics.permutations(result), *diagnostics.learning_curve(result)]
 

@@ -52,7 +52,8 @@ def the_menu(finding: Finding, metrics: Sequence[Metric] = ()) -> list[Block]:
         columns["mean loss"] = [figure(row.result.loss) for row in rows]
     if any(row.auc is not None for row in rows) and all(metric.name != "auc" for metric in metrics):
         columns["AUC"] = [area(row.auc) for row in rows]
-    if _chosen_by_brier(finding) and all(metric.name != "brier" for metric in metrics):
+    # Under a loss, the score that chooses is weighted, and is not the one that a result has.
+    if _chosen_by_brier(finding) and finding.result.loss is None and all(metric.name != "brier" for metric in metrics):
         columns["Brier"] = ["-" if row.brier is None else f"{row.brier:.4f}" for row in rows]
     columns |= {metric.title: [written(metric.of(row.result), metric) for row in rows] for metric in metrics}
     taken = sum(2 + max(map(len, [name, *cells])) for name, cells in columns.items() if cells)
@@ -75,9 +76,7 @@ def size_came_from_the_menu(finding: Finding) -> bool:
 
 
 def _chosen_by_brier(finding: Finding) -> bool:
-    """Under a loss, the score that chooses is weighted, and is not the one that a result has."""
-    criterion = finding.recognizer.system.discriminant_criterion
-    return getattr(criterion, "metric", None) == "brier" and finding.result.loss is None
+    return getattr(finding.recognizer.system.discriminant_criterion, "metric", None) == "brier"
 
 
 def _the_marked_row(finding: Finding) -> list[str]:
@@ -88,6 +87,8 @@ def _the_marked_row(finding: Finding) -> list[str]:
     why = ""
     if size_came_from_the_menu(finding) and _chosen_by_brier(finding):
         why = " by the Brier score, the squared error of the probabilities. No row above is better"
+        if finding.result.loss is not None:
+            why = " by the Brier score, weighted by the costs of mistakes. It is less noisy than the mean loss"
     lines = [f"* Recommended{why}."]
     if finding.result.kind == "folds":
         lines.append(

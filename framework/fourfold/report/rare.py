@@ -3,6 +3,7 @@
 import attrs
 import numpy as np
 
+from fourfold.arrays import Array
 from fourfold.evaluation.result import Result
 from fourfold.formatting import percent
 from fourfold.options import option
@@ -22,17 +23,25 @@ class RareOutcome:
     found: dict[float, float]
 
 
+def rare_class(result: Result) -> int | None:
+    """The position of the rare one of two classes, if either is rare."""
+    shares = _shares(result)
+    return int(shares.argmin()) if len(shares) == 2 and shares.min() < _RARE else None
+
+
+def _shares(result: Result) -> Array:
+    held_out = result.held_out
+    return np.asarray(np.bincount(held_out.truths, held_out.mass, len(result.classes)) / held_out.mass.sum())
+
+
 def rare_outcome(result: Result) -> RareOutcome | None:
     """The rare one of two classes, if it is clearly ranked above the other, and no loss or target sets a threshold."""
-    if len(result.classes) != 2 or result.optimistic or result.loss is not None or result.aimed_at is not None:
+    if result.optimistic or result.loss is not None or result.aimed_at is not None:
         return None
-    held_out = result.held_out
-    shares = np.bincount(held_out.truths, held_out.mass, 2) / held_out.mass.sum()
-    rare = int(shares.argmin())
-    if shares[rare] >= _RARE or result.auc_interval is None or result.auc_interval[0] <= 0.5:
+    if (rare := rare_class(result)) is None or result.auc_interval is None or result.auc_interval[0] <= 0.5:
         return None
-    found = np.interp(_FALSE_ALARMS, *held_out.roc(rare)).tolist()
-    return RareOutcome(result.classes[rare], float(shares[rare]), dict(zip(_FALSE_ALARMS, found, strict=True)))
+    found = np.interp(_FALSE_ALARMS, *result.held_out.roc(rare)).tolist()
+    return RareOutcome(result.classes[rare], float(_shares(result)[rare]), dict(zip(_FALSE_ALARMS, found, strict=True)))
 
 
 def what_it_finds(result: Result, rare: RareOutcome, when: str) -> str:
