@@ -67,3 +67,9 @@ def test_a_limit_on_the_error_still_takes_the_fewest_features_that_meet_it():
 def test_the_default_joins_a_system_of_ones_own():
     union = ff.System.any_of("default", ff.System("all", None, "phi"))
     assert union.discriminant_criterion == ff.System.named("quick").discriminant_criterion
+
+
+def test_with_costs_it_does_not_buy_a_useless_feature_for_want_of_a_row_without_it():
+    finding = ff.study(ff.System(), *graded(600, (1, 1, 0, 2)), costs=[1, 2, 10, 50], **ONCE)
+    assert finding.recognizer.features == ["x1", "x2", "x4"]
+    assert [row.price for row in finding.sizes if row.recommended] == [53]

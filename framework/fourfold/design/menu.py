@@ -59,12 +59,15 @@ Request: TypeAlias = OfSize | WithinBudget | Everything
 
 
 def menu_of(found: Design) -> list[Request]:
-    """A few requests, from the cheapest up. No label has a say in which, since the outer folds will judge them."""
+    """A few requests, from the cheapest up. The outer folds will judge them, so the labels choose at most one."""
     data = found.training.view
     steps = [step for each in found.steps for step in each.values()]
     selects = all(isinstance(step.extractor, Subset) for step in steps)
     if data.has("costs") and selects:
-        requests: list[Request] = [WithinBudget(budget) for budget in _budgets(data)]
+        budgets = set(_budgets(data))
+        if hasattr(found.plan.criterion, "recommend") and len(found.picked.features) < len(data.features):
+            budgets.add(found.picked.price)  # It must take a row, and the next budget may buy what is useless.
+        requests: list[Request] = [WithinBudget(budget) for budget in sorted(budgets)]
     else:
         sizes = sorted({step.key for step in steps if isinstance(step.key, int)})
         if len(sizes) > _MOST_ROWS:
