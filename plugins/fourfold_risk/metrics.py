@@ -51,5 +51,6 @@ METRICS = {
         ranks_cases=True,
     ),
     "log_loss": Metric(lambda decisions, _: decisions.log_loss, reads_scores=True, limits=(0.0, math.inf)),
+    "brier": Metric(lambda decisions, _: decisions.brier, "Brier score", reads_scores=True, limits=(0.0, 2.0)),
     "mcc": Metric(_matthews, "MCC", higher_is_better=True, by_class=True, limits=(-1.0, 1.0), aliases=("matthews",)),
 }

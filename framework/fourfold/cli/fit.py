@@ -105,7 +105,7 @@ def fit(
     wishes |= {"calibrate": calibrate, "readable": readable}
     chosen.asked_for(**wishes)  # A wish that cannot be met is refused before the table is read.
     data = read_data(table, problem, layout, words=chosen.words, **asdict(deciding))
-    cases = None if test is None else read_test(test, data, layout)
+    cases = None if test is None else read_test(test, data, layout, questions.by)
     with progress_bar("Designing and testing"), testing.cores():
         finding = study(chosen, data, test=cases, **wishes, **testing.keywords, **asdict(questions))
     outputs = [

@@ -71,13 +71,13 @@ def _with_facts(source: str, problem: options.ProblemOptions, layout: options.La
     return read_table(source, problem.label, **asdict(layout), **facts, **more)
 
 
-def read_test(source: str, data: Dataset, layout: options.LayoutOptions) -> tuple[Any, Any]:
-    """A test table, read with the types of the training table."""
+def read_test(source: str, data: Dataset, layout: options.LayoutOptions, by: str | None = None) -> tuple[Any, Any]:
+    """A test table, read with the types of the training table. `by` is a further column that it must have."""
     with _reading(source):
-        return _test_cases(source, data, layout)
+        return _test_cases(source, data, layout, [by] if by else [])
 
 
-def _test_cases(source: str, data: Dataset, layout: options.LayoutOptions) -> tuple[Any, Any]:
+def _test_cases(source: str, data: Dataset, layout: options.LayoutOptions, more: Sequence[str]) -> tuple[Any, Any]:
     table = data.problem.table
     facts = data.problem.fact_columns
     # The lines to skip are the training file's. Here they may be cases.
@@ -91,8 +91,8 @@ def _test_cases(source: str, data: Dataset, layout: options.LayoutOptions) -> tu
         cases, labels, _ = read_cases(
             source,
             form,
-            needed=needed,
-            text=[name for name in needed if name in table.levels or name in table.dates],
+            needed=list(dict.fromkeys([*needed, *more])),
+            text=[name for name in dict.fromkeys([*needed, *more]) if name in table.levels or name in table.dates],
             all_names=table.names,
             named=table.named,
             label=data.label,

@@ -94,6 +94,7 @@ Plugins = Annotated[list[Path] | None, _option("FILE.py", "A Python file of your
 Report = Annotated[Path | None, _option("FILE.html", "Also write a page with plots, which needs no network.")]
 Positive = Annotated[str | None, _option("LABEL", "The class to detect. Its sensitivity and specificity are shown.")]
 Prevalence = Annotated[float | None, _option("SHARE", "Give predictive values for this share of the positive class.")]
+By = Annotated[str | None, _option("COLUMN", "Also give the main figures for each site, sex or other subgroup.")]
 Predictions = Annotated[Path | None, _option("FILE.csv", "Write each row's held-out class and probabilities.")]
 Metrics = Annotated[list[str] | None, _option("NAME,NAME", "Also give these metrics, such as f1, mcc or a plugin's.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
@@ -121,6 +122,7 @@ class QuestionOptions:
     """Further questions about the result."""
 
     prevalence: Prevalence = None
+    by: By = None
     permutations: Annotated[int | None, _option("N", "Run the design on N shuffles of the labels, for a p-value.")] = (
         None
     )

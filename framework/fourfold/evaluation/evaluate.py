@@ -38,6 +38,7 @@ def evaluate(
     scheduler: str | None = None,
     checks: bool = True,
     prevalence: float | None = None,
+    by: Any = None,
     permutations: int | None = None,
     learning_curve: bool = False,
     predictions: str | os.PathLike[str] | None = None,
@@ -63,6 +64,7 @@ def evaluate(
         scheduler: The address of a Dask cluster to run the folds on.
         checks: Whether to look for reasons why the error may mislead, which become `cautions`.
         prevalence: The share of the `positive` class at which to give `predictive_values`.
+        by: A column, or a value for each tested row, for whose `subgroups` to give the main figures.
         permutations: How many times to run the whole design on shuffled labels, for a p-value.
         learning_curve: Whether to measure the error with a quarter and a half of the training rows too.
         predictions: A CSV file to write each row's held-out class and probabilities to.
@@ -79,7 +81,7 @@ def evaluate(
     data = as_dataset(X, y, facts, system.words).seeded(seed)
     system = system.ready_for(data)
     validation = Validation(cv, repeats, test, check_jobs(jobs))
-    extras = Extras(checks, prevalence, permutations, learning_curve, predictions)
+    extras = Extras(checks, prevalence, permutations, learning_curve, predictions, by)
     extras.check(data, validation)
     with progress.watching(), spread_over(validation.jobs, scheduler):
         progress.advise(Workload(data, validation).advice)

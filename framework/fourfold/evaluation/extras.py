@@ -2,6 +2,7 @@
 
 import os
 from numbers import Integral
+from typing import Any
 
 import attrs
 import numpy as np
@@ -17,6 +18,7 @@ from fourfold.evaluation.follow_ups import PermutationTest
 from fourfold.evaluation.learning_curve import learning_curve
 from fourfold.evaluation.result import Result
 from fourfold.evaluation.review import with_cautions
+from fourfold.evaluation.subgroups import Division
 from fourfold.evaluation.validation import Validation
 from fourfold.options import option
 
@@ -30,9 +32,14 @@ class Extras:
     permutations: int | None
     learning_curve: bool
     predictions: str | os.PathLike[str] | None
+    by: Any
 
     def check(self, data: Dataset, validation: Validation) -> None:
         """Refuse what cannot be answered, before any work is done."""
+        if self.by is not None:
+            if validation.test is not None:
+                validation.cases(data)
+            Division.of_tested(data, validation.test, self.by)
         if self.prevalence is not None:
             check_prevalence(self.prevalence, data.problem.target.positive)
         if self.permutations is not None and not (isinstance(self.permutations, Integral) and self.permutations >= 1):
@@ -57,6 +64,8 @@ class Extras:
                 )
         if self.checks:
             result = with_cautions(result, system, data, validation)
+        if self.by is not None:
+            result = attrs.evolve(result, subgroups=Division.of_tested(data, validation.test, self.by).figures(result))
         if self.predictions is not None:
             result.save_predictions(self.predictions)
         return result

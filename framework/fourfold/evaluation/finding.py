@@ -23,6 +23,7 @@ from fourfold.evaluation.calls import share_decided
 from fourfold.evaluation.closeness import difference
 from fourfold.evaluation.evaluate import check_system
 from fourfold.evaluation.extras import Extras
+from fourfold.evaluation.influence import auc_gain, log_loss_gain
 from fourfold.evaluation.menu import Menu, MenuRow, recommends, with_other_sizes
 from fourfold.evaluation.result import Result
 from fourfold.evaluation.statistics import Figure
@@ -114,6 +115,20 @@ class Finding:
             return None
         return difference(self.required_only, self.result, self._trained)
 
+    @property
+    def auc_gain_over_required(self) -> Figure | None:
+        """How much higher the AUC is than with the required features alone, with a paired interval."""
+        if self.required_only is None or self.result.optimistic:
+            return None
+        return auc_gain(self.result.held_out, self.required_only.held_out, self.result.cases)
+
+    @property
+    def log_loss_gain_over_required(self) -> Figure | None:
+        """How much lower the log loss is, likewise."""
+        if self.required_only is None or self.result.optimistic:
+            return None
+        return log_loss_gain(self.result.held_out, self.required_only.held_out, self.result.cases)
+
 
 def study(
     system: System,
@@ -133,6 +148,7 @@ def study(
     scheduler: str | None = None,
     checks: bool = True,
     prevalence: float | None = None,
+    by: Any = None,
     permutations: int | None = None,
     learning_curve: bool = False,
     predictions: str | os.PathLike[str] | None = None,
@@ -159,6 +175,7 @@ def study(
         scheduler: The address of a Dask cluster to run the folds on.
         checks: Whether to look for reasons why the error may mislead, which become `cautions`.
         prevalence: The share of the `positive` class at which to give `predictive_values`.
+        by: A column, or a value for each tested row, for whose `subgroups` to give the main figures.
         permutations: How many times to run the whole design on shuffled labels, for a p-value.
         learning_curve: Whether to measure the error with a quarter and a half of the training rows too.
         predictions: A CSV file to write each row's held-out class and probabilities to.
@@ -176,7 +193,7 @@ def study(
     data = as_dataset(X, y, facts, system.words).seeded(seed)
     system = system.ready_for(data)
     validation = Validation(cv, repeats, test, check_jobs(jobs))
-    extras = Extras(checks, prevalence, permutations, learning_curve, predictions)
+    extras = Extras(checks, prevalence, permutations, learning_curve, predictions, by)
     extras.check(data, validation)
     if test is not None:
         validation.cases(data)  # Its faults are found before the work.

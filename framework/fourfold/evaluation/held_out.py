@@ -57,7 +57,7 @@ class Decisions:
     @property
     def ranked_by_split(self) -> bool:
         """Whether cases are ranked only within their own split, where there are several."""
-        return bool(self._ranked.strata.any())
+        return bool(self.ranked.strata.any())
 
     @property
     def auc(self) -> float | None:
@@ -77,12 +77,12 @@ class Decisions:
         from scipy.special import stdtrit
 
         rankings = list(self._rankings.values())
-        units = np.unique(self._ranked.units, return_inverse=True)[1]
+        units = np.unique(self.ranked.units, return_inverse=True)[1]
         count = len(np.unique(units[np.any([ranking.shares for ranking in rankings], axis=0)]))
         if count < 2:
             return 0.0, 1.0
-        residuals = np.mean([ranking.residuals for ranking in rankings], axis=0)
-        smallest = self._ranked.rows if all(ranking.errs_within(units) for ranking in rankings) else units
+        residuals = self.auc_moves
+        smallest = self.ranked.rows if all(ranking.errs_within(units) for ranking in rankings) else units
         squares = max(float(np.square(np.bincount(each, residuals)).sum()) for each in (units, smallest))
         variance = count / (count - 1) * squares
         cases = float(np.mean([_most_cases(ranking, smallest) for ranking in rankings]))
@@ -92,21 +92,41 @@ class Decisions:
 
     def roc(self, label: int) -> tuple[Array, Array]:
         """The shares of the other classes' cases, and of this one's, that lie above each threshold."""
-        return self._ranked._ranking(label).curve()
+        return self.ranked._ranking(label).curve()
 
     @property
-    def log_loss(self) -> float | None:
+    def auc_moves(self) -> Array:
+        """How far each of the `ranked` decisions moves the AUC, if there is one."""
+        return np.asarray(np.mean([ranking.residuals for ranking in self._rankings.values()], axis=0))
+
+    @property
+    def log_losses(self) -> Array | None:
         if self.probabilities is None:
             return None
         of_truth = self.probabilities[np.arange(len(self.truths)), self.truths]
-        return float(np.average(-np.log(np.maximum(of_truth, _LEAST_PROBABILITY)), weights=self.mass))
+        return np.asarray(-np.log(np.maximum(of_truth, _LEAST_PROBABILITY)))
 
     @property
-    def brier(self) -> float | None:
+    def log_loss(self) -> float | None:
+        return None if (each := self.log_losses) is None else float(np.average(each, weights=self.mass))
+
+    @property
+    def squared_errors(self) -> Array | None:
         if self.probabilities is None:
             return None
         squares = np.square(self.probabilities - np.eye(self.probabilities.shape[1])[self.truths]).sum(axis=1)
-        return float(np.average(squares, weights=self.mass)) / (2 if self.probabilities.shape[1] == 2 else 1)
+        return np.asarray(squares / (2 if self.probabilities.shape[1] == 2 else 1))
+
+    @property
+    def brier(self) -> float | None:
+        return None if (each := self.squared_errors) is None else float(np.average(each, weights=self.mass))
+
+    def of_cases(self, members: Mask) -> "Decisions":
+        """The decisions on some of the cases."""
+        kept = members[self.rows]
+        fields = attrs.asdict(self, recurse=False)
+        arrays = {name: each[kept] for name, each in fields.items() if isinstance(each, np.ndarray)}
+        return Decisions(**fields | arrays | {"joined": self.joined and self.joined.of_cases(members)})
 
     @property
     def confidences(self) -> Array | None:
@@ -118,7 +138,8 @@ class Decisions:
         return np.asarray(self.truths != self.decided)
 
     @property
-    def _ranked(self) -> "Decisions":
+    def ranked(self) -> "Decisions":
+        """The decisions that the AUC is of."""
         return self.joined or self
 
     @cached_property

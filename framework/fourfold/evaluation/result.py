@@ -5,7 +5,7 @@ import os
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import attrs
 import numpy as np
@@ -21,9 +21,12 @@ from fourfold.evaluation.effective_cases import effective_cases
 from fourfold.evaluation.fold_result import FoldResult
 from fourfold.evaluation.follow_ups import LearningCurve, PermutationTest
 from fourfold.evaluation.held_out import Decisions, probability_columns
+from fourfold.evaluation.influence import brier_interval
 from fourfold.evaluation.metrics import metric_named
 from fourfold.evaluation.ranking import strata_of
+from fourfold.evaluation.risks import NetBenefit, Risks
 from fourfold.evaluation.statistics import SHARED_TRAINING, Figure, Interval, PredictiveValues, nogueira, wilson
+from fourfold.evaluation.subgroups import Division, Subgroups
 from fourfold.io.spreadsheet import save_csv
 from fourfold.options import option
 
@@ -53,6 +56,7 @@ class Result:
         learning_curve: The error with fewer training rows, if it was asked for. It has `points` and `still_falling`.
         joined: If most splits held one class, as in leaving one out, the result on a few unions of them, for the AUC.
         final_decided: If the rule may abstain, the share that its design on all the rows decides. See `decided`.
+        subgroups: If `by` was given, its `column`, and `rows` with the main figures for each of its values.
 
     Example:
         >>> import fourfold as ff
@@ -79,6 +83,7 @@ class Result:
     sensors: Sensors = attrs.field(factory=Sensors)
     joined: "Result | None" = None
     final_decided: Figure | None = None
+    subgroups: Subgroups | None = None
 
     def __repr__(self) -> str:
         return fourfold.report.notebook.result_line(self)
@@ -283,6 +288,25 @@ class Result:
         """
         return metric_named(name).of(self)
 
+    def share_of(self, among: Mask, hits: Mask) -> Figure:
+        """A share of the `held_out` decisions, with an interval that counts cases as that of the error does.
+
+        Args:
+            among: Which decisions to count.
+            hits: Which decisions make up the share.
+        """
+        share = float(np.average(hits[among], weights=self.case_weights[among])) if among.any() else math.nan
+        return Figure(share, self._interval(share, among, hits))
+
+    def by(self, column: Any, name: str | None = None) -> Self:
+        """The same result with `subgroups`. Nothing is designed again.
+
+        Args:
+            column: The name of a column of the table that was tested, or a value for each of its rows.
+            name: What to call it.
+        """
+        return attrs.evolve(self, subgroups=Division.of(self.cases.table, column, name).figures(self))
+
     # The probabilities
 
     @cached_property
@@ -333,6 +357,51 @@ class Result:
         shares = self._joint.sum(axis=1)
         return float(-shares[shares > 0] @ np.log(shares[shares > 0])) + 0.0
 
+    @property
+    def brier_interval(self) -> Interval | None:
+        """The interval of `brier`."""
+        return brier_interval(self.held_out, self.cases)
+
+    # The risk of one class. These are None without probabilities, or without a `risk_class`.
+
+    @property
+    def risk_position(self) -> int | None:
+        """The position of `risk_class` in `classes`."""
+        if self.positive is not None or len(self.classes) != 2:
+            return self.positive
+        first, second = self._joint.sum(axis=1)
+        return 0 if first < second - 1e-9 else 1
+
+    @property
+    def risk_class(self) -> Any:
+        """The class whose risk is rated: the positive one or, if none was named, the rarer of two."""
+        return None if self.risk_position is None else self.classes.tolist()[self.risk_position]
+
+    @cached_property
+    def risks(self) -> Risks | None:
+        """The mean risk `expected`, the share `observed`, and the smooth calibration `curve`."""
+        return Risks.of(self.held_out, self.cases, self.risk_position)
+
+    @property
+    def calibration_slope(self) -> Figure | None:
+        """A `value` with its `interval`. Below 1 the risks are too extreme, and above 1 too moderate."""
+        return self.risks and self.risks.slope
+
+    @property
+    def calibration_intercept(self) -> Figure | None:
+        """What the log odds lack for the mean risk to be right, with the slope held at 1."""
+        return self.risks and self.risks.intercept
+
+    @property
+    def observed_over_expected(self) -> Figure | None:
+        """The share of the class over its mean risk. Above 1, the risks are too low."""
+        return self.risks and self.risks.observed_over_expected
+
+    @property
+    def net_benefit(self) -> NetBenefit | None:
+        """The decision curve: at each of its `thresholds`, the net benefit of the `rule` and of `treat_all`."""
+        return self.risks and self.risks.net_benefit
+
     # No call. These are None, and the interval is the widest, unless the rule may abstain.
 
     @property
@@ -358,12 +427,12 @@ class Result:
         """The error among those."""
         if self._calls is None or not self._calls.any():
             return None
-        return self._share(self._calls, self.held_out.wrong).value
+        return self.share_of(self._calls, self.held_out.wrong).value
 
     @property
     def error_when_decided_interval(self) -> Interval:
         """Its interval."""
-        return (0.0, 1.0) if self._calls is None else self._share(self._calls, self.held_out.wrong).interval
+        return (0.0, 1.0) if self._calls is None else self.share_of(self._calls, self.held_out.wrong).interval
 
     # Each row
 
@@ -569,23 +638,19 @@ class Result:
     def _decided(self) -> Figure | None:
         if self.final_decided is not None or self._calls is None:
             return self.final_decided
-        return self._share(np.ones(len(self._calls), dtype=bool), self._calls)
+        return self.share_of(np.ones(len(self._calls), dtype=bool), self._calls)
 
     @cached_property
     def _detection(self) -> tuple[Figure, Figure]:
         """The sensitivity and the specificity."""
         is_positive = self._truths == self.positive
         called_positive = self._decisions == self.positive
-        return self._share(is_positive, called_positive), self._share(~is_positive, ~called_positive)
+        return self.share_of(is_positive, called_positive), self.share_of(~is_positive, ~called_positive)
 
     def _for_each_case(self, by_trial: Sequence[float | Array | Indices]) -> float:
         """The mean over the cases, of a figure for each trial or for each of its rows."""
         values = [np.broadcast_to(each, len(rows)) for each, rows in zip(by_trial, self.tests, strict=True)]
         return float(np.average(np.concatenate(values), weights=self.case_weights))
-
-    def _share(self, among: Mask, hits: Mask) -> Figure:
-        share = float(np.average(hits[among], weights=self.case_weights[among])) if among.any() else math.nan
-        return Figure(share, self._interval(share, among, hits))
 
     def _table(self, weights: Array) -> Array:
         size = len(self.classes)

@@ -12,6 +12,7 @@ from fourfold.options import option
 from fourfold.report.diagnostics import paired_gain
 from fourfold.report.document import Block, Heading, Names, TextTable
 from fourfold.report.recognizer import how_it_decides
+from fourfold.report.risk import gains_over_required
 
 
 def noun_for(data: Dataset) -> str:
@@ -115,6 +116,9 @@ def _gain_over_required(finding: Finding) -> list[str]:
     if gain is None or alone is None:
         return []
     level = f"error is {percent(alone.error)}" if alone.loss is None else f"mean loss is {figure(alone.loss)}"
-    doubt = "" if gain.interval[0] > 0 else " So they are not shown to add anything."
+    gains = (gain, finding.auc_gain_over_required, finding.log_loss_gain_over_required)
+    is_shown = any(each is not None and each.interval[0] > 0 for each in gains)
+    doubt = [] if is_shown else ["So they are not shown to add anything."]
     required = f"the required {noun_for(finding.data)}s"
-    return [f"With {required} alone, the {level}. The others lower {paired_gain(gain, alone)}.{doubt}"]
+    first = f"With {required} alone, the {level}. The others lower {paired_gain(gain, alone)}."
+    return [" ".join([first, *gains_over_required(finding), *doubt])]

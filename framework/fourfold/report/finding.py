@@ -24,6 +24,7 @@ from fourfold.report.effects import the_rule
 from fourfold.report.menu import the_menu
 from fourfold.report.rare import at_each_rate, rare_outcome, what_it_finds
 from fourfold.report.recognizer import measuring_in_stages
+from fourfold.report.risk import calibration_line, subgroups
 
 MOST_CLASSES_SHOWN = 15
 MOST_GROUPS_SHOWN = 12
@@ -38,7 +39,8 @@ def whole_finding(finding: Finding, metrics: Sequence[Metric] = ()) -> list[Bloc
     blocks += [*diagnostics.abstention(result), *diagnostics.detection(result), *cautions(result)]
     blocks += the_rule(finding.recognizer)
     blocks += the_menu(finding, metrics)
-    return [*blocks, *each_class(result), *diagnostics.permutations(result), *diagnostics.learning_curve(result)]
+    blocks += [*each_class(result), *subgroups(result)]
+    return [*blocks, *diagnostics.permutations(result), *diagnostics.learning_curve(result)]
 
 
 def what_was_read(data: Dataset) -> list[str]:
@@ -245,7 +247,7 @@ def each_class(result: Result, confusion: bool = True) -> list[Block]:
     heading = "Each class: the share found"
     if confusion:
         heading += ", and what its rows were decided as"
-    return [Heading(heading), grid, *diagnostics.ranking(result)]
+    return [Heading(heading), grid, *diagnostics.ranking(result), *calibration_line(result)]
 
 
 def _missed_target(finding: Finding) -> list[str]:

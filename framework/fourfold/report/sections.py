@@ -19,7 +19,7 @@ from fourfold.evaluation.result import Result
 from fourfold.options import option
 from fourfold.plugin.capabilities import ExtractorExtras, has
 from fourfold.report import comparison as comparison_wording
-from fourfold.report import diagnostics, plots
+from fourfold.report import diagnostics, plots, risk
 from fourfold.report import finding as wording
 from fourfold.report.choice import noun_for, sizes_in_folds, what_to_measure
 from fourfold.report.document import Block, Heading, TextTable
@@ -83,7 +83,7 @@ def finding_sections(finding: Finding) -> list[Section]:
         Section(f"How many {unit_of_size(finding)} are enough", _menu(finding)),
         Section(f"How often each {noun_for(data)} was chosen", _choices(finding)),
         Section("What is taken for what", [matrix, *wording.each_class(result, confusion=False)[1:2]]),
-        Section("How well the cases are ranked, and whether the probabilities hold", _probabilities(result)),
+        *risk_sections(result, recognizer.features),
         Section(
             "The error if only the surest cases are decided", [] if recognizer.operating_point else _no_call(result)
         ),
@@ -93,6 +93,18 @@ def finding_sections(finding: Finding) -> list[Section]:
         Section("The formula", _formula(finding)),
         Section("Methods", [methods_paragraph(finding)]),
         Section("The table and the system", [*wording.what_was_read(data), *data.notes, *_system(recognizer.system)]),
+    ]
+    return [section for section in sections if section.items]
+
+
+def risk_sections(result: Result, first: Sequence[str] = ()) -> list[Section]:
+    """The figures of a risk study. The features in `first` lead the table of cases."""
+    by = "" if result.subgroups is None else result.subgroups.column
+    sections = [
+        Section("How well the cases are ranked, and whether the probabilities hold", _probabilities(result)),
+        Section("What acting on the risks would gain", _decision_curve(result)),
+        Section(f"By {by}, with 95% intervals", risk.subgroups(result, whole=True)),
+        Section("The cases by class", risk.table_of_cases(result, first)),
     ]
     return [section for section in sections if section.items]
 
@@ -162,10 +174,21 @@ def _probabilities(result: Result) -> list[Block | Picture]:
         plots.calibration(result, right)
 
     caption = (
-        f"Left: the {curve} Right: the same cases, grouped by the probability that they were given. "
-        "If the probabilities mean what they say, the 95% intervals cross the diagonal."
+        f"Left: the {curve} Right: a smooth calibration curve with its 95% band, and the cases in up to ten groups. "
+        "If the probabilities mean what they say, both follow the diagonal. Grey bars show where the cases lie."
     )
-    return [_picture(caption, (9, 3.9), draw), *diagnostics.ranking(result)]
+    return [_picture(caption, (9, 3.9), draw), *diagnostics.ranking(result), *risk.calibration(result)]
+
+
+def _decision_curve(result: Result) -> list[Block | Picture]:
+    if result.net_benefit is None:
+        return []
+    caption = (
+        "Net benefit is the true positives less the false ones, which count by the odds of the threshold. At 10%, one "
+        "true positive is worth nine false ones. The rule is of use where its line lies above both others."
+    )
+    picture = _picture(caption, (7.5, 3.4), lambda figure: plots.decision_curve(result, figure.subplots()))
+    return [picture, *risk.net_benefit(result)]
 
 
 def _no_call(result: Result) -> list[Picture]:

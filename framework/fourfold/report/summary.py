@@ -9,6 +9,7 @@ import attrs
 import numpy as np
 
 from fourfold.evaluation.caution import Caution
+from fourfold.evaluation.description import cases_by_class
 from fourfold.evaluation.finding import Finding
 from fourfold.evaluation.menu import MenuRow
 from fourfold.evaluation.result import Result
@@ -47,7 +48,7 @@ def finding_summary(finding: Finding, metrics: Sequence[Metric] = ()) -> dict[st
         "discriminant": recognizer.picked.discriminant,
         "effects": [attrs.asdict(effect) for effect in effects_to_show(recognizer)],
         "price": recognizer.picked.price if priced else None,
-        **result_summary(result),
+        **result_summary(result, recognizer.features),
         **_metrics(result, metrics),
         "mean_price": result.price if priced else None,
         "stages": [_stage(stage, priced) for stage in recognizer.stages] or None,
@@ -59,6 +60,8 @@ def finding_summary(finding: Finding, metrics: Sequence[Metric] = ()) -> dict[st
         "required": [data.features[feature] for feature in data.required],
         "required_only": finding.required_only and _figures(finding.required_only),
         "gain_over_required": finding.gain_over_required and attrs.asdict(finding.gain_over_required),
+        "auc_gain_over_required": _fields(finding.auc_gain_over_required),
+        "log_loss_gain_over_required": _fields(finding.log_loss_gain_over_required),
         "any_rule": finding.any_rule and _figures(finding.any_rule),
         "cost_of_readable": finding.cost_of_readable and attrs.asdict(finding.cost_of_readable),
         "calibrated": recognizer.calibration is not None,
@@ -80,7 +83,7 @@ def score_summary(scored: Score, metrics: Sequence[Metric] = ()) -> dict[str, An
         "classes": scored.classes,
         "selected": recognizer.features,
         "discriminant": recognizer.picked.discriminant,
-        **result_summary(scored),
+        **result_summary(scored, recognizer.features),
         **_metrics(scored, metrics),
         "mean_price": scored.price or None,
         "saved": saved and vars(saved),
@@ -93,7 +96,11 @@ def _metrics(result: Result, metrics: Sequence[Metric]) -> dict[str, Any]:
     return {"metrics": {metric.name: metric.of(result) for metric in metrics}} if metrics else {}
 
 
-def result_summary(result: Result) -> dict[str, Any]:
+def _fields(record: Any) -> dict[str, Any] | None:
+    return None if record is None else attrs.asdict(record)
+
+
+def result_summary(result: Result, selected: Sequence[str] = ()) -> dict[str, Any]:
     test = result.permutations
     curve = result.learning_curve
     return {
@@ -112,6 +119,15 @@ def result_summary(result: Result) -> dict[str, Any]:
         "auc_interval": result.auc_interval,
         "log_loss": result.log_loss,
         "brier": result.brier,
+        "brier_interval": result.brier_interval,
+        "risk_class": result.risk_class,
+        "calibration_slope": _fields(result.calibration_slope),
+        "calibration_intercept": _fields(result.calibration_intercept),
+        "observed_over_expected": _fields(result.observed_over_expected),
+        "calibration_curve": _fields(result.risks and result.risks.curve),
+        "net_benefit": _fields(result.net_benefit),
+        "by": _fields(result.subgroups),
+        "cases_by_class": _fields(cases_by_class(result, selected)),
         "rare_outcome": _rare_outcome(result),
         **_detection(result),
         "decided": result.decided,
