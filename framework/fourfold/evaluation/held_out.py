@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from functools import cached_property
+from typing import Any
 
 import attrs
 import numpy as np
@@ -125,8 +126,8 @@ class Decisions:
         """The decisions on some of the cases."""
         kept = members[self.rows]
         fields = attrs.asdict(self, recurse=False)
-        arrays = {name: each[kept] for name, each in fields.items() if isinstance(each, np.ndarray)}
-        return Decisions(**fields | arrays | {"joined": self.joined and self.joined.of_cases(members)})
+        arrays: dict[str, Any] = {name: each[kept] for name, each in fields.items() if isinstance(each, np.ndarray)}
+        return attrs.evolve(self, **arrays, joined=self.joined and self.joined.of_cases(members))
 
     @property
     def confidences(self) -> Array | None:

@@ -20,7 +20,7 @@ def covariance(moves: Array, decisions: Decisions, cases: Cases) -> tuple[Array,
 
     units, first, positions = np.unique(decisions.units, return_index=True, return_inverse=True)
     sums = np.column_stack([np.bincount(positions, column) for column in moves.T])
-    sizes = np.ones(len(units))
+    sizes: Array = np.ones(len(units))
     if cases.counts is not None and cases.groups is None:
         sizes = cases.counts[decisions.rows[first]]
     if (count := float(sizes.sum())) < 2:

@@ -2,6 +2,7 @@
 
 import math
 from functools import cached_property
+from typing import final
 
 import attrs
 import numpy as np
@@ -44,6 +45,7 @@ class CalibrationCurve:
     high: Array
 
 
+@final
 @attrs.frozen(eq=False, slots=False)
 class Risks:
     """For each of some `decisions`, the probability that was `given` to an event, and whether it `happened`."""
@@ -107,7 +109,8 @@ class Risks:
         from scipy.special import expit
 
         fewest = min(len(np.unique(self.decisions.rows[side])) for side in (self.happened, ~self.happened))
-        given = np.linspace(*self.quantiles([0.01, 0.99]), 200)
+        lowest, highest = self.quantiles([0.01, 0.99]).tolist()
+        given = np.linspace(lowest, highest, 200)
         for count in range(4 if fewest >= 100 else 3 if fewest >= 20 else 2, 1, -1):
             knots = np.unique(_log_odds(self.quantiles(np.linspace(0.05, 0.95, count).tolist())))
             if (fit := self._regression(_spline(self._log_odds, knots), 0.0)) is not None:
