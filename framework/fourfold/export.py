@@ -1,5 +1,6 @@
 """What the writer of a language reads: the form of a recognizer, and its steps."""
 
+from fourfold.form.details import Details, InputDetails, Region, StageDetails
 from fourfold.form.expressions import Assignment, Choice, Expression, Operation, Variable, variables
 from fourfold.form.form import Form, Input, Label, Step, quoted
 from fourfold.form.tables import Distances, Forest, Loop, Sums
@@ -7,14 +8,18 @@ from fourfold.form.tables import Distances, Forest, Loop, Sums
 __all__ = [
     "Assignment",
     "Choice",
+    "Details",
     "Distances",
     "Expression",
     "Forest",
     "Form",
     "Input",
+    "InputDetails",
     "Label",
     "Loop",
     "Operation",
+    "Region",
+    "StageDetails",
     "Step",
     "Sums",
     "Variable",

@@ -98,7 +98,16 @@ class SequentialRule:
         return scores
 
     def formula(self, pen: Pen, inputs: Sequence[str]) -> list[str]:
-        """Each measurement adds its evidence to the scores so far, times `unsure`, which is 1 or 0."""
+        return self._written(pen, inputs)[0]
+
+    def used_formula(self, pen: Pen, inputs: Sequence[str]) -> str:
+        return " + ".join(self._written(pen, inputs)[1])
+
+    def _written(self, pen: Pen, inputs: Sequence[str]) -> tuple[list[str], list[str]]:
+        """The scores, and whether each measurement is taken.
+
+        Each measurement adds its evidence to the scores so far, times `unsure`, which is 1 or 0.
+        """
         densities = self.densities
         classes = len(self.densities.means)
         pen.reserve(classes * len(densities.kept) ** 2 // 2)
@@ -107,18 +116,20 @@ class SequentialRule:
         centred = pen.centred(inputs[: self.stops[-1]], densities.centre)
         scores = [pen.number(each) for each in densities.log_priors]
         unsure = ""
+        taken = []
         for stage in range(len(self.stops)):
             new = np.flatnonzero(np.searchsorted(self.stops, densities.kept, side="right") == stage)
             if stage and self.confidence < 1:
                 top = pen.define(f"top {stage}", f"max({', '.join(scores)})")
                 total = " + ".join(f"exp({each} - {top})" for each in scores)
                 unsure = pen.define(f"unsure {stage}", f"1 * ({self.confidence!r} * ({total}) > 1)") + " * "
+            taken.append(f"{unsure}1")
             for place, label in enumerate(pen.classes):
                 sums = pen.linears(whitening[place].T[new], centred, -densities.means[place, new])
                 constant = (logs[place] - logs[0])[new].sum()
                 evidence = pen.linear([-0.5] * len(new), [f"({each})**2" for each in sums], constant)
                 scores[place] = pen.define(f"{label} {stage + 1}", f"{scores[place]} + {unsure}({evidence})")
-        return scores
+        return scores, taken
 
     def _stages(self, X: Array) -> tuple[Array, Indices]:
         """The scores after each measurement (stages x rows x classes), and the stage at which each row stops."""

@@ -23,4 +23,4 @@ def _writer(language: str) -> Callable[["Form"], str | bytes]:
 
 @hookimpl
 def fourfold_writers() -> dict[str, Callable[["Form"], str | bytes]]:
-    return {language: _writer(language) for language in ("c", "sql", "onnx", "python")}
+    return {language: _writer(language) for language in ("c", "sql", "onnx", "python", "html")}

@@ -76,6 +76,10 @@ class PointsRule:
         odds = pen.linear([self.slope], [pen.define("points", pen.linear(self.points.tolist(), met))], self.intercept)
         return ["0", odds] if self.toward else [odds, "0"]
 
+    def points_formula(self, pen: Pen, inputs: Sequence[str]) -> list[str]:
+        met = self.conditions.formula(pen, [inputs[column] for column in self.conditions.columns])
+        return [f"{points} * {each}" for points, each in zip(self.points.tolist(), met, strict=True)]
+
     def sentences(self, names: Sequence[str], classes: Sequence[str]) -> list[str]:
         conditions = self.conditions.names([names[column] for column in self.conditions.columns])
         lines = [f'Add up the points of the conditions that hold. They count toward "{classes[self.toward]}".']

@@ -18,6 +18,11 @@ def compiler():
 
 
 @pytest.fixture(scope="session")
+def chromium():
+    return shutil.which("chromium") or lacking("Chromium")
+
+
+@pytest.fixture(scope="session")
 def postgresql():
     """Connects to a server of the tests' own, which listens only on a socket in a temporary folder."""
     initdb = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None)

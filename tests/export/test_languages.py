@@ -44,7 +44,7 @@ def test_the_command_writes_to_a_file_or_to_standard_output(command, recognizer)
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["model", "--to", "cobol"], 'no language called "cobol". The languages are "c", "sql", "onnx" and "python"'),
+        (["model", "--to", "cobol"], 'called "cobol". The languages are "c", "sql", "onnx", "python" and "html"'),
         (["absent", "--to", "c"], "absent"),
         (["model", "--to", "c", "--out", "model"], "model"),
         (["model", "--to", "onnx"], "Give --out FILE"),

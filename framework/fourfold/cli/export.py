@@ -11,11 +11,11 @@ from fourfold.cli.options import Plugins
 
 def export(
     model: Annotated[Path, Argument(help="A file from fit --out.")],
-    to: Annotated[str, Option(metavar="LANGUAGE", help="c, sql, onnx, python, or one that a plugin adds.")],
+    to: Annotated[str, Option(metavar="LANGUAGE", help="c, sql, onnx, python, html, or one that a plugin adds.")],
     out: Annotated[Path | None, Option(metavar="FILE", help="Write here, not to standard output.")] = None,
     plugins: Plugins = None,
 ) -> None:
-    """Write a model as C, SQL, ONNX or Python that runs without Fourfold."""
+    """Write a model as C, SQL, ONNX, Python or a calculator page that runs without Fourfold."""
     from fourfold.cli.inputs import load_plugins
     from fourfold.cli.outputs import check_outputs
     from fourfold.errors import FourfoldError

@@ -1,12 +1,16 @@
 """The one form of a recognizer that every language is written from."""
 
 import json
-from typing import ClassVar, TypeAlias
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, ClassVar, TypeAlias
 
 import attrs
 
 from fourfold.form.expressions import Assignment, Variable
 from fourfold.form.tables import Distances, Forest, Loop, Sums
+
+if TYPE_CHECKING:
+    from fourfold.form.details import Details
 
 Step: TypeAlias = Assignment | Sums | Distances | Forest | Loop
 Label: TypeAlias = str | int | float | bool
@@ -64,6 +68,8 @@ class Form:
         result: The variable that ends as the position of the class, or as −1 for no call.
         classes: The labels.
         rule: The text of the discriminant.
+        details: Call it for the `Details`: the probabilities, the stages and what the status needs. They are worked
+            out only then.
 
     Example:
         >>> import fourfold as ff
@@ -79,12 +85,15 @@ class Form:
     result: Variable
     classes: tuple[Label, ...]
     rule: str
+    details: Callable[[], "Details"] = attrs.field(repr=False)
 
     def assignments(self) -> list[Assignment]:
         """The steps with every table written out. They are all that a writer needs to handle."""
-        return [
-            each for step in self.steps for each in ([step] if isinstance(step, Assignment) else step.assignments())
-        ]
+        return written_out(self.steps)
+
+
+def written_out(steps: Iterable[Step]) -> list[Assignment]:
+    return [each for step in steps for each in ([step] if isinstance(step, Assignment) else step.assignments())]
 
 
 def quoted(name: Label) -> str:

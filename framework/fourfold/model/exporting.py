@@ -1,6 +1,8 @@
 """From a recognizer to its form, and from that to a language that some plugin writes."""
 
 from collections.abc import Callable
+from functools import partial
+from typing import TypeAlias
 
 import numpy as np
 
@@ -8,13 +10,17 @@ import fourfold
 from fourfold.arrays import Array
 from fourfold.data.table import Table
 from fourfold.errors import FourfoldError, listing
+from fourfold.form.details import Details
 from fourfold.form.expressions import Expression
 from fourfold.form.form import Form, Input
 from fourfold.form.parsing import FormPen
 from fourfold.form.reading import inputs_of
 from fourfold.form.running import run, value_of
-from fourfold.model.arithmetic import written
+from fourfold.model.arithmetic import Written, written
+from fourfold.model.detailing import input_details, region_of, stage_details
 from fourfold.registry import registry
+
+_Cells: TypeAlias = dict[str, tuple[Input, str]]
 
 _CASES = 200
 _TIE = 1e-9
@@ -27,17 +33,45 @@ def exported(recognizer: "fourfold.Recognizer", language: str) -> str | bytes:
 
 def form_of(recognizer: "fourfold.Recognizer") -> Form:
     """What every language is written from. It is refused unless it decides some made-up cases as `predict` does."""
+    pen, cells, arithmetic = _written(recognizer, with_chances=False)
+    return _finished(recognizer, pen, cells, arithmetic)
+
+
+def _details_of(recognizer: "fourfold.Recognizer") -> Details:
+    pen, cells, arithmetic = _written(recognizer, with_chances=True)
+    inputs = tuple(input_details(pen, recognizer, position, *cell) for position, cell in enumerate(cells.values()))
+    stages, stop = stage_details(pen, recognizer, arithmetic)
+    profile = recognizer.profile
+    return Details(
+        _finished(recognizer, pen, cells, arithmetic),
+        inputs,
+        stages,
+        stop,
+        gives_probabilities=recognizer.gives_probabilities,
+        region=region_of(profile),
+        can_be_empty=bool(inputs) and not (profile is not None and profile.blank_is_a_case),
+        label=recognizer.label,
+        positive=recognizer.class_of_interest,
+    )
+
+
+def _written(recognizer: "fourfold.Recognizer", with_chances: bool) -> tuple[FormPen, _Cells, Written]:
     pen = FormPen(recognizer.classes.tolist())
     inputs = inputs_of(recognizer.schema.encoding, recognizer.schema.missing)
     cells = {feature.name: (feature, pen.declare("cell")) for feature in inputs}
     try:
-        arithmetic = written(pen, recognizer, cells, with_chances=False)
-        result = pen.variable(arithmetic.decision)
+        return pen, cells, written(pen, recognizer, cells, with_chances)
     except FourfoldError as error:
         raise FourfoldError(f"{recognizer.picked.discriminant} cannot be exported. {error}") from error
+
+
+def _finished(recognizer: "fourfold.Recognizer", pen: FormPen, cells: _Cells, arithmetic: Written) -> Form:
+    result = pen.variable(arithmetic.decision)
+    inputs = tuple(feature for feature, _ in cells.values())
     labels = [label if isinstance(label, str | int | float) else str(label) for label in recognizer.classes.tolist()]
-    form = Form(inputs, pen.steps(), pen.size, result, tuple(labels), str(recognizer.picked.discriminant))
-    _check(recognizer, form, [pen.parsed(term) for term in arithmetic.terms])
+    rule = str(recognizer.picked.discriminant)
+    form = Form(inputs, pen.steps(), pen.size, result, tuple(labels), rule, partial(_details_of, recognizer))
+    _check(recognizer, form, [pen.parsed(term) for term in arithmetic.stages[-1].terms])
     return form
 
 

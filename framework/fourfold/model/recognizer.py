@@ -316,7 +316,7 @@ class Recognizer:
         """The whole recognizer as a program that decides as `predict` does, and needs nothing from Fourfold.
 
         Args:
-            to: "c", "sql" or "python" for text, "onnx" for bytes, or a language that a plugin adds.
+            to: "c", "sql", "python" or "html" for text, "onnx" for bytes, or a language that a plugin adds.
         """
         return exported(self, to)
 
