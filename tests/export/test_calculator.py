@@ -17,7 +17,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::fourfold.FourfoldWarning")
 
 MARKUP = "</script><img src=x onerror=alert(1)><!--"
 RENAMED = {NAMES[1]: MARKUP, NAMES[2]: "&amp; {script}"}
-PLAIN = [f"{t} {u}" for t, u in FAMILIES if u != "sequential"] + ["abstains"]
+PLAIN = [f"{t} {u}" for t, u in FAMILIES if u != "sequential"]
 STAGED = ["staged", "all sequential"]
 
 
@@ -27,12 +27,13 @@ def table(rows, seed):
 
 
 def new_cases():
-    frame = table(12, seed=1)[0]
+    frame = table(15, seed=1)[0]
     frame.iloc[0] = None
     frame.iloc[1, -1] = "unseen"
     frame.iloc[2, 0] = 500
     frame.iloc[3, :4] = [4, np.nan, -4, 4]
     frame.iloc[4, :3] = np.nan
+    frame.iloc[12:, 0] = [9999, -77, 40]
     return cells(frame).to_dict("records")
 
 
@@ -43,8 +44,11 @@ CASES = new_cases()
 def models():
     X, y = table(150, seed=0)
     lda = ff.System("all", None, "lda")
+    coded = X.copy()
+    coded.iloc[:9, 0] = [9999] * 6 + [-77] * 2 + [300]
     return {f"{t} {u}": ff.System(t, None, u).fit(X, y, use_blanks=True) for t, u in FAMILIES} | {
-        "abstains": lda.fit(X, y, abstain=0.3),
+        "abstains": lda.fit(X, y, abstain=0.05),
+        "codes": ff.System("all", None, "logistic", robust=True).fit(coded, y, missing=-77),
         "staged": lda.fit(X, y, staged=True),
         "points": ff.System("points.conditions(size=4)", None, "points.points(conditions=30)").fit(X, y == min(y)),
     }
@@ -71,7 +75,7 @@ def assert_shows(page, status, predicted, probabilities):
     assert [value for _, value in page["probabilities"]] == pytest.approx(probabilities, abs=1e-8)
 
 
-@pytest.mark.parametrize("name", [*PLAIN, "points"])
+@pytest.mark.parametrize("name", [*PLAIN, "abstains", "codes", "points"])
 def test_the_class_probabilities_and_status_are_those_of_assess(models, shown, name):
     for case, page in zip(CASES, shown[name], strict=True):
         found = models[name].assess(case)
@@ -82,7 +86,7 @@ def test_the_class_probabilities_and_status_are_those_of_assess(models, shown, n
 
 
 def test_the_cases_have_every_status(shown):
-    statuses = {page["status"] for name in PLAIN for page in shown[name]}
+    statuses = {page["status"] for page in shown["abstains"]}
     assert statuses == {f"Status: {status}." for status in ("empty", "unusual", "unsure", "filled", "ok")}
 
 
@@ -97,9 +101,9 @@ def test_a_model_in_stages_asks_for_what_next_asks_for(models, shown, name):
     assert len({len(page["asked"]) for page in shown[name]}) > 1
 
 
-@pytest.mark.parametrize("name", PLAIN[:-1])
+@pytest.mark.parametrize("name", PLAIN)
 def test_the_contributions_are_the_weights_of_why(models, shown, name):
-    for case, page in zip(CASES[5:], shown[name][5:], strict=True):
+    for case, page in zip(CASES[5:12], shown[name][5:12], strict=True):
         for reason in models[name].why(case)[0]:
             assert dict(page["contributions"])[reason.feature] == pytest.approx(reason.weight, abs=1e-6)
 

@@ -164,7 +164,13 @@ class Postfix:
 
     @staticmethod
     def run(program, values):
-        words = {"+": lambda *terms: sum(terms), "*": operator.mul, "neg": operator.neg, "pow": pow}
+        words = {
+            "+": lambda *terms: sum(terms),
+            "*": operator.mul,
+            "/": operator.truediv,
+            "neg": operator.neg,
+            "pow": pow,
+        }
         words |= {"exp": math.exp, "sqrt": math.sqrt, "asinh": math.asinh, "log": math.log}
         words |= {"==": operator.eq, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
         words["if"] = lambda test, then, otherwise: then if test else otherwise

@@ -4,7 +4,6 @@ import attrs
 
 from fourfold.arrays import Array
 from fourfold.form.expressions import Variable
-from fourfold.form.form import Form
 
 
 @attrs.frozen
@@ -86,36 +85,3 @@ class Region:
     scale: Array
     precision: Array
     most_distance: float
-
-
-@attrs.frozen(eq=False)
-class Details:
-    """What `Form.details()` returns.
-
-    Attributes:
-        form: A longer form of the same recognizer. Its steps work out every variable that is named here.
-        inputs: One for each input of the form.
-        stages: The stages, in order.
-        stop: The variable that ends as the position of the stage that decides.
-        gives_probabilities: Whether the `evidence` of the stages is probabilities.
-        region: Where the training rows lie, if the model knows it and reads some number.
-        can_be_empty: Whether a case whose inputs are all absent is "empty". If not, the rule learned from such cases.
-        label: The name of the class column, if it is known.
-        positive: The position of the positive class if one was named, or else of the second of two.
-
-    Example:
-        >>> import fourfold as ff
-        >>> recognizer = ff.System("all", None, "lda").fit(ff.read_table("sample:iris"))
-        >>> recognizer.form().details().gives_probabilities
-        True
-    """
-
-    form: Form
-    inputs: tuple[InputDetails, ...]
-    stages: tuple[StageDetails, ...]
-    stop: Variable
-    gives_probabilities: bool
-    region: Region | None
-    can_be_empty: bool
-    label: str | None
-    positive: int | None

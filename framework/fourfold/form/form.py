@@ -2,15 +2,13 @@
 
 import json
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, ClassVar, TypeAlias
+from typing import ClassVar, TypeAlias
 
 import attrs
 
+from fourfold.form.details import InputDetails, Region, StageDetails
 from fourfold.form.expressions import Assignment, Variable
 from fourfold.form.tables import Distances, Forest, Loop, Sums
-
-if TYPE_CHECKING:
-    from fourfold.form.details import Details
 
 Step: TypeAlias = Assignment | Sums | Distances | Forest | Loop
 Label: TypeAlias = str | int | float | bool
@@ -90,6 +88,39 @@ class Form:
     def assignments(self) -> list[Assignment]:
         """The steps with every table written out. They are all that a writer needs to handle."""
         return written_out(self.steps)
+
+
+@attrs.frozen(eq=False)
+class Details:
+    """What `Form.details()` returns.
+
+    Attributes:
+        form: A longer form of the same recognizer. Its steps work out every variable that is named here.
+        inputs: One for each input of the form.
+        stages: The stages, in order.
+        stop: The variable that ends as the position of the stage that decides.
+        gives_probabilities: Whether the `evidence` of the stages is probabilities.
+        region: Where the training rows lie, if the model knows it and reads some number.
+        can_be_empty: Whether a case whose inputs are all absent is "empty". If not, the rule learned from such cases.
+        label: The name of the class column, if it is known.
+        positive: The position of the positive class if one was named, or else of the second of two.
+
+    Example:
+        >>> import fourfold as ff
+        >>> recognizer = ff.System("all", None, "lda").fit(ff.read_table("sample:iris"))
+        >>> recognizer.form().details().gives_probabilities
+        True
+    """
+
+    form: Form
+    inputs: tuple[InputDetails, ...]
+    stages: tuple[StageDetails, ...]
+    stop: Variable
+    gives_probabilities: bool
+    region: Region | None
+    can_be_empty: bool
+    label: str | None
+    positive: int | None
 
 
 def written_out(steps: Iterable[Step]) -> list[Assignment]:

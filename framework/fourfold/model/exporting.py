@@ -10,9 +10,8 @@ import fourfold
 from fourfold.arrays import Array
 from fourfold.data.table import Table
 from fourfold.errors import FourfoldError, listing
-from fourfold.form.details import Details
 from fourfold.form.expressions import Expression
-from fourfold.form.form import Form, Input
+from fourfold.form.form import Details, Form, Input
 from fourfold.form.parsing import FormPen
 from fourfold.form.reading import inputs_of
 from fourfold.form.running import run, value_of
