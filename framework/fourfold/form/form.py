@@ -1,10 +1,12 @@
 """The one form of a recognizer that every language is written from."""
 
 import json
+from collections.abc import Callable, Iterable
 from typing import ClassVar, TypeAlias
 
 import attrs
 
+from fourfold.form.details import InputDetails, Region, StageDetails
 from fourfold.form.expressions import Assignment, Variable
 from fourfold.form.tables import Distances, Forest, Loop, Sums
 
@@ -64,6 +66,8 @@ class Form:
         result: The variable that ends as the position of the class, or as −1 for no call.
         classes: The labels.
         rule: The text of the discriminant.
+        details: Call it for the `Details`: the probabilities, the stages and what the status needs. They are worked
+            out only then.
 
     Example:
         >>> import fourfold as ff
@@ -79,12 +83,48 @@ class Form:
     result: Variable
     classes: tuple[Label, ...]
     rule: str
+    details: Callable[[], "Details"] = attrs.field(repr=False)
 
     def assignments(self) -> list[Assignment]:
         """The steps with every table written out. They are all that a writer needs to handle."""
-        return [
-            each for step in self.steps for each in ([step] if isinstance(step, Assignment) else step.assignments())
-        ]
+        return written_out(self.steps)
+
+
+@attrs.frozen(eq=False)
+class Details:
+    """What `Form.details()` returns.
+
+    Attributes:
+        form: A longer form of the same recognizer. Its steps work out every variable that is named here.
+        inputs: One for each input of the form.
+        stages: The stages, in order.
+        stop: The variable that ends as the position of the stage that decides.
+        gives_probabilities: Whether the `evidence` of the stages is probabilities.
+        region: Where the training rows lie, if the model knows it and reads some number.
+        can_be_empty: Whether a case whose inputs are all absent is "empty". If not, the rule learned from such cases.
+        label: The name of the class column, if it is known.
+        positive: The position of the positive class if one was named, or else of the second of two.
+
+    Example:
+        >>> import fourfold as ff
+        >>> recognizer = ff.System("all", None, "lda").fit(ff.read_table("sample:iris"))
+        >>> recognizer.form().details().gives_probabilities
+        True
+    """
+
+    form: Form
+    inputs: tuple[InputDetails, ...]
+    stages: tuple[StageDetails, ...]
+    stop: Variable
+    gives_probabilities: bool
+    region: Region | None
+    can_be_empty: bool
+    label: str | None
+    positive: int | None
+
+
+def written_out(steps: Iterable[Step]) -> list[Assignment]:
+    return [each for step in steps for each in ([step] if isinstance(step, Assignment) else step.assignments())]
 
 
 def quoted(name: Label) -> str:
