@@ -44,7 +44,7 @@ def test_the_command_writes_to_a_file_or_to_standard_output(command, recognizer)
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["model", "--to", "cobol"], 'no language called "cobol". The languages are "c", "sql", "onnx" and "python"'),
+        (["model", "--to", "cobol"], 'called "cobol". The languages are "c", "sql", "onnx", "python" and "html"'),
         (["absent", "--to", "c"], "absent"),
         (["model", "--to", "c", "--out", "model"], "model"),
         (["model", "--to", "onnx"], "Give --out FILE"),
@@ -164,7 +164,13 @@ class Postfix:
 
     @staticmethod
     def run(program, values):
-        words = {"+": lambda *terms: sum(terms), "*": operator.mul, "neg": operator.neg, "pow": pow}
+        words = {
+            "+": lambda *terms: sum(terms),
+            "*": operator.mul,
+            "/": operator.truediv,
+            "neg": operator.neg,
+            "pow": pow,
+        }
         words |= {"exp": math.exp, "sqrt": math.sqrt, "asinh": math.asinh, "log": math.log}
         words |= {"==": operator.eq, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
         words["if"] = lambda test, then, otherwise: then if test else otherwise
