@@ -64,9 +64,13 @@ _FOREST = """\
 
 def write(form: Form) -> str:
     features = []
-    for position, feature in enumerate(form.inputs):
+    for position, feature in enumerate(form.plain_inputs):
         features.append(f" *   x[{position}]  {quoted(feature.name)}")
         features += [f" *           {at}  {quoted(level)}" for at, level in enumerate(feature.levels or ())]
+    start = len(form.plain_inputs)
+    for channel, count in form.channels.items():
+        features.append(f" *   x[{start}] to x[{start + count - 1}]  the samples of {quoted(channel)}, none missing")
+        start += count
     return _FILE.format(
         rule=quoted(form.rule),
         classes="\n".join(f" *   {position}  {quoted(label)}" for position, label in enumerate(form.classes)),

@@ -15,6 +15,7 @@ from fourfold.export import Assignment, Choice, Distances, Form, Operation, Step
 
 
 def write(form: Form) -> str:
+    form.refuse_samples("html")
     style = _file("calculator.css")
     script = f'"use strict";\nconst model = {_model(form)};\n{_file("answer.js")}\n{_file("calculator.js")}'
     policy = f"default-src 'none'; form-action 'none'; style-src {_digest(style)}; script-src {_digest(script)}"

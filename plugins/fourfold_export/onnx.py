@@ -30,6 +30,7 @@ _OPERATORS = {"+": "Sum", "*": "Mul", "/": "Div"}
 
 
 def write(form: Form) -> bytes:
+    form.refuse_samples("onnx")
     numbers = [feature.name for feature in form.inputs if feature.levels is None]
     texts = [feature.name for feature in form.inputs if feature.levels is not None]
     inputs = []

@@ -35,7 +35,7 @@ FEATURES = {{
 def predict(row):
     """The class of a case, or None for no call. `row` maps each feature to its cell, None or NaN if it is missing."""
     v = [number(row[name], is_text, spellings) for name, (is_text, spellings) in FEATURES.items()]
-    v += [nan] * {results}
+{samples}    v += [nan] * {results}
 {steps}
     return None if v[{result}] < 0 else CLASSES[int(v[{result}])]
 
@@ -59,16 +59,24 @@ def _forest(inputs, trees, tested, children, numbers):
         leaves.append(numbers[node])
     return leaves
 {tables}'''
+_SAMPLES = """\
+    for channel, count in {!a}.items():  # `row` has each channel's samples. An image is given row by row, in one list.
+        samples = [float(sample) for sample in row[channel]]
+        if len(samples) != count or any(sample != sample for sample in samples):
+            raise ValueError(f"{{channel}} must have {{count}} samples, with none missing.")
+        v += samples
+"""
 
 
 def write(form: Form) -> str:
     tables: list[str] = []
     steps = [_step(step, tables) for step in form.steps]
-    features = (f"    {each.name!a}: ({each.levels is not None}, {each.spellings!a})," for each in form.inputs)
+    features = (f"    {each.name!a}: ({each.levels is not None}, {each.spellings!a})," for each in form.plain_inputs)
     return _MODULE.format(
         rule=quoted(form.rule),
         classes=list(form.classes),
         features="\n".join(features),
+        samples=_SAMPLES.format(form.channels) if form.channels else "",
         reader=Input.READER,
         results=form.size - len(form.inputs),
         steps=textwrap.indent("\n".join(steps), "    "),

@@ -24,6 +24,7 @@ ORDER BY numbered.fourfold_row
 
 
 def write(form: Form) -> str:
+    form.refuse_samples("sql")
     names = _column_names(form)
     cells = [_cell(feature, "numbered." + _text(names[feature.name], mark='"')) for feature in form.inputs]
     steps = [_step(0, "numbered", [], dict(enumerate(cells)))]

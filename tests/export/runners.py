@@ -45,13 +45,19 @@ def in_c(text, frame, compiler, folder, flags=()):
             places = {level: place for place, level in enumerate(levels)}
             column = [math.nan if pd.isna(cell) else places.get(str(cell), -1) for cell in column]
         columns.append(np.asarray(column, dtype=float))
+    positions = run_c(text, columns, len(frame), compiler, folder, flags)
+    return [None if position < 0 else classes[position] for position in positions]
+
+
+def run_c(text, columns, count, compiler, folder, flags=()):
+    """The position of each case's class, given the values of each input."""
     (folder / "rule.c").write_text(text)
     (folder / "main.c").write_text(MAIN)
     build = [compiler, *STRICT, *flags, f"-DWIDTH={len(columns)}", "rule.c", "main.c", "-lm", "-o", "rule"]
     subprocess.run(build, cwd=folder, check=True)
-    rows = np.column_stack([*columns, np.zeros(len(frame))]).tobytes()
+    rows = np.column_stack([*columns, np.zeros(count)]).tobytes()
     printed = subprocess.run([folder / "rule"], input=rows, capture_output=True, check=True).stdout
-    return [None if position == b"-1" else classes[int(position)] for position in printed.split()]
+    return [int(position) for position in printed.split()]
 
 
 def in_onnx(content, frame):

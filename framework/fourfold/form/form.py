@@ -6,6 +6,7 @@ from typing import ClassVar, TypeAlias
 
 import attrs
 
+from fourfold.errors import FourfoldError
 from fourfold.form.details import InputDetails, Region, StageDetails
 from fourfold.form.expressions import Assignment, Variable
 from fourfold.form.tables import Distances, Forest, Loop, Sums
@@ -68,6 +69,7 @@ class Form:
         rule: The text of the discriminant.
         details: Call it for the `Details`: the probabilities, the stages and what the status needs. They are worked
             out only then.
+        channels: If it takes raw cases, the number of samples of each channel. They are the last inputs, in that order.
 
     Example:
         >>> import fourfold as ff
@@ -84,6 +86,21 @@ class Form:
     classes: tuple[Label, ...]
     rule: str
     details: Callable[[], "Details"] = attrs.field(repr=False)
+    channels: dict[str, int] = attrs.field(factory=dict)
+
+    @property
+    def plain_inputs(self) -> tuple[Input, ...]:
+        """The inputs that are no samples."""
+        return self.inputs[: len(self.inputs) - sum(self.channels.values())]
+
+    def refuse_samples(self, language: str) -> None:
+        """Raise an error that names the language, if the recognizer takes raw cases.
+
+        Args:
+            language: The name of one that cannot take them.
+        """
+        if self.channels:
+            raise FourfoldError(f"This model takes raw samples, and {language} cannot. Export it to c or python.")
 
     def assignments(self) -> list[Assignment]:
         """The steps with every table written out. They are all that a writer needs to handle."""

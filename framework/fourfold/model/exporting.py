@@ -4,10 +4,12 @@ from collections.abc import Callable
 from functools import partial
 from typing import TypeAlias
 
+import attrs
 import numpy as np
 
 import fourfold
 from fourfold.arrays import Array
+from fourfold.data.reception import Reception
 from fourfold.data.table import Table
 from fourfold.errors import FourfoldError, listing
 from fourfold.form.expressions import Expression
@@ -17,6 +19,7 @@ from fourfold.form.reading import inputs_of
 from fourfold.form.running import run, value_of
 from fourfold.model.arithmetic import Written, written
 from fourfold.model.detailing import input_details, region_of, stage_details
+from fourfold.model.raw_form import check_features, sample_inputs, written_features
 from fourfold.registry import registry
 
 _Cells: TypeAlias = dict[str, tuple[Input, str]]
@@ -33,10 +36,32 @@ def exported(recognizer: "fourfold.Recognizer", language: str) -> str | bytes:
 def form_of(recognizer: "fourfold.Recognizer") -> Form:
     """What every language is written from. It is refused unless it decides some made-up cases as `predict` does."""
     pen, cells, arithmetic = _written(recognizer, with_chances=False)
-    return _finished(recognizer, pen, cells, arithmetic)
+    form = _finished(recognizer, pen, cells, arithmetic)
+    reception = recognizer.schema.reception
+    return form if reception is None or not reception.names else _from_samples(recognizer, form, reception)
+
+
+def _from_samples(recognizer: "fourfold.Recognizer", form: Form, reception: Reception) -> Form:
+    """The same form, with the samples in place of the features that a receptor makes of them."""
+    pen = FormPen(recognizer.classes.tolist())
+    others = [each for each in form.inputs if each.name not in reception.names]
+    names = {each.name: pen.declare("cell") for each in others}
+    try:
+        samples = sample_inputs(reception)
+        names |= written_features(pen, reception)
+    except FourfoldError as error:
+        raise FourfoldError(f"This model cannot be exported. {error}") from error
+    arithmetic = written(pen, recognizer, {each.name: (each, names[each.name]) for each in form.inputs}, False)
+    result = pen.variable(arithmetic.decision)
+    form = attrs.evolve(form, inputs=(*others, *samples), steps=pen.steps(), size=pen.size, result=result)
+    form = attrs.evolve(form, channels=dict.fromkeys(reception.channels, reception.shape.length))
+    check_features(form, reception, {name: pen.variable(names[name]).index for name in reception.names})
+    return form
 
 
 def _details_of(recognizer: "fourfold.Recognizer") -> Details:
+    if recognizer.channels:
+        raise FourfoldError("This model takes raw samples, and its form has no details. Export it to c or python.")
     pen, cells, arithmetic = _written(recognizer, with_chances=True)
     inputs = tuple(input_details(pen, recognizer, position, *cell) for position, cell in enumerate(cells.values()))
     stages, stop = stage_details(pen, recognizer, arithmetic)

@@ -52,7 +52,10 @@ def formula_of(recognizer: "fourfold.Recognizer", digits: int) -> str:
     definitions = [code for name, code in _DEFINITIONS.items() if f"{name}(" in body]
     names = sorted({*FUNCTIONS, "nan", "inf"} & set(re.findall(r"\w+", "\n".join([body, *definitions]))))
     imports = [f"from math import {', '.join(names)}"] if names else []
-    return "\n\n".join([*imports, *definitions, f"# `row` maps each column's name to its cell.\n{body}"])
+    about = "# `row` maps each column's name to its cell."
+    if recognizer.channels:
+        about = "# `row` maps each feature of the receptor to its value. An export works these out from the samples."
+    return "\n\n".join([*imports, *definitions, f"{about}\n{body}"])
 
 
 def fewest_digits(recognizer: "fourfold.Recognizer", encoded: Array) -> int:

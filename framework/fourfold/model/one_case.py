@@ -9,6 +9,8 @@ import numpy as np
 from fourfold.arrays import Array, Labels
 from fourfold.data.foreign import is_pandas
 from fourfold.data.names import respelled
+from fourfold.data.reception import Reception
+from fourfold.data.recordings import Recordings
 from fourfold.errors import FourfoldError, listing
 
 _NUMBERS = float, int, np.floating, np.integer
@@ -21,6 +23,13 @@ def as_mapping(X: object) -> Mapping[object, object] | None:
     if is_pandas(X) and X.ndim == 1:
         return dict(zip(X.index.tolist(), X.tolist(), strict=True))
     return None
+
+
+def features_of_one(X: object, reception: Reception) -> Mapping[object, object] | None:
+    """The receptor's features by their names, if X is a 3-D array of one raw case."""
+    if not isinstance(X, np.ndarray) or X.ndim != 3 or len(X) != 1:
+        return None
+    return dict(zip(reception.names, reception.compute(Recordings(X, image=reception.shape.image))[0], strict=True))
 
 
 def cells_of(

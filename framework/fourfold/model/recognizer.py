@@ -24,7 +24,7 @@ from fourfold.model.decision import Decision, gives_probabilities
 from fourfold.model.effects import Effect, find_effects
 from fourfold.model.exporting import exported, form_of
 from fourfold.model.formula import fewest_digits, formula_of
-from fourfold.model.one_case import as_mapping
+from fourfold.model.one_case import as_mapping, features_of_one
 from fourfold.model.profile import Profile
 from fourfold.model.provenance import Provenance
 from fourfold.model.reasons import Reason, find_reasons
@@ -272,7 +272,7 @@ class Recognizer:
         return self._answers(X, self.extract)
 
     def _answers(self, X: Any, answer: Callable[[Array], Labels]) -> Labels:
-        case = as_mapping(X) if self.schema.reception is None else None
+        case = as_mapping(X) if self.schema.reception is None else features_of_one(X, self.schema.reception)
         names_a_batch = case is not None and self.batch is not None and self.batch.column in case
         if case is not None and not names_a_batch and (encoded := self._shortcut.encoded(case)) is not None:
             return answer(encoded)
