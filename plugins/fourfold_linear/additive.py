@@ -49,12 +49,12 @@ class Additive:
         centre = mass @ terms / mass.sum()
         terms -= centre
         some = terms[:: -(-len(terms) // _ROWS_FOR_IMPORTANCES)].copy()
-        if self.ridge is None:
-            weights, offsets = fit_tuned_logistic(design, data.y, mass, classes, data.groups)
+        if (ridge := self.ridge) is None:
+            weights, offsets, ridge = fit_tuned_logistic(design, data.y, mass, classes, data.groups)
         else:
-            weights, offsets = fit_logistic(design, data.y, mass, classes, self.ridge)
+            weights, offsets = fit_logistic(design, data.y, mass, classes, ridge)
         importances = _spreads(some, weights - weights.mean(axis=0), curves)
-        return AdditiveRule(curves, weights, offsets - weights @ centre, importances)
+        return AdditiveRule(curves, weights, offsets - weights @ centre, importances, ridge)
 
 
 def _spreads(terms: Array, weights: Array, curves: Curves) -> Array:
@@ -73,6 +73,10 @@ class AdditiveRule:
     weights: Array
     offsets: Array
     importances: Array
+    ridge: float = 0.0
+
+    def basis(self, X: Array) -> tuple[Array, float]:
+        return self.curves.apply(X), self.ridge
 
     def scores(self, X: Array) -> Array:
         blocks = (X[start : start + _ROWS_AT_ONCE] for start in range(0, len(X) or 1, _ROWS_AT_ONCE))

@@ -37,8 +37,8 @@ def fit_logistic(design: Array, y: Indices, mass: Array, classes: int, ridge: fl
 
 def fit_tuned_logistic(
     design: Array, y: Indices, mass: Array, classes: int, groups: Indices | None
-) -> tuple[Array, Array]:
-    """The same, with a ridge that follows from the best one for least squares on the class indicators.
+) -> tuple[Array, Array, float]:
+    """The same and its ridge, which follows from the best one for least squares on the class indicators.
 
     A weight moves a probability by about the residual variance times what it moves the log odds. So the ridge that
     suits the log odds is about that variance times the one that suits the probabilities.
@@ -51,9 +51,9 @@ def fit_tuned_logistic(
     errors = _left_out_errors(design[:, :-1], values, targets, mass, groups)
     best = int(errors.round(9).argmin())
     design /= roots
-    ridge = _RIDGES[best] * errors[best] / 2  # Of two classes, each has half the squared residual.
+    ridge = max(float(_RIDGES[best] * errors[best] / 2), _WELL_POSED)  # Each of two classes has half the residual.
     # The ridge is known only roughly, so the last digits of the weights are not worth their time.
-    return _solved(_Problem(design, y, mass, classes, max(ridge, _WELL_POSED)), values, axes, 1e-5)
+    return *_solved(_Problem(design, y, mass, classes, ridge), values, axes, 1e-5), ridge
 
 
 def _left_out_errors(Z: Array, values: Array, targets: Array, mass: Array, groups: Indices | None) -> Array:

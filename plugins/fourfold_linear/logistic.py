@@ -61,7 +61,7 @@ class Logistic:
         fills = data.space.read(missing.argmax(axis=0))[np.arange(len(incomplete)), incomplete]
         absences = Absences(incomplete, fills, weights[:, width:])
         offsets = offsets - absences.weights @ shares
-        return LogisticRule(taming, indicators, weights[:, :width], offsets, importances[:width], absences)
+        return LogisticRule(taming, indicators, weights[:, :width], offsets, importances[:width], absences, ridge)
 
 
 def _taming(data: DataView) -> Taming:
@@ -93,14 +93,22 @@ class LogisticRule:
     offsets: Array
     importances: Array
     absences: Absences
+    ridge: float = 0.0
 
     def scores(self, X: Array) -> Array:
+        tamed, missing = self._terms(X)
+        return tamed @ self.weights.T + missing @ self.absences.weights.T + self.offsets
+
+    def basis(self, X: Array) -> tuple[Array, float]:
+        return np.hstack(self._terms(X)), self.ridge
+
+    def _terms(self, X: Array) -> tuple[Array, Mask]:
         absences = self.absences
         missing = np.isnan(X[:, absences.columns])
         if missing.any():
             X = X.copy()
             X[:, absences.columns] = np.where(missing, absences.fills, X[:, absences.columns])
-        return self.taming.apply(X) @ self.weights.T + missing @ absences.weights.T + self.offsets
+        return self.taming.apply(X), missing
 
     def probabilities(self, X: Array) -> Array:
         return softmax(self.scores(X))

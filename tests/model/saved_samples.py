@@ -26,6 +26,7 @@ TABLES["batch"] = pd.read_csv(FOLDER.parents[1] / "cases/verdicts/batch.csv").pi
 )
 CORNERS = np.random.default_rng(0).normal(size=(150, 2))
 TABLES["corners"] = CORNERS, (CORNERS.prod(axis=1) > 0).astype(int)
+TABLES["recalibrated"] = blobs(60, 3, 2)
 FACTS = {"threshold": {"positive": 1, "specificity": 0.9}, "abstain": {"abstain": 0.1}, "staged": {"staged": True}}
 
 
@@ -36,6 +37,8 @@ def write(name, table, t, u=None):
     missing = ["n.d.", 99] if table == "gross" else None
     system = ff.System.named("default") if t == "default" else ff.System(t, None, u, robust=table == "gross")
     recognizer = ff.study(system, X, y, missing=missing, checks=table == "batch", **FACTS.get(table, {})).recognizer
+    if table == "recalibrated":
+        recognizer = recognizer.recalibrated(X + 1, y)
     recognizer.save(path)
     cases = (X.astype(object).where(X.notna(), None).to_numpy() if table in ("mixed", "batch") else X.round(2))[
         :8

@@ -1,12 +1,23 @@
 """fourfold score"""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
 from fourfold.cli.feedback import plain_bar
-from fourfold.cli.options import Json, LayoutOptions, Metrics, Plugins, Positive, Predictions, Prevalence, with_groups
+from fourfold.cli.options import (
+    Json,
+    LayoutOptions,
+    Metrics,
+    Plugins,
+    Positive,
+    Predictions,
+    Prevalence,
+    Report,
+    with_groups,
+)
 
 
 @with_groups
@@ -27,6 +38,11 @@ def score(
     prevalence: Prevalence = None,
     metrics: Metrics = None,
     predictions: Predictions = None,
+    report: Report = None,
+    recalibrate: Annotated[
+        bool, Option("--recalibrate", help="Refit the model's probabilities to these cases. It needs --out.")
+    ] = False,
+    out: Annotated[Path | None, Option(metavar="MODEL", help="Where to save the recalibrated model.")] = None,
     as_json: Json = False,
     layout: LayoutOptions,
     plugins: Plugins = None,
@@ -39,11 +55,14 @@ def score(
     from fourfold.evaluation.metrics import metrics_named
     from fourfold.io import kinds
     from fourfold.model.recognizer import load
-    from fourfold.report.score import whole_score
+    from fourfold.report.score import after_recalibration, whole_score
     from fourfold.report.summary import score_summary, to_json
     from fourfold.report.terminal import show
 
-    check_outputs([(predictions, kinds.TABLE)], [model, table, layout.labels, *(plugins or ())])
+    if recalibrate != (out is not None):
+        raise FourfoldError("--recalibrate and --out go together: --out names the file for the recalibrated model.")
+    files = [(predictions, kinds.TABLE), (report, kinds.PAGE), (out, kinds.MODEL)]
+    check_outputs(files, [model, table, layout.labels, *(plugins or ())])
     load_plugins(plugins)
     asked = metrics_named(metrics)
     recognizer = load(model)
@@ -62,8 +81,16 @@ def score(
         scored = scoring.score(
             recognizer, cases, labels, groups=group, weights=weights, positive=positive, prevalence=prevalence
         )
-    with saved_first([Output(predictions, scored.save_predictions)]):
+        rated = scored.recalibrated() if recalibrate else None
+    outputs = [Output(predictions, scored.save_predictions)]
+    if rated is not None:
+        outputs.append(Output(out, rated.recognizer.save, "Saved the recalibrated model to"))
+    if report is not None:
+        from fourfold.report.page import write_report
+
+        outputs.append(Output(report, partial(write_report, scored, title=Path(table).name), "Wrote the report to"))
+    with saved_first(outputs):
         if as_json:
-            print(to_json(score_summary(scored, asked)))
+            print(to_json(score_summary(scored, asked) | {"recalibrated": rated and score_summary(rated, asked)}))
         else:
-            show(whole_score(scored, asked))
+            show([*whole_score(scored, asked), *(after_recalibration(scored, rated) if rated else ())])

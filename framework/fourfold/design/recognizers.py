@@ -17,6 +17,7 @@ from fourfold.design.judge import verdict_on
 from fourfold.design.stages import described, inputs_of
 from fourfold.design.usage import Usage
 from fourfold.errors import FourfoldError
+from fourfold.model.curvature import covariance_of
 from fourfold.model.profile import Profile
 from fourfold.model.provenance import Provenance
 from fourfold.model.recognizer import Recognizer
@@ -121,6 +122,7 @@ def with_finishing_touches(recognizer: Recognizer, found: Design) -> Recognizer:
             digits=_digits(recognizer, reading.encoded, len(view)),
             profile=Profile.of(reading, recognizer.schema.encoding, some.y, _splits_for_profile(some), some.groups),
             provenance=Provenance.of(training.data, blocks),
+            covariance=covariance_of(recognizer, reading.encoded, view) if some is view else None,
         )
 
 

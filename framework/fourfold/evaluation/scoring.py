@@ -22,9 +22,11 @@ from fourfold.evaluation.cases import Cases, Splitting, classes_of, copies_among
 from fourfold.evaluation.caution import overlap
 from fourfold.evaluation.extras import check_prevalence
 from fourfold.evaluation.fold_result import fold_result_of
+from fourfold.evaluation.recalibration import FOLDS, check_recalibration, folds_of, refitted
 from fourfold.evaluation.result import Result
 from fourfold.model.assessment import STATUSES, Doubts
-from fourfold.model.provenance import cases_hash
+from fourfold.model.calibration import Recalibration
+from fourfold.model.provenance import MeasuredError, cases_hash
 from fourfold.model.reading import Reading
 from fourfold.model.recognizer import Recognizer
 from fourfold.model.stages import Progress
@@ -102,6 +104,36 @@ class Score(Result):
     shifted: tuple[Shift, ...] | None
     statuses: dict[str, int]
 
+    def recalibrated(self) -> "Score":
+        """The rating, by cross-validation, of the same rule with its probabilities refitted to these cases.
+
+        Its `recognizer` was refitted to all of them, and is the one to save.
+        """
+        before, cases = self.recognizer, self.cases
+        check_recalibration(before, cases)
+        began = time.perf_counter()
+        encoded = before.schema.read_rows(cases.table, cases.rows, list(range(len(before.features)))).encoded
+        chances = before.verdicts(encoded).outcome.probabilities
+        assert chances is not None
+        digest = cases_hash([encoded])
+        everyone = np.arange(len(cases.y))
+        after = refitted(before, chances[0], cases, everyone, digest)
+        tests = folds_of(cases)
+        known = np.arange(len(self.classes))
+        rules = (refitted(before, chances[0], cases, np.setdiff1d(everyone, test), digest) for test in tests)
+        trials = tuple(
+            fold_result_of(rule, encoded[test], known, len(known), began)
+            for rule, test in zip(rules, tests, strict=True)
+        )
+        rated = attrs.evolve(self, tests=tests, trials=trials, loss_matrix=after.loss)
+        if after.provenance is not None:
+            recall = np.array([[share, *rated.recall_intervals[label]] for label, share in rated.recall.items()])
+            method = f"{FOLDS}-fold cross-validation of its recalibration, on the new cohort"
+            measured = MeasuredError(rated.error, rated.interval, method, rated.optimistic, rated.auc, recall)
+            provenance = attrs.evolve(after.provenance, measured=measured)  # type: ignore[misc]
+            after = attrs.evolve(after, provenance=provenance)  # type: ignore[misc]
+        return attrs.evolve(rated, recognizer=after)
+
     def _repr_html_(self) -> str:
         return fourfold.report.notebook.score_html(self)
 
@@ -166,11 +198,12 @@ def score(
     readings = [reading.encoded]
     if cases.counts is not None:
         readings.append(reading.encoded[np.unique(cases.rows, return_index=True)[1]])
-    seen = (
-        provenance is not None
-        and len(recognizer.features) > 0
-        and any(provenance.cases_hash == cases_hash([each]) for each in readings)
-    )
+    learned_from = [] if provenance is None else [provenance.cases_hash]
+    calibration = recognizer.calibration
+    while isinstance(calibration, Recalibration):
+        learned_from.append(calibration.cases_hash)
+        calibration = calibration.earlier
+    seen = len(recognizer.features) > 0 and any(cases_hash([each]) in learned_from for each in readings)
     count = len(cases.y)
     return Score(
         classes=classes,

@@ -3,8 +3,9 @@
 import numpy as np
 
 from fourfold.arrays import Array, Indices
+from fourfold.errors import FourfoldError
 from fourfold.form.deciding import for_each_class
-from fourfold.numerics.probabilities import softmax
+from fourfold.numerics.probabilities import logarithms, softmax
 from fourfold.numerics.sampling import stratified_sample
 from fourfold.plugin.pen import Pen
 from fourfold.records import record
@@ -73,6 +74,76 @@ class Calibration:
         shapes = [f"log(1 + min({top} - ({each}), {WIDEST_GAP}) / {pen.number(self.knee)})" for each in moved]
         pairs = zip(shapes, centres, strict=True)
         return for_each_class(pen, "calibrated", [pen.linear([-self.power], [shape], at) for shape, at in pairs])
+
+
+@record("fourfold.Recalibration")
+class Recalibration:
+    """A class scores its intercept + slope·ln p, where p is its probability after any `earlier` calibration.
+
+    The first class's intercept is 0. It was fitted to a cohort of so many `rows`, whose chosen features have the
+    `cases_hash`. Unlike a Calibration, it can change which class is likeliest.
+    """
+
+    slope: float
+    intercepts: Array
+    earlier: "Calibration | Recalibration | None"
+    rows: int = 0
+    cases_hash: str = ""
+
+    @classmethod
+    def fit(
+        cls, chances: Array, y: Indices, mass: Array, earlier: "Calibration | Recalibration | None"
+    ) -> "Recalibration":
+        """The likeliest one for the `chances` that `earlier` gave. `mass` says how many cases each row stands for.
+
+        One made-up case, shared among the classes, keeps the slope finite where they do not overlap.
+        """
+        from scipy.optimize import minimize
+
+        logs = logarithms(chances)
+        logs = logs - logs[:, :1]
+        shares = mass / mass.sum()
+        truth = np.eye(logs.shape[1])[y]
+        targets = (mass.sum() * truth + shares @ truth) / (mass.sum() + 1)
+        centre = shares @ logs
+        spread = float(np.sqrt(shares @ np.square(logs - centre).sum(axis=1)))
+        if spread < 1e-9:
+            raise FourfoldError("The model gives all these cases the same probabilities, so no slope can be fitted.")
+        scaled = (logs - centre) / spread
+
+        def loss(point: Array) -> tuple[float, Array]:
+            fitted = softmax(point[0] * scaled + np.append(0, point[1:]))
+            gradient = shares @ (fitted - targets)
+            gradient[0] = shares @ ((fitted - targets) * scaled).sum(axis=1)
+            return float(-shares @ (targets * logarithms(fitted)).sum(axis=1)), gradient
+
+        found = minimize(loss, np.zeros(len(centre)), jac=True, method="BFGS", options={"gtol": 1e-8}).x
+        slope = float(found[0] / spread)
+        if slope <= 0:
+            raise FourfoldError(
+                "The model ranks these cases no better than chance, so recalibrating cannot mend it. "
+                "Check the labels and the units, or fit a new model."
+            )
+        return cls(slope, np.append(0, found[1:]) - slope * centre, earlier)
+
+    def probabilities(self, scores: Array) -> Array:
+        """From log probabilities, as for a Calibration."""
+        if self.earlier is not None:
+            scores = logarithms(self.earlier.probabilities(scores))
+        return softmax(self.intercepts - self.slope * _gaps(scores))
+
+    def written(self, pen: Pen, scores: list[str]) -> list[str]:
+        """The same as arithmetic, which gives log probabilities up to a constant."""
+        if self.earlier is not None:
+            scores = self.earlier.written(pen, scores)
+        top = pen.define("top", f"max({', '.join(scores)})")
+        pairs = zip(scores, self.intercepts.tolist(), strict=True)
+        lines = [pen.linear([-self.slope], [f"min({top} - ({score}), {WIDEST_GAP})"], at) for score, at in pairs]
+        return for_each_class(pen, "recalibrated", lines)
+
+    def intercept(self, positive: int) -> float:
+        """Of two classes, what is added to the log odds of one."""
+        return float(self.intercepts[positive] - self.intercepts[1 - positive])
 
 
 def _gaps(scores: Array) -> Array:

@@ -11,7 +11,7 @@ from fourfold.arrays import Array, Indices, Mask
 from fourfold.data.view import DataView
 from fourfold.errors import FourfoldError
 from fourfold.form.deciding import Verdict, chances_of, for_each_class
-from fourfold.model.calibration import Calibration
+from fourfold.model.calibration import Calibration, Recalibration
 from fourfold.model.thresholds import Abstention, OperatingPoint
 from fourfold.numerics.probabilities import highest, logarithms, softmax
 from fourfold.plugin.capabilities import GivesEstimates, GivesProbabilities
@@ -32,13 +32,18 @@ class Decision:
     """
 
     loss: Array | None = None
-    calibration: Calibration | None = None
+    calibration: Calibration | Recalibration | None = None
     operating_point: OperatingPoint | None = None
     abstention: Abstention | None = None
 
     @classmethod
     def for_problem(cls, data: DataView) -> "Decision":
         return cls(data.loss if data.has("loss") else None)
+
+    @property
+    def takes_the_highest(self) -> bool:
+        """Whether the class is the rule's own likeliest one, so that the calibration need not be worked out."""
+        return self.loss is None and self.operating_point is None and not isinstance(self.calibration, Recalibration)
 
     def on_rule(self, rule: DecisionRule, X: Array) -> Outcome:
         """What one rule decides."""
@@ -48,8 +53,8 @@ class Decision:
         return attrs.evolve(outcome, estimates=rule.estimates(X)[None]) if isinstance(rule, GivesEstimates) else outcome
 
     def classes(self, rule: DecisionRule, X: Array) -> Indices:
-        """Just the decisions of `on_rule`. Without a loss or a threshold, no calibration changes them."""
-        if self.loss is None and self.operating_point is None and gives_probabilities(rule):
+        """Just the decisions of `on_rule`."""
+        if self.takes_the_highest and gives_probabilities(rule):
             return highest(_by_row(rule.probabilities(X), X, rule)[0])
         return np.asarray(self.on_rule(rule, X).decisions[0])
 
@@ -74,8 +79,7 @@ class Decision:
         scores = for_each_class(pen, "score", scores)
         point = self.operating_point
         loss = self.loss if soft and point is None else None
-        # Without a loss or a threshold, no calibration changes the class.
-        if soft and self.calibration is not None and (needs_chances or loss is not None or point is not None):
+        if soft and self.calibration is not None and (needs_chances or not self.takes_the_highest):
             scores = self.calibration.written(pen, scores)
         chances = chances_of(pen, scores) if needs_chances or loss is not None else []
         if point is not None:

@@ -24,11 +24,13 @@ class EffectPoint:
         value: A number in the table's units, or the name of a level. None stands for a missing number.
         probability: That of the effect's class, as `predict_proba` gives it.
         odds_ratio: The odds of that class against all the others, as a multiple of those at the effect's first point.
+        interval: The 95% interval of that ratio, for a logistic or additive rule. It does not allow for the selection.
     """
 
     value: float | str | None
     probability: float
     odds_ratio: float
+    interval: tuple[float, float] | None = None
 
 
 @attrs.frozen
@@ -56,9 +58,14 @@ class Effect:
 
 
 def find_effects(
-    encoding: Encoding, profile: Profile, classes: Labels, positive: int | None, probabilities: Callable[[Array], Array]
+    encoding: Encoding,
+    profile: Profile,
+    classes: Labels,
+    positive: int | None,
+    probabilities: Callable[[Array], Array],
+    intervals: Callable[[Array, int], list[tuple[float, float] | None]],
 ) -> list[Effect]:
-    """The effect of each feature, strongest first. `probabilities` takes encoded cases."""
+    """The effect of each feature, strongest first. `probabilities` and `intervals` take encoded cases."""
     typical = typical_case(encoding, profile)
     starts = encoding.starts
     learned_blanks = encoding.learned_blanks
@@ -76,7 +83,7 @@ def find_effects(
         log_odds = logarithms(chances[:, label]) - logarithms(np.delete(chances, label, axis=1).sum(axis=1))
         with np.errstate(over="ignore"):
             ratios = np.exp(log_odds - log_odds[0])
-        points = list(map(EffectPoint, values, chances[:, label].tolist(), ratios.tolist()))
+        points = list(map(EffectPoint, values, chances[:, label].tolist(), ratios.tolist(), intervals(cases, label)))
         effects.append(Effect(name, classes.tolist()[label], tuple(points[:known]), *points[known:]))
     return sorted(effects, key=lambda effect: -effect.strength)
 

@@ -3,7 +3,7 @@
 import os
 import warnings
 from collections.abc import Callable, Iterable
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import attrs
@@ -19,8 +19,9 @@ from fourfold.model import blend_rule, model_file  # noqa: F401  A saved blend n
 from fourfold.model.assessing import answers_with_notes, assessment_of, next_step
 from fourfold.model.assessment import Assessment, NextStep
 from fourfold.model.batch import Batch
-from fourfold.model.calibration import Calibration
+from fourfold.model.calibration import Calibration, Recalibration
 from fourfold.model.decision import Decision, gives_probabilities
+from fourfold.model.curvature import odds_intervals
 from fourfold.model.effects import Effect, find_effects
 from fourfold.model.exporting import exported, form_of
 from fourfold.model.formula import fewest_digits, formula_of
@@ -74,6 +75,7 @@ class Recognizer:
         balanced: Whether the loss follows from the priors.
         provenance: Its `version`, `seed`, `table_hash` and `measured` error. An older model has none.
         batch: If that error holds only for the known levels of some column, that `column` and its `levels`.
+        covariance: That of the coefficients of a logistic or additive rule, from which its effects get intervals.
 
     Example:
         >>> import fourfold as ff
@@ -98,7 +100,7 @@ class Recognizer:
     digits: int = EXACT
     robust: bool = False
     union: tuple[tuple[str, ...], ...] = ()
-    calibration: Calibration | None = None
+    calibration: Calibration | Recalibration | None = None
     operating_point: OperatingPoint | None = None
     abstention: Abstention | None = None
     profile: Profile | None = None
@@ -109,6 +111,7 @@ class Recognizer:
     class_weights: Array | None = None
     balanced: bool = False
     batch: Batch | None = None
+    covariance: Array | None = None
     _system: "fourfold.System | None" = attrs.field(default=None, metadata={"saved_as": None})
 
     def __attrs_post_init__(self) -> None:
@@ -254,7 +257,12 @@ class Recognizer:
         if self.profile is None:
             raise FourfoldError("This model was saved by an early version, and lacks its features' ranges. Fit again.")
         return find_effects(
-            self.schema.encoding, self.profile, self.classes, self.class_of_interest, self._probabilities
+            self.schema.encoding,
+            self.profile,
+            self.classes,
+            self.class_of_interest,
+            self._probabilities,
+            partial(odds_intervals, self),
         )
 
     def transform(self, X: Any) -> Array:
@@ -327,6 +335,19 @@ class Recognizer:
     def digits_for(self, encoded: Array) -> int:
         """The fewest digits at which the formula decides some encoded cases as `predict` does."""
         return fewest_digits(self, encoded)
+
+    def recalibrated(self, X: Any, y: Any = None, *, groups: Any = None, weights: Any = None) -> "Recognizer":
+        """The same rule, with a slope and an intercept that fit its probabilities to another cohort.
+
+        Its measured error is then that of cross-validation on this cohort. A threshold keeps deciding the same cases.
+
+        Args:
+            X: The cohort's cases, or a Dataset of them.
+            y: Their classes, unless X is a Dataset.
+            groups: Each case's subject, as for `score`.
+            weights: Each case's weight, as for `score`.
+        """
+        return fourfold.score(self, X, y, groups=groups, weights=weights).recalibrated().recognizer
 
     def update(self, X: Any, y: Any = None, weights: Any = None) -> "Recognizer":
         """A recognizer whose rule has learned from these cases too. The measurements and terms stay as they are.

@@ -7,6 +7,7 @@ import fourfold
 from fourfold.arrays import Array
 from fourfold.data.frames import spelled
 from fourfold.errors import printable
+from fourfold.model.calibration import Calibration, Recalibration
 from fourfold.model.decision import Decision
 from fourfold.model.schema import InputSchema
 from fourfold.model.stages import EarlyRule
@@ -63,13 +64,24 @@ def _margin(decision: Decision, soft: bool) -> str:
     return f"the lead of the decision in {'probability' if soft else 'score'}"
 
 
+def _calibrating(calibration: Calibration | Recalibration | None, labels: Sequence[str]) -> list[str]:
+    if calibration is None:
+        return []
+    if isinstance(calibration, Recalibration):
+        added = ", ".join(f"{at:.6g} for {label}" for at, label in zip(calibration.intercepts, labels, strict=True))
+        return [
+            *_calibrating(calibration.earlier, labels),
+            f"The probabilities are then recalibrated: the logarithm of each is multiplied by {calibration.slope:.6g} "
+            f"and raised by {added}. They are then scaled to add up to 1.",
+        ]
+    return [
+        f"The probabilities are then calibrated: where the logarithm of one is lower than the highest by some gap, "
+        f"that gap becomes {calibration.power:g}·ln(1 + gap/{calibration.knee:g})."
+    ]
+
+
 def _deciding(decision: Decision, labels: Sequence[str], soft: bool) -> list[str]:
-    sentences = []
-    if (calibration := decision.calibration) is not None:
-        sentences.append(
-            f"The probabilities are then calibrated: where the logarithm of one is lower than the highest by some gap, "
-            f"that gap becomes {calibration.power:g}·ln(1 + gap/{calibration.knee:g})."
-        )
+    sentences = _calibrating(decision.calibration, labels)
     if (point := decision.operating_point) is not None:
         what = "log odds are" if soft else "lead in score is"
         sentences.append(f"The class is {labels[point.positive]} only if its {what} above {point.threshold:.6g}.")

@@ -382,6 +382,13 @@ class RuleExtras(Protocol):
         They are printed as a table, with the recognizer's calibration and threshold applied.
         """
 
+    def basis(self, X: Array) -> tuple[Array, float]:
+        """For a ridge logistic regression: rows x the terms that it weighs, and its ridge. Its effects get intervals.
+
+        Args:
+            X: Some rows, in its columns.
+        """
+
     def effects(self, names: Sequence[str], classes: Sequence[str]) -> list[str]:
         """Lines on how each column moves its decision, for `fourfold explain`.
 

@@ -39,9 +39,13 @@ def effects_in_full(recognizer: Recognizer) -> list[str]:
     for effect in effects:
         first, *others = effect.points
         lines.append(f"  {_sentence(effect)}")
-        if ratios := [f"{_ratio(point)} {_at(point)}" for point in (*others, effect.missing) if point is not None]:
+        if ratios := [
+            f"{_ratio(point.odds_ratio)}{_interval(point)} {_at(point)}"
+            for point in (*others, effect.missing)
+            if point is not None
+        ]:
             lines.append(f'    Odds ratios of "{effect.label}", against 1 {_at(first)}: {"; ".join(ratios)}.')
-    return [*lines, "These describe the rule, and not causes."]
+    return [*lines, *_where_they_hold(recognizer), "These describe the rule, and not causes."]
 
 
 def _heading(effects: list[Effect]) -> str:
@@ -105,5 +109,22 @@ def _at(point: EffectPoint) -> str:
     return f'for "{point.value}"' if isinstance(point.value, str) else f"at {_value(point)}"
 
 
-def _ratio(point: EffectPoint) -> str:
-    return figure(point.odds_ratio) if point.odds_ratio < 1e6 else f"{point.odds_ratio:.3g}"
+def _ratio(ratio: float) -> str:
+    return figure(ratio) if ratio < 1e6 else f"{ratio:.3g}"
+
+
+def _interval(point: EffectPoint) -> str:
+    return "" if point.interval is None else f" ({' to '.join(map(_ratio, point.interval))})"
+
+
+def _where_they_hold(recognizer: Recognizer) -> list[str]:
+    lines = []
+    if recognizer.covariance is not None:
+        lines.append("In brackets are 95% intervals. They do not allow for the selection of the features or the rule.")
+        if recognizer.calibration is not None:
+            lines.append("They take the calibration as known.")
+    if len(recognizer.features) < 2:
+        return lines
+    if recognizer.covariance is not None and recognizer.calibration is None:
+        return [*lines, "Each odds ratio holds whatever the other features are."]
+    return [*lines, "Each odds ratio holds with the other features at their typical values, and may differ elsewhere."]

@@ -5,6 +5,7 @@ import math
 from fourfold.errors import counted, listing
 from fourfold.evaluation.result import Result
 from fourfold.formatting import figure, percent, some, span
+from fourfold.model.calibration import Recalibration
 from fourfold.model.recognizer import Recognizer
 from fourfold.plugin.capabilities import RuleExtras, has
 from fourfold.report.document import Block, Heading, TextTable
@@ -32,6 +33,7 @@ def how_it_decides(recognizer: Recognizer) -> list[str]:
         sentences.append(f"The rule is {name}: {words[0].lower()}{words[1:]}.")
     else:
         sentences.append(f"The rule is {name}.")
+    sentences += recalibration_in_words(recognizer)
     sentences += _decision(recognizer)
     if picked.proven:
         sentences.append("The search proved that no other set of this kind scores better on these rows.")
@@ -40,6 +42,21 @@ def how_it_decides(recognizer: Recognizer) -> list[str]:
     if has(recognizer.rule, RuleExtras.notes):
         sentences += recognizer.rule.notes
     return list(dict.fromkeys([*sentences, *recognizer.notes]))
+
+
+def recalibration_in_words(recognizer: Recognizer) -> list[str]:
+    if not isinstance(fitted := recognizer.calibration, Recalibration):
+        return []
+    change = f"their logarithms are multiplied by {fitted.slope:.3g}, and each class has a new intercept"
+    if len(recognizer.classes) == 2 and (positive := recognizer.class_of_interest) is not None:
+        change = (
+            f'the log odds of "{recognizer.classes[positive]}" get a slope of {fitted.slope:.3g} '
+            f"and an intercept of {fitted.intercept(positive):.3g}"
+        )
+    sentences = [f"Its probabilities were recalibrated to another cohort, of {counted(fitted.rows, 'row')}: {change}."]
+    if recognizer.operating_point is not None:
+        sentences.append("Its threshold moved with them, so it decides as before. It was not set anew for that cohort.")
+    return sentences
 
 
 def _decision(recognizer: Recognizer) -> list[str]:

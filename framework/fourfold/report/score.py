@@ -7,13 +7,13 @@ import numpy as np
 
 from fourfold.errors import counted
 from fourfold.evaluation.scoring import Score, Shift
-from fourfold.formatting import percent, span
+from fourfold.formatting import figure, percent, span
 from fourfold.hookspecs import Metric
 from fourfold.report import diagnostics
 from fourfold.report.diagnostics import metric_grid
 from fourfold.report.document import Block, Heading, TextTable
 from fourfold.report.finding import cautions, conclusion, each_class, errors
-from fourfold.report.recognizer import measuring_in_stages
+from fourfold.report.recognizer import measuring_in_stages, recalibration_in_words
 
 _MEANINGS = {
     "empty": "with no usable value",
@@ -24,16 +24,16 @@ _MOST_SHIFTS = 15
 
 
 def whole_score(scored: Score, metrics: Sequence[Metric] = ()) -> list[Block]:
-    blocks: list[Block] = [Heading(conclusion(scored)), *errors(scored), _beside_saved(scored), *_statuses(scored)]
+    blocks: list[Block] = [Heading(conclusion(scored)), *errors(scored), beside_saved(scored), *statuses(scored)]
     blocks += metric_grid(scored, metrics)
     blocks += measuring_in_stages(scored.recognizer, scored)
     blocks += cautions(scored)
     if scored.statuses["empty"] < len(scored.cases.y):  # Otherwise no case is decided, but not for lack of confidence.
         blocks += diagnostics.abstention(scored)
-    return [*blocks, *diagnostics.detection(scored), *_shifts(scored), *each_class(scored)]
+    return [*blocks, *diagnostics.detection(scored), *shifts(scored), *each_class(scored)]
 
 
-def _beside_saved(scored: Score) -> str:
+def beside_saved(scored: Score) -> str:
     provenance = scored.recognizer.provenance
     if provenance is None or (saved := provenance.measured) is None:
         return "The model was saved without a measured error to compare this with."
@@ -52,7 +52,36 @@ def _beside_saved(scored: Score) -> str:
     return sentence if scored.optimistic else f"{sentence} It does not do clearly worse than that on these cases."
 
 
-def _statuses(scored: Score) -> list[str]:
+def beside_development(scored: Score) -> list[Block]:
+    """The figures that the model was saved with, each beside that of this cohort."""
+    if (made := scored.recognizer.provenance) is None or (saved := made.measured) is None:
+        return []
+    rows = [
+        ["error", _ranged(saved.error, saved.interval), _ranged(scored.error, scored.interval)],
+        ["AUC", diagnostics.area(saved.auc), diagnostics.area(scored.auc)],
+    ]
+    if saved.recall is not None:
+        for label, (found, low, high) in zip(scored.classes.tolist(), saved.recall.tolist(), strict=True):
+            here = _ranged(scored.recall.get(label), scored.recall_intervals.get(label))
+            rows.append([f'share of "{label}" that is found', _ranged(found, (low, high)), here])
+    source = f"The saved figures are from {saved.tested_by}. In brackets are 95% intervals."
+    return [TextTable(["", "as saved", "this cohort"], rows), source]
+
+
+def _ranged(share: float | None, interval: tuple[float, float] | None) -> str:
+    return "-" if share is None or interval is None or math.isnan(share) else f"{percent(share)} ({span(interval)})"
+
+
+def after_recalibration(scored: Score, rated: Score) -> list[Block]:
+    rows = [
+        [name, _ranged(each.error, each.interval), figure(each.log_loss)]
+        for name, each in (("as it was", scored), ("recalibrated, on held-out folds", rated))
+    ]
+    table = TextTable(["", "error (95% interval)", "log loss"], rows)
+    return [Heading("After recalibration"), *recalibration_in_words(rated.recognizer), table]
+
+
+def statuses(scored: Score) -> list[str]:
     found = [
         f"{counted(scored.statuses[name], 'case')} {words}"
         for name, words in _MEANINGS.items()
@@ -61,7 +90,7 @@ def _statuses(scored: Score) -> list[str]:
     return [f"The figures include the rule's best guess on {', and on '.join(found)}."] if found else []
 
 
-def _shifts(scored: Score) -> list[Block]:
+def shifts(scored: Score) -> list[Block]:
     if scored.shifted is None:
         return [Heading("Shifts cannot be found"), "The model holds no summary of its training rows. Fit it again."]
     if not scored.shifted:
