@@ -40,6 +40,14 @@ def test_a_threshold_decides_the_same_cases_after_recalibration():
     assert (before.recalibrated(X, y).predict(X) == before.predict(X)).all()
 
 
+def test_score_gives_the_error_of_each_subgroup():
+    model, (X, y) = fitted(), cohort(1, -2)
+    site = np.arange(len(y)) % 2
+    wrong = model.predict(X) != y
+    errors = [row.error.value for row in ff.score(model, X, y, by=site).subgroups.rows]
+    assert errors == pytest.approx([wrong[::2].mean(), wrong[1::2].mean()])
+
+
 def test_abstention_and_reversed_labels_are_refused():
     with pytest.raises(ff.FourfoldError, match="may abstain"):
         fitted(abstain=0.1).recalibrated(*cohort(1, -2))

@@ -4,10 +4,12 @@ from functools import partial
 from pathlib import Path
 from typing import Annotated
 
+import attrs
 from typer import Argument, Option
 
 from fourfold.cli.feedback import plain_bar
 from fourfold.cli.options import (
+    By,
     Json,
     LayoutOptions,
     Metrics,
@@ -36,6 +38,7 @@ def score(
     ] = None,
     positive: Positive = None,
     prevalence: Prevalence = None,
+    by: By = None,
     metrics: Metrics = None,
     predictions: Predictions = None,
     report: Report = None,
@@ -53,6 +56,7 @@ def score(
     from fourfold.errors import FourfoldError
     from fourfold.evaluation import scoring
     from fourfold.evaluation.metrics import metrics_named
+    from fourfold.evaluation.subgroups import Division
     from fourfold.io import kinds
     from fourfold.model.recognizer import load
     from fourfold.report.score import after_recalibration, whole_score
@@ -81,6 +85,9 @@ def score(
         scored = scoring.score(
             recognizer, cases, labels, groups=group, weights=weights, positive=positive, prevalence=prevalence
         )
+        if by is not None:  # It is read as a column of weights is, so that numbers stay numbers.
+            division = Division.of(read_for_model(table, recognizer, layout, label, weights=by)[0], by)
+            scored = attrs.evolve(scored, subgroups=division.figures(scored))
         rated = scored.recalibrated() if recalibrate else None
     outputs = [Output(predictions, scored.save_predictions)]
     if rated is not None:

@@ -24,6 +24,7 @@ from fourfold.evaluation.extras import check_prevalence
 from fourfold.evaluation.fold_result import fold_result_of
 from fourfold.evaluation.recalibration import FOLDS, check_recalibration, folds_of, refitted
 from fourfold.evaluation.result import Result
+from fourfold.evaluation.subgroups import Division
 from fourfold.model.assessment import STATUSES, Doubts
 from fourfold.model.calibration import Recalibration
 from fourfold.model.provenance import MeasuredError, cases_hash
@@ -125,7 +126,10 @@ class Score(Result):
             fold_result_of(rule, encoded[test], known, len(known), began)
             for rule, test in zip(rules, tests, strict=True)
         )
-        rated = attrs.evolve(self, tests=tests, trials=trials, loss_matrix=after.loss)
+        splitting = Splitting("folds", count=FOLDS, grouped=bool(cases.group_names))
+        rated = attrs.evolve(
+            self, tests=tests, trials=trials, splitting=splitting, loss_matrix=after.loss, subgroups=None
+        )
         if after.provenance is not None:
             recall = np.array([[share, *rated.recall_intervals[label]] for label, share in rated.recall.items()])
             method = f"{FOLDS}-fold cross-validation of its recalibration, on the new cohort"
@@ -147,6 +151,7 @@ def score(
     weights: Any = None,
     positive: Any = None,
     prevalence: float | None = None,
+    by: Any = None,
 ) -> Score:
     """Rate a recognizer as it is, on labelled cases that it has not seen. Nothing is fitted.
 
@@ -158,6 +163,7 @@ def score(
         weights: Each case's weight, or the name of that column, likewise.
         positive: The class to detect. Left out, it is the one that the recognizer was designed with, if any.
         prevalence: The share of that class at which to give `predictive_values`.
+        by: The name of a column, or a value for each case, by which to give the figures of `subgroups`.
 
     Example:
         >>> import fourfold as ff
@@ -205,7 +211,7 @@ def score(
         calibration = calibration.earlier
     seen = len(recognizer.features) > 0 and any(cases_hash([each]) in learned_from for each in readings)
     count = len(cases.y)
-    return Score(
+    scored = Score(
         classes=classes,
         features=tuple(recognizer.sensors),
         sensors=Sensors(recognizer.sensor_columns),
@@ -223,6 +229,10 @@ def score(
         shifted=find_shifts(recognizer, reading, cases.groups),
         statuses={status: statuses[status] for status in STATUSES},
     )
+    if by is None:
+        return scored
+    division = Division.of(as_table(given, only=[by]) if isinstance(by, str) else cases.table, by)
+    return attrs.evolve(scored, subgroups=division.figures(scored))
 
 
 def _cases(recognizer: Recognizer, X: Any, y: Any, groups: Any, weights: Any) -> Cases:

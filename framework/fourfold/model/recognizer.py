@@ -20,8 +20,8 @@ from fourfold.model.assessing import answers_with_notes, assessment_of, next_ste
 from fourfold.model.assessment import Assessment, NextStep
 from fourfold.model.batch import Batch
 from fourfold.model.calibration import Calibration, Recalibration
-from fourfold.model.decision import Decision, gives_probabilities
 from fourfold.model.curvature import odds_intervals
+from fourfold.model.decision import Decision, gives_probabilities
 from fourfold.model.effects import Effect, find_effects
 from fourfold.model.exporting import exported, form_of
 from fourfold.model.formula import fewest_digits, formula_of

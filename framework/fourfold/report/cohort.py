@@ -5,7 +5,7 @@ from fourfold.report import diagnostics
 from fourfold.report import finding as wording
 from fourfold.report.recognizer import how_it_decides, measuring_in_stages, where_it_came_from
 from fourfold.report.score import beside_development, beside_saved, shifts, statuses
-from fourfold.report.sections import Section, _probabilities
+from fourfold.report.sections import Section, risk_sections
 
 
 def cohort_sections(scored: Score) -> list[Section]:
@@ -17,8 +17,8 @@ def cohort_sections(scored: Score) -> list[Section]:
         Section("Beside its development", [beside_saved(scored), *beside_development(scored)]),
         Section("", shifts(scored)),
         Section("", measuring_in_stages(recognizer, scored)),
-        Section("How well the cases are ranked, and whether the probabilities hold", _probabilities(scored)),
-        Section("", wording.each_class(scored)),
+        *risk_sections(scored, recognizer.features),
+        Section("", wording.each_class(scored)[:2]),
         Section("The model", [*how_it_decides(recognizer), *where_it_came_from(recognizer)]),
     ]
     return [section for section in sections if section.items]

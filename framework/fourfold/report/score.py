@@ -7,9 +7,10 @@ import numpy as np
 
 from fourfold.errors import counted
 from fourfold.evaluation.scoring import Score, Shift
+from fourfold.evaluation.statistics import Figure
 from fourfold.formatting import figure, percent, span
 from fourfold.hookspecs import Metric
-from fourfold.report import diagnostics
+from fourfold.report import diagnostics, risk
 from fourfold.report.diagnostics import metric_grid
 from fourfold.report.document import Block, Heading, TextTable
 from fourfold.report.finding import cautions, conclusion, each_class, errors
@@ -30,7 +31,7 @@ def whole_score(scored: Score, metrics: Sequence[Metric] = ()) -> list[Block]:
     blocks += cautions(scored)
     if scored.statuses["empty"] < len(scored.cases.y):  # Otherwise no case is decided, but not for lack of confidence.
         blocks += diagnostics.abstention(scored)
-    return [*blocks, *diagnostics.detection(scored), *shifts(scored), *each_class(scored)]
+    return [*blocks, *diagnostics.detection(scored), *shifts(scored), *each_class(scored), *risk.subgroups(scored)]
 
 
 def beside_saved(scored: Score) -> str:
@@ -72,12 +73,22 @@ def _ranged(share: float | None, interval: tuple[float, float] | None) -> str:
     return "-" if share is None or interval is None or math.isnan(share) else f"{percent(share)} ({span(interval)})"
 
 
+def _value(found: Figure | None) -> str:
+    return "-" if found is None else f"{found.value:.2f}"
+
+
 def after_recalibration(scored: Score, rated: Score) -> list[Block]:
     rows = [
-        [name, _ranged(each.error, each.interval), figure(each.log_loss)]
+        [
+            name,
+            _ranged(each.error, each.interval),
+            figure(each.log_loss),
+            figure(each.brier),
+            _value(each.observed_over_expected),
+        ]
         for name, each in (("as it was", scored), ("recalibrated, on held-out folds", rated))
     ]
-    table = TextTable(["", "error (95% interval)", "log loss"], rows)
+    table = TextTable(["", "error (95% interval)", "log loss", "Brier score", "observed / expected"], rows)
     return [Heading("After recalibration"), *recalibration_in_words(rated.recognizer), table]
 
 
