@@ -85,8 +85,12 @@ def score(
         scored = scoring.score(
             recognizer, cases, labels, groups=group, weights=weights, positive=positive, prevalence=prevalence
         )
-        if by is not None:  # It is read as a column of weights is, so that numbers stay numbers.
-            division = Division.of(read_for_model(table, recognizer, layout, label, weights=by)[0], by)
+        if by is not None:
+            try:  # Numbers are read as weights are, so that many of them can be cut into quarters.
+                holding = read_for_model(table, recognizer, layout, label, weights=by)[0]
+            except FourfoldError:
+                holding = read_for_model(table, recognizer, layout, label, others=[by])[0]
+            division = Division.of(holding, by)
             scored = attrs.evolve(scored, subgroups=division.figures(scored))
         rated = scored.recalibrated() if recalibrate else None
     outputs = [Output(predictions, scored.save_predictions)]
