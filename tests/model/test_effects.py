@@ -82,7 +82,7 @@ def test_explain_gives_the_true_odds_ratio_of_the_positive_class(command):
     ill = generator.random(20_000) < 1 / (1 + 2 * 3 ** -(dose[:, 0] / 10))
     fitted("logistic(tame=True)", dose, np.where(ill, "ill", "well"), positive="ill").save("model")
     ratio = command("explain", "model").out.partition('Odds ratios of "ill", against 1 at 0: ')[2]
-    assert float(ratio.partition(" at 10.")[0]) == pytest.approx(3, rel=0.1)
+    assert float(ratio.partition(" (")[0]) == pytest.approx(3, rel=0.1)
 
 
 def test_fit_shows_the_effects_in_words_and_in_json(command):
