@@ -31,7 +31,7 @@ def covariance_of(recognizer: "fourfold.Recognizer", encoded: Array, data: DataV
     terms = recognizer.extract(encoded)
     basis, ridge = rule.basis(terms)
     design = np.column_stack([basis, np.ones(len(basis))])
-    chances = (1 + np.tanh(lead(rule.scores(terms), 1) / 2)) / 2
+    chances = (1 + np.tanh(lead(recognizer.rule.scores(terms), 1) / 2)) / 2
     mass = data.mass * data.cases / len(data)
     penalty = np.diag(np.append(np.full(width, ridge), 1e-8))
     inverse = np.linalg.inv((design.T * (mass * chances * (1 - chances))) @ design + penalty)
@@ -63,7 +63,7 @@ def odds_intervals(recognizer: "fourfold.Recognizer", encoded: Array, label: int
     basis = rule.basis(terms)[0]
     steps = basis - basis[0]
     arms = _NORMAL_QUANTILE * np.sqrt(np.maximum((steps @ recognizer.covariance * steps).sum(axis=1), 0))
-    scores = np.stack([rule.scores(terms)] * 2)
+    scores = np.stack([recognizer.rule.scores(terms)] * 2)
     scores[:, :, label] += [-arms, arms]
     ends = lead(scores_of(recognizer.decision.on_scores(scores, soft=True)), label)
     with np.errstate(over="ignore"):
