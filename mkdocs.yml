@@ -51,6 +51,7 @@ nav:
   - tutorial.md
   - Tasks:
       - tasks/biomarker-panel.md
+      - tasks/risk-score.md
       - tasks/tests-on-a-budget.md
       - tasks/repeated-measurements.md
       - tasks/choose-a-classifier.md
