@@ -1,21 +1,20 @@
-"""Handwritten digits with kernel discriminant analysis: `python digits.py [BITMAPS]`.
+"""Handwritten digits from a few features that the receptor `images` makes: `python digits.py [BITMAPS]`.
 
 By default it uses scikit-learn's 8 x 8 digits. BITMAPS is a text file, gzipped or not, in which each digit is 32 lines
 of 32 zeros and ones and then a line with its label, as in the UCI optdigits-orig files. It trains on the first 500,
-tests on 1001 to 1500, and writes digits_accuracy.png and digits_sheet.png to the current folder.
+tests on 1001 to 1500, and writes digits_features.png and digits_sheet.png to the current folder.
 """
 
 import gzip
 import re
 import sys
-import warnings
 from pathlib import Path
 
 import numpy as np
 from matplotlib.figure import Figure
 
 import fourfold as ff
-from fourfold_fisher import Kda
+from fourfold.report import plots
 
 
 def read_bitmaps(path):
@@ -36,38 +35,20 @@ else:
     X, digits = load_digits(return_X_y=True)
 third = min(len(X) // 3, 500)
 train, test = slice(third), slice(2 * third, 3 * third)
+side = round(X.shape[1] ** 0.5)
+training, others = (ff.Recordings(X[rows], image=(side, side)) for rows in (train, test))
+data = ff.Dataset(training, digits[train])
 
-
-# The test digits are by other writers, and predict would warn of each stroke in a place that training left blank.
-warnings.simplefilter("ignore", ff.FourfoldWarning)
-
-
-def accuracy(**settings):
-    system = ff.System("all", None, Kda(**settings))
-    return 1 - ff.evaluate(system, X[train], digits[train], test=(X[test], digits[test]), checks=False).error
-
-
-tuned = ff.System.named("kernel_digits").fit(X[train], digits[train])
-sigma, ridge, decided = tuned.rule.kernel.sigma, tuned.rule.ridge, tuned.predict(X[test])
+system = ff.System("forward(size=32)", "wilks", "kda", receptor="images")
+recognizer = system.fit(data)
+decided = recognizer.predict(others)
 right = decided == digits[test]
-print(f"From the {third} training digits alone, {tuned.rule.notes[0]}")
-print(f"It gets {right.sum()} of {third} other digits right ({right.mean():.1%}).")
+print(f"From the {third} training digits alone, it chose {len(recognizer.features)} features, among them:")
+print(*recognizer.features[:12], sep="\n")
+print(f"\nIt gets {right.sum()} of {third} other digits right ({right.mean():.1%}).")
+plots.typical_cases(recognizer, data, Figure(layout="constrained")).savefig("digits_features.png", dpi=110)
 
-curves = Figure(figsize=(9, 3.6), layout="constrained")
-sweeps = {"sigma": sigma * 2.0 ** np.arange(-3, 5), "ridge": 10.0 ** np.arange(-5, 3)}
-for axes, (name, values) in zip(curves.subplots(1, 2, sharey=True), sweeps.items(), strict=True):
-    own = {"sigma": sigma, "ridge": ridge}
-    accuracies = [100 * accuracy(**own | {name: value}) for value in values]
-    print(f"\n{name:>9}  right", *(f"{v:9.3g}  {a:.1f}%" for v, a in zip(values, accuracies, strict=True)), sep="\n")
-    axes.semilogx(values, accuracies, "o-")
-    axes.plot(own[name], 100 * right.mean(), "*", markersize=16, label="tuned on the training digits")
-    axes.set(xlabel="width σ" if name == "sigma" else "ridge", ylabel="test digits right (%)")
-    axes.label_outer()
-    axes.grid(alpha=0.3)
-axes.legend(loc="lower left")
-curves.savefig("digits_accuracy.png", dpi=120)
-
-side, across = round(X.shape[1] ** 0.5), 25
+across = 25
 cell, down = side + side // 4, -(-third // across)
 picture = np.ones((down * cell, across * cell, 3))
 sheet = Figure(figsize=(11, 11 * down / across + 0.4), layout="constrained")
@@ -83,4 +64,4 @@ axes.imshow(picture, interpolation="nearest")
 axes.set_title(f"{right.sum()} right (green) and {(~right).sum()} wrong (red, with the digit that was decided)")
 axes.set_axis_off()
 sheet.savefig("digits_sheet.png", dpi=110)
-print("\nWrote digits_accuracy.png and digits_sheet.png.")
+print("\nWrote digits_features.png and digits_sheet.png.")
