@@ -49,7 +49,7 @@ def batch(review: ff.Review) -> Iterator[ff.Caution]:
 def _likeliest(review: ff.Review) -> int | None:
     """The column by which the features cluster most, among those that predict the class or are named as subjects."""
     data = review.data
-    survey = data.survey
+    survey = review.survey
     table = survey.table
     taken = {*data.problem.fact_columns.values(), *review.vouched_for}
     sample = np.sort(table.values[survey.rows[:: -(-len(data) // 1000)]], axis=0)

@@ -40,7 +40,7 @@ def drift(review: ff.Review) -> Iterator[ff.Caution]:
 def _resemblance(review: ff.Review) -> float | None:
     """The correlation of each row with the next of its class, if that is large, on the measurements that are used."""
     data = review.data
-    survey = data.survey
+    survey = review.survey
     usage = review.used
     places = {name: place for place, name in enumerate(survey.table.names)}
     columns = [places[name] for name in list(usage)[:_MOST_FEATURES]]

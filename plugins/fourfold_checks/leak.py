@@ -23,7 +23,10 @@ class Leak(NamedTuple):
 
 
 def leak(review: ff.Review) -> Iterator[ff.Caution]:
-    usage = review.result.column_frequencies
+    # What a receptor learns has values only within a fold, where it is meant to tell the class.
+    reception = review.data.survey.table.reception
+    learned = set(reception.learning if reception else ())
+    usage = {name: share for name, share in review.result.column_frequencies.items() if name not in learned}
     rows = review.independent_rows
     rows = rows[stratified_sample(review.data.y[rows], _MOST_ROWS, seed=0)[0]]
     if len(rows) < _FEWEST_ROWS or not (leaks := _leaks(review, rows, usage)):

@@ -15,6 +15,8 @@ from fourfold.data.facts import read_groups, read_time, read_weights
 from fourfold.data.frames import as_table, frame_names, own_names, spelled, training_names
 from fourfold.data.grouping import name_groups, own_groups_for_missing
 from fourfold.data.labels import as_column, class_position, encode_labels
+from fourfold.data.receiving import learned_on
+from fourfold.data.recordings import Recordings
 from fourfold.data.roles import ID
 from fourfold.data.table import ROW_NAMES, Table
 from fourfold.data.training import TrainingSet
@@ -44,6 +46,7 @@ class Cases:
     copies: Indices | None
     ids: tuple[str, ...] = ()
     counts: Array | None = None
+    seed: int = 0
 
     @classmethod
     def of(cls, data: Dataset) -> "Cases":
@@ -52,7 +55,7 @@ class Cases:
         ids = [name for name, why in problem.excluded.items() if why == ID and name != ROW_NAMES]
         ids += [name for fact, name in problem.fact_columns.items() if fact == "groups"]
         cases = cls(problem.table, data.rows, data.y, weights, data.groups, problem.group_names, copies_in(data))
-        return attrs.evolve(cases, ids=tuple(ids), counts=data.row_facts.case_counts)
+        return attrs.evolve(cases, ids=tuple(ids), counts=data.row_facts.case_counts, seed=data.seed)
 
     def in_pieces(self, table: Table, features: Sequence[int], time: Array | None) -> "Cases":
         """The same cases, with any counts dealt out. The `features` of a `table` and the `time` tell its rows apart."""
@@ -72,6 +75,13 @@ class Cases:
         )
 
     @cached_property
+    def learned_table(self) -> Table:
+        """The `table`, with the features that its receptor learns filled in as they are for the final rule."""
+        if self.table.reception is None or not self.table.reception.learning:
+            return self.table
+        return learned_on(self.table, self.rows, self.y, self.seed)
+
+    @cached_property
     def one_class_each(self) -> bool:
         """Whether no group holds rows of several classes."""
         if self.groups is None:
@@ -86,7 +96,7 @@ class Cases:
         used = [name for name, share in usage.items() if share and name in self.table.names][:_MOST_FEATURES]
         if self.groups is None or not self.group_names or not used:
             return 0.0
-        columns = (self.table.values[self.rows, self.table.names.index(name)] for name in used)
+        columns = (self.learned_table.values[self.rows, self.table.names.index(name)] for name in used)
         correlations = [intraclass_correlation(values, self.y, self.groups) for values in columns]
         return float(np.average(correlations, weights=[usage[name] for name in used]))
 
@@ -97,7 +107,7 @@ def separate_cases(data: Dataset, test: Any) -> tuple[Any, Cases]:
     if own is None and not (isinstance(test, tuple | list) and len(test) == 2):
         raise FourfoldError("test must be a Dataset, or a pair (X, y).")
     X, labels = test if own is None else (own.table, own.labels)
-    if (count := X.shape[0] if hasattr(X, "shape") else len(X)) != len(labels):
+    if (count := X.shape[0] if hasattr(X, "shape") and not isinstance(X, Recordings) else len(X)) != len(labels):
         raise FourfoldError(f"The test table has {count:,} rows but {len(labels):,} labels.")
     y = classes_of(data.classes, as_column(labels, count, "The test's y"))
     for fact in ("priors", "loss") if own else ():
@@ -164,13 +174,14 @@ def training_rows_among(data: Dataset, X: Any, cases: Cases) -> Mask | None:
     except FourfoldError:  # It holds only the measurements that were chosen, which are too few to judge by.
         return None
     test = schema.encoding.apply(table, cases.rows, range(len(table.names)))
-    seen = _matched(data, test, 1)
-    chance = float(_matched(data, data.X[:: max(1, len(data) // 20_000)], 2).mean())
+    view = data if data.problem.table.reception is None else TrainingSet(data).view
+    seen = _matched(view, test, 1)
+    chance = float(_matched(view, view.X[:: max(1, len(data) // 20_000)], 2).mean())
     margin = 0.02 + 3 * np.sqrt(chance * (1 - chance) / min(len(seen), len(data)))
     return seen if seen.mean() > chance + margin else None
 
 
-def _matched(data: Dataset, X: Array, times: int) -> Mask:
+def _matched(data: DataView, X: Array, times: int) -> Mask:
     """Which rows equal so many of the training rows, to the digits that any file keeps.
 
     Equal rows are neighbours along any direction, so only a few are compared with each.

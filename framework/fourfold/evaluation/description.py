@@ -36,7 +36,7 @@ class CasesByClass:
 def cases_by_class(result: Result, first: Sequence[str] = ()) -> CasesByClass:
     """The features in `first` lead. Cases are counted without weights or priors, as they were collected."""
     cases = result.cases
-    table = cases.table
+    table = cases.learned_table
     tested = np.unique(np.concatenate(result.tests))
     y = cases.y[tested]
     sizes = np.ones(len(y)) if cases.counts is None else cases.counts[tested]

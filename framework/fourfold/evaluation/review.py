@@ -12,6 +12,7 @@ from fourfold.arrays import Indices
 from fourfold.data.dataset import Dataset
 from fourfold.data.facts import Facts, column_list
 from fourfold.data.splits import Resampling, Split
+from fourfold.data.survey import Survey
 from fourfold.data.training import TrainingSet
 from fourfold.design.system import System
 from fourfold.errors import FourfoldError
@@ -46,6 +47,11 @@ class Review:
     def used(self) -> dict[str, float]:
         """The share of the folds that chose each column that any did, commonest first."""
         return {name: share for name, share in self.result.column_frequencies.items() if share}
+
+    @cached_property
+    def survey(self) -> Survey:
+        """That of the `data`, with any features that a receptor learns filled in from all the rows."""
+        return attrs.evolve(self.data.survey, table=TrainingSet(self.data).problem.table)
 
     @cached_property
     def vouched_for(self) -> set[str]:

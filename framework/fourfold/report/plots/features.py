@@ -6,6 +6,7 @@ from matplotlib.ticker import MaxNLocator
 
 from fourfold.arrays import Array
 from fourfold.data.dataset import Dataset
+from fourfold.data.training import TrainingSet
 from fourfold.errors import FourfoldError, suggestion
 from fourfold.report.plots.style import as_percent, colour, literal, name_rows, prepared
 
@@ -26,6 +27,8 @@ def feature_by_class(data: Dataset, feature: str, ax: Axes | None = None) -> Axe
         raise FourfoldError(f'There is no feature "{feature}". {suggestion(feature, data.variables)}')
     ax = prepared(ax, (5, 2.5))
     table = data.problem.table
+    if table.reception is not None and feature in table.reception.learning:
+        table = TrainingSet(data).problem.table
     cells = table.values[data.rows, table.names.index(feature)]
     classes = data.classes[:_MOST_CLASSES].tolist()
     by_class = [cells[data.y == label] for label in range(len(classes))]

@@ -94,6 +94,8 @@ def effect(
     text = encoding.categories[position]
     table = data.problem.table
     cells = table.values[data.rows, recognizer.support[position]]
+    if table.reception is not None and feature in table.reception.learning:
+        cells = recognizer.schema.table_of(table).values[data.rows, position]
     if text is None:
         cells = encoding.limits[feature].read(cells) if feature in encoding.limits else cells
         x, counts = _spread(cells[cells == cells])
