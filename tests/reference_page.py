@@ -6,7 +6,7 @@ from pathlib import Path
 import fourfold as ff
 from fourfold.registry import SYSTEMS, registry
 from fourfold.report.parts import description, fit_with_others, setting_rows
-from fourfold.slots import SLOTS
+from fourfold.slots import KINDS
 
 PATH = Path(__file__).parents[1] / "docs" / "parts.md"
 OPENING = """# The parts
@@ -32,9 +32,9 @@ def escaped(words):
 
 def text():
     blocks = [OPENING]
-    for slot in SLOTS.values():
+    for slot in KINDS.values():
         blocks += [
-            f"## The {slot.title} (`-{slot.letter}`)",
+            f"## The {slot.title} (`-{slot.letter or '-' + slot.name}`)",
             " ".join(f"`{offer.name}`" for offer in bundled(slot.name)),
         ]
         for offer in bundled(slot.name):

@@ -11,6 +11,7 @@ from fourfold.formatting import figure, percent, some
 from fourfold.options import option
 from fourfold.report.diagnostics import paired_gain
 from fourfold.report.document import Block, Heading, Names, TextTable
+from fourfold.report.raw import what_to_record
 from fourfold.report.recognizer import how_it_decides
 from fourfold.report.risk import gains_over_required
 
@@ -39,6 +40,7 @@ def what_to_measure(finding: Finding) -> list[Block]:
     return [
         Heading(f"Measure {which}{price}"),
         *_each_feature(finding),
+        *what_to_record(recognizer),
         *_selection_inside(finding),
         *sizes_in_folds(finding),
         *instability(finding),

@@ -12,8 +12,9 @@ from fourfold.plugin.text import parts_of
 from fourfold.registry import SYSTEMS, Offer, registry
 from fourfold.report.effects import effects_in_full
 from fourfold.report.parts import description, fit_with_others, setting_rows
+from fourfold.report.raw import what_it_takes
 from fourfold.report.recognizer import how_it_decides, stages_in_words, where_it_came_from
-from fourfold.slots import SLOTS
+from fourfold.slots import KINDS, SLOTS
 
 
 def explain_name(text: str) -> str:
@@ -42,6 +43,7 @@ def explain_model(recognizer: Recognizer) -> str:
         f"Needs {counted(len(recognizer.sensors), 'measurement')}: {', '.join(recognizer.sensors)}.",
         *(f"Of {name}, it reads {', '.join(columns)}." for name, columns in recognizer.sensor_columns.items()),
         f"They were proposed by {picked.extraction}{ranked}.",
+        *what_it_takes(recognizer),
         *how_it_decides(recognizer),
         *stages_in_words(recognizer),
         *where_it_came_from(recognizer),
@@ -60,12 +62,13 @@ def explain_model(recognizer: Recognizer) -> str:
 
 
 def _part(offer: Offer, slot: str, part: Part | None) -> str:
-    title = f"{offer.name}: {SLOTS[slot].title} ({option(slot)}), from the plugin {offer.plugin} of {offer.source}"
+    title = f"{offer.name}: {KINDS[slot].title} ({option(slot)}), from the plugin {offer.plugin} of {offer.source}"
     rows = [(f"{name}={value}", takes) for name, value, takes in setting_rows(offer.value, part)]
     width = max((len(setting) for setting, _ in rows), default=0)
     table = "Settings:" + "".join(f"\n  {setting:{width}}  {takes}".rstrip() for setting, takes in rows)
     fit = " ".join(fit_with_others(offer.value, slot, part))
-    return "\n\n".join([title, textwrap.indent(description(offer.value), "  "), table if rows else "No settings.", fit])
+    blocks = [title, textwrap.indent(description(offer.value), "  "), table if rows else "No settings.", fit]
+    return "\n\n".join(filter(None, blocks))
 
 
 def _system(offer: Offer) -> str:

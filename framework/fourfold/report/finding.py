@@ -23,6 +23,7 @@ from fourfold.report.document import Block, Heading, TextTable
 from fourfold.report.effects import acting_together, as_shown, the_rule
 from fourfold.report.menu import the_menu
 from fourfold.report.rare import at_each_rate, rare_outcome, what_it_finds
+from fourfold.report.raw import columns_set_aside, what_was_received
 from fourfold.report.recognizer import measuring_in_stages
 from fourfold.report.risk import calibration_line, subgroups
 
@@ -53,8 +54,9 @@ def what_was_read(data: Dataset) -> list[str]:
     sentences = [
         f"Read {rows} with {usable} and {len(data.classes)} classes: {', '.join(some(counts, MOST_CLASSES_SHOWN))}."
     ]
+    sentences += what_was_received(data)
     sentences += _sensors(data)
-    if ignored := data.ignored:
+    if ignored := columns_set_aside(data):
         sentences.append(f"Set aside: {', '.join(some((f'{name} ({why})' for name, why in ignored.items()), 12))}.")
     if data.groups is not None and data.problem.has_subjects:
         sentences.append(f"The rows are in {counted(len(np.unique(data.groups)), 'group')}, which are never split.")

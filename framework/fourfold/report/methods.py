@@ -8,6 +8,7 @@ from fourfold.plugin.candidate import Candidate
 from fourfold.report.choice import noun_for
 from fourfold.report.menu import size_came_from_the_menu
 from fourfold.report.names import blended, in_words, joined, title_of
+from fourfold.report.raw import what_was_received
 
 _MOST_NAMED = 6
 
@@ -21,7 +22,8 @@ def _data(finding: Finding) -> list[str]:
     sentences = [
         f"We analysed {counted(int(data.row_facts.sizes.sum()), 'case')} of {len(data.classes)} classes, with "
         f"{counted(len(data.features), f'candidate {noun_for(data)}')}, "
-        f"using Fourfold {installed_version()} (seed {data.seed})."
+        f"using Fourfold {installed_version()} (seed {data.seed}).",
+        *what_was_received(data),
     ]
     if data.problem.incomplete.intersection(data.problem.positions):
         numbers = (

@@ -45,7 +45,9 @@ def setting_rows(cls: type, part: Any = None) -> list[tuple[str, str, str]]:
 
 
 def fit_with_others(cls: type, slot: str, part: Any = None) -> list[str]:
-    """Sentences on what a part needs, offers, honours and refuses."""
+    """Sentences on what a part needs, offers, honours and refuses. A receptor stands outside the 4-tuple."""
+    if slot not in SLOTS:
+        return []
     tags = Tags.by_default(cls) if part is None else Tags.of(part)
     facts = SLOTS[slot].facts
     implied = {"comparable_sizes", "estimates"} if "probabilities" in tags.offers else {"comparable_sizes"}

@@ -28,6 +28,8 @@ from fourfold.report.menu import the_menu, unit_of_size
 from fourfold.report.methods import methods_paragraph
 from fourfold.report.plots.comparison import errors_height
 from fourfold.report.plots.ranks import diagram_size
+from fourfold.report.plots.raw import MOST_CHANNELS, MOST_MARKED
+from fourfold.report.raw import kind_of
 from fourfold.report.recognizer import measuring_in_stages
 from fourfold.slots import SLOTS
 
@@ -79,6 +81,7 @@ def finding_sections(finding: Finding) -> list[Section]:
         ),
         Section("", wording.cautions(result), "caution"),
         Section("", measuring_in_stages(recognizer, result, noun_for(data))),
+        Section("Where the features look", _typical_cases(finding)),
         Section("How each measurement moves the decision", _effects(finding)),
         Section(f"How many {unit_of_size(finding)} are enough", _menu(finding)),
         Section(f"How often each {noun_for(data)} was chosen", _choices(finding)),
@@ -134,6 +137,25 @@ def _system(system: System) -> list[Block]:
         return [TextTable(["slot", "part"], list(zip(titles, system.texts(), strict=True)), 2)]
     sentence = f"The system tries each of these {len(members)} pipelines, and {system.texts()[3]} picks among them."
     return [sentence, TextTable(titles[:3], members, 3)]
+
+
+def _typical_cases(finding: Finding) -> list[Block | Picture]:
+    recognizer = finding.recognizer
+    if (reception := recognizer.schema.reception) is None:
+        return []
+    caption = (
+        f"Each class's median {kind_of(reception.shape)}, with a band that holds the middle half of its cases. "
+        "A numbered bar spans the samples that a feature reads."
+    )
+    if reception.shape.image is not None:
+        caption = "Each class's mean image, and then the box that each feature reads, on the mean of the classes."
+    if len(reception.channels) > MOST_CHANNELS:
+        caption += f" The first {MOST_CHANNELS} of the channels that are needed are shown."
+    if len(recognizer.features) > MOST_MARKED:
+        caption += f" The first {MOST_MARKED} features are marked."
+    picture = _picture(caption, (8, 4), lambda figure: plots.typical_cases(recognizer, finding.data, figure))
+    key = [[str(number), name] for number, name in enumerate(recognizer.features[:MOST_MARKED], start=1)]
+    return [picture, TextTable(["number", "feature"], key, 2)] if key else [picture]
 
 
 def _menu(finding: Finding) -> list[Block | Picture]:

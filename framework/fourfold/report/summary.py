@@ -20,6 +20,7 @@ from fourfold.report.effects import effects_to_show
 from fourfold.report.finding import MOST_GROUPS_SHOWN
 from fourfold.report.methods import methods_paragraph
 from fourfold.report.rare import rare_outcome
+from fourfold.report.raw import columns_set_aside, raw_summary
 from fourfold.report.recognizer import UNPROVEN
 from fourfold.slots import SLOTS
 
@@ -38,12 +39,13 @@ def finding_summary(finding: Finding, metrics: Sequence[Metric] = ()) -> dict[st
         "classes": data.classes,
         "class_column": data.label,
         "groups": None if data.groups is None or not data.problem.has_subjects else len(np.unique(data.groups)),
-        "ignored": data.ignored,
+        "ignored": columns_set_aside(data),
         "system": dict(zip(SLOTS, recognizer.system.texts(), strict=True)),
         "members": [dict(zip(list(SLOTS)[:3], member, strict=True)) for member in recognizer.system.members()],
         "robust": recognizer.robust,
         "selected": recognizer.features,
         "sensors": recognizer.sensors if data.sensors else None,
+        **raw_summary(data, recognizer),
         "terms": recognizer.terms,
         "discriminant": recognizer.picked.discriminant,
         "effects": [attrs.asdict(effect) for effect in effects_to_show(recognizer)],

@@ -5,6 +5,7 @@ from fourfold.report.plots.features import feature_by_class
 from fourfold.report.plots.finding import confusion, error_against_price, error_against_size, frequencies, menu
 from fourfold.report.plots.probabilities import calibration, decision_curve, error_against_decided, roc
 from fourfold.report.plots.ranks import critical_difference
+from fourfold.report.plots.raw import typical_cases
 from fourfold.report.plots.rule import best_plane, effect
 
 __all__ = [
@@ -25,4 +26,5 @@ __all__ = [
     "menu",
     "pareto_front",
     "roc",
+    "typical_cases",
 ]
