@@ -8,6 +8,7 @@ tests on 1001 to 1500, and writes digits_features.png and digits_sheet.png to th
 import gzip
 import re
 import sys
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -38,6 +39,9 @@ train, test = slice(third), slice(2 * third, 3 * third)
 side = round(X.shape[1] ** 0.5)
 training, others = (ff.Recordings(X[rows], image=(side, side)) for rows in (train, test))
 data = ff.Dataset(training, digits[train])
+
+# The test digits are by other writers, and predict would warn of each stroke in a place that training left blank.
+warnings.simplefilter("ignore", ff.FourfoldWarning)
 
 system = ff.System("forward(size=32)", "wilks", "kda", receptor="images")
 recognizer = system.fit(data)
