@@ -100,7 +100,7 @@ def _add_intervals(builder: BankBuilder, shape: CaseShape, channel: int, depth: 
 def _add_bands(builder: BankBuilder, shape: CaseShape, channel: int, depth: int) -> None:
     """The constant part is left out. The lowest frequencies, where most signals differ, also get bands of their own."""
     places = builder.view(channel, source=Source.SPECTRUM)
-    step, unit = (shape.rate / shape.length, "Hz") if shape.rate and not shape.varies else (1, "cycles a case")
+    step, unit = (shape.rate / shape.length, "Hz") if shape.rate and not shape.varies else (1, "per case")
     bands = [(start + 1, stop + 1) for start, stop in _intervals(places - 1, depth)]
     bands += [(start, start + 1 + start // 4) for start in range(1, min(3 * depth, places * 3 // 4))]
     words = {Statistic.POWER: "energy", Statistic.DEVIATION: "unevenness of the spectrum", Statistic.GREATEST: "peak"}
