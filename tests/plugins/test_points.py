@@ -10,6 +10,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 
 import fourfold as ff
+from fourfold.report.document import to_html
+from fourfold.report.effects import the_rule
+from fourfold.report.terminal import show
 from fourfold_points.conditions import round_thresholds
 from fourfold_points.integers import whole_points
 from tests.export import runners
@@ -117,3 +120,14 @@ def test_the_exports_decide_as_predict_does_at_the_thresholds_too(system):
     expected = recognizer.predict(frame).tolist()
     assert runners.in_sqlite(recognizer.export("sql"), frame) == expected
     assert runners.in_onnx(recognizer.export("onnx"), frame) == expected
+
+
+def test_a_long_score_is_shown_with_a_line_for_each_condition_and_each_total(capsys):
+    X = np.random.default_rng(0).integers(2, size=(1000, 6))
+    y = X @ [1, 1, 2, 2, 3, 3] + np.random.default_rng(1).logistic(size=1000) > 6
+    recognizer = ff.System("all", None, "points.points(conditions=6)").fit(X, y)
+    show(the_rule(recognizer))
+    written = recognizer.formula().splitlines()
+    assert len(written) > 12
+    assert capsys.readouterr().out.splitlines()[1:] == [f"  {line}" for line in written]
+    assert to_html(the_rule(recognizer)).count("pre-wrap") == len(written)

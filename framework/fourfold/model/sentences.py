@@ -7,6 +7,7 @@ import fourfold
 from fourfold.arrays import Array
 from fourfold.data.frames import spelled
 from fourfold.errors import printable
+from fourfold.formatting import percent
 from fourfold.model.calibration import Calibration, Recalibration
 from fourfold.model.decision import Decision
 from fourfold.model.schema import InputSchema
@@ -52,7 +53,7 @@ def _table(
     lines = [f"Then read off the chance of {labels[shown]}, and the class:"]
     for row, name in enumerate(names):
         decided = labels[outcome.decisions[0, row]] if calls is None or calls[row] else "no call"
-        lines.append(f"  {name}: {outcome.probabilities[0, row, shown]:.1%}, {decided}")
+        lines.append(f"  {name}: {percent(outcome.probabilities[0, row, shown])}, {decided}")
     return lines
 
 

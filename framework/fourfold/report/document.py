@@ -17,9 +17,10 @@ class Heading:
 
 @attrs.frozen
 class Names:
-    """A list of short items."""
+    """A list of short items. Several may share a line, unless they are to be kept `apart`."""
 
     items: Sequence[str]
+    apart: bool = False
 
 
 @attrs.frozen
@@ -49,6 +50,9 @@ def to_html(blocks: Iterable[Block]) -> str:
         match block:
             case Heading(words):
                 pieces.append(tag("h3", words))
+            case Names(items, apart=True):
+                lines = (tag("div", item, ' style="white-space: pre-wrap"') for item in items)
+                pieces.append(f"<div>{''.join(lines)}</div>")
             case Names(items):
                 pieces.append(f"<ul>{''.join(tag('li', item) for item in items)}</ul>")
             case TextTable(header, rows, labels):

@@ -35,7 +35,7 @@ def effects_to_show(recognizer: Recognizer) -> list[Effect]:
 def the_rule(recognizer: Recognizer, most: int = 5) -> list[Block]:
     """A line for each of the strongest features. A rule with only a few results is shown whole."""
     if has(recognizer.rule, RuleExtras.outcomes):
-        return [Heading("The rule"), Names(recognizer.formula().splitlines())]
+        return [Heading("The rule"), Names(recognizer.formula().splitlines(), apart=True)]
     if not (effects := effects_to_show(recognizer)):
         return []
     blocks: list[Block] = [Heading(_heading(effects)), Names([_sentence(effect) for effect in effects[:most]])]

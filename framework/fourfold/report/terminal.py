@@ -22,8 +22,8 @@ def show(blocks: Iterable[Block]) -> None:
                 if position:
                     console.print()
                 console.print(Text(printable(words), style="bold"))
-            case Names(items):
-                for line in items if len(items) <= _MOST_LISTED else [", ".join(items)]:
+            case Names(items, apart):
+                for line in items if apart or len(items) <= _MOST_LISTED else [", ".join(items)]:
                     console.print(Text(f"  {printable(line)}"))
             case TextTable():
                 console.print(Padding.indent(_table(block), 2))
