@@ -17,7 +17,7 @@ function enter(page, cells) {
   }
   return {
     asked: asked.map((entry) => entry.labels[0].textContent),
-    class: text("#class"), status: text("#status"), reason: text("#reason"),
+    class: text("#class"), status: text("#status"), reason: text("#reason"), threshold: text("#threshold"),
     probabilities: figures("#probabilities"), contributions: figures("#contributions"),
     elements: all("script, img").length,
   };

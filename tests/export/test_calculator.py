@@ -49,6 +49,7 @@ def models():
     return {f"{t} {u}": ff.System(t, None, u).fit(X, y, use_blanks=True) for t, u in FAMILIES} | {
         "abstains": lda.fit(X, y, abstain=0.05),
         "codes": ff.System("all", None, "logistic", robust=True).fit(coded, y, missing=-77),
+        "threshold": lda.fit(X, y == min(y), positive=False, sensitivity=0.9),
         "staged": lda.fit(X, y, staged=True),
         "points": ff.System("points.conditions(size=4)", None, "points.points(conditions=30)").fit(X, y == min(y)),
     }
@@ -75,7 +76,7 @@ def assert_shows(page, status, predicted, probabilities):
     assert [value for _, value in page["probabilities"]] == pytest.approx(probabilities, abs=1e-8)
 
 
-@pytest.mark.parametrize("name", [*PLAIN, "abstains", "codes", "points"])
+@pytest.mark.parametrize("name", [*PLAIN, "abstains", "codes", "points", "threshold"])
 def test_the_class_probabilities_and_status_are_those_of_assess(models, shown, name):
     for case, page in zip(CASES, shown[name], strict=True):
         found = models[name].assess(case)
@@ -83,6 +84,13 @@ def test_the_class_probabilities_and_status_are_those_of_assess(models, shown, n
         assert_shows(page, found.status[0], found.predicted[0], found.probabilities[0].tolist() if given else [])
         if found.status[0] == "unusual":
             assert f"Check: {', '.join(np.array(models[name].features)[found.unusual[0]])}." in page["reason"]
+
+
+def test_a_threshold_is_shown_and_parts_the_classes(shown):
+    for page in (page for page in shown["threshold"] if page["probabilities"]):
+        threshold = float(re.fullmatch(r'It decides "False" above ([\d.]+)%\.', page["threshold"])[1]) / 100
+        assert (page["probabilities"][0][1] > threshold) == (page["class"] == "False")
+    assert not any(page["threshold"] for page in shown["points"])
 
 
 def test_the_cases_have_every_status(shown):

@@ -104,6 +104,7 @@ class Details:
         can_be_empty: Whether a case whose inputs are all absent is "empty". If not, the rule learned from such cases.
         label: The name of the class column, if it is known.
         positive: The position of the positive class if one was named, or else of the second of two.
+        threshold: The probability of that class above which it is decided, if a sensitivity or specificity set one.
 
     Example:
         >>> import fourfold as ff
@@ -121,6 +122,7 @@ class Details:
     can_be_empty: bool
     label: str | None
     positive: int | None
+    threshold: float | None
 
 
 def written_out(steps: Iterable[Step]) -> list[Assignment]:

@@ -41,6 +41,7 @@ def _details_of(recognizer: "fourfold.Recognizer") -> Details:
     inputs = tuple(input_details(pen, recognizer, position, *cell) for position, cell in enumerate(cells.values()))
     stages, stop = stage_details(pen, recognizer, arithmetic)
     profile = recognizer.profile
+    point = recognizer.operating_point if recognizer.gives_probabilities else None
     return Details(
         _finished(recognizer, pen, cells, arithmetic),
         inputs,
@@ -51,6 +52,7 @@ def _details_of(recognizer: "fourfold.Recognizer") -> Details:
         can_be_empty=bool(inputs) and not (profile is not None and profile.blank_is_a_case),
         label=recognizer.label,
         positive=recognizer.class_of_interest,
+        threshold=None if point is None else float(0.5 + np.tanh(point.threshold / 2) / 2),
     )
 
 

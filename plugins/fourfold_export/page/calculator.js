@@ -94,6 +94,8 @@ function show(found, headline) {
   find("#doubts").className = amounts && status !== "ok" ? "warning" : "";
   const risky = probabilities && model.positive !== null;
   say("#risk", risky ? `Probability of "${model.classes[model.positive]}": ${percent(probabilities[model.positive])}` : "");
+  const cut = risky && model.threshold !== null;
+  say("#threshold", cut ? `It decides "${model.classes[model.positive]}" above ${percent(model.threshold)}.` : "");
   find("#probabilities").hidden = !probabilities;
   find("#probabilities tbody").replaceChildren(...(probabilities ?? []).map((p, at) =>
     row(model.classes[at], p, percent(p))));
