@@ -61,6 +61,7 @@ nav:
       - using-a-model.md
       - four-tuple.md
       - tables.md
+      - raw-cases.md
       - cautions.md
       - searches.md
       - projections.md

@@ -17,6 +17,7 @@ from fourfold.cli.options import (
     Predictions,
     ProblemOptions,
     QuestionOptions,
+    RawOptions,
     Report,
     TestingOptions,
     is_study_file,
@@ -29,7 +30,9 @@ if TYPE_CHECKING:
 
 @with_groups
 def fit(
-    table: Annotated[str, Argument(help="A file, or sample:iris, sample:wine, sample:breast_cancer or sample:digits.")],
+    table: Annotated[
+        str, Argument(help="A file, a folder, or sample:iris, sample:wine, sample:breast_cancer or sample:digits.")
+    ],
     *,
     system: Annotated[
         str | None,
@@ -43,6 +46,7 @@ def fit(
     a: Annotated[
         str | None, Option("-a", "--discriminant-criterion", metavar="PART", help="What picks the size and settings.")
     ] = None,
+    receptor: Annotated[str | None, Option(metavar="PART", help="What makes features of raw cases.")] = None,
     size: Annotated[int | None, Option(metavar="N", help="Choose exactly this many features.")] = None,
     within: Annotated[
         float | None, Option(metavar="SHARE", help="Take the fewest features within this much of the best error.")
@@ -78,6 +82,7 @@ def fit(
     deciding: DecidingOptions,
     questions: QuestionOptions,
     problem: ProblemOptions,
+    raw: RawOptions,
     testing: TestingOptions,
     layout: LayoutOptions,
     plugins: Plugins = None,
@@ -98,13 +103,13 @@ def fit(
     check_outputs(files, [table, test, system_file, problem.loss, problem.costs, layout.labels, *(plugins or ())])
     load_plugins(plugins)
     asked = metrics_named(metrics)
-    choices = zip((*SLOTS, "robust"), (t, b, u, a, robust), strict=True)
+    choices = zip((*SLOTS, "robust", "receptor"), (t, b, u, a, robust, receptor), strict=True)
     given: dict[str, Any] = {name: choice for name, choice in choices if choice is not None}
     chosen = _system(system, given)
     wishes: dict[str, Any] = {"size": size, "within": within, "at_most": at_most}
     wishes |= {"calibrate": calibrate, "readable": readable}
     chosen.asked_for(**wishes)  # A wish that cannot be met is refused before the table is read.
-    data = read_data(table, problem, layout, words=chosen.words, **asdict(deciding))
+    data = read_data(table, problem, layout, raw=raw, receptor=chosen.receptor, words=chosen.words, **asdict(deciding))
     cases = None if test is None else read_test(test, data, layout, questions.by)
     with progress_bar("Designing and testing"), testing.cores():
         finding = study(chosen, data, test=cases, **wishes, **testing.keywords, **asdict(questions))

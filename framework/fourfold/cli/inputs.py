@@ -1,6 +1,7 @@
 """From options to a Dataset."""
 
 import csv
+import re
 from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import asdict, replace
@@ -12,15 +13,17 @@ import attrs
 from fourfold.arrays import Labels
 from fourfold.cli import options
 from fourfold.cli.feedback import note, plain_bar
+from fourfold.cli.raw_inputs import Wanted, read_raw
 from fourfold.data.dataset import Dataset, as_dataset
 from fourfold.data.table import Table
 from fourfold.errors import FourfoldError
 from fourfold.io import Layout
 from fourfold.io.cases import read_cases
 from fourfold.io.fact_files import read_costs_file, read_loss_file
-from fourfold.io.opening import read_sheet
+from fourfold.io.opening import read_sheet, read_source
 from fourfold.io.reading import COLUMN_LISTS, read_table
 from fourfold.io.samples import is_sample
+from fourfold.io.sheet import Sheet
 from fourfold.model.recognizer import Recognizer
 from fourfold.registry import load_plugin
 
@@ -31,11 +34,16 @@ def load_plugins(files: Iterable[Path] | None) -> None:
 
 
 def read_data(
-    source: str, problem: options.ProblemOptions, layout: options.LayoutOptions, prefix: str = "", **more: Any
+    source: str,
+    problem: options.ProblemOptions,
+    layout: options.LayoutOptions,
+    prefix: str = "",
+    raw: options.RawOptions | None = None,
+    **more: Any,
 ) -> Dataset:
     """Read a table with its facts, and pass on its notes."""
     with _reading(source):
-        data = _with_facts(source, problem, layout, **more)
+        data = _with_facts(source, problem, layout, raw or options.RawOptions(), **more)
         for sentence in data.notes:
             note(prefix + sentence)
         return as_dataset(data, None, {})
@@ -45,17 +53,29 @@ def _reading(source: str) -> AbstractContextManager[object]:
     return plain_bar(f"Reading {Path(source).name}")
 
 
-def _with_facts(source: str, problem: options.ProblemOptions, layout: options.LayoutOptions, **more: Any) -> Dataset:
+def _with_facts(
+    source: str, problem: options.ProblemOptions, layout: options.LayoutOptions, raw: options.RawOptions, **more: Any
+) -> Dataset:
     if problem.group and problem.no_group:
         raise FourfoldError("Give --group or --no-group, not both.")
     form = Layout(**asdict(layout))
     lists = {fact: getattr(problem, fact) or [] for fact in COLUMN_LISTS}
-    commas = any("," in value for values in (*lists.values(), problem.sensor or []) for value in values)
-    names = read_sheet(source, form).names if commas and not is_sample(source) else ()
+    commas = any(
+        "," in value for values in (*lists.values(), problem.sensor or [], raw.signal or []) for value in values
+    )
+    found = read_source(source, form) if commas and not is_sample(source) else None
+    names = found.names if isinstance(found, Sheet) else ()
     facts: dict[str, Any] = {fact: _columns(values, names) for fact, values in lists.items() if values}
     facts |= {"groups": False if problem.no_group else problem.group, "time": problem.time, "weights": problem.weights}
     if problem.sensor:
-        facts["sensors"] = _sensors(problem.sensor, names)
+        facts["sensors"] = _named_columns("--sensor", problem.sensor, names)
+    if raw.signal:
+        facts["signals"] = _named_columns("--signal", raw.signal, names)
+    if raw.image is not None:
+        if not (size := re.fullmatch(r"(\d+) ?[xX] ?(\d+)", raw.image)):
+            raise FourfoldError(f'Cannot read --image "{raw.image}". Write the height and the width, as in 32x32.')
+        facts["image"] = (int(size[1]), int(size[2]))
+    facts |= {"window": raw.window, "step": raw.step, "recording": raw.recording}
     if problem.missing:
         facts["missing"] = problem.missing
     if problem.use_blanks:
@@ -82,6 +102,14 @@ def _test_cases(source: str, data: Dataset, layout: options.LayoutOptions, more:
     facts = data.problem.fact_columns
     # The lines to skip are the training file's. Here they may be cases.
     form = Layout(**asdict(replace(layout, skip=None)), units=table.units, thousands_points=table.thousands_points)
+    if table.reception is not None:
+        measured = [table.names[position] for position in data.problem.measured]
+        optional = [*facts.values(), *more]
+        wanted = Wanted(table.reception, table.names, measured, optional, [*table.levels], data.problem.missing.words)
+        raw = read_raw(source, form, wanted, data.label)
+        for sentence in raw.notes:
+            note(sentence)
+        return raw.table, raw.labels
     needed = list(dict.fromkeys([*data.variables, *facts.values()]))
     try:
         if (facts or layout.labels) and (present := _header(source, form, table.names)):
@@ -105,6 +133,24 @@ def _test_cases(source: str, data: Dataset, layout: options.LayoutOptions, more:
             raise
         raise FourfoldError(f"{error} But that is for the training table, so remove the line from this one.") from None
     return cases, labels
+
+
+def read_raw_for_model(
+    source: str,
+    recognizer: Recognizer,
+    layout: options.LayoutOptions,
+    label: str,
+    group: str | None,
+    weights: str | None,
+) -> tuple[Table, Labels | None]:
+    """Labelled raw cases, with their groups and weights if the file has those columns."""
+    usual = {} if recognizer.provenance is None else recognizer.provenance.fact_columns
+    groups = [name for name in (group or usual.get("groups"),) if name]
+    wanted = Wanted.by(recognizer, [*groups, *filter(None, [weights or usual.get("weights")])], text=groups)
+    raw = read_raw(source, layout_for_model(recognizer, layout), wanted, label)
+    for sentence in raw.notes:
+        note(sentence)
+    return raw.table, raw.labels
 
 
 def read_for_model(
@@ -161,12 +207,12 @@ def _columns(values: Sequence[str], names: Sequence[str]) -> list[str]:
     return [name for value in values for name in ([value] if value in names else _split(value))]
 
 
-def _sensors(values: Sequence[str], names: Sequence[str]) -> dict[str, list[str]]:
+def _named_columns(flag: str, values: Sequence[str], names: Sequence[str]) -> dict[str, list[str]]:
     sensors: dict[str, list[str]] = {}
     for value in values:
         name, _, columns = (piece.strip() for piece in value.partition("="))
         if not (name and columns):
-            raise FourfoldError(f"Cannot read --sensor \"{value}\". Write it as NAME=COLUMNS, such as gyro='gyro_*'.")
+            raise FourfoldError(f"Cannot read {flag} \"{value}\". Write it as NAME=COLUMNS, such as gyro='gyro_*'.")
         sensors.setdefault(name, []).extend(_columns([columns], names))
     return sensors
 

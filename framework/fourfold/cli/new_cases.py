@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 import attrs
 import numpy as np
 
+from fourfold.cli.raw_inputs import Wanted, read_raw
 from fourfold.data.names import as_in_header, respelled
 from fourfold.data.table import Table
 from fourfold.io.cases import Block, read_cases
@@ -27,6 +28,10 @@ class NewCases:
 
 def new_cases(source: str, recognizer: Recognizer, layout: Layout, show: Callable[[float], None]) -> Iterator[NewCases]:
     """The first block settles which columns are ids. `show` gets the fraction done."""
+    if recognizer.schema.reception is not None:
+        raw = read_raw(source, layout, Wanted.by(recognizer))
+        yield NewCases(raw.table, raw.ids, raw.notes)
+        return
     rows = rows_at_once(recognizer)
     if is_sample(source):
         yield _read(source, recognizer, layout, None)

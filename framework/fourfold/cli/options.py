@@ -67,6 +67,19 @@ class ProblemOptions:
 
 
 @dataclass(frozen=True)
+class RawOptions:
+    """Which cells of a table are the samples of raw cases."""
+
+    signal: Annotated[
+        list[str] | None, _option("NAME=COLUMNS", "The samples of a channel, in order, such as x='x_*'. Repeat it.")
+    ] = None
+    image: Annotated[str | None, _option("HEIGHTxWIDTH", "The features are an image's pixels, row by row.")] = None
+    window: Annotated[int | None, _option("N", "Each row is a sample of a log, and so many make a case.")] = None
+    step: Annotated[int | None, _option("N", "Start a window every so many samples.  [default: the window]")] = None
+    recording: Annotated[str | None, _option("COLUMN", "The recording of each row. No window crosses two.")] = None
+
+
+@dataclass(frozen=True)
 class TestingOptions:
     """How errors are estimated."""
 

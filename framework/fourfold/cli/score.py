@@ -32,7 +32,7 @@ def score(
     plugins: Plugins = None,
 ) -> None:
     """Rate a saved model, as it is, on labelled cases."""
-    from fourfold.cli.inputs import column_names, load_plugins, read_for_model
+    from fourfold.cli.inputs import column_names, load_plugins, read_for_model, read_raw_for_model
     from fourfold.cli.outputs import Output, check_outputs, saved_first
     from fourfold.errors import FourfoldError
     from fourfold.evaluation import scoring
@@ -52,13 +52,16 @@ def score(
         raise FourfoldError("The model does not know the name of the class column. Give it with --class.")
     trained_with = {} if recognizer.provenance is None else recognizer.provenance.fact_columns
     with plain_bar("Scoring"):
-        present = column_names(table, recognizer, layout) if trained_with or weights else ()
-        usual = {fact: name for fact, name in trained_with.items() if name in present}
-        group = group or usual.get("groups")
-        weights = weights or usual.get("weights")
-        # Whether the weights count cases shows in all the columns, and not only in those that were chosen.
-        others = [name for name in recognizer.schema.names if weights and name in present]
-        cases, labels, _ = read_for_model(table, recognizer, layout, label, group, weights, others)
+        if recognizer.schema.reception is not None:
+            cases, labels = read_raw_for_model(table, recognizer, layout, label, group, weights)
+        else:
+            present = column_names(table, recognizer, layout) if trained_with or weights else ()
+            usual = {fact: name for fact, name in trained_with.items() if name in present}
+            group = group or usual.get("groups")
+            weights = weights or usual.get("weights")
+            # Whether the weights count cases shows in all the columns, and not only in those that were chosen.
+            others = [name for name in recognizer.schema.names if weights and name in present]
+            cases, labels, _ = read_for_model(table, recognizer, layout, label, group, weights, others)
         scored = scoring.score(
             recognizer, cases, labels, groups=group, weights=weights, positive=positive, prevalence=prevalence
         )

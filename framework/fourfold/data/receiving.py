@@ -32,7 +32,7 @@ def as_raw_table(X: object, facts: Facts) -> object:
     """X as it is, unless it is raw cases."""
     if not are_raw(X):
         return X
-    return table_of_cases(X if isinstance(X, Recordings) else Recordings(X, image=_image(facts.get("image"))))
+    return table_of_cases(X if isinstance(X, Recordings) else Recordings(X, image=checked_image(facts.get("image"))))
 
 
 def with_features(table: Table, facts: Facts) -> Table:
@@ -114,7 +114,7 @@ def new_cases(X: Any, reception: Reception) -> Table:
         columns = {name: wanted[name] for name in reception.channels or shape.channels[:1]}
         if lacking := [name for own in columns.values() for name in own if name not in table.names]:
             raise FourfoldError(f"The model needs {listing(lacking, most=3)}, which the table does not have.")
-        table = _with_columns_as_cases(table, columns, shape.image)
+        table = with_columns_as_cases(table, columns, shape.image)
     else:
         raise FourfoldError(f"The model takes raw cases of {listing(reception.channels)}, and this is a table.")
     assert table.received is not None
@@ -155,7 +155,7 @@ def _usual_receptor(shape: CaseShape) -> Receptor:
     raise FourfoldError(f"No installed receptor is meant for these cases. Name one with {option('receptor')}.")
 
 
-def _image(given: object) -> tuple[int, int] | None:
+def checked_image(given: object) -> tuple[int, int] | None:
     if given is None:
         return None
     match given:
@@ -166,7 +166,7 @@ def _image(given: object) -> tuple[int, int] | None:
 
 def _with_samples_taken(table: Table, facts: Facts) -> Table:
     signals = facts.get("signals")
-    image = _image(facts.get("image"))
+    image = checked_image(facts.get("image"))
     if signals and image:
         raise FourfoldError(f"Give {option('signals')} or {option('image')}, not both.")
     if image:
@@ -176,7 +176,7 @@ def _with_samples_taken(table: Table, facts: Facts) -> Table:
                 f"An image of {image[0]} x {image[1]} has {image[0] * image[1]:,} pixels, and the table has "
                 f"{counted(len(pixels), 'feature')}. Leave out any others with {option('ignore')}."
             )
-        return _with_columns_as_cases(table, {"image": pixels}, image)
+        return with_columns_as_cases(table, {"image": pixels}, image)
     if not isinstance(signals, Mapping):
         raise FourfoldError(f"{option('signals')} gives the columns of each channel, under its name.")
     columns = {
@@ -186,10 +186,10 @@ def _with_samples_taken(table: Table, facts: Facts) -> Table:
     if len({len(own) for own in columns.values()}) > 1:
         counts = ", ".join(f'"{name}" has {len(own):,}' for name, own in columns.items())
         raise FourfoldError(f"The signals must have equally many columns, but {counts}.")
-    return _with_columns_as_cases(table, columns, None)
+    return with_columns_as_cases(table, columns, None)
 
 
-def _with_columns_as_cases(table: Table, columns: Mapping[str, Sequence[str]], image: tuple[int, int] | None) -> Table:
+def with_columns_as_cases(table: Table, columns: Mapping[str, Sequence[str]], image: tuple[int, int] | None) -> Table:
     """Blanks at the end of every channel make a case shorter."""
     places = {name: at for at, name in enumerate(table.names)}
     taken = {name for own in columns.values() for name in own}

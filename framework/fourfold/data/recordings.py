@@ -13,6 +13,16 @@ from fourfold.records import record
 FEWEST_SAMPLES = 4
 MOST_SAMPLES = 100_000
 MOST_CHANNELS = 256
+MOST_IN_ALL = 500_000_000
+
+
+@record("fourfold.Windowing")
+class Windowing:
+    """How a log is cut: a `window` of samples starts every `step`, and crosses no change in the columns `breaks`."""
+
+    window: int
+    step: int
+    breaks: tuple[str, ...] = ()
 
 
 @record("fourfold.CaseShape")
@@ -27,6 +37,7 @@ class CaseShape:
         axis: For a spectrum, the wavelength of each sample.
         image: The height and width, if the cases are images.
         columns: If the samples came from a table, the columns of each channel.
+        windowing: If the cases were cut from a log, how.
     """
 
     channels: tuple[str, ...]
@@ -36,6 +47,7 @@ class CaseShape:
     axis: Array | None = None
     image: tuple[int, int] | None = None
     columns: tuple[tuple[str, ...], ...] = ()
+    windowing: Windowing | None = None
 
 
 @attrs.frozen(eq=False, init=False, repr=False)
@@ -51,6 +63,7 @@ class Recordings:
         image: The height and width, if the cases are images.
         names: Where each case is, for messages: its file or its line.
         columns: If the samples came from a table, the columns of each channel.
+        windowing: If the cases were cut from a log, how.
 
     Attributes:
         shape: What they are like.
@@ -78,6 +91,7 @@ class Recordings:
         image: tuple[int, int] | None = None,
         names: Sequence[str] | None = None,
         columns: Iterable[Sequence[str]] = (),
+        windowing: Windowing | None = None,
     ) -> None:
         called = None if names is None else tuple(names)
         arrays = _as_arrays(cases, image, called)
@@ -102,6 +116,7 @@ class Recordings:
             axis=None if axis is None else np.asarray(axis, dtype=float),
             image=None if image is None else (int(image[0]), int(image[1])),
             columns=tuple(map(tuple, columns)),
+            windowing=windowing,
         )
         self.__attrs_init__(arrays, shape, channels is not None, called)
 
@@ -157,6 +172,12 @@ class Recordings:
             case: Its position.
         """
         return _place(self.names, case)
+
+
+def check_total(samples: int) -> None:
+    """Refuse raw cases that would take more than 4 GB."""
+    if samples > MOST_IN_ALL:
+        raise FourfoldError(f"The cases have {samples:,} samples or more in all, and the limit is {MOST_IN_ALL:,}.")
 
 
 def are_raw(X: object) -> bool:

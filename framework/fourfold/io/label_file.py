@@ -53,6 +53,20 @@ def join_labels(sheet: Sheet, path: str | Path, layout: Layout, label: str | Non
     return JoinedLabels(column if listed.named else label or "class", key, joined, tuple(notes))
 
 
+def labels_in_order(path: str | Path, layout: Layout, count: int) -> Labels:
+    """The classes of `count` cases that have no names: an .npy file, or a table with a row for each."""
+    if str(path).lower().endswith(".npy"):
+        try:
+            labels = np.load(Path(path).expanduser(), allow_pickle=False)
+            return np.ravel(np.char.decode(labels) if labels.dtype.kind == "S" else labels)
+        except (OSError, ValueError, EOFError, AttributeError):
+            raise FourfoldError(f'Cannot read "{path}" as an array of numbers or text. Pickle is never used.') from None
+    listed = read_side_sheet(path, layout, header=False)
+    if len(listed) == count + 1:
+        listed = read_side_sheet(path, layout, header=True)
+    return read_labels(listed, listed.names[0] if len(listed.names) == 1 else find_class_column(listed, None, [])[0])[0]
+
+
 def _keys(sheet: Sheet, listed: Sheet, class_names: Collection[str]) -> tuple[str, str]:
     """The column of the table and the column of the list that name the cases: the pair that shares most names."""
     ours = [name for name in sheet.names[:_MOST_COLUMNS_TRIED] if name == ROW_NAMES or marks_an_id(name)]

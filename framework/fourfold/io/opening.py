@@ -14,6 +14,7 @@ from fourfold.errors import FourfoldError
 from fourfold.hookspecs import Reader
 from fourfold.io.kinds import MODEL
 from fourfold.io.layout import Layout
+from fourfold.io.raw_cases import RawCases
 from fourfold.io.sheet import Sheet
 from fourfold.io.table_file import TableFile
 from fourfold.options import option
@@ -33,9 +34,27 @@ def read_sheet(
 
     A file of `new_cases` with no header keeps its empty columns, since they will be matched by position.
     """
+    found = read_source(path, layout, expected=expected, new_cases=new_cases)
     with _reporting_failure(path):
-        file, name, reader = _open(path, layout, expected, new_cases)
-        return _whole(file, name, reader)
+        return _as_sheet(found)
+
+
+def read_source(
+    path: str | Path, layout: Layout, *, expected: Collection[str] = (), new_cases: bool = False
+) -> Sheet | RawCases:
+    """As `read_sheet`, for a file or a folder that may hold raw cases."""
+    with _reporting_failure(path):
+        if (folder := Path(path).expanduser()).is_dir():
+            from fourfold.io.folder import read_folder
+
+            return read_folder(folder)
+        return _whole(*_open(path, layout, expected, new_cases))
+
+
+def _as_sheet(found: Sheet | RawCases) -> Sheet:
+    if isinstance(found, RawCases):
+        raise FourfoldError("It holds raw cases, and a table is needed here.")
+    return found
 
 
 def read_side_sheet(path: str | Path, main: Layout, header: bool | None, expected: Collection[str] = ()) -> Sheet:
@@ -61,14 +80,14 @@ def read_blocks(
     with _reporting_failure(path):
         file, name, reader = _open(path, layout, expected, new_cases=True)
         if reader.read_blocks is None or layout.transpose:
-            yield _whole(file, name, reader), 1.0
+            yield _as_sheet(_whole(file, name, reader)), 1.0
             return
         maker = SheetMaker(file)
         for number, (cells, share) in enumerate(_guarded_blocks(file, name, reader.read_blocks, rows)):
             sheet = maker.sheet_of(cells, is_last=share == 1)
             is_block = number > 0 or share < 1
             if is_block and sheet.transposed:  # No case is complete before the last line.
-                yield _whole(file, name, reader), 1.0
+                yield _as_sheet(_whole(file, name, reader)), 1.0
                 return
             if len(sheet):
                 yield attrs.evolve(sheet, is_block=is_block), share
@@ -97,12 +116,12 @@ def _open(
     raise FourfoldError(" ".join([f"Its format is unknown. {known}", *registry().faults]))
 
 
-def _whole(file: TableFile, name: str, reader: Reader) -> Sheet:
+def _whole(file: TableFile, name: str, reader: Reader) -> Sheet | RawCases:
     from fourfold.io.sheet_maker import SheetMaker  # It loads polars, which is slow to start.
 
     with _blaming(name):
         cells = reader.read(file)
-    return SheetMaker(file).sheet_of(cells, is_last=True)
+    return cells if isinstance(cells, RawCases) else SheetMaker(file).sheet_of(cells, is_last=True)
 
 
 def _guarded_blocks(

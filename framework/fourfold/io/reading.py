@@ -13,6 +13,8 @@ from fourfold.data.facts import Facts
 from fourfold.data.missing import MissingCodes
 from fourfold.data.names import as_in_header, expanded
 from fourfold.data.problem import build_problem
+from fourfold.data.receiving import checked_image, table_of_cases
+from fourfold.data.recordings import Windowing
 from fourfold.data.roles import names_a_subject, names_an_id
 from fourfold.data.table import ROW_NAMES, Table
 from fourfold.data.words import checked_words
@@ -21,9 +23,11 @@ from fourfold.io.class_column import CLASS_SPELLINGS, find_class_column, read_la
 from fourfold.io.declared import ignoring
 from fourfold.io.label_file import join_labels
 from fourfold.io.layout import Layout
-from fourfold.io.opening import read_sheet
+from fourfold.io.opening import read_source
+from fourfold.io.raw_cases import RawCases, classes_of
 from fourfold.io.samples import CLASS_COLUMN, is_sample, read_sample, relevant_in
 from fourfold.io.sheet import Sheet
+from fourfold.io.windows import training_windows, windowing_of
 from fourfold.options import option
 
 _ONE_COLUMN = ("groups", "time", "weights")
@@ -42,11 +46,15 @@ def read_table(
     skip: int | str | Iterable[int] | None = None,
     transpose: bool = False,
     labels: str | Path | None = None,
+    window: int | None = None,
+    step: int | None = None,
+    recording: str | None = None,
     **facts: Unpack[Facts],
 ) -> Dataset:
     """Read a labelled table from a file, or from a sample such as `sample:iris`.
 
     The file may be separated text (gzipped or not), Excel, Parquet, ARFF, Orange, LIBSVM, SPSS, Stata or SAS.
+    Raw cases come from a .ts, .npy or .npz file, or a folder with a subfolder of WAV files or pictures for each class.
     The layout options that are left as None are worked out from the file.
 
     Args:
@@ -62,6 +70,9 @@ def read_table(
         skip: The numbers of lines to leave out, counting from 1: `2`, `[2, 3]` or `"1-3,7"`.
         transpose: Whether each case is a column, and each line is a measurement that its first cell names.
         labels: A file that gives the class of each case, by the case's name. `label` is then a column of that file.
+        window: For a log with a row for each sample, the samples that make one case.
+        step: The samples from the start of one window to that of the next. By default they do not overlap.
+        recording: The column of a log that tells its recordings apart. No window crosses from one to another.
         **facts: The groups, the loss, the costs and so on. `Facts` lists them.
 
     Returns:
@@ -76,6 +87,7 @@ def read_table(
     if not isinstance(label, str | None):
         raise FourfoldError(f'The class column is given by name, not as {label!r}. With no header, use "x1", "x2"...')
     given = {fact: _columns(fact, value) for fact, value in facts.items()}
+    windowing = windowing_of(window, step, recording and as_in_header(recording))
     if is_sample(source):
         layout.refuse_arranging(source)
         if labels is not None:
@@ -83,17 +95,30 @@ def read_table(
         table, classes = read_sample(source, label)
         origin = Origin(CLASS_COLUMN, relevant=relevant_in(source))
     else:
-        table, classes, origin, given = _read_file(source, layout, label and as_in_header(label), given)
+        table, classes, origin, given = _read_file(source, layout, label and as_in_header(label), given, windowing)
+    if windowing is not None:
+        if is_sample(source) or table.received is not None:
+            raise FourfoldError(f'"{source}" is no log with a row for each sample, so leave out {option("window")}.')
+        table, classes, notes, given = training_windows(table, classes, windowing, given)
+        origin = Origin(origin.label, (*origin.notes, *notes))
     return dataset_of(build_problem(table, classes, cast(Facts, given)), origin)
 
 
 def _read_file(
-    source: str | Path, layout: Layout, label: str | None, facts: dict[str, object]
+    source: str | Path, layout: Layout, label: str | None, facts: dict[str, object], windowing: Windowing | None
 ) -> tuple[Table, Labels, Origin, dict[str, object]]:
     """The table, its labels, what reading found, and the facts with those that the file, or a file of labels, adds."""
     taken = _named(facts, *_ONE_COLUMN, *COLUMN_LISTS)
+    breaks = () if windowing is None else windowing.breaks
+    taken.update(breaks)
     class_names = [label] if label else CLASS_SPELLINGS
-    sheet = read_sheet(source, layout, expected=[*taken, *class_names])
+    sheet = read_source(source, layout, expected=[*taken, *class_names])
+    if isinstance(sheet, RawCases):
+        layout.refuse_arranging(source)
+        if facts.get("signals"):
+            raise FourfoldError(f'"{source}" has its own channels, so leave out {option("signals")}.')
+        table = table_of_cases(sheet.as_images(checked_image(facts.get("image"))))
+        return table, classes_of(sheet, source, layout), Origin(CLASS_COLUMN, sheet.notes), facts
     if sheet.layout is None:
         layout.refuse_arranging(source)
     if layout.labels is None:
@@ -112,7 +137,7 @@ def _read_file(
     others = [name for name in sheet.names if name != label]
     facts, role_notes = sheet.roles.added_to(facts, {label, *_named(facts, *_ONE_COLUMN, *COLUMN_LISTS, among=others)})
     notes += role_notes
-    table, cell_notes = _features(sheet, others, facts)
+    table, cell_notes = _features(sheet, others, facts, breaks)
     return table, labels, Origin(label, (*sheet.notes, *notes, *cell_notes, *_multiline_notes(table))), facts
 
 
@@ -141,7 +166,7 @@ def _columns(fact: str, value: object) -> object:
     if fact in COLUMN_LISTS and value is not None:
         columns = value if isinstance(value, Iterable) and not isinstance(value, str) else [value]
         return [as_in_header(column) if isinstance(column, str) else column for column in columns]
-    if fact == "sensors" and isinstance(value, Mapping):
+    if fact in ("sensors", "signals") and isinstance(value, Mapping):
         return {name: _columns("keep", columns) for name, columns in value.items()}
     if fact in _ONE_COLUMN and isinstance(value, list | tuple) and len(value) == 1:
         value = value[0]
@@ -166,11 +191,13 @@ def _named(given: Mapping[str, object], *facts: str, among: Sequence[str] = ()) 
     return names
 
 
-def _features(sheet: Sheet, names: Sequence[str], given: Mapping[str, object]) -> tuple[Table, list[str]]:
+def _features(
+    sheet: Sheet, names: Sequence[str], given: Mapping[str, object], codes: Sequence[str]
+) -> tuple[Table, list[str]]:
     """The columns beside the class. A broken cell stops the reading only in a column that may be a feature."""
     missing = MissingCodes.of(given.get("missing"))
     sheet = sheet.without(missing.words)
-    text = _named(given, "groups", "categorical", among=names)
+    text = _named(given, "groups", "categorical", among=names).union(name for name in codes if name in names)
     wanted = _named(given, "keep", "require", "time", "weights", among=names)
     ignored = _named(given, "ignore", among=names).intersection(names) - wanted
     blank = sheet.unreadable(sorted(ignored), text=text)
