@@ -12,7 +12,6 @@ if TYPE_CHECKING:
 
 # What is not read, by its first bytes. The first that matches counts.
 _OTHER_FORMATS = {
-    "a NumPy file": rb"\x93NUMPY|PK\x03\x04.{26}[ -~]{1,200}\.npy",
     "a zip archive, which must be unpacked": rb"PK\x03\x04(?!.*(xl/|Content_Types|opendocument\.spreadsheet))",
     "an archive, which must be unpacked": (
         rb"BZh\d1AY&SY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!\x1a|.{257}ustar(\x00|  \x00)"

@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 from PIL import Image
 from scipy.io import wavfile
+from typer.testing import CliRunner
 
 import fourfold as ff
-from fourfold.cli import main
+from fourfold.cli.app import app
 
 SMALL = "signals(filters=20, shapes=0)"
 QUICK = ["--system", "quick", "--size", "2", "--repeats", "1", "--jobs", "1"]
@@ -35,14 +36,10 @@ def write_log(path, recordings=6, length=48):
     return path
 
 
-def run(capsys, *arguments):
-    try:
-        status = main([str(each) for each in arguments])
-    except SystemExit as stop:
-        status = stop.code
-    captured = capsys.readouterr()
-    assert not status, captured.err
-    return captured.out
+def run(*arguments):
+    result = CliRunner().invoke(app, [str(each) for each in arguments], catch_exceptions=False)
+    assert result.exit_code == 0, result.output
+    return result.stdout
 
 
 def test_a_gzipped_ts_file_keeps_cases_of_different_lengths(tmp_path):
@@ -99,23 +96,23 @@ def test_windows_cross_no_change_and_those_that_overlap_share_a_group(tmp_path, 
     assert np.array_equal(data.groups[first], data.groups[second])
 
 
-def test_a_model_of_a_log_remembers_its_window(tmp_path, capsys):
+def test_a_model_of_a_log_remembers_its_window(tmp_path):
     log, model = write_log(tmp_path / "log.csv"), tmp_path / "log.fourfold"
     other = write_log(tmp_path / "other.csv", 2, 32)
     window = ["--window", 8, "--step", 4, "--recording", "take", "--receptor", SMALL]
-    run(capsys, "fit", log, *window, *QUICK, "--test", other, "--out", model)
-    rows = list(csv.DictReader(io.StringIO(run(capsys, "predict", model, other))))
+    run("fit", log, *window, *QUICK, "--test", other, "--out", model)
+    rows = list(csv.DictReader(io.StringIO(run("predict", model, other))))
     assert [int(row["first_line"]) for row in rows] == [*range(2, 27, 4), *range(34, 59, 4)]
-    assert '"error": 0.0' in run(capsys, "score", model, other, "--json")
+    assert '"error": 0.0' in run("score", model, other, "--json")
 
 
-def test_columns_of_signals_go_through_every_command(tmp_path, capsys):
+def test_columns_of_signals_go_through_every_command(tmp_path):
     X, y = waves()
     table, model = tmp_path / "cases.csv", tmp_path / "cases.fourfold"
     header = ",".join([*(f"{channel}_{at}" for channel in "pq" for at in range(16)), "class"])
     np.savetxt(table, np.column_stack([X.reshape(20, -1), y]), "%g", ",", header=header, comments="")
     np.savez(tmp_path / "cases.npz", X=X, y=y)
     signals = ["--signal", "p=p_*", "--signal", "q=q_*", "--receptor", SMALL]
-    run(capsys, "fit", table, *signals, *QUICK, "--test", table, "--out", model)
-    assert len(run(capsys, "predict", model, table).splitlines()) == 21
-    assert '"error": 0.0' in run(capsys, "score", model, tmp_path / "cases.npz", "--json")
+    run("fit", table, *signals, *QUICK, "--test", table, "--out", model)
+    assert len(run("predict", model, table).splitlines()) == 21
+    assert '"error": 0.0' in run("score", model, tmp_path / "cases.npz", "--json")

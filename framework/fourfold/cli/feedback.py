@@ -98,7 +98,7 @@ def _bar(title: str, wanted: bool) -> Iterator[Callable[[str, float, str], None]
             bar.stop()
 
 
-_FLAGS = {"label": "class", "groups": "group", "sensors": "sensor"}
+_FLAGS = {"label": "class", "groups": "group", "sensors": "sensor", "signals": "signal"}
 
 
 def as_flag(keyword: str, value: object) -> str:
