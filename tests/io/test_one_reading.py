@@ -136,8 +136,6 @@ def zipped(out):
 
 
 OTHERS = [
-    ("NumPy", written(lambda out: np.savez(out, X=np.eye(2)))),
-    ("NumPy", written(lambda out: np.save(out, np.eye(2)))),
     ("MATLAB", written(lambda out: scipy.io.savemat(out, {"X": np.eye(2)}))),
     ("Matrix Market", written(lambda out: scipy.io.mmwrite(out, np.eye(2)))),
     ("Feather", written(pl.DataFrame({"a": [1]}).write_ipc)),
