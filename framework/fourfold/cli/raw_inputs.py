@@ -11,10 +11,11 @@ from fourfold.data.reception import Reception
 from fourfold.data.table import Table
 from fourfold.errors import FourfoldError, listing
 from fourfold.io.cases import Block, read_cases
+from fourfold.io.label_file import classes_of
 from fourfold.io.layout import Layout
 from fourfold.io.opening import read_source
 from fourfold.io.quantities import QuantitiesFound
-from fourfold.io.raw_cases import RawCases, classes_of
+from fourfold.io.raw_cases import RawCases
 from fourfold.io.samples import is_sample
 from fourfold.io.windows import STRETCH, cut
 from fourfold.model.recognizer import Recognizer

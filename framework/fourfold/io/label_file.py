@@ -13,7 +13,9 @@ from fourfold.io.class_column import CLASS_SPELLINGS, find_class_column, read_la
 from fourfold.io.ids import marks_an_id
 from fourfold.io.layout import Layout
 from fourfold.io.opening import read_side_sheet
+from fourfold.io.raw_cases import RawCases
 from fourfold.io.sheet import Sheet
+from fourfold.options import option
 
 _MOST_COLUMNS_TRIED = 50
 
@@ -53,7 +55,19 @@ def join_labels(sheet: Sheet, path: str | Path, layout: Layout, label: str | Non
     return JoinedLabels(column if listed.named else label or "class", key, joined, tuple(notes))
 
 
-def labels_in_order(path: str | Path, layout: Layout, count: int) -> Labels:
+def classes_of(raw: RawCases, source: object, layout: Layout) -> Labels:
+    """Those in a file of labels, which lists them in the order of the cases, or else the cases' own."""
+    labels = raw.labels if layout.labels is None else _labels_in_order(layout.labels, layout, len(raw.cases))
+    if labels is None:
+        raise FourfoldError(f'"{source}" gives no classes. Name a file that lists them with {option("labels")}.')
+    if np.shape(labels) != (len(raw.cases),):
+        raise FourfoldError(
+            f'"{source}" has {counted(len(raw.cases), "case")}, and there are {counted(np.size(labels), "label")}.'
+        )
+    return labels
+
+
+def _labels_in_order(path: str | Path, layout: Layout, count: int) -> Labels:
     """The classes of `count` cases that have no names: an .npy file, or a table with a row for each."""
     if str(path).lower().endswith(".npy"):
         try:

@@ -21,10 +21,10 @@ from fourfold.data.words import checked_words
 from fourfold.errors import FourfoldError
 from fourfold.io.class_column import CLASS_SPELLINGS, find_class_column, read_labels
 from fourfold.io.declared import ignoring
-from fourfold.io.label_file import join_labels
+from fourfold.io.label_file import classes_of, join_labels
 from fourfold.io.layout import Layout
 from fourfold.io.opening import read_source
-from fourfold.io.raw_cases import RawCases, classes_of
+from fourfold.io.raw_cases import RawCases
 from fourfold.io.samples import CLASS_COLUMN, is_sample, read_sample, relevant_in
 from fourfold.io.sheet import Sheet
 from fourfold.io.windows import training_windows, windowing_of
