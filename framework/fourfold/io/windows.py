@@ -75,7 +75,7 @@ def training_windows(
         notes.append(f'"{group}" is taken for the subject, and no subject is split between folds.')
     if group:
         log.position(group, "to group by")
-        windowing = attrs.evolve(windowing, breaks=tuple(dict.fromkeys([*windowing.breaks, group])))
+        windowing = Windowing(windowing.window, windowing.step, tuple(dict.fromkeys([*windowing.breaks, group])))
     edges = _edges(log, windowing, labels)
     unfit = {*log.levels, *log.dates, *subjects, *windowing.breaks}
     kept = given.get("keep") or ()
