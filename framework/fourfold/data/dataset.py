@@ -10,6 +10,7 @@ import attrs
 import numpy as np
 
 from fourfold.arrays import Indices, Labels
+from fourfold.data.channels import Channels
 from fourfold.data.counts import pieces_of
 from fourfold.data.encoding import Encoding
 from fourfold.data.facts import Facts
@@ -202,21 +203,26 @@ def encoded_space(problem: Problem, rows: Indices, encoding: Encoding | None, tr
     if sensors := problem.sensors:
         space = space.regrouped([sensors.needed_for([name]) for name in space.features])
         space = attrs.evolve(space, noun="sensor")
-    return space if problem.costs is None else _priced(space, problem.costs)
+    return space if problem.costs is None else _priced(space, problem.costs, problem.channels)
 
 
-def _priced(space: Space, costs: Mapping[str, Price]) -> Space:
-    """A feature costs its own price, if it has one, and those of the table's columns that it gives."""
+def _priced(space: Space, costs: Mapping[str, Price], channels: Channels) -> Space:
+    """A feature costs its own price, if it has one, and those of the columns it gives or the channels it reads."""
     variables = space.by_variable
 
     def items(features: Sequence[int]) -> list[str]:
         names = [space.features[feature] for feature in features]
         if variables is not space:
             names += [variables.features[each] for each in variables.features_of(space.columns_of(features))]
+        names += [item for name in names for item in channels.paid_for(name)]
         return [name for name in dict.fromkeys(names) if name in costs]
 
-    bundles = bundles_of(costs, [items([feature]) for feature in range(len(space.features))])
-    return attrs.evolve(space, pricing=lambda features: total_price(costs, items(features)), bundles=bundles)
+    bundles = bundles_of(
+        costs, [[] if name in channels.needs else items([at]) for at, name in enumerate(space.features)]
+    )
+    return attrs.evolve(
+        space, pricing=lambda features: total_price(costs, items(features)), bundles=bundles, channels=channels.needs
+    )
 
 
 def _encoded_variables(problem: Problem, rows: Indices, encoding: Encoding | None, trained: Indices) -> Space:

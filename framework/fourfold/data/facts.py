@@ -57,6 +57,8 @@ class Facts(TypedDict, total=False):
         signals: For each channel, under its name, the columns that hold its samples in order.
         image: The height and width of the image whose pixels the features are, row by row.
         receptor: The part that makes features of raw cases. `System` also takes one by name.
+        most_channels: The most channels of raw cases to use. They are chosen inside the folds. `sensors`, `costs`,
+            `require` and `ignore` take the names of channels too.
 
     Example:
         >>> import fourfold as ff
@@ -87,6 +89,7 @@ class Facts(TypedDict, total=False):
     signals: Mapping[str, Columns] | None
     image: tuple[int, int] | None
     receptor: Receptor | None
+    most_channels: int | None
 
 
 def check_fact_names(names: Iterable[str]) -> None:

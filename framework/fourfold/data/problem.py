@@ -8,6 +8,7 @@ import attrs
 import numpy as np
 
 from fourfold.arrays import Array, Indices, Labels
+from fourfold.data.channels import Channels, read_channels
 from fourfold.data.columns import clean_features, describe_columns, useless_columns
 from fourfold.data.facts import (
     Facts,
@@ -66,6 +67,7 @@ class Problem:
     priors: Array | None
     loss: Array | str | None
     declared_sensors: Sensors
+    channels: Channels
     costs: Mapping[str, Price] | None
     notes: tuple[str, ...]
     missing: MissingCodes
@@ -83,11 +85,12 @@ class Problem:
             """Of two copies, a required one stays, or else the cheaper."""
             return position not in self.required, costs[names[position]].cost if names[position] in costs else 0
 
-        # A copy in another sensor is another way to get the same value, so only those within one are dropped.
+        # A copy in another sensor or channel is another way to get the value, so only those within one are dropped.
         alike: dict[tuple[str, ...], list[int]] = {}
         learning = set(self.table.reception.learning if self.table.reception else ())
         for position in sorted((each for each in self.candidates if names[each] not in learning), key=preference):
-            alike.setdefault(self.declared_sensors.of_column(names[position]), []).append(position)
+            source = self.declared_sensors.of_column(names[position]) + self.channels.needs.get(names[position], ())
+            alike.setdefault(source, []).append(position)
         reasons: dict[int, str] = {}
         for positions in alike.values():
             reasons |= useless_columns(self.table, self.rows, positions)
@@ -129,6 +132,18 @@ class Problem:
         vars(learned)["useless"] = self.useless
         return learned
 
+    def with_channels_chosen(self, rows: Indices, mass: Array) -> "Problem":
+        """The same, with the channels that some rows of the table favour, if any are required or they are limited."""
+        if self.channels.most is None and not self.channels.required:
+            return self
+        names = self.table.names
+        made = {names[at]: at for at in self.positions if names[at] in self.channels.needs}
+        X = self.table.values[np.ix_(rows, list(made.values()))]
+        required, unused = self.channels.choose(list(made), X, self.y[rows], mass, [names[at] for at in self.required])
+        chosen = attrs.evolve(self, required=tuple(sorted({*self.required, *(made[name] for name in required)})))
+        vars(chosen)["useless"] = self.useless | {made[name]: "of a channel that was not chosen" for name in unused}
+        return chosen
+
     @property
     def fact_columns(self) -> dict[str, str]:
         """The columns of the table that give the groups, the time and the weights."""
@@ -150,6 +165,8 @@ def build_problem(X: object, y: object, facts: Facts, whole: bool = True) -> Pro
     words = checked_words(facts.get("words"), missing)
 
     table = with_features(describe_columns(as_raw_table(X, facts), facts.get("categorical"), missing, words), facts)
+    given = facts
+    channels, facts = read_channels(facts, table)
     sensors = read_sensors(facts.get("sensors"), table)
     facts = with_sensors_spelled_out(facts, sensors, table)
     labelled = label_rows(table, y, facts.get("weights"), whole)
@@ -164,12 +181,17 @@ def build_problem(X: object, y: object, facts: Facts, whole: bool = True) -> Pro
         roles = _roles_after(grouping.guesses, roles, table)
         clean = clean_features(table, roles.candidates, missing, words)
 
+    unmade = [position for position in roles.candidates if table.names[position] not in channels.needs]
+    if (costs := read_costs(facts.get("costs"), clean.table, unmade, sensors.columns)) is not None:
+        channels.check_costs([table.names[position] for position in roles.candidates])
+        costs |= channels.costs
+
     return Problem(
         table=clean.table,
         incomplete=clean.incomplete,
         missing=missing,
         words=words,
-        facts=facts,
+        facts=given if channels.needs else facts,
         labels=labelled.labels,
         y=labelled.y,
         classes=labelled.classes,
@@ -188,7 +210,8 @@ def build_problem(X: object, y: object, facts: Facts, whole: bool = True) -> Pro
         time=_time(facts.get("time"), clean.table, grouping.rows),
         loss=read_loss(facts.get("loss"), labelled.classes),
         declared_sensors=sensors,
-        costs=read_costs(facts.get("costs"), clean.table, roles.candidates, sensors.columns),
+        channels=channels,
+        costs=costs,
         target=read_target(facts, labelled.classes, labelled.y[labelled.cases(grouping.rows)]),
         whole=whole,
         notes=(*labelled.notes, *clean.notes, *grouping.notes),

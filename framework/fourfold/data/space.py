@@ -46,6 +46,7 @@ class Space:
         owners: The feature of each column. For a derived column, it is the first of those that it needs.
         derived: The features of each column that needs more than one. Such a column is in no feature's block.
         bundles: The sets of features that share part of a price.
+        channels: With costs, the channels of each feature that a receptor made, by its name. They set its price.
         required: The features that are always kept.
         noun: What messages call a feature of this space.
 
@@ -62,6 +63,7 @@ class Space:
     owners: Indices
     derived: Mapping[int, tuple[int, ...]] = attrs.field(factory=dict)
     bundles: tuple[tuple[int, ...], ...] = ()
+    channels: Mapping[str, tuple[str, ...]] = attrs.field(factory=dict)
     required: tuple[int, ...] = ()
     noun: str = "usable feature"
     _ungrouped: "Space | None" = None
@@ -146,6 +148,13 @@ class Space:
     def price(self, features: Sequence[int]) -> float:
         """What measuring some features costs; 0 without costs."""
         return self._pricing(features) if self._pricing else 0.0
+
+    @cached_property
+    def priced_like(self) -> Indices:
+        """For each feature, the first that reads the same channels, and so adds the same to any price."""
+        firsts: dict[object, int] = {}
+        kinds = (self.channels.get(name, at) for at, name in enumerate(self.features))
+        return np.array([firsts.setdefault(kind, at) for at, kind in enumerate(kinds)], dtype=np.intp)
 
     def price_of(self, columns: Sequence[int]) -> float:
         """The price of the features that own some columns."""

@@ -56,8 +56,9 @@ class TrainingSet:
 
     @cached_property
     def problem(self) -> Problem:
-        """That of the Dataset, with whatever its receptor learns from these rows."""
-        return self.data.problem.as_learned_from(self.row_facts.rows, self.data.seed)
+        """That of the Dataset, with whatever its receptor learns from these rows, and the channels that they favour."""
+        rows = self.row_facts.rows
+        return self.data.problem.as_learned_from(rows, self.data.seed).with_channels_chosen(rows, self.mass)
 
     @cached_property
     def fits(self) -> Fits:

@@ -327,7 +327,11 @@ class Evaluator:
         now = self.merit(features)
         if not math.isfinite(now):  # The criterion has no score for this set, so one is supposed.
             now = min(0.0, float(merits[finite].min() - 0.1 * np.ptp(merits[finite])))
-        prices = np.array([self.data.price(list(set(features) ^ {each})) for each in candidates.tolist()])
+        kinds = self.data.space.priced_like[candidates] if sign > 0 else candidates
+        _, firsts, places = np.unique(kinds, return_index=True, return_inverse=True)
+        prices = np.array([self.data.price(list(set(features) ^ {each})) for each in candidates[firsts].tolist()])[
+            places
+        ]
         changes = np.abs(prices - self.data.price(features))
         return sign * _worth_for_price(sign * (merits - now), changes)
 

@@ -78,7 +78,7 @@ def menu_of(found: Design) -> list[Request]:
 
 def _budgets(data: DataView) -> list[float]:
     """The prices of the cheapest feature, the two cheapest and so on, thinned to a few. All together are left out."""
-    free = sorted(set(range(len(data.features))) - set(data.required), key=lambda feature: data.price([feature]))
+    free = sorted(set(data.space.priced_like.tolist()) - set(data.required), key=lambda feature: data.price([feature]))
     order = [*data.required, *free]
     prices = [data.price(order[:count]) for count in range(max(len(data.required), 1), len(order))]
     total = data.price(order)

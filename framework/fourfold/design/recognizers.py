@@ -40,7 +40,7 @@ def recognizer_of(found: Design, texts: tuple[str, ...]) -> Recognizer:
     """Its path has only the candidate that was picked. A fold needs no more."""
     training = found.training
     view = training.view
-    problem = training.data.problem
+    problem = training.problem
     space = view.space.by_variable
     picked = found.picked
     extractor = picked.step.extractor
