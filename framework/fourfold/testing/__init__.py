@@ -6,7 +6,8 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from fourfold.errors import FourfoldError, FourfoldWarning, suggestion
-from fourfold.testing import basics, declarations, facts, fast_paths
+from fourfold.slots import RECEPTOR
+from fourfold.testing import basics, declarations, facts, fast_paths, receptors
 from fourfold.testing.subject import Breach, Check, Subject
 from fourfold.workers import one_thread
 
@@ -27,7 +28,9 @@ _IN_ORDER = (
     basics.formula,
 )
 CHECKS: dict[str, Check] = {check.__name__: check for check in _IN_ORDER}
-"""Every check by its name, in the order in which they run."""
+"""Every check of the four slots by its name, in the order in which they run."""
+
+_RECEPTOR_CHECKS: dict[str, Check] = {check.__name__: check for check in receptors.CHECKS}
 
 
 class ConformanceError(AssertionError):
@@ -55,7 +58,7 @@ def check_part(part: object, skip: Collection[str] = ()) -> None:
         >>> check_part("minimum_distance")
     """
     for subject in Subject.all_of(part):
-        for check in _checks(skip):
+        for check in _checks(subject, skip):
             _run(check, subject)
 
 
@@ -89,16 +92,18 @@ def parametrize_with_checks(parts: Iterable[object], skip: Collection[str] = ())
     for part in parts:
         failed: list[Check] = []
         for subject in Subject.all_of(part):
-            for check in _checks(skip):
-                name = f"{subject.slot.letter}-{subject.text}-{check.__name__}"
+            for check in _checks(subject, skip):
+                name = f"{subject.slot.letter or subject.slot.name}-{subject.text}-{check.__name__}"
                 cases.append(pytest.param(partial(run_or_skip, check, subject, failed), id=name))
     return pytest.mark.parametrize("check", cases)
 
 
-def _checks(skip: Collection[str]) -> list[Check]:
-    if unknown := sorted(set(skip) - CHECKS.keys()):
-        raise FourfoldError(f'There is no check called "{unknown[0]}". {suggestion(unknown[0], CHECKS)}')
-    return [check for name, check in CHECKS.items() if name not in skip]
+def _checks(subject: Subject, skip: Collection[str]) -> list[Check]:
+    known = CHECKS | _RECEPTOR_CHECKS
+    if unknown := sorted(set(skip) - known.keys()):
+        raise FourfoldError(f'There is no check called "{unknown[0]}". {suggestion(unknown[0], known)}')
+    checks = _RECEPTOR_CHECKS if subject.slot is RECEPTOR else CHECKS
+    return [check for name, check in checks.items() if name not in skip]
 
 
 def _run(check: Check, subject: Subject) -> None:

@@ -29,7 +29,7 @@ from fourfold.plugin.extractors import extracted
 from fourfold.plugin.outcome import Outcome
 from fourfold.plugin.tags import Tags
 from fourfold.plugin.text import parts_of, text_of
-from fourfold.slots import SLOTS, Slot
+from fourfold.slots import KINDS, SLOTS, Slot
 from fourfold.testing import tables
 
 
@@ -60,7 +60,7 @@ class Subject:
         """A part in each slot whose contract it keeps. Text may name a part in more than one."""
         subjects: list[Subject] = []
         refusals: list[FourfoldError] = []
-        for slot in SLOTS.values():
+        for slot in KINDS.values():
             try:
                 subjects += [cls(part, slot) for part in parts_of(given, slot.name)]
             except FourfoldError as error:
@@ -70,7 +70,8 @@ class Subject:
         if not subjects:
             raise FourfoldError(
                 f"{given!r} is not a part. Make its class with @attrs.frozen, and give it `name: ClassVar[str]`, "
-                "a default for each setting that you leave out, and one of the methods propose, bind, fit or losses."
+                "a default for each setting that you leave out, and one of the methods propose, bind, fit, losses "
+                "or candidates."
             )
         return subjects
 
