@@ -17,13 +17,13 @@ _TEMPLATES = Path(__file__).with_name("templates")
 def new_plugin(
     name: Annotated[str, Argument(help="The name of the part, and of the folder to write.")],
     slot: Annotated[
-        str, Option(metavar="t|b|u|a", help="The part's slot, by its letter or by its name.")
+        str, Option(metavar="t|b|u|a|receptor", help="The part's slot, by its letter or by its name.")
     ] = "discriminant",
 ) -> None:
     """Write an installable package with a working part and its test."""
-    from fourfold.slots import SLOTS
+    from fourfold.slots import KINDS, RECEPTOR, SLOTS
 
-    slots = SLOTS | {each.letter: each for each in SLOTS.values()}
+    slots = KINDS | {each.letter: each for each in SLOTS.values()}
     if (chosen := slots.get(slot.replace("-", "_"))) is None:
         raise FourfoldError(f'There is no slot "{slot}". {suggestion(slot, slots)}')
     folder = Path(name)
@@ -32,7 +32,7 @@ def new_plugin(
     words |= {
         "distribution": f"fourfold-{part.replace('_', '-')}",
         "hook": chosen.hook,
-        "letter": chosen.letter,
+        "trial": "fourfold list" if chosen is RECEPTOR else f"fourfold fit sample:wine -{chosen.letter} {part}",
         "slot": chosen.name,
     }
     files = {
@@ -40,7 +40,7 @@ def new_plugin(
         "README.md": "readme",
         f"fourfold_{part}/__init__.py": "package",
         f"fourfold_{part}/{part}.py": chosen.name,
-        f"tests/test_{part}.py": "test",
+        f"tests/test_{part}.py": "receptor_test" if chosen is RECEPTOR else "test",
     }
     try:
         if folder.exists() and any(folder.iterdir()):
@@ -50,7 +50,7 @@ def new_plugin(
     except OSError as error:
         raise FourfoldError(f'Cannot write "{name}": {error.strerror}.') from None
     print(f"Wrote {folder}. The {chosen.title} is in fourfold_{part}/{part}.py. Next, in that folder:\n")
-    print(f'  pip install -e ".[test]"\n  pytest\n  fourfold fit sample:wine -{chosen.letter} {part}')
+    print(f'  pip install -e ".[test]"\n  pytest\n  {words["trial"]}')
 
 
 def _write_all(folder: Path, texts: dict[str, str]) -> None:
