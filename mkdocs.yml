@@ -66,6 +66,7 @@ nav:
       - projections.md
       - costs.md
       - sensors.md
+      - receptors.md
       - stages.md
       - comparing.md
       - papers.md
