@@ -26,7 +26,12 @@ TABLES["batch"] = pd.read_csv(FOLDER.parents[1] / "cases/verdicts/batch.csv").pi
 )
 CORNERS = np.random.default_rng(0).normal(size=(150, 2))
 TABLES["corners"] = CORNERS, (CORNERS.prod(axis=1) > 0).astype(int)
+SAMPLES = np.random.default_rng(0).random((30, 1, 64)).round(2)
+SAMPLES[::2, :, :20] += 1
+TABLES["signals"] = SAMPLES, np.arange(30) % 2
+TABLES["images"] = SAMPLES.reshape(30, 8, 8), np.arange(30) % 2
 FACTS = {"threshold": {"positive": 1, "specificity": 0.9}, "abstain": {"abstain": 0.1}, "staged": {"staged": True}}
+FACTS["images"] = {"image": (8, 8), "require": ["image: ink", "image: spread, at any rotation"]}
 
 
 def write(name, table, t, u=None):
