@@ -64,3 +64,8 @@ def test_the_channels_are_chosen_without_the_test_rows():
 def test_a_fact_that_cannot_be_honoured_is_refused(facts, message):
     with pytest.raises(ff.FourfoldError, match=message):
         SYSTEM.fit(CASES, Y, **facts)
+
+
+def test_the_facts_on_channels_outlast_a_change_of_receptor():
+    data = ff.Dataset(CASES, Y, ignore="gyro_x", require="acc")
+    assert SYSTEM.fit(data).channels == ["acc", "gyro_y"]

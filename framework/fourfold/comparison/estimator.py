@@ -37,8 +37,10 @@ class Estimator:
             "loss": hasattr(self.estimator, "predict_proba"),
         }
         refused = [fact for fact in able if data.has(fact) and not able[fact]]
-        if data.required:
+        if data.required or data.problem.channels.required:
             refused.append("require")
+        if data.problem.channels.most is not None:
+            refused.append("most_channels")
         if refused:
             raise FourfoldError(f"This scikit-learn estimator cannot honour the {refused[0]}.")
         table = data.problem.table

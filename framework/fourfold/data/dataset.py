@@ -136,7 +136,7 @@ class Dataset(DataView):
             facts["missing"] = (*problem.missing.all, *MissingCodes.of(facts["missing"]).all)
         if "words" in facts:  # Likewise, the earlier words have been read already.
             facts["words"] = joined_words(problem.words, checked_words(facts["words"], problem.missing))
-        changed = build_problem(problem.table, problem.labels, problem.facts | facts)
+        changed = build_problem(problem.table, problem.labels, problem.given | facts)
         data = dataset_of(changed, self._origin, self.seed)
         return data if self.row_facts.case_counts is None else _case_by_case(data)
 

@@ -40,6 +40,7 @@ class Problem:
     """The arrays have an entry for every row of the table; `rows` are those with a label and some weight.
 
     `candidates` are the positions of the columns that may be features, and `excluded` says why the others are not.
+    `facts` name only columns. To build the problem again, use those that were `given`, which may name channels.
     `incomplete` are the candidates that have missing values.
     `groups` join the rows of a subject, if the table `has_subjects`, and rows that are copies.
     `originals` are as in `Grouping`, and `guesses` are what the user did not say and could undo.
@@ -49,6 +50,7 @@ class Problem:
     table: Table
     labels: Labels
     facts: Facts
+    given: Facts
     rows: Indices
     y: Indices
     classes: Labels
@@ -191,7 +193,8 @@ def build_problem(X: object, y: object, facts: Facts, whole: bool = True) -> Pro
         incomplete=clean.incomplete,
         missing=missing,
         words=words,
-        facts=given if channels.needs else facts,
+        facts=facts,
+        given=given if channels.needs else facts,
         labels=labelled.labels,
         y=labelled.y,
         classes=labelled.classes,
