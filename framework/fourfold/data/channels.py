@@ -33,6 +33,11 @@ class Channels:
     required: tuple[tuple[str, ...], ...] = ()
     most: int | None = None
 
+    @property
+    def required_names(self) -> list[str]:
+        """The name of each channel or sensor that is required."""
+        return [own[0] if len(own) == 1 else self.sensors[own[0]] for own in self.required]
+
     def paid_for(self, feature: str) -> tuple[str, ...]:
         """The channels and sensors whose prices a feature brings."""
         own = self.needs.get(feature, ())
@@ -55,9 +60,9 @@ class Channels:
         needs = [set(self.needs[name]) for name in names]
         ratios = _ratios(total, within)
         required = []
-        for channels in self.required:
+        for name, channels in zip(self.required_names, self.required, strict=True):
             if not (own := [at for at, each in enumerate(needs) if each and each.issubset(channels)]):
-                raise FourfoldError(f"{listing(channels)} is required, and gives no usable feature.")
+                raise FourfoldError(f'"{name}" is required, and gives no usable feature.')
             required.append(names[own[int(ratios[own].argmax())]])
         if self.most is None:
             return required, []
