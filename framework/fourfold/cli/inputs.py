@@ -64,6 +64,8 @@ def _with_facts(source: str, problem: options.ProblemOptions, layout: options.La
         if problem.loss != "balanced" and not Path(problem.loss).expanduser().exists():
             raise FourfoldError(f'--loss takes "balanced" or a file, and there is no file "{problem.loss}".')
         facts["loss"] = problem.loss if problem.loss == "balanced" else read_loss_file(problem.loss, form)
+    if problem.most_channels is not None:
+        facts["most_channels"] = problem.most_channels
     if problem.priors is not None:
         facts["priors"] = _priors(problem.priors)
     if problem.costs is not None:

@@ -50,6 +50,7 @@ class ProblemOptions:
     ] = None
     keep: Annotated[list[str] | None, _option("COLUMNS", "Features that look like an id or a subject.")] = None
     require: Annotated[list[str] | None, _option("COLUMNS", "Features or sensors that must be chosen.")] = None
+    most_channels: Annotated[int | None, _option("N", "Use at most so many channels of raw cases.")] = None
     categorical: Annotated[list[str] | None, _option("COLUMNS", "Columns whose numbers are codes.")] = None
     missing: Annotated[
         list[str] | None, _option("CODE", "A number or word that stands for a missing value. Repeat it for more.")

@@ -116,6 +116,8 @@ def _value(key: str, value: Any, folder: Path, table: str) -> Any:
         return ",".join(map(str, value)) if isinstance(value, list) else str(value)
     is_list = key in (*COLUMN_LISTS, "sensor")
     values = value if is_list and isinstance(value, list) else [value]
+    if key == "most_channels":  # It is a number, which is checked with the other facts.
+        return value
     if not all(isinstance(each, bool if key in _SWITCHES else str) for each in values):
         wanted = "true or false" if key in _SWITCHES else "quoted text, as on the command line"
         raise FourfoldError(f"In [tables.{table}], {key} must be {wanted}.")
