@@ -38,9 +38,9 @@ class Channels:
         """The name of each channel or sensor that is required."""
         return [own[0] if len(own) == 1 else self.sensors[own[0]] for own in self.required]
 
-    def paid_for(self, feature: str) -> tuple[str, ...]:
-        """The channels and sensors whose prices a feature brings."""
-        own = self.needs.get(feature, ())
+    def paid_for(self, features: Sequence[str]) -> tuple[str, ...]:
+        """The channels and sensors whose prices some features bring."""
+        own = sorted({channel for each in set(map(self.needs.get, features)) for channel in each or ()})
         return (*own, *(self.sensors[channel] for channel in own if channel in self.sensors))
 
     def check_costs(self, features: Sequence[str]) -> None:

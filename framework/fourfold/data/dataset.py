@@ -214,7 +214,7 @@ def _priced(space: Space, costs: Mapping[str, Price], channels: Channels) -> Spa
         names = [space.features[feature] for feature in features]
         if variables is not space:
             names += [variables.features[each] for each in variables.features_of(space.columns_of(features))]
-        names += [item for name in names for item in channels.paid_for(name)]
+        names += channels.paid_for(names) if channels.needs else ()
         return [name for name in dict.fromkeys(names) if name in costs]
 
     bundles = bundles_of(

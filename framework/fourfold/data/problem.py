@@ -140,7 +140,7 @@ class Problem:
             return self
         names = self.table.names
         made = {names[at]: at for at in self.positions if names[at] in self.channels.needs}
-        X = self.table.values[np.ix_(rows, list(made.values()))]
+        X = self.table.values[np.ix_(rows, np.array(list(made.values()), dtype=np.intp))]
         required, unused = self.channels.choose(list(made), X, self.y[rows], mass, [names[at] for at in self.required])
         chosen = attrs.evolve(self, required=tuple(sorted({*self.required, *(made[name] for name in required)})))
         vars(chosen)["useless"] = self.useless | {made[name]: "of a channel that was not chosen" for name in unused}
