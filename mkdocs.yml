@@ -68,6 +68,7 @@ nav:
       - projections.md
       - costs.md
       - sensors.md
+      - receptors.md
       - stages.md
       - comparing.md
       - papers.md
