@@ -182,5 +182,5 @@ def _with_the_others(changes: Facts, data: Dataset) -> Facts:
     return changes | {
         "ignore": sorted(columns(problem.facts.get("ignore")) | ignored),
         "keep": sorted(columns(problem.facts.get("keep")) - gone),
-        "require": sorted(columns(problem.facts.get("require")) - gone),
+        "require": [*sorted(columns(problem.facts.get("require")) - gone), *problem.channels.required_names],
     }
