@@ -44,6 +44,15 @@ def test_every_kind_of_system_keeps_to_the_best_channels(extraction):
     assert all(name.startswith("gyro_x") for trial in finding.result.trials for name in trial.features)
 
 
+def test_stand_ins_keep_to_the_chosen_channel_when_the_folds_chose_others():
+    noise = np.random.default_rng(0).normal(size=(60, 12, 16))
+    finding = ff.study(SYSTEM, noise, Y, most_channels=1, repeats=1, checks=False)
+    (channel,) = finding.recognizer.channels
+    assert any(not trial.features[0].startswith(f"{channel}:") for trial in finding.result.trials)
+    assert set(finding.stand_ins) == set(finding.recognizer.features)
+    assert all(name.startswith(f"{channel}:") for names in finding.stand_ins.values() for name in names)
+
+
 def test_the_channels_are_chosen_without_the_test_rows():
     noise = np.random.default_rng(0).normal(size=(60, 12, 16))
     result = ff.evaluate(SYSTEM, noise, Y, most_channels=1, repeats=1)

@@ -40,7 +40,8 @@ def find_stand_ins(
     """
     places = {name: place for place, name in enumerate(data.features)}
     kept = [places[name] for name in chosen]
-    others = [places[name] for name in rivals if name not in chosen]
+    # A fold may have chosen from channels that this view leaves out.
+    others = [places[name] for name in rivals if name in places and name not in chosen]
     if len(kept) == len(places):
         return {}
     takes_weights = "weights" in Tags.of(discriminant).honours
