@@ -120,10 +120,11 @@ def test_a_separate_test_may_be_raw_cases_too():
         (np.zeros((2, 3, 12)), "case 0, counting from 0 is too short: it has 12 samples"),
         (np.zeros((2, 2, 16)), "Give the 3 that the model was fitted on, or just the 1 that it needs"),
         (ff.Recordings(np.zeros((1, 2, 16)), ["a", "c"]), 'needs the channel "b"'),
+        (ff.Recordings(np.zeros((1, 4, 4)), image=(4, 4)), "takes signals, and there is a picture"),
         (ff.Recordings(np.zeros((1, 3, 16)), rate=100), "100 samples a second, and the model was fitted at 50"),
         (np.where(np.arange(2)[:, None, None], np.nan, np.zeros((2, 3, 16))), "case 1, counting from 0 has a sample"),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_a_case_that_does_not_fit_the_model_is_named(new, message):
     X, y = cases()

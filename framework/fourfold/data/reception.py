@@ -136,6 +136,8 @@ class Reception:
         """Cases x all the channels of training x their length. New cases may lack the channels that are not needed."""
         own = self.shape
         given = cases.shape
+        if own.image is None and given.image is not None:
+            raise FourfoldError(f"The model takes signals, and there is a picture at {cases.place(0)}.")
         if None not in (own.rate, given.rate) and own.rate != given.rate:
             raise FourfoldError(
                 f"The recording at {cases.place(0)} has {given.rate:g} samples a second, and the model was fitted at "
