@@ -1,5 +1,6 @@
 """A form as one query over a table `cases`, in the SQL that SQLite, DuckDB and PostgreSQL share."""
 
+import contextlib
 import itertools
 import math
 
@@ -9,6 +10,11 @@ from fourfold_export.layers import layers, nesting
 
 _MOST_COLUMNS = 1600
 """PostgreSQL allows 1,664 in a result, and SQLite 2,000."""
+_EXACT_TYPE = "/* /* */ REAL -- */ TEXT\n  "
+"""REAL to SQLite, whose text would lose digits, and TEXT to the engines that nest comments.
+
+Text is the only type that PostgreSQL can cast every column to, and then to a number.
+"""
 _FUNCTIONS = {"log": "ln", "pow": "power"}
 
 # Without MATERIALIZED, an engine would paste each step into the next, and the query would grow exponentially.
@@ -70,14 +76,35 @@ def _column_names(form: Form) -> dict[str, str]:
 
 def _cell(feature: Input, column: str) -> str:
     text = f"trim(CAST({column} AS TEXT))"
+    number = (
+        f"CASE WHEN {_is_number(text)} THEN CAST(CAST({column} AS {_EXACT_TYPE}) AS DOUBLE PRECISION) "
+        f"WHEN lower({text}) = 'true' THEN 1e0 WHEN lower({text}) = 'false' THEN 0e0 END"
+    )
     if feature.levels is not None:
-        cases = " ".join(f"WHEN {_text(each)} THEN {_number(number)}" for each, number in feature.spellings.items())
-        return f"CASE coalesce({text}, '') {cases} ELSE -1 END"
-    # Only what is spelled as a number is one. SQLite would cast a word to 0, and the others rank NaN above all numbers.
-    is_number = f"ltrim({text}, '0123456789+-.eE') = '' AND ltrim({text}, '+-.eE') <> ''"
-    if codes := [_text(word) for word in feature.spellings if word]:
-        is_number += f" AND {text} NOT IN ({', '.join(codes)})"
-    return f"CASE WHEN {is_number} THEN CAST({column} AS DOUBLE PRECISION) END"
+        cases = " ".join(f"WHEN {_text(each)} THEN {_number(place)}" for each, place in feature.spellings.items())
+        by_number = " ".join(f"WHEN {_number(code)} THEN {_number(place)}" for code, place in _codes(feature).items())
+        otherwise = f"CASE {number} {by_number} ELSE -1 END" if by_number else "-1"
+        return f"CASE coalesce({text}, '') {cases} ELSE {otherwise} END"
+    if words := [_text(word) for word in feature.spellings if word]:
+        return f"CASE WHEN {text} NOT IN ({', '.join(words)}) THEN {number} END"
+    return number
+
+
+def _codes(feature: Input) -> dict[float, float]:
+    """The levels that a number stands for, however it is written. Those have both of its usual spellings."""
+    codes = {}
+    for text, place in feature.spellings.items():
+        with contextlib.suppress(ValueError):
+            code = float(text)
+            usual = {repr(code), str(int(code)) if code.is_integer() else text}
+            if math.isfinite(code) and all(repr(feature.spellings.get(each)) == repr(place) for each in usual):
+                codes[code] = place
+    return codes
+
+
+def _is_number(text: str) -> str:
+    """Only what is spelled as a number is one. SQLite would cast a word to 0, and the others rank NaN above all."""
+    return f"ltrim({text}, '0123456789+-.eE') = '' AND ltrim({text}, '+-.eE') <> ''"
 
 
 def _expression(expression: Expression) -> str:

@@ -1,0 +1,51 @@
+"""Column types, names and magnitudes on which an export could part from `predict`."""
+
+import contextlib
+import sqlite3
+
+import duckdb
+import numpy as np
+import pandas as pd
+import pytest
+
+import fourfold as ff
+
+pytestmark = pytest.mark.filterwarnings("ignore::fourfold.FourfoldWarning")
+NUMERIC = ["SMALLINT", "INTEGER", "BIGINT", "NUMERIC(5,2)", "REAL", "DOUBLE PRECISION", "TEXT", "VARCHAR(9)", "CHAR(9)"]
+
+
+@pytest.fixture(params=["sqlite", "duckdb", "postgresql"])
+def decide(request):
+    """Runs a recognizer's query on a table with these columns and rows, both written in SQL."""
+    if request.param == "postgresql":
+        connection = request.getfixturevalue("postgresql")()
+    else:
+        connection = {"sqlite": sqlite3, "duckdb": duckdb}[request.param].connect(":memory:")
+
+    def decided(recognizer, columns, rows):
+        connection.execute("DROP TABLE IF EXISTS cases")
+        connection.execute(f"CREATE TEMPORARY TABLE cases ({columns})")
+        connection.execute("INSERT INTO cases VALUES " + ", ".join(f"({row})" for row in rows))
+        return [row[0] for row in connection.execute(recognizer.export("sql")).fetchall()]
+
+    with contextlib.closing(connection):
+        yield decided
+
+
+def two_groups(names, rule="lda"):
+    """The last feature is near 0 in the class "no", and near 1 in the rarer "yes". The others are noise."""
+    values = np.random.default_rng(0).normal(0, 0.1, (60, len(names)))
+    values[40:, -1] += 1
+    return ff.System("all", None, rule).fit(pd.DataFrame(values, columns=names), ["no"] * 40 + ["yes"] * 20)
+
+
+def test_sql_reads_numbers_and_codes_from_every_usual_type(decide):
+    codes = pd.DataFrame({"x": pd.Categorical(["0"] * 40 + ["1"] * 20)})
+    by_code = ff.System("all", None, "naive_bayes").fit(codes, ["no"] * 40 + ["yes"] * 20)
+    assert by_code.form().inputs[0].levels == ("0", "1")
+    for recognizer in (two_groups(["x"]), by_code):
+        expected = recognizer.predict(pd.DataFrame({"x": [0, 1, None]})).tolist()
+        assert expected[:2] == ["no", "yes"]
+        assert decide(recognizer, "x BOOLEAN", ["FALSE", "TRUE", "NULL"]) == expected
+        for kind in NUMERIC:
+            assert decide(recognizer, f"x {kind}", ["0", "1", "NULL"]) == expected, kind
