@@ -104,7 +104,16 @@ def _codes(feature: Input) -> dict[float, float]:
 
 def _is_number(text: str) -> str:
     """Only what is spelled as a number is one. SQLite would cast a word to 0, and the others rank NaN above all."""
-    return f"ltrim({text}, '0123456789+-.eE') = '' AND ltrim({text}, '+-.eE') <> ''"
+    unsigned = f"ltrim({text}, '+-')"
+    exponent = f"lower(ltrim({unsigned}, '0123456789.'))"
+    tests = [
+        f"length({text}) - length({unsigned}) <= 1",
+        f"length({text}) - length(replace({text}, '.', '')) <= 1",
+        f"substr(ltrim({unsigned}, '.'), 1, 1) BETWEEN '0' AND '9'",
+        f"rtrim({exponent}, '0123456789') IN ('', 'e', 'e+', 'e-')",
+        f"{exponent} NOT IN ('e', 'e+', 'e-')",
+    ]
+    return " AND ".join(tests)
 
 
 def _expression(expression: Expression) -> str:

@@ -49,3 +49,10 @@ def test_sql_reads_numbers_and_codes_from_every_usual_type(decide):
         assert decide(recognizer, "x BOOLEAN", ["FALSE", "TRUE", "NULL"]) == expected
         for kind in NUMERIC:
             assert decide(recognizer, f"x {kind}", ["0", "1", "NULL"]) == expected, kind
+
+
+def test_sql_takes_only_a_well_formed_number_for_one(decide):
+    words = ["10-20", "1.2.3", "2020-01-02", "1e", "1e+", "++1", "1e1.5", "e1", ".", "1+"]
+    numbers = ["1", "+1.", ".9", "10E-1", "0.1e+1", " 1 "]
+    decided = decide(two_groups(["x"]), "x TEXT", [f"'{text}'" for text in words + numbers])
+    assert decided == ["no"] * len(words) + ["yes"] * len(numbers)
