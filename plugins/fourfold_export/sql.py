@@ -10,6 +10,8 @@ from fourfold_export.layers import layers, nesting
 
 _MOST_COLUMNS = 1600
 """PostgreSQL allows 1,664 in a result, and SQLite 2,000."""
+_LONGEST_NAME = 63
+"""In bytes. PostgreSQL drops the rest."""
 _EXACT_TYPE = "/* /* */ REAL -- */ TEXT\n  "
 """REAL to SQLite, whose text would lose digits, and TEXT to the engines that nest comments.
 
@@ -60,18 +62,29 @@ def _step(number: int, source: str, kept: list[int], new: dict[int, str]) -> str
 
 
 def _column_names(form: Form) -> dict[str, str]:
-    """SQLite and DuckDB take "Age" and "age" for one column, so the second is read from "age_1", as DuckDB calls it."""
-    own = {feature.name.encode().lower() for feature in form.inputs}  # They fold only the letters of ASCII.
+    """Of two names that some engine takes for one, the second gets a suffix: "age_1", as DuckDB calls it."""
+    own = {_identity(feature.name) for feature in form.inputs}
     taken: set[bytes] = set()
     names = {}
     for feature in form.inputs:
-        name = feature.name
-        if name.encode().lower() in taken:
-            others = (f"{feature.name}_{count}" for count in itertools.count(1))
-            name = next(other for other in others if other.encode().lower() not in taken | own)
-        taken.add(name.encode().lower())
+        name = _free_name(feature.name, taken | own) if _identity(feature.name) in taken else feature.name
+        taken.add(_identity(name))
         names[feature.name] = name
     return names
+
+
+def _free_name(name: str, taken: set[bytes]) -> str:
+    others = (_cut(name, _LONGEST_NAME - len(f"_{count}")) + f"_{count}" for count in itertools.count(1))
+    return next(other for other in others if _identity(other) not in taken)
+
+
+def _identity(name: str) -> bytes:
+    """PostgreSQL cuts a long name, and SQLite and DuckDB fold the letters of ASCII."""
+    return _cut(name, _LONGEST_NAME).encode().lower()
+
+
+def _cut(name: str, size: int) -> str:
+    return name.encode()[:size].decode(errors="ignore")
 
 
 def _cell(feature: Input, column: str) -> str:

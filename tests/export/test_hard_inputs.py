@@ -56,3 +56,10 @@ def test_sql_takes_only_a_well_formed_number_for_one(decide):
     numbers = ["1", "+1.", ".9", "10E-1", "0.1e+1", " 1 "]
     decided = decide(two_groups(["x"]), "x TEXT", [f"'{text}'" for text in words + numbers])
     assert decided == ["no"] * len(words) + ["yes"] * len(numbers)
+
+
+def test_sql_keeps_apart_long_names_that_start_alike(decide):
+    start = "é" * 32
+    recognizer = two_groups([f"{start} first", f"{start} second"])
+    columns = f'"{start} first" REAL, "{start[:30]}_1" REAL'
+    assert decide(recognizer, columns, ["0, 1", "0, 0"]) == ["yes", "no"]
