@@ -23,11 +23,11 @@ _FUNCTIONS = {"log": "ln", "pow": "power"}
 _QUERY = """\
 -- A recognizer that was exported by Fourfold. Its rule is {rule}.
 -- It gives each row of the table "cases" with its class, "predicted", which is NULL for no call.
-{notes}WITH numbered AS MATERIALIZED (SELECT row_number() OVER () AS fourfold_row, cases.* FROM cases),
+{notes}WITH numbered AS MATERIALIZED (SELECT row_number() OVER () AS {row}, cases.* FROM cases),
 {steps}
 SELECT CASE decided.v{result} {labels} END AS predicted, numbered.*
-FROM numbered JOIN step{last} AS decided ON decided.fourfold_row = numbered.fourfold_row
-ORDER BY numbered.fourfold_row
+FROM numbered JOIN step{last} AS decided ON decided.fourfold_row = numbered.{row}
+ORDER BY numbered.{row}
 """
 
 
@@ -35,13 +35,16 @@ def write(form: Form) -> str:
     form.refuse_samples("sql")
     names = _column_names(form)
     cells = [_cell(feature, "numbered." + _text(names[feature.name], mark='"')) for feature in form.inputs]
-    steps = [_step(0, "numbered", [], dict(enumerate(cells)))]
+    taken = set(map(_identity, names.values()))
+    row = _free_name("fourfold_row", taken) if b"fourfold_row" in taken else "fourfold_row"
+    steps = [_step(0, "numbered", f"{row} AS fourfold_row", [], dict(enumerate(cells)))]
     for number, layer in enumerate(layers(form), start=1):
         new = {index: _expression(expression) for index, expression in layer.new.items()}
-        steps.append(_step(number, f"step{number - 1}", layer.kept, new))
+        steps.append(_step(number, f"step{number - 1}", "fourfold_row", layer.kept, new))
     renamed = [(name, column) for name, column in names.items() if name != column]
     return _QUERY.format(
         rule=quoted(form.rule),
+        row=row,
         notes="".join(f"-- It reads {quoted(name)} from the column {quoted(column)}.\n" for name, column in renamed),
         steps=",\n".join(steps),
         result=form.result.index,
@@ -50,13 +53,13 @@ def write(form: Form) -> str:
     )
 
 
-def _step(number: int, source: str, kept: list[int], new: dict[int, str]) -> str:
+def _step(number: int, source: str, row: str, kept: list[int], new: dict[int, str]) -> str:
     if (width := len(kept) + len(new)) > _MOST_COLUMNS:
         raise FourfoldError(
             f"In SQL this rule would need {width:,} columns at once, and the limit is {_MOST_COLUMNS:,}. "
             "Fit it with fewer features or classes, or export it to another language."
         )
-    columns = [", ".join(["fourfold_row", *(f"v{index}" for index in kept)])]
+    columns = [", ".join([row, *(f"v{index}" for index in kept)])]
     columns += [f"CAST({text} AS DOUBLE PRECISION) AS v{index}" for index, text in new.items()]
     return f"step{number} AS MATERIALIZED (SELECT " + ",\n  ".join(columns) + f"\n  FROM {source})"
 

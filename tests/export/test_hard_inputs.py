@@ -63,3 +63,7 @@ def test_sql_keeps_apart_long_names_that_start_alike(decide):
     recognizer = two_groups([f"{start} first", f"{start} second"])
     columns = f'"{start} first" REAL, "{start[:30]}_1" REAL'
     assert decide(recognizer, columns, ["0, 1", "0, 0"]) == ["yes", "no"]
+
+
+def test_a_feature_may_have_the_name_of_the_row_number(decide):
+    assert decide(two_groups(["fourfold_row"]), "fourfold_row REAL", ["1", "0", "1", "0"]) == ["yes", "no"] * 2
