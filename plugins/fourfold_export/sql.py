@@ -102,8 +102,8 @@ def _cell(feature: Input, column: str) -> str:
         otherwise = f"CASE {number} {by_number} ELSE -1 END" if by_number else "-1"
         return f"CASE coalesce({text}, '') {cases} ELSE {otherwise} END"
     if words := [_text(word) for word in feature.spellings if word]:
-        return f"CASE WHEN {text} NOT IN ({', '.join(words)}) THEN {number} END"
-    return number
+        return f"CASE WHEN {text} NOT IN ({', '.join(words)}) THEN {_flushed(number)} END"
+    return _flushed(number)
 
 
 def _codes(feature: Input) -> dict[float, float]:
@@ -138,6 +138,11 @@ def _expression(expression: Expression) -> str:
             return f"v{index}"
         case Choice():
             return _case(expression)
+        case Operation("*", factors) if (count := sum(not isinstance(each, float) for each in factors)) > 1:
+            texts = (_number(each) if isinstance(each, float) else _factor(each, count) for each in factors)
+            return f"({' * '.join(texts)})"
+        case Operation("pow", (base, float(degree))) if degree > 1:
+            return f"power({_factor(base, degree)}, {_number(degree)})"
         case Operation("+" | "*" | "/" as operator, operands):
             return f"({f' {operator} '.join(map(_expression, operands))})"
         case Operation("neg", (operand,)):
@@ -149,6 +154,19 @@ def _expression(expression: Expression) -> str:
             return f"{_FUNCTIONS.get(function, function)}({', '.join(map(_expression, operands))})"
     assert isinstance(expression, float)
     return _number(expression)
+
+
+def _factor(expression: Expression, degree: float) -> str:
+    return _flushed(_expression(expression), min(degree, 12))
+
+
+def _flushed(text: str, degree: float = 1) -> str:
+    """A value that is 0 if its power of this degree is below about 1e-240, since PostgreSQL aborts on an underflow.
+
+    Adding a tiny number and taking it away again rounds off what is tinier still, and reads the value only once.
+    """
+    tiny = f"1e{16 - int(240 / degree)}"
+    return f"({text} + {tiny} - {tiny})"
 
 
 def _case(expression: Expression) -> str:

@@ -67,3 +67,15 @@ def test_sql_keeps_apart_long_names_that_start_alike(decide):
 
 def test_a_feature_may_have_the_name_of_the_row_number(decide):
     assert decide(two_groups(["fourfold_row"]), "fourfold_row REAL", ["1", "0", "1", "0"]) == ["yes", "no"] * 2
+
+
+def test_sql_does_not_abort_on_a_tiny_value(decide):
+    values = np.array(
+        [[-1, -1], [1, 1], [-1, 1], [1, -1], [0, 0]] * 6 + [[-9, -9], [9, 9], [-9, 9], [9, -9], [0, 0]] * 6
+    )
+    frame = pd.DataFrame(values, columns=["a", "b"], dtype=float)
+    tiny = [1e-200, -1e-170, 5e-324, 8.0]
+    for rule in ("gaussian(0.5, 0.5)", "naive_bayes"):
+        recognizer = ff.System("all", None, rule).fit(frame, ["near"] * 30 + ["far"] * 30)
+        decided = decide(recognizer, "a DOUBLE PRECISION, b DOUBLE PRECISION", [f"{each}, {each}" for each in tiny])
+        assert decided == recognizer.predict(pd.DataFrame({"a": tiny, "b": tiny})).tolist()
