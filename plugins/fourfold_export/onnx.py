@@ -102,11 +102,9 @@ class _Graph:
         if isinstance(step, Sums):
             count = len(step.weights)
             table = self._affine(inputs, step.weights.T, step.constants)
-        elif isinstance(step, Distances):  # |x − c|² = |x|² − 2x·c + |c|², which needs no cases x centres x inputs.
+        elif isinstance(step, Distances):
             count = len(step.centres)
-            lengths = self.add("ReduceSum", self.add("Mul", inputs, inputs), self.constant([1]))
-            squares = self.add("Add", lengths, self._affine(inputs, -2 * step.centres.T, (step.centres**2).sum(axis=1)))
-            table = self.add("Max", squares, self.constant(0.0))
+            table = self._distances(inputs, step)
         else:
             count = len(step.trees)
             table = self._leaves(inputs, step)
@@ -116,6 +114,14 @@ class _Graph:
 
     def _affine(self, inputs: str, weights: ArrayLike, constants: ArrayLike) -> str:
         return self.add("Add", self.add("MatMul", inputs, self.constant(weights)), self.constant(constants))
+
+    def _distances(self, inputs: str, step: Distances) -> str:
+        """One input at a time, which needs no cases x centres x inputs. |x|² − 2x·c + |c|² would cancel far from 0."""
+        total = self.constant(0.0)
+        for column, centres in enumerate(step.centres.T):
+            gaps = self.add("Sub", self.add("Gather", inputs, self.constant([column]), axis=1), self.constant(centres))
+            total = self.add("Add", total, self.add("Mul", gaps, gaps))
+        return total
 
     def _leaves(self, inputs: str, forest: Forest) -> str:
         """All the trees go down one level at a time. A leaf fails its test, and is its own second child."""

@@ -3,12 +3,16 @@
 import contextlib
 import sqlite3
 
+import attrs
 import duckdb
 import numpy as np
 import pandas as pd
 import pytest
 
 import fourfold as ff
+from fourfold.export import Assignment, Choice, Distances, Variable
+from fourfold_export import onnx
+from tests.export import runners
 
 pytestmark = pytest.mark.filterwarnings("ignore::fourfold.FourfoldWarning")
 NUMERIC = ["SMALLINT", "INTEGER", "BIGINT", "NUMERIC(5,2)", "REAL", "DOUBLE PRECISION", "TEXT", "VARCHAR(9)", "CHAR(9)"]
@@ -79,3 +83,11 @@ def test_sql_does_not_abort_on_a_tiny_value(decide):
         recognizer = ff.System("all", None, rule).fit(frame, ["near"] * 30 + ["far"] * 30)
         decided = decide(recognizer, "a DOUBLE PRECISION, b DOUBLE PRECISION", [f"{each}, {each}" for each in tiny])
         assert decided == recognizer.predict(pd.DataFrame({"a": tiny, "b": tiny})).tolist()
+
+
+def test_onnx_finds_the_nearer_centre_far_from_zero():
+    distances = Distances(1, (Variable(0),), np.array([[1e8], [1e8 + 1]]))
+    nearer = Assignment(index=3, name="nearer", expression=Choice(Variable(1), "<", Variable(2), 0.0, 1.0))
+    form = attrs.evolve(two_groups(["x"]).form(), steps=(distances, nearer), size=4, result=Variable(3))
+    frame = pd.DataFrame({"x": 1e8 + np.linspace(0, 1, 20)})
+    assert runners.in_onnx(onnx.write(form), frame) == ["no"] * 10 + ["yes"] * 10
