@@ -35,6 +35,9 @@ _FILE = """\
 #error "A missing value is NAN, so do not compile this file with fast or finite-only math."
 #endif
 
+/* The rule needs double precision. This line does not compile where the type is narrower, as on AVR. */
+typedef char fourfold_needs_a_double_of_8_bytes[sizeof(double) >= 8 ? 1 : -1];
+
 int predict(const double *x);
 
 int predict(const double *x)

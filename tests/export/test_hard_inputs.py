@@ -1,7 +1,9 @@
 """Column types, names and magnitudes on which an export could part from `predict`."""
 
 import contextlib
+import re
 import sqlite3
+import subprocess
 
 import attrs
 import duckdb
@@ -91,3 +93,14 @@ def test_onnx_finds_the_nearer_centre_far_from_zero():
     form = attrs.evolve(two_groups(["x"]).form(), steps=(distances, nearer), size=4, result=Variable(3))
     frame = pd.DataFrame({"x": 1e8 + np.linspace(0, 1, 20)})
     assert runners.in_onnx(onnx.write(form), frame) == ["no"] * 10 + ["yes"] * 10
+
+
+def test_c_compiles_only_where_a_double_has_8_bytes(compiler):
+    text = two_groups(["x"]).export("c")
+    check = [compiler, *runners.STRICT, "-fsyntax-only", "-x", "c", "-"]
+    subprocess.run(check, input=text, text=True, check=True)
+    narrow = subprocess.run(
+        check, input=re.sub(r"\bdouble\b", "float", text), text=True, capture_output=True, check=False
+    )
+    assert narrow.returncode != 0
+    assert "needs_a_double_of_8_bytes" in narrow.stderr
