@@ -1,5 +1,6 @@
 """A form as one query over a table `cases`, in the SQL that SQLite, DuckDB and PostgreSQL share."""
 
+import contextlib
 import itertools
 import math
 
@@ -9,17 +10,24 @@ from fourfold_export.layers import layers, nesting
 
 _MOST_COLUMNS = 1600
 """PostgreSQL allows 1,664 in a result, and SQLite 2,000."""
+_LONGEST_NAME = 63
+"""In bytes. PostgreSQL drops the rest."""
+_EXACT_TYPE = "/* /* */ REAL -- */ TEXT\n  "
+"""REAL to SQLite, whose text would lose digits, and TEXT to the engines that nest comments.
+
+Text is the only type that PostgreSQL can cast every column to, and then to a number.
+"""
 _FUNCTIONS = {"log": "ln", "pow": "power"}
 
 # Without MATERIALIZED, an engine would paste each step into the next, and the query would grow exponentially.
 _QUERY = """\
 -- A recognizer that was exported by Fourfold. Its rule is {rule}.
 -- It gives each row of the table "cases" with its class, "predicted", which is NULL for no call.
-{notes}WITH numbered AS MATERIALIZED (SELECT row_number() OVER () AS fourfold_row, cases.* FROM cases),
+{notes}WITH numbered AS MATERIALIZED (SELECT row_number() OVER () AS {row}, cases.* FROM cases),
 {steps}
 SELECT CASE decided.v{result} {labels} END AS predicted, numbered.*
-FROM numbered JOIN step{last} AS decided ON decided.fourfold_row = numbered.fourfold_row
-ORDER BY numbered.fourfold_row
+FROM numbered JOIN step{last} AS decided ON decided.fourfold_row = numbered.{row}
+ORDER BY numbered.{row}
 """
 
 
@@ -27,13 +35,16 @@ def write(form: Form) -> str:
     form.refuse_samples("sql")
     names = _column_names(form)
     cells = [_cell(feature, "numbered." + _text(names[feature.name], mark='"')) for feature in form.inputs]
-    steps = [_step(0, "numbered", [], dict(enumerate(cells)))]
+    taken = set(map(_identity, names.values()))
+    row = _free_name("fourfold_row", taken) if b"fourfold_row" in taken else "fourfold_row"
+    steps = [_step(0, "numbered", f"{row} AS fourfold_row", [], dict(enumerate(cells)))]
     for number, layer in enumerate(layers(form), start=1):
         new = {index: _expression(expression) for index, expression in layer.new.items()}
-        steps.append(_step(number, f"step{number - 1}", layer.kept, new))
+        steps.append(_step(number, f"step{number - 1}", "fourfold_row", layer.kept, new))
     renamed = [(name, column) for name, column in names.items() if name != column]
     return _QUERY.format(
         rule=quoted(form.rule),
+        row=row,
         notes="".join(f"-- It reads {quoted(name)} from the column {quoted(column)}.\n" for name, column in renamed),
         steps=",\n".join(steps),
         result=form.result.index,
@@ -42,42 +53,83 @@ def write(form: Form) -> str:
     )
 
 
-def _step(number: int, source: str, kept: list[int], new: dict[int, str]) -> str:
+def _step(number: int, source: str, row: str, kept: list[int], new: dict[int, str]) -> str:
     if (width := len(kept) + len(new)) > _MOST_COLUMNS:
         raise FourfoldError(
             f"In SQL this rule would need {width:,} columns at once, and the limit is {_MOST_COLUMNS:,}. "
             "Fit it with fewer features or classes, or export it to another language."
         )
-    columns = [", ".join(["fourfold_row", *(f"v{index}" for index in kept)])]
+    columns = [", ".join([row, *(f"v{index}" for index in kept)])]
     columns += [f"CAST({text} AS DOUBLE PRECISION) AS v{index}" for index, text in new.items()]
     return f"step{number} AS MATERIALIZED (SELECT " + ",\n  ".join(columns) + f"\n  FROM {source})"
 
 
 def _column_names(form: Form) -> dict[str, str]:
-    """SQLite and DuckDB take "Age" and "age" for one column, so the second is read from "age_1", as DuckDB calls it."""
-    own = {feature.name.encode().lower() for feature in form.inputs}  # They fold only the letters of ASCII.
+    """Of two names that some engine takes for one, the second gets a suffix: "age_1", as DuckDB calls it."""
+    own = {_identity(feature.name) for feature in form.inputs}
     taken: set[bytes] = set()
     names = {}
     for feature in form.inputs:
-        name = feature.name
-        if name.encode().lower() in taken:
-            others = (f"{feature.name}_{count}" for count in itertools.count(1))
-            name = next(other for other in others if other.encode().lower() not in taken | own)
-        taken.add(name.encode().lower())
+        name = _free_name(feature.name, taken | own) if _identity(feature.name) in taken else feature.name
+        taken.add(_identity(name))
         names[feature.name] = name
     return names
 
 
+def _free_name(name: str, taken: set[bytes]) -> str:
+    others = (_cut(name, _LONGEST_NAME - len(f"_{count}")) + f"_{count}" for count in itertools.count(1))
+    return next(other for other in others if _identity(other) not in taken)
+
+
+def _identity(name: str) -> bytes:
+    """PostgreSQL cuts a long name, and SQLite and DuckDB fold the letters of ASCII."""
+    return _cut(name, _LONGEST_NAME).encode().lower()
+
+
+def _cut(name: str, size: int) -> str:
+    return name.encode()[:size].decode(errors="ignore")
+
+
 def _cell(feature: Input, column: str) -> str:
     text = f"trim(CAST({column} AS TEXT))"
+    number = (
+        f"CASE WHEN {_is_number(text)} THEN CAST(CAST({column} AS {_EXACT_TYPE}) AS DOUBLE PRECISION) "
+        f"WHEN lower({text}) = 'true' THEN 1e0 WHEN lower({text}) = 'false' THEN 0e0 END"
+    )
     if feature.levels is not None:
-        cases = " ".join(f"WHEN {_text(each)} THEN {_number(number)}" for each, number in feature.spellings.items())
-        return f"CASE coalesce({text}, '') {cases} ELSE -1 END"
-    # Only what is spelled as a number is one. SQLite would cast a word to 0, and the others rank NaN above all numbers.
-    is_number = f"ltrim({text}, '0123456789+-.eE') = '' AND ltrim({text}, '+-.eE') <> ''"
-    if codes := [_text(word) for word in feature.spellings if word]:
-        is_number += f" AND {text} NOT IN ({', '.join(codes)})"
-    return f"CASE WHEN {is_number} THEN CAST({column} AS DOUBLE PRECISION) END"
+        cases = " ".join(f"WHEN {_text(each)} THEN {_number(place)}" for each, place in feature.spellings.items())
+        by_number = " ".join(f"WHEN {_number(code)} THEN {_number(place)}" for code, place in _codes(feature).items())
+        otherwise = f"CASE {number} {by_number} ELSE -1 END" if by_number else "-1"
+        return f"CASE coalesce({text}, '') {cases} ELSE {otherwise} END"
+    if words := [_text(word) for word in feature.spellings if word]:
+        return f"CASE WHEN {text} NOT IN ({', '.join(words)}) THEN {_flushed(number)} END"
+    return _flushed(number)
+
+
+def _codes(feature: Input) -> dict[float, float]:
+    """The levels that a number stands for, however it is written. Those have both of its usual spellings."""
+    codes = {}
+    for text, place in feature.spellings.items():
+        with contextlib.suppress(ValueError):
+            code = float(text)
+            usual = {repr(code), str(int(code)) if code.is_integer() else text}
+            if math.isfinite(code) and all(repr(feature.spellings.get(each)) == repr(place) for each in usual):
+                codes[code] = place
+    return codes
+
+
+def _is_number(text: str) -> str:
+    """Only what is spelled as a number is one. SQLite would cast a word to 0, and the others rank NaN above all."""
+    unsigned = f"ltrim({text}, '+-')"
+    exponent = f"lower(ltrim({unsigned}, '0123456789.'))"
+    tests = [
+        f"length({text}) - length({unsigned}) <= 1",
+        f"length({text}) - length(replace({text}, '.', '')) <= 1",
+        f"substr(ltrim({unsigned}, '.'), 1, 1) BETWEEN '0' AND '9'",
+        f"rtrim({exponent}, '0123456789') IN ('', 'e', 'e+', 'e-')",
+        f"{exponent} NOT IN ('e', 'e+', 'e-')",
+    ]
+    return " AND ".join(tests)
 
 
 def _expression(expression: Expression) -> str:
@@ -86,6 +138,11 @@ def _expression(expression: Expression) -> str:
             return f"v{index}"
         case Choice():
             return _case(expression)
+        case Operation("*", factors) if (count := sum(not isinstance(each, float) for each in factors)) > 1:
+            texts = (_number(each) if isinstance(each, float) else _factor(each, count) for each in factors)
+            return f"({' * '.join(texts)})"
+        case Operation("pow", (base, float(degree))) if degree > 1:
+            return f"power({_factor(base, degree)}, {_number(degree)})"
         case Operation("+" | "*" | "/" as operator, operands):
             return f"({f' {operator} '.join(map(_expression, operands))})"
         case Operation("neg", (operand,)):
@@ -97,6 +154,19 @@ def _expression(expression: Expression) -> str:
             return f"{_FUNCTIONS.get(function, function)}({', '.join(map(_expression, operands))})"
     assert isinstance(expression, float)
     return _number(expression)
+
+
+def _factor(expression: Expression, degree: float) -> str:
+    return _flushed(_expression(expression), min(degree, 12))
+
+
+def _flushed(text: str, degree: float = 1) -> str:
+    """A value that is 0 if its power of this degree is below about 1e-240, since PostgreSQL aborts on an underflow.
+
+    Adding a tiny number and taking it away again rounds off what is tinier still, and reads the value only once.
+    """
+    tiny = f"1e{16 - int(240 / degree)}"
+    return f"({text} + {tiny} - {tiny})"
 
 
 def _case(expression: Expression) -> str:
