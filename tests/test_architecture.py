@@ -70,8 +70,9 @@ def reaches_by_attribute(source):
     allowed = {node for function in reprs for node in ast.walk(function)}
     attributes = [node for node in ast.walk(tree) if isinstance(node, ast.Attribute) and node not in allowed]
     reached = [node for node in attributes if getattr(node.value, "id", None) == "fourfold"]
-    # Errors lie below every layer. A recognizer can rebuild the System that designed it.
-    return [node.lineno for node in reached if node.attr not in ("FourfoldError", "System")]
+    # Errors lie below every layer. A recognizer can rebuild the System that designed it,
+    # and has itself rated when it is recalibrated.
+    return [node.lineno for node in reached if node.attr not in ("FourfoldError", "System", "score")]
 
 
 def test_only_a_repr_reaches_a_higher_layer_without_an_import():

@@ -4,7 +4,7 @@ import sys
 
 def test_list_shows_each_part_under_its_slot(command):
     sections = command("list").out.split("\n\n")
-    for section, name in zip(sections, ["forward", "wilks", "lda", "error", "default"], strict=True):
+    for section, name in zip(sections, ["forward", "wilks", "lda", "error", "signals", "default"], strict=True):
         assert f"\n  {name} " in section
 
 

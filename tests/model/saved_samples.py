@@ -6,6 +6,7 @@ gets new samples beside the old.
 
 import json
 import sys
+import tempfile
 import warnings
 from pathlib import Path
 
@@ -29,10 +30,17 @@ TABLES["corners"] = CORNERS, (CORNERS.prod(axis=1) > 0).astype(int)
 TABLES["recalibrated"] = blobs(60, 3, 2)
 SAMPLES = np.random.default_rng(0).random((30, 1, 64)).round(2)
 SAMPLES[::2, :, :20] += 1
-TABLES["signals"] = SAMPLES, np.arange(30) % 2
+TABLES["signals"] = TABLES["log"] = SAMPLES, np.arange(30) % 2
 TABLES["images"] = SAMPLES.reshape(30, 8, 8), np.arange(30) % 2
 FACTS = {"threshold": {"positive": 1, "specificity": 0.9}, "abstain": {"abstain": 0.1}, "staged": {"staged": True}}
 FACTS["images"] = {"image": (8, 8), "require": ["image: ink", "image: spread, at any rotation"]}
+
+
+def as_log(X, y):
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder) / "log.csv"
+        pd.DataFrame({"level": X.ravel(), "class": y.repeat(X.shape[2])}).to_csv(file, index=False)
+        return ff.read_table(file, window=X.shape[2])
 
 
 def write(name, table, t, u=None):
@@ -41,7 +49,8 @@ def write(name, table, t, u=None):
         sys.exit(f"{path.name} exists.")
     missing = ["n.d.", 99] if table == "gross" else None
     system = ff.System.named("default") if t == "default" else ff.System(t, None, u, robust=table == "gross")
-    recognizer = ff.study(system, X, y, missing=missing, checks=table == "batch", **FACTS.get(table, {})).recognizer
+    given = (as_log(X, y),) if table == "log" else (X, y)
+    recognizer = ff.study(system, *given, missing=missing, checks=table == "batch", **FACTS.get(table, {})).recognizer
     if table == "recalibrated":
         recognizer = recognizer.recalibrated(X + 1, y)
     recognizer.save(path)

@@ -150,12 +150,12 @@ def sets_of(search, **facts):
     [
         ("forward", {}, [1, 2, 3, 5, 8, 10]),
         ("forward(size=4)", {}, [4]),
-        ("forward(max_size=4)", {}, [1, 2, 3, 10]),
+        ("forward(max_size=4)", {}, [1, 2, 3, 4]),
         ("forward", {"require": ["c0", "c3", "c6", "c9"]}, [4, 5, 8, 10]),
         ("forward", {"costs": {f"c{each}": 1 + each for each in range(10)}}, [1, 2, 3, 5, 8, 10]),
     ],
 )
-def test_sparsely_keeps_the_sets_of_its_search_at_a_few_sizes_and_adds_the_full_set(search, facts, sizes):
+def test_sparsely_keeps_the_sets_of_its_search_at_a_few_sizes_and_adds_the_full_set_unless_limited(search, facts, sizes):
     kept = sets_of(f"sparsely({search})", **facts)
     assert sorted({len(each) for each in kept}) == sizes
     assert all(each in sets_of(search, **facts) for each in kept if len(each) < 10)
