@@ -155,7 +155,7 @@ def sets_of(search, **facts):
         ("forward", {"costs": {f"c{each}": 1 + each for each in range(10)}}, [1, 2, 3, 5, 8, 10]),
     ],
 )
-def test_sparsely_keeps_the_sets_of_its_search_at_a_few_sizes_and_adds_the_full_set_unless_limited(search, facts, sizes):
+def test_sparsely_keeps_the_sets_of_its_search_at_a_few_sizes_and_ends_at_its_limit_or_at_all(search, facts, sizes):
     kept = sets_of(f"sparsely({search})", **facts)
     assert sorted({len(each) for each in kept}) == sizes
     assert all(each in sets_of(search, **facts) for each in kept if len(each) < 10)
