@@ -1,9 +1,9 @@
 """What the writer of a language reads: the form of a recognizer, and its steps."""
 
 from fourfold.form.details import InputDetails, Region, StageDetails
-from fourfold.form.expressions import Assignment, Choice, Expression, Operation, Variable, variables
-from fourfold.form.form import Details, Form, Input, Label, Step, quoted
-from fourfold.form.tables import Distances, Forest, Loop, Sums
+from fourfold.form.expressions import Assignment, Choice, Expression, Operation, Variable, replaced, variables
+from fourfold.form.form import Details, Form, Input, Label, quoted
+from fourfold.form.tables import Distances, Forest, Loop, Spectrum, Step, Sums
 
 __all__ = [
     "Assignment",
@@ -19,10 +19,12 @@ __all__ = [
     "Loop",
     "Operation",
     "Region",
+    "Spectrum",
     "StageDetails",
     "Step",
     "Sums",
     "Variable",
     "quoted",
+    "replaced",
     "variables",
 ]

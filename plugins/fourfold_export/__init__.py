@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from fourfold import FourfoldError, hookimpl
 
 if TYPE_CHECKING:
-    from fourfold.export import Form
+    from fourfold.export import Details, Form
 
 
 def _writer(language: str) -> Callable[["Form"], str | bytes]:
@@ -21,6 +21,24 @@ def _writer(language: str) -> Callable[["Form"], str | bytes]:
     return write
 
 
+class _C:
+    def __call__(self, form: "Form", precision: str = "double", name: str | None = None) -> str:
+        from fourfold_export.c.file import write
+
+        return write(form, precision, name)
+
+    def flash(self, details: "Details") -> int:
+        from fourfold_export.c.file import flash
+
+        return flash(details)
+
+
+def _header(form: "Form", precision: str = "double", name: str | None = None) -> str:
+    from fourfold_export.c.file import write_header
+
+    return write_header(form, precision, name)
+
+
 @hookimpl
 def fourfold_writers() -> dict[str, Callable[["Form"], str | bytes]]:
-    return {language: _writer(language) for language in ("c", "sql", "onnx", "python", "html")}
+    return {"c": _C(), "h": _header, **{language: _writer(language) for language in ("sql", "onnx", "python", "html")}}

@@ -26,7 +26,7 @@ def _model(form: Form) -> str:
     """A JavaScript literal in ASCII, with nothing that could end its script element."""
     details = form.details()
     form = details.form
-    model = attrs.asdict(details, recurse=False, filter=lambda field, _: field.name != "form") | {
+    model = attrs.asdict(details, recurse=False, filter=lambda field, _: field.name not in ("form", "cases")) | {
         "names": [feature.name for feature in form.inputs],
         "levels": [feature.levels for feature in form.inputs],
         "classes": [str(label) for label in form.classes],

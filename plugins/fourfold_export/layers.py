@@ -10,6 +10,8 @@ _DEEPEST = 10
 """The nesting of an expression. Before version 3.46, SQLite's parser has room for about 15 CASEs in one another."""
 _WIDEST = 500
 """The new columns of a layer. More wait for a later one, and a sum of more is taken in parts, which frees them."""
+_MOST_KEPT_WAITING = 32
+"""An expression that reads more columns is worked out as early as it can be, which frees them too."""
 
 
 @attrs.frozen
@@ -34,8 +36,8 @@ def layers(form: Form) -> list[Layer]:
                 levels[index] += 1
             widths[levels[index]] += 1
     found = []
-    needed = {form.result.index}
-    for level in range(levels[form.result.index], 0, -1):
+    needed = {form.result.index, form.status.index}
+    for level in range(max(levels[index] for index in needed), 0, -1):
         new = {index: columns[index] for index in sorted(needed) if levels[index] == level}
         kept = needed - new.keys()
         found.append(Layer(sorted(kept), new))
@@ -66,8 +68,9 @@ class _Columns:
         reads = Counter(index for step in assignments for index in variables(step.expression))
         for step in assignments:
             expression = self._in_parts(self._shallow(step.expression))
-            is_cheap = reads[step.index] == 1 or isinstance(expression, float | Variable)
-            if is_cheap and step.index != form.result.index:
+            is_narrow = len(set(variables(expression))) <= _MOST_KEPT_WAITING
+            is_cheap = (reads[step.index] == 1 and is_narrow) or isinstance(expression, float | Variable)
+            if is_cheap and step.index not in (form.result.index, form.status.index):
                 self._inlined[step.index] = expression
             else:
                 self.definitions[step.index] = expression

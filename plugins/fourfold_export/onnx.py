@@ -17,6 +17,7 @@ from fourfold.export import (
     Input,
     Loop,
     Operation,
+    Spectrum,
     Step,
     Sums,
     Variable,
@@ -47,9 +48,13 @@ def write(form: Form) -> bytes:
     labels = graph.constant(np.array([*map(str, form.classes), ""], dtype=object))  # Position −1 is the last.
     graph.nodes.append(helper.make_node("Cast", [result], ["position"], to=TensorProto.INT64))
     graph.nodes.append(helper.make_node("Gather", [labels, "position"], ["label"]))
+    status = graph.add("Reshape", graph.values[form.status.index], graph.constant([-1]))
+    words = graph.constant(np.array(form.STATUSES, dtype=object))
+    graph.nodes.append(helper.make_node("Gather", [words, graph.add("Cast", status, to=TensorProto.INT64)], ["status"]))
     outputs = [
         helper.make_tensor_value_info("position", TensorProto.INT64, ["cases"]),
         helper.make_tensor_value_info("label", TensorProto.STRING, ["cases"]),
+        helper.make_tensor_value_info("status", TensorProto.STRING, ["cases"]),
     ]
     model = helper.make_model_gen_version(
         helper.make_graph(graph.nodes, "recognizer", inputs, outputs, graph.constants),
@@ -94,7 +99,7 @@ class _Graph:
         if isinstance(step, Assignment):
             self.values.append(self._column(step.expression))
             return
-        if isinstance(step, Loop):
+        if isinstance(step, Loop | Spectrum):
             for assignment in step.assignments():
                 self.run(assignment)
             return

@@ -11,6 +11,7 @@ from fourfold.export import (
     Input,
     Loop,
     Operation,
+    Spectrum,
     Step,
     Sums,
     Variable,
@@ -18,13 +19,14 @@ from fourfold.export import (
 )
 
 _MODULE = '''\
-"""A recognizer that was exported by Fourfold. Call predict(row)."""
+"""A recognizer that was exported by Fourfold. Call predict(row), or assess(row) for the status too."""
 
 # Its rule is {rule}.
 
-from math import asinh, cos, exp, log, nan, pow, sin, sqrt, tanh
+from math import asinh, cos, exp, hypot, log, nan, pi, pow, sin, sqrt, tanh
 
 CLASSES = {classes!a}
+STATUSES = {statuses}
 
 # Each feature, with whether it is text, and the numbers that some texts stand for.
 FEATURES = {{
@@ -33,11 +35,16 @@ FEATURES = {{
 
 
 def predict(row):
-    """The class of a case, or None for no call. `row` maps each feature to its cell, None or NaN if it is missing."""
+    """The class of a case, or None for no call and for a case with no usable value."""
+    return assess(row)[0]
+
+
+def assess(row):
+    """The class and the status. `row` maps each feature to its cell, which is None or NaN if it is missing."""
     v = [number(row[name], is_text, spellings) for name, (is_text, spellings) in FEATURES.items()]
 {samples}    v += [nan] * {results}
 {steps}
-    return None if v[{result}] < 0 else CLASSES[int(v[{result}])]
+    return (None if v[{result}] < 0 else CLASSES[int(v[{result}])]), STATUSES[int(v[{status}])]
 
 
 {reader}
@@ -49,6 +56,11 @@ def _sums(inputs, weights, constants):
 
 def _distances(inputs, centres):
     return [sum((x - at) * (x - at) for x, at in zip(inputs, centre)) for centre in centres]
+
+
+def _spectrum(inputs, frequencies):
+    turns = ([(x, 2 * pi * each * at / len(inputs)) for at, x in enumerate(inputs)] for each in frequencies)
+    return [hypot(sum(x * cos(a) for x, a in own), sum(x * sin(a) for x, a in own)) / len(inputs) for own in turns]
 
 
 def _forest(inputs, trees, tested, children, numbers):
@@ -81,6 +93,8 @@ def write(form: Form) -> str:
         results=form.size - len(form.inputs),
         steps=textwrap.indent("\n".join(steps), "    "),
         result=form.result.index,
+        status=form.status.index,
+        statuses=list(form.STATUSES),
         tables="".join(tables),
     )
 
@@ -107,6 +121,10 @@ def _step(step: Step, tables: list[str]) -> str:
         function = "_distances"
         count = len(step.centres)
         arguments = (step.centres.tolist(),)
+    elif isinstance(step, Spectrum):
+        function = "_spectrum"
+        count = len(step.frequencies)
+        arguments = (step.frequencies,)
     else:
         function = "_forest"
         count = len(step.trees)

@@ -17,15 +17,18 @@ _EXACT_TYPE = "/* /* */ REAL -- */ TEXT\n  "
 
 Text is the only type that PostgreSQL can cast every column to, and then to a number.
 """
+_OWN_COLUMNS = "fourfold_row", "fourfold_status"
 _FUNCTIONS = {"log": "ln", "pow": "power"}
 
 # Without MATERIALIZED, an engine would paste each step into the next, and the query would grow exponentially.
 _QUERY = """\
 -- A recognizer that was exported by Fourfold. Its rule is {rule}.
--- It gives each row of the table "cases" with its class, "predicted", which is NULL for no call.
+-- It gives each row of the table "cases" with its class, "predicted", and its status.
+-- The class is NULL for no call, and for a case with no usable value.
 {notes}WITH numbered AS MATERIALIZED (SELECT row_number() OVER () AS {row}, cases.* FROM cases),
 {steps}
-SELECT CASE decided.v{result} {labels} END AS predicted, numbered.*
+SELECT CASE decided.v{result} {labels} END AS predicted, numbered.*,
+  CASE decided.v{status} {statuses} END AS {status_name}
 FROM numbered JOIN step{last} AS decided ON decided.fourfold_row = numbered.{row}
 ORDER BY numbered.{row}
 """
@@ -36,7 +39,7 @@ def write(form: Form) -> str:
     names = _column_names(form)
     cells = [_cell(feature, "numbered." + _text(names[feature.name], mark='"')) for feature in form.inputs]
     taken = set(map(_identity, names.values()))
-    row = _free_name("fourfold_row", taken) if b"fourfold_row" in taken else "fourfold_row"
+    row, status = (_free_name(name, taken) if name.encode() in taken else name for name in _OWN_COLUMNS)
     steps = [_step(0, "numbered", f"{row} AS fourfold_row", [], dict(enumerate(cells)))]
     for number, layer in enumerate(layers(form), start=1):
         new = {index: _expression(expression) for index, expression in layer.new.items()}
@@ -49,6 +52,9 @@ def write(form: Form) -> str:
         steps=",\n".join(steps),
         result=form.result.index,
         labels=" ".join(f"WHEN {position} THEN {_label(label)}" for position, label in enumerate(form.classes)),
+        status=form.status.index,
+        statuses=" ".join(f"WHEN {position} THEN '{word}'" for position, word in enumerate(form.STATUSES)),
+        status_name=status,
         last=len(steps) - 1,
     )
 

@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from fourfold import Array, Pen
 from fourfold_signals.kinds import TINY, Source, Statistic, View
 
@@ -14,7 +12,7 @@ class Writer:
     def __init__(self, pen: Pen, samples: Sequence[Sequence[str]]) -> None:
         self._pen = pen
         self._samples = samples
-        self._standardised: dict[int, list[str]] = {}
+        self._standardisers: dict[int, str] = {}
 
     def source(self, kind: int, channel: int, other: int, start: int, stop: int) -> Sequence[str]:
         """Some places of a source."""
@@ -22,17 +20,13 @@ class Writer:
         if kind == Source.PLAIN:
             return own[start:stop]
         if kind == Source.SPECTRUM:
-            angles = np.outer(np.arange(start, stop), np.arange(len(own))) % len(own) * (2 * np.pi / len(own))
-            parts = [
-                self._pen.linears(wave(angles) / len(own), own, np.zeros(len(angles))) for wave in (np.cos, np.sin)
-            ]
-            return self._pen.loop("magnitude", lambda _, real, imaginary: f"sqrt({real}**2 + {imaginary}**2)", *parts)
-        first = self._standardised_channel(channel)[start:stop]
+            return self._pen.spectrum(own, range(start, stop))
+        first = self._standardising(channel)
         if kind == Source.STANDARDISED:
-            return first
-        return self._pen.loop(
-            "product", lambda _, a, b: f"{a} * {b}", first, self._standardised_channel(other)[start:stop]
-        )
+            return self._pen.loop("z", lambda _, value: first.format(value), own[start:stop])
+        product = f"{first} * {self._standardising(other)}"
+        pairs = own[start:stop], self._samples[other][start:stop]
+        return self._pen.loop("product", lambda _, a, b: product.format(a, b), *pairs)
 
     def view(self, series: Sequence[str], kind: int, spacing: int, weights: Array) -> Sequence[str]:
         pen = self._pen
@@ -71,10 +65,11 @@ class Writer:
         total = self._pen.loop("sum", lambda before, value: f"{before} + {term.format(value)}", values)[-1]
         return self._pen.define("mean", f"{total} / {len(values)}")
 
-    def _standardised_channel(self, channel: int) -> list[str]:
-        if channel not in self._standardised:
+    def _standardising(self, channel: int) -> str:
+        """What standardises a sample, which {} stands for. A device has no room to keep the results for later."""
+        if channel not in self._standardisers:
             own = self._samples[channel]
             mean = self._mean(own, "{}")
             spread = self._pen.define("spread", f"sqrt({self._mean(own, f'({{}} - {mean})**2')}) + {TINY}")
-            self._standardised[channel] = self._pen.loop("z", lambda _, value: f"({value} - {mean}) / {spread}", own)
-        return self._standardised[channel]
+            self._standardisers[channel] = f"(({{}} - {mean}) / {spread})"
+        return self._standardisers[channel]

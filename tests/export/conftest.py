@@ -18,6 +18,16 @@ def compiler():
 
 
 @pytest.fixture(scope="session")
+def arm_compiler():
+    return shutil.which("arm-none-eabi-gcc") or lacking("A C compiler for Arm")
+
+
+@pytest.fixture(scope="session")
+def avr_compiler():
+    return shutil.which("avr-gcc") or lacking("A C compiler for AVR")
+
+
+@pytest.fixture(scope="session")
 def chromium():
     return shutil.which("chromium") or lacking("Chromium")
 

@@ -1,4 +1,4 @@
-"""Every export, compiled and run, decides each row as `predict` does."""
+"""Every export, compiled and run, gives each row the class and the status that `assess` does."""
 
 import functools
 
@@ -64,9 +64,14 @@ def fitted_to_file(path, t, u):
 
 
 def assert_agrees(run, recognizer, frame):
-    expected = recognizer.predict(frame).tolist()
-    assert len(set(expected)) > 1
-    assert run(recognizer, frame) == expected
+    expected = recognizer.assess(frame)
+    assert len(set(expected.predicted)) > 1
+    found = run(recognizer, frame)
+    assert found == expected.predicted.tolist()
+    # Of a case that lacks two numbers, an export does not test the combination.
+    lacks_two = frame[recognizer.features].select_dtypes("number").isna().sum(axis=1).to_numpy() > 1
+    may_differ = lacks_two & (expected.status == "unusual") & (np.array(found.statuses) == "filled")
+    assert found.statuses == np.where(may_differ, "filled", expected.status).tolist()
 
 
 @pytest.mark.parametrize(("t", "u"), FAMILIES)
@@ -119,6 +124,27 @@ def test_the_stages_are_exported(run, name):
     frame = pd.DataFrame(3 * np.random.default_rng(0).normal(size=X.shape), columns=frame.columns)
     assert recognizer.predict(frame).tolist() != attrs.evolve(recognizer, staged=False).predict(frame).tolist()
     assert_agrees(run, recognizer, frame)
+
+
+def test_every_status_is_given_and_an_empty_case_gets_no_class(run):
+    generator = np.random.default_rng(0)
+    y = np.arange(400) % 2
+    together = generator.normal(size=400) + y
+    frame = pd.DataFrame({name: together + 0.05 * generator.normal(size=400) for name in "abc"})
+    recognizer = ff.System("all", None, "lda").fit(frame, y, abstain=0.2)
+    rows = {
+        "ok": [3, 3, 3],
+        "filled": [3, 3, None],
+        "unsure": [0.5, 0.5, 0.5],
+        "unusual alone": [50, None, None],
+        "unusual together": [2, -1, 2],
+        "unusual without one": [2, -1, None],
+        "empty": [None, None, None],
+    }
+    new = pd.DataFrame(rows.values(), columns=list("abc"), dtype=float)
+    found = run(recognizer, new)
+    assert found.statuses == [name.split()[0] for name in rows] == recognizer.assess(new).status.tolist()
+    assert found[-1] is None
 
 
 def test_codes_and_gross_values_are_read_as_predict_reads_them(run):

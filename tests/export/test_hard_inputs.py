@@ -50,7 +50,7 @@ def test_sql_reads_numbers_and_codes_from_every_usual_type(decide):
     by_code = ff.System("all", None, "naive_bayes").fit(codes, ["no"] * 40 + ["yes"] * 20)
     assert by_code.form().inputs[0].levels == ("0", "1")
     for recognizer in (two_groups(["x"]), by_code):
-        expected = recognizer.predict(pd.DataFrame({"x": [0, 1, None]})).tolist()
+        expected = recognizer.assess(pd.DataFrame({"x": [0, 1, None]})).predicted.tolist()
         assert expected[:2] == ["no", "yes"]
         assert decide(recognizer, "x BOOLEAN", ["FALSE", "TRUE", "NULL"]) == expected
         for kind in NUMERIC:
@@ -61,7 +61,7 @@ def test_sql_takes_only_a_well_formed_number_for_one(decide):
     words = ["10-20", "1.2.3", "2020-01-02", "1e", "1e+", "++1", "1e1.5", "e1", ".", "1+"]
     numbers = ["1", "+1.", ".9", "10E-1", "0.1e+1", " 1 "]
     decided = decide(two_groups(["x"]), "x TEXT", [f"'{text}'" for text in words + numbers])
-    assert decided == ["no"] * len(words) + ["yes"] * len(numbers)
+    assert decided == [None] * len(words) + ["yes"] * len(numbers)
 
 
 def test_sql_keeps_apart_long_names_that_start_alike(decide):
@@ -91,6 +91,7 @@ def test_onnx_finds_the_nearer_centre_far_from_zero():
     distances = Distances(1, (Variable(0),), np.array([[1e8], [1e8 + 1]]))
     nearer = Assignment(index=3, name="nearer", expression=Choice(Variable(1), "<", Variable(2), 0.0, 1.0))
     form = attrs.evolve(two_groups(["x"]).form(), steps=(distances, nearer), size=4, result=Variable(3))
+    form = attrs.evolve(form, status=form.result)
     frame = pd.DataFrame({"x": 1e8 + np.linspace(0, 1, 20)})
     assert runners.in_onnx(onnx.write(form), frame) == ["no"] * 10 + ["yes"] * 10
 

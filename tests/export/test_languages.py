@@ -44,7 +44,7 @@ def test_the_command_writes_to_a_file_or_to_standard_output(command, recognizer)
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["model", "--to", "cobol"], 'called "cobol". The languages are "c", "sql", "onnx", "python" and "html"'),
+        (["model", "--to", "cobol"], 'called "cobol". The languages are "c", "h", "sql", "onnx", "python" and'),
         (["absent", "--to", "c"], "absent"),
         (["model", "--to", "c", "--out", "model"], "model"),
         (["model", "--to", "onnx"], "Give --out FILE"),
@@ -172,7 +172,7 @@ class Postfix:
             "pow": pow,
         }
         words |= {"exp": math.exp, "sqrt": math.sqrt, "asinh": math.asinh, "log": math.log}
-        words |= {"==": operator.eq, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+        words |= {"==": operator.eq, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
         words["if"] = lambda test, then, otherwise: then if test else otherwise
         for word in program.split():
             name, _, count = word.partition(":")

@@ -58,4 +58,4 @@ def test_loops_and_curves_are_decided_as_numpy_decides_them(run):
 
 
 def test_eight_statistics_of_a_window_of_128_samples_are_a_few_kilobytes_of_c():
-    assert len(windows(128)[0].export("c")) < 10_000
+    assert attrs.evolve(windows(128)[0], profile=None).flash < 5000

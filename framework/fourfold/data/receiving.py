@@ -101,6 +101,14 @@ def learned_on(table: Table, rows: Indices, y: Indices, seed: int) -> Table:
 
 def new_cases(X: Any, reception: Reception) -> Table:
     """New cases in any form, as a table of a recognizer's features and of whatever else they have."""
+    table = with_raw_cases(X, reception)
+    assert table.received is not None
+    values = reception.compute(table.received.cases)
+    return attrs.evolve(beside(without_features(table), reception.names, values), received=None)
+
+
+def with_raw_cases(X: Any, reception: Reception) -> Table:
+    """New cases in any form, as a table that has `received` them."""
     shape = reception.shape
     if are_raw(X):
         table = table_of_cases(X if isinstance(X, Recordings) else Recordings(X, image=shape.image))
@@ -117,9 +125,7 @@ def new_cases(X: Any, reception: Reception) -> Table:
         table = with_columns_as_cases(table, columns, shape.image)
     else:
         raise FourfoldError(f"The model takes raw cases of {listing(reception.channels)}, and this is a table.")
-    assert table.received is not None
-    values = reception.compute(table.received.cases)
-    return attrs.evolve(beside(without_features(table), reception.names, values), received=None)
+    return table
 
 
 def new_case(case: Mapping[object, Any], reception: Reception) -> Table:

@@ -124,7 +124,7 @@ class Reception:
         values = np.empty((len(cases), len(self.names)))
         for start in range(0, len(cases), step):
             some = cases if step >= len(cases) else cases.take(np.arange(start, min(start + step, len(cases))))
-            samples = self._samples(some)
+            samples = self.samples(some)
             blocks = [bank.compute(samples) for bank in self.banks] + [some.lengths[:, None]] * self.counts_samples
             values[start : start + step] = np.hstack(blocks) if blocks else 0
         if not np.isfinite(values).all():
@@ -132,7 +132,7 @@ class Reception:
             raise FourfoldError(f'The receptor gave no number for "{self.names[feature]}" at {cases.place(case)}.')
         return values
 
-    def _samples(self, cases: Recordings) -> Array:
+    def samples(self, cases: Recordings) -> Array:
         """Cases x all the channels of training x their length. New cases may lack the channels that are not needed."""
         own = self.shape
         given = cases.shape

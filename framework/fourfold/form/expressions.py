@@ -1,6 +1,6 @@
 """The arithmetic of a form. An expression is a float, a Variable, an Operation or a Choice."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Literal, TypeAlias
 
 import attrs
@@ -108,6 +108,17 @@ def negated(expression: Expression) -> Expression:
         case Operation("*", (float() as weight, factor)):
             return Operation("*", (-weight, factor))
     return Operation("neg", (expression,))
+
+
+def replaced(expression: Expression, change: Callable[[float | Variable], Expression]) -> Expression:
+    """The same expression, with something else in place of each number and variable, from left to right."""
+    match expression:
+        case Operation(operator, operands):
+            return Operation(operator, tuple(replaced(each, change) for each in operands))
+        case Choice(left, relation, right, then, otherwise):
+            left, right, then, otherwise = (replaced(each, change) for each in (left, right, then, otherwise))
+            return Choice(left, relation, right, then, otherwise)
+    return change(expression)
 
 
 def variables(expression: Expression) -> Iterator[int]:

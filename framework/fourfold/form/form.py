@@ -5,15 +5,19 @@ from collections.abc import Callable, Iterable
 from typing import ClassVar, TypeAlias
 
 import attrs
+import numpy as np
 
+from fourfold.arrays import Array
 from fourfold.errors import FourfoldError
 from fourfold.form.details import InputDetails, Region, StageDetails
 from fourfold.form.expressions import Assignment, Variable
-from fourfold.form.tables import Distances, Forest, Loop, Sums
+from fourfold.form.running import run
+from fourfold.form.single import narrowed
+from fourfold.form.tables import Step
 
-Step: TypeAlias = Assignment | Sums | Distances | Forest | Loop
 Label: TypeAlias = str | int | float | bool
 
+_CELLS_AT_ONCE = 10_000_000
 _READER = """\
 def number(cell, is_text=False, spellings={"": nan}):
     if cell is None or type(cell).__name__ == "NAType" or cell != cell:
@@ -64,12 +68,14 @@ class Form:
         inputs: The chosen features, in order. They are the first variables.
         steps: Each works out the next variable or, if it is a table, the next several.
         size: The number of variables.
-        result: The variable that ends as the position of the class, or as −1 for no call.
+        result: The variable that ends as the position of the class, or as −1 for no call or an empty case.
+        status: The variable that ends as the position of the case's status in `STATUSES`.
         classes: The labels.
         rule: The text of the discriminant.
         details: Call it for the `Details`: the probabilities, the stages and what the status needs. They are worked
             out only then.
         channels: If it takes raw cases, the number of samples of each channel. They are the last inputs, in that order.
+        STATUSES: Those of `Recognizer.assess`, from the best to the worst.
 
     Example:
         >>> import fourfold as ff
@@ -79,10 +85,13 @@ class Form:
         ['sepal width (cm)', 'petal length (cm)']
     """
 
+    STATUSES: ClassVar[tuple[str, ...]] = "ok", "filled", "unsure", "unusual", "empty"
+
     inputs: tuple[Input, ...]
     steps: tuple[Step, ...]
     size: int
     result: Variable
+    status: Variable
     classes: tuple[Label, ...]
     rule: str
     details: Callable[[], "Details"] = attrs.field(repr=False)
@@ -106,6 +115,32 @@ class Form:
         """The steps with every table written out. They are all that a writer needs to handle."""
         return written_out(self.steps)
 
+    def run(self, cases: Array) -> Array:
+        """Work it out, in the precision of the cases. The result is variables x cases.
+
+        Args:
+            cases: Cases x inputs.
+        """
+        return run(self.steps, self.size, cases)
+
+    def in_single_precision(self) -> "Form":
+        """The same, with every number rounded to a float of 4 bytes. A case on a threshold stays on its side."""
+        return attrs.evolve(self, steps=tuple(map(narrowed, self.steps)))
+
+    def changes_in_single_precision(self, cases: Array) -> int:
+        """How many of some cases then get another result.
+
+        Args:
+            cases: Cases x inputs.
+        """
+        single = self.in_single_precision()
+        changed = 0
+        for some in np.array_split(cases, 1 + len(cases) * self.size // _CELLS_AT_ONCE):
+            with np.errstate(over="ignore"):
+                rounded = single.run(some.astype(np.float32))[self.result.index]
+            changed += int(np.count_nonzero(rounded != self.run(some)[self.result.index]))
+        return changed
+
 
 @attrs.frozen(eq=False)
 class Details:
@@ -113,7 +148,10 @@ class Details:
 
     Attributes:
         form: A longer form of the same recognizer. Its steps work out every variable that is named here.
-        inputs: One for each input of the form.
+        features: The variable of each chosen feature. Those are the inputs, unless a receptor makes them.
+        probabilities: That of each class, which is NaN for an empty case. There are none if the rule gives none.
+        cases: Some made-up cases x inputs, for testing. They are no training rows.
+        inputs: One for each chosen feature.
         stages: The stages, in order.
         stop: The variable that ends as the position of the stage that decides.
         gives_probabilities: Whether the `evidence` of the stages is probabilities.
@@ -131,6 +169,9 @@ class Details:
     """
 
     form: Form
+    features: tuple[Variable, ...]
+    probabilities: tuple[Variable, ...]
+    cases: Array
     inputs: tuple[InputDetails, ...]
     stages: tuple[StageDetails, ...]
     stop: Variable

@@ -19,11 +19,10 @@ from fourfold.form.expressions import (
     total,
     variables,
 )
-from fourfold.form.form import Step
-from fourfold.form.tables import Distances, Forest, Loop, Sums, is_tree
+from fourfold.form.tables import Distances, Forest, Loop, Spectrum, Step, Sums, is_tree
 from fourfold.plugin.pen import EXACT, FUNCTIONS, Pen
 
-_SMALLEST_TABLE = 64
+_SMALLEST_TABLE = 24
 """Fewer numbers than this read better when written out."""
 _MOST_NUMBERS = 5_000_000
 _HUGE = 1e300
@@ -56,14 +55,21 @@ class FormPen(Pen):
 
     def define(self, wish: str, expression: str) -> str:
         name = self.name(wish)
-        self._variables[name] = self._assigned(self.parsed(expression), name)
+        parsed = self.parsed(expression)
+        self._variables[name] = parsed if isinstance(parsed, Variable) else self._assigned(parsed, name)
         return name
 
     def linears(self, weights: Array, inputs: Sequence[str], constants: Array) -> list[str]:
-        if weights.size < _SMALLEST_TABLE:
+        if weights.size < _SMALLEST_TABLE or not weights.any():
             return super().linears(weights, inputs, constants)
         terms = tuple(map(self.parsed, inputs))
-        return self._table(Sums(self.size, terms, weights, np.clip(constants, -_HUGE, _HUGE)), weights)
+        constants = np.clip(constants, -_HUGE, _HUGE)
+        kept = np.asarray(weights.any(axis=1))  # Of two classes, the first often scores a constant.
+        sums = iter(self._table(Sums(self.size, terms, weights[kept], constants[kept]), weights[kept]))
+        return [next(sums) if own else self.number(constant) for own, constant in zip(kept, constants, strict=True)]
+
+    def spectrum(self, samples: Sequence[str], frequencies: range) -> list[str]:
+        return self._table(Spectrum(self.size, tuple(map(self.parsed, samples)), frequencies), np.array(frequencies))
 
     def squared_distances(self, centres: Array, inputs: Sequence[str]) -> list[str]:
         if centres.size < _SMALLEST_TABLE:
@@ -106,6 +112,8 @@ class FormPen(Pen):
         return expression if isinstance(expression, Variable) else self._assigned(expression)
 
     def parsed(self, text: str) -> Expression:
+        if text in self._variables:
+            return self._variables[text]
         try:
             return self._expression(ast.parse(text.strip(), mode="eval").body)
         except (SyntaxError, RecursionError) as error:
@@ -114,7 +122,7 @@ class FormPen(Pen):
     def _triangle(self, upper: Array, inputs: Sequence[str], constants: Array) -> list[str]:
         return self.linears(upper, inputs, constants)
 
-    def _table(self, step: Sums | Distances, numbers: Array) -> list[str]:
+    def _table(self, step: Sums | Distances | Spectrum, numbers: Array) -> list[str]:
         self.reserve(numbers.size)
         self._room -= numbers.size
         self._steps.append(step)

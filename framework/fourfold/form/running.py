@@ -1,35 +1,40 @@
 """Working a form out on many cases at once."""
 
 import functools
+from collections.abc import Iterable
 
 import numpy as np
 
 from fourfold.arrays import Array
 from fourfold.form.expressions import Assignment, Choice, Expression, Operation, Variable
-from fourfold.form.form import Form
-from fourfold.form.tables import Distances, Sums
+from fourfold.form.tables import Distances, Spectrum, Step, Sums
 
 _OPERATORS = {"*": "multiply", "/": "divide", "neg": "negative"}
 _RELATIONS = {"<": np.less, "<=": np.less_equal, "==": np.equal, ">=": np.greater_equal, ">": np.greater}
 
 
-def run(form: Form, cells: Array) -> Array:
-    """From cases x inputs to variables x cases."""
-    values = np.empty((form.size, len(cells)))
-    values[: len(form.inputs)] = cells.T
+def run(steps: Iterable[Step], size: int, cells: Array) -> Array:
+    """From cases x inputs to so many variables x cases, in the precision of the cells."""
+    values = np.empty((size, len(cells)), dtype=cells.dtype)
+    values[: cells.shape[1]] = cells.T
     with np.errstate(all="ignore"):
-        for step in form.steps:
-            if isinstance(step, Sums | Distances):
+        for step in steps:
+            if isinstance(step, Sums | Distances | Spectrum):
                 X = np.array([np.broadcast_to(value_of(each, values), len(cells)) for each in step.inputs])
-                if isinstance(step, Sums):
-                    results = step.weights @ X + step.constants[:, None]
-                else:
-                    results = np.array([np.square(X - centre[:, None]).sum(axis=0) for centre in step.centres])
+                results = _table(step, X)
                 values[step.index : step.index + len(results)] = results
             else:
                 for each in [step] if isinstance(step, Assignment) else step.assignments():
                     values[each.index] = value_of(each.expression, values)
     return values
+
+
+def _table(step: Sums | Distances | Spectrum, X: Array) -> Array:
+    if isinstance(step, Sums):
+        return np.asarray(step.weights.astype(X.dtype) @ X + step.constants.astype(X.dtype)[:, None])
+    if isinstance(step, Distances):
+        return np.array([np.square(X - centre[:, None]).sum(axis=0) for centre in step.centres.astype(X.dtype)])
+    return np.asarray(np.abs(np.fft.fft(X, axis=0)[step.frequencies]) / len(X))
 
 
 def value_of(expression: Expression, values: Array) -> Array:
@@ -45,4 +50,4 @@ def value_of(expression: Expression, values: Array) -> Array:
         case Operation(operator, operands):
             function = getattr(np, _OPERATORS.get(operator, operator))
             return np.asarray(function(*(value_of(each, values) for each in operands)))
-    return np.asarray(expression)
+    return np.asarray(expression, dtype=values.dtype)

@@ -1,12 +1,14 @@
 """Steps that work out many variables from a table of numbers. A writer may loop over one, or take its assignments."""
 
 import math
-from typing import TypeGuard
+from typing import TypeAlias, TypeGuard
 
 import attrs
+import numpy as np
 
 from fourfold.arrays import Array
-from fourfold.form.expressions import Assignment, Choice, Expression, Operation, Variable, negated, total
+from fourfold.form.expressions import Assignment, Choice, Expression, Operation, Variable, negated, replaced, total
+from fourfold.plugin.pen import waves
 
 
 @attrs.frozen(eq=False)
@@ -67,6 +69,33 @@ class Distances:
             squares = [Operation("pow", (Operation("+", pair), 2.0)) for pair in zip(self.inputs, centre, strict=True)]
             steps.append(Assignment(self.index + row, total(squares)))
         return steps
+
+
+@attrs.frozen(eq=False)
+class Spectrum:
+    """Variable `index + i` is |Σⱼ inputs[j]·exp(−2πi·j·frequencies[i] / n)| / n, for n inputs.
+
+    Attributes:
+        index: That of its first variable.
+        inputs: The samples of a signal.
+        frequencies: In cycles for the whole signal.
+
+    Example:
+        >>> from fourfold.export import Spectrum, Variable
+        >>> [step.index for step in Spectrum(2, (Variable(0), Variable(1)), range(2)).assignments()]
+        [2, 3]
+    """
+
+    index: int
+    inputs: tuple[Expression, ...]
+    frequencies: range
+
+    def assignments(self) -> list[Assignment]:
+        """The same, one variable at a time."""
+        zeros = np.zeros(len(self.frequencies))
+        parts = [Sums(0, self.inputs, each, zeros).assignments() for each in waves(len(self.inputs), self.frequencies)]
+        squares = [[Operation("pow", (each.expression, 2.0)) for each in pair] for pair in zip(*parts, strict=True)]
+        return [Assignment(at, Operation("sqrt", (total(own),))) for at, own in enumerate(squares, start=self.index)]
 
 
 @attrs.frozen(eq=False)
@@ -167,16 +196,11 @@ class Loop:
         return steps
 
 
+Step: TypeAlias = Assignment | Sums | Distances | Spectrum | Forest | Loop
+
+
 def _bound(body: Expression, operands: tuple[Expression, ...]) -> Expression:
-    match body:
-        case Variable(index) if index < 0:
-            return operands[-index - 1]
-        case Operation(operator, own):
-            return Operation(operator, tuple(_bound(each, operands) for each in own))
-        case Choice(left, relation, right, then, otherwise):
-            left, right, then, otherwise = (_bound(each, operands) for each in (left, right, then, otherwise))
-            return Choice(left, relation, right, then, otherwise)
-    return body
+    return replaced(body, lambda at: operands[-at.index - 1] if isinstance(at, Variable) and at.index < 0 else at)
 
 
 def is_split(expression: Expression) -> TypeGuard[Choice]:

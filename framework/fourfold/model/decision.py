@@ -76,7 +76,7 @@ class Decision:
 
     def written(self, pen: Pen, scores: list[str], soft: bool, needs_chances: bool) -> Verdict:
         """The same as arithmetic. The abstention is left to `Verdict.if_sure`."""
-        scores = for_each_class(pen, "score", scores)
+        scores = uncalibrated = for_each_class(pen, "score", scores)
         point = self.operating_point
         loss = self.loss if soft and point is None else None
         if soft and self.calibration is not None and (needs_chances or not self.takes_the_highest):
@@ -93,7 +93,7 @@ class Decision:
             position = f"highest({', '.join(payoffs)})"
         else:
             payoffs = chances or scores
-            position = f"highest({', '.join(scores)})"
+            position = f"highest({', '.join(uncalibrated if self.takes_the_highest else scores)})"
         return Verdict(pen.define("position", position), chances, payoffs)
 
     def margins(self, outcome: Outcome) -> Array:

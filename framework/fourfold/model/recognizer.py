@@ -23,7 +23,8 @@ from fourfold.model.calibration import Calibration, Recalibration
 from fourfold.model.curvature import odds_intervals
 from fourfold.model.decision import Decision, gives_probabilities
 from fourfold.model.effects import Effect, find_effects
-from fourfold.model.exporting import exported, form_of
+from fourfold.model.exporting import changes_in_single, exported, flash_of
+from fourfold.model.forming import form_of
 from fourfold.model.formula import fewest_digits, formula_of
 from fourfold.model.one_case import as_mapping, features_of_one
 from fourfold.model.profile import Profile
@@ -326,13 +327,28 @@ class Recognizer:
             raise FourfoldError(f"digits is {digits!r}, and must be a whole number from 1 to {EXACT}.")
         return formula_of(self, digits or self.digits)
 
-    def export(self, to: str) -> str | bytes:
-        """The whole recognizer as a program that decides as `predict` does, and needs nothing from Fourfold.
+    def export(self, to: str, *, precision: str | None = None, name: str | None = None) -> str | bytes:
+        """The whole recognizer as a program that decides as `assess` does, and needs nothing from Fourfold.
 
         Args:
-            to: "c", "sql", "python" or "html" for text, "onnx" for bytes, or a language that a plugin adds.
+            to: "c", "h" for its header, "sql", "python", "html", "onnx" for bytes, or a language that a plugin adds.
+            precision: For C, "double" or "single". Left out, it is "double".
+            name: For C, what every symbol starts with.
         """
-        return exported(self, to)
+        return exported(self, to, precision=precision, name=name)
+
+    @property
+    def flash(self) -> int:
+        """The most bytes of code and constants that its C takes on a Cortex-M4F, in single precision."""
+        return flash_of(self)
+
+    def changes_in_single_precision(self, X: Any = None) -> tuple[int, int]:
+        """How many cases get another decision in single precision, and how many were tried.
+
+        Args:
+            X: The cases. Left out, they are made up.
+        """
+        return changes_in_single(self, X)
 
     def form(self) -> Form:
         """The whole recognizer as arithmetic, which is what the writer of a language is given."""

@@ -168,6 +168,16 @@ class Pen:
             distances.append(self.linear([1] * len(squares), squares))
         return distances
 
+    def spectrum(self, samples: Sequence[str], frequencies: range) -> list[str]:
+        """Names for the magnitude of a signal's Fourier transform, over its length. An export needs no table for it.
+
+        Args:
+            samples: An expression for each sample.
+            frequencies: In cycles for the whole signal.
+        """
+        parts = [self.linears(each, samples, np.zeros(len(each))) for each in waves(len(samples), frequencies)]
+        return self.loop("magnitude", lambda _, real, imaginary: f"sqrt({real}**2 + {imaginary}**2)", *parts)
+
     def where(self, value: str, relation: Literal["<=", ">"], threshold: float, then: str, otherwise: str) -> str:
         """One of two expressions, by a comparison. It is false for a missing value. The threshold keeps all its digits.
 
@@ -256,6 +266,12 @@ class Pen:
     def _triangle(self, upper: Array, inputs: Sequence[str], constants: Array) -> list[str]:
         """As `linears`, but half the weights are zero and take no room."""
         return [self.linear(row, inputs, constant) for row, constant in zip(upper, constants, strict=True)]
+
+
+def waves(length: int, frequencies: range) -> tuple[Array, Array]:
+    """The cosines and the sines of a Fourier transform, over the length. Each is frequencies x samples."""
+    angles = np.outer(frequencies, np.arange(length)) % length * (2 * np.pi / length)
+    return np.cos(angles) / length, np.sin(angles) / length
 
 
 def wrapped(expression: str, used: int, indent: str) -> str:

@@ -1,0 +1,1 @@
+"""A form as one file of C99, which allocates nothing, and as its header."""
