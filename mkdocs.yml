@@ -75,6 +75,7 @@ nav:
       - reports.md
       - formulas.md
       - export.md
+      - devices.md
       - phi-systems.md
       - fuzzy.md
       - scikit-learn.md

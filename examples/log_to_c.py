@@ -17,17 +17,16 @@ CHANNELS = ["ax", "ay", "az"]
 # On a device, this is where a window of samples would be gathered.
 MAIN = """\
 #include <stdio.h>
-
-int predict(const double *x);
+#include "activity.h"
 
 int main(void)
 {
-    static double x[SAMPLES];
+    static float x[ACTIVITY_INPUTS];
 
     for (;;) {
-        for (int i = 0; i < SAMPLES; i++)
-            if (scanf("%lf", &x[i]) != 1) return 0;
-        printf("%d\\n", predict(x));
+        for (int i = 0; i < ACTIVITY_INPUTS; i++)
+            if (scanf("%f", &x[i]) != 1) return 0;
+        printf("%d\\n", activity_predict(x));
     }
 }
 """
@@ -48,18 +47,19 @@ for trial, activity in enumerate(["walking", "running"] * 6):
 Path("log.csv").write_text("\n".join(lines))
 
 data = ff.read_table("log.csv", label="activity", window=WINDOW, step=WINDOW // 2, recording="trial")
-finding = ff.study(ff.System("forward(size=3)", "additive_fit", "lda"), data, repeats=1, checks=False)
+finding = ff.study(ff.System("forward(size=3)", "additive_fit", "lda"), data, flash="8K", repeats=1, checks=False)
 recognizer = finding.recognizer
 print(f"Compute {'; '.join(recognizer.features)}.")
+print(f"It takes at most {recognizer.flash:,} bytes of flash.")
 print(f"Expect about {finding.result.error:.0%} of new windows to be wrong.")
 
-Path("activity.c").write_text(recognizer.export("c"))
+for language in ("c", "h"):
+    Path(f"activity.{language}").write_text(recognizer.export(language, precision="single", name="activity"))
 Path("main.c").write_text(MAIN)
 if shutil.which("cc") is None:
-    print("Wrote activity.c and main.c. Install a C compiler to run them.")
+    print("Wrote activity.c, activity.h and main.c. Install a C compiler to run them.")
     sys.exit()
-width = WINDOW * len(recognizer.channels)
-subprocess.run(["cc", "-std=c99", f"-DSAMPLES={width}", "activity.c", "main.c", "-lm", "-o", "activity"], check=True)
+subprocess.run(["cc", "-std=c99", "activity.c", "main.c", "-lm", "-o", "activity"], check=True)
 
 truth = ["walking", "running"] * 10
 windows = np.array([recording(activity, WINDOW) for activity in truth])

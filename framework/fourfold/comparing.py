@@ -227,6 +227,8 @@ def _datasets(tables: Any, facts: Facts, seed: int | None) -> dict[str, Dataset]
             f"compare rates systems on all that they choose to measure, so it does not take {option('staged')}. "
             "Use evaluate on each system."
         )
+    if any(data.problem.target.flash for data in datasets.values()):
+        raise FourfoldError(f"compare does not take {option('flash')}. Use evaluate on each system.")
     if not datasets:
         raise FourfoldError("There is no table to compare the systems on.")
     return datasets

@@ -41,6 +41,12 @@ class BoostedTrees:
     columns: float = settings.number(0.6, 0, 1, above=True)
     ridge: float = settings.number(0.3, 0)
 
+    def smaller(self) -> list["BoostedTrees"]:
+        """Fewer and longer steps, for a limit on flash."""
+        counts = [rounds for rounds in (30, 12, 5) if rounds < self.rounds]
+        rates = [max(self.rate, min(self.rate * self.rounds / rounds, 3 / rounds**0.75, 0.7)) for rounds in counts]
+        return [attrs.evolve(self, rounds=n, rate=round(rate, 2)) for n, rate in zip(counts, rates, strict=True)]
+
     def fit(self, data: DataView) -> TreeEnsemble:
         data = data.unrolled()
         count = int(min(len(data) // _ROWS_OF_A_BLOCK, np.bincount(data.y).min() // _ROWS_OF_RAREST, self.rounds))

@@ -91,6 +91,10 @@ class Kda:
     def suits(self, data: DataView) -> bool:
         return len(data) >= self.fewest_rows
 
+    def smaller(self) -> list["Kda"]:
+        """Fewer landmarks, for a limit on flash."""
+        return [attrs.evolve(self, landmarks=count) for count in (150, 50) if count < self.landmarks]
+
     def fit(self, data: DataView) -> KernelRule | LaplaceRule:
         if self.kernel == "laplace":
             return fit_laplace(

@@ -129,6 +129,7 @@ class DecidingOptions:
         float | None, _option("SHARE", "Decide only where the error is expected to stay within this.")
     ] = None
     staged: Annotated[bool, Option("--staged", help="Measure in stages, and stop once a case is clear.")] = False
+    flash: Annotated[str | None, _option("SIZE", "Take the best model whose C fits in so much, such as 16K.")] = None
 
 
 @dataclass(frozen=True)

@@ -54,6 +54,8 @@ class Facts(TypedDict, total=False):
         specificity: The share of the other class to clear, likewise.
         abstain: The highest error to allow among the decided cases. Where the rule is too unsure, it makes no call.
         staged: Whether to measure in stages, so that a case stops as soon as its class is clear.
+        flash: The most bytes that the model's single-precision C may take on a Cortex-M4F: a number, or text such as
+            "16K". The limit holds inside the folds too.
         signals: For each channel, under its name, the columns that hold its samples in order.
         image: The height and width of the image whose pixels the features are, row by row.
         receptor: The part that makes features of raw cases. `System` also takes one by name.
@@ -86,6 +88,7 @@ class Facts(TypedDict, total=False):
     specificity: float | None
     abstain: float | None
     staged: bool | None
+    flash: int | str | None
     signals: Mapping[str, Columns] | None
     image: tuple[int, int] | None
     receptor: Receptor | None

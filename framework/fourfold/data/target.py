@@ -1,5 +1,6 @@
 """What the user asks of the decision: a positive class, an operating point, a limit on its error, or stages."""
 
+import re
 from numbers import Real
 from typing import Literal, TypeAlias
 
@@ -20,7 +21,8 @@ class Target:
     """`positive` is the position of a class. If there is a `measure`, a threshold must make it reach `rate`.
 
     `abstain` is the highest error that is allowed among the cases that are decided. If it is `staged`, a case is
-    measured only until its class is clear. With `use_blanks`, it may rest on which numbers are missing.
+    measured only until its class is clear. With `use_blanks`, it may rest on which numbers are missing. Its C
+    must fit in so many bytes of `flash`.
     """
 
     positive: int | None = None
@@ -29,6 +31,7 @@ class Target:
     abstain: float | None = None
     staged: bool = False
     use_blanks: bool = False
+    flash: int | None = None
 
     @property
     def shapes_the_decision(self) -> bool:
@@ -38,7 +41,17 @@ class Target:
 def read_target(facts: Facts, classes: Labels, y: Indices) -> Target:
     """`y` holds the classes of the rows in use."""
     staged, use_blanks = (_switch(name, facts.get(name)) for name in ("staged", "use_blanks"))
-    return attrs.evolve(_with_threshold(facts, classes, y), staged=staged, use_blanks=use_blanks)
+    flash = _bytes(facts.get("flash"))
+    return attrs.evolve(_with_threshold(facts, classes, y), staged=staged, use_blanks=use_blanks, flash=flash)
+
+
+def _bytes(given: object) -> int | None:
+    if given is None:
+        return None
+    found = re.fullmatch(r"(\d+(?:\.\d+)?) ?(?:([KM])i?)?B?", str(given).strip(), re.IGNORECASE)
+    if found is None or float(found[1]) == 0:
+        raise FourfoldError(f"{option('flash')} is {given!r}, and must be a number of bytes, such as 16384, 16K or 1M.")
+    return int(float(found[1]) * {"": 1, "K": 1024, "M": 1024**2}[(found[2] or "").upper()])
 
 
 def _switch(name: str, value: object) -> bool:

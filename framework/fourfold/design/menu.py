@@ -10,8 +10,8 @@ import attrs
 import numpy as np
 
 from fourfold.data.view import DataView
-from fourfold.design.algorithm import Design
-from fourfold.design.candidates import chosen_among
+from fourfold.design.flash import chosen_that_fits
+from fourfold.design.found import Design
 from fourfold.design.search import Sized
 from fourfold.model.decision import Decision
 from fourfold.plugin.candidate import Candidate
@@ -39,11 +39,12 @@ class WithinBudget:
 
     def answer(self, found: Design) -> Candidate | None:
         affordable = [each for each in found.candidates if each.price <= self.budget * (1 + 1e-9)]
-        best = min(affordable, key=lambda each: (_risk(found, each), each.price), default=None)
-        if best is None or not hasattr(found.plan.criterion, "recommend"):
-            return best
-        alike = [each for each in affordable if (each.search, each.key) == (best.search, best.key)]
-        return chosen_among(alike, found.plan.criterion, found.training.view)
+        blends = hasattr(found.plan.criterion, "recommend")
+        for best in sorted(affordable, key=lambda each: (_risk(found, each), each.price)):
+            alike = [each for each in affordable if (each.search, each.key) == (best.search, best.key)]
+            if (chosen := chosen_that_fits(found, alike if blends else [best])) is not None:
+                return chosen
+        return None
 
 
 @attrs.frozen
@@ -94,7 +95,7 @@ def _budgets(data: DataView) -> list[float]:
 def _chosen(found: Design, among: list[Candidate]) -> Candidate | None:
     if len({each.search for each in among}) < len(found.plan.searches):
         return None
-    return chosen_among(among, found.plan.criterion, found.training.view)
+    return chosen_that_fits(found, among)
 
 
 def _risk(found: Design, candidate: Candidate) -> float:

@@ -26,6 +26,7 @@ def worth_running(plan: Plan, folds: InnerFolds, store: Store) -> Plan:
     """The plan without each costly search whose discriminants do worse than the others.
 
     The other searches lose their opaque discriminants that the criterion does not put on its `shortlist`.
+    Under a limit on flash they keep them, since the better ones may not fit.
     """
     if not plan.has_probes:
         return plan
@@ -34,7 +35,7 @@ def worth_running(plan: Plan, folds: InnerFolds, store: Store) -> Plan:
     parts = probe.searches[0].discriminants
     scored = [(part, by_key["all", place]) for place, part in enumerate(parts) if ("all", place) in by_key]
     unwanted = []
-    if scored and hasattr(plan.criterion, "shortlist"):
+    if scored and hasattr(plan.criterion, "shortlist") and folds.target.flash is None:
         wanted = plan.criterion.shortlist([scores for _, scores in scored], folds.training.view)
         unwanted = [part for (part, _), on in zip(scored, wanted, strict=True) if not on and Tags.of(part).opaque]
     cheap = [part for search in plan.searches if not search.is_costly for part in search.discriminants]

@@ -11,7 +11,7 @@ from fourfold.data.gross import gross_notes
 from fourfold.data.sampled import sample_weights
 from fourfold.data.splits import Split, inner_splits, splits
 from fourfold.data.view import DataView
-from fourfold.design.algorithm import Design
+from fourfold.design.found import Design
 from fourfold.design.inner_folds import MOST_ROWS_IF_COSTLY, thinned
 from fourfold.design.judge import verdict_on
 from fourfold.design.stages import described, inputs_of
@@ -20,6 +20,7 @@ from fourfold.errors import FourfoldError
 from fourfold.model.curvature import covariance_of
 from fourfold.model.profile import Profile
 from fourfold.model.provenance import Provenance
+from fourfold.model.reading import Reading
 from fourfold.model.recognizer import Recognizer
 from fourfold.model.schema import InputSchema
 from fourfold.model.stages import Stage
@@ -105,10 +106,7 @@ def with_finishing_touches(recognizer: Recognizer, found: Design) -> Recognizer:
     table = training.problem.table
     view = training.view
     notes = gross_notes(table, training.far_values, training.robust)
-    some = view
-    if len(view) > _MOST_SUMMARISED:
-        some = view.take(stratified_sample(view.y, _MOST_SUMMARISED, view.seed, least=0)[0])
-    reading = recognizer.schema.read_rows(table, some.rows, recognizer.support)
+    some, reading = _summarised(recognizer, found)
     blocks: Iterable[Array] = [reading.encoded]
     if some is not view:
         pieces = np.array_split(view.rows, len(view) // 1000)
@@ -120,10 +118,27 @@ def with_finishing_touches(recognizer: Recognizer, found: Design) -> Recognizer:
             position=path.index(found.picked),
             notes=(*recognizer.notes, *notes),
             digits=_digits(recognizer, reading.encoded, len(view)),
-            profile=Profile.of(reading, recognizer.schema.encoding, some.y, _splits_for_profile(some), some.groups),
+            profile=_profile(recognizer, some, reading),
             provenance=Provenance.of(training.data, blocks),
             covariance=covariance_of(recognizer, reading.encoded, view) if some is view else None,
         )
+
+
+def with_profile(recognizer: Recognizer, found: Design) -> Recognizer:
+    """Add just what an export needs."""
+    return attrs.evolve(recognizer, profile=_profile(recognizer, *_summarised(recognizer, found)))  # type: ignore[misc]
+
+
+def _summarised(recognizer: Recognizer, found: Design) -> tuple[DataView, Reading]:
+    """The rows that a profile describes, and how the recognizer reads them."""
+    view = found.training.view
+    if len(view) > _MOST_SUMMARISED:
+        view = view.take(stratified_sample(view.y, _MOST_SUMMARISED, view.seed, least=0)[0])
+    return view, recognizer.schema.read_rows(found.training.problem.table, view.rows, recognizer.support)
+
+
+def _profile(recognizer: Recognizer, view: DataView, reading: Reading) -> Profile:
+    return Profile.of(reading, recognizer.schema.encoding, view.y, _splits_for_profile(view), view.groups)
 
 
 def _digits(recognizer: Recognizer, encoded: Array, rows: int) -> int:

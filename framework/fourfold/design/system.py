@@ -14,8 +14,9 @@ from fourfold.data.facts import Facts
 from fourfold.data.reception import Receptor
 from fourfold.data.training import TrainingSet
 from fourfold.data.words import agreed_words
-from fourfold.design.algorithm import Design, design
+from fourfold.design.algorithm import design
 from fourfold.design.candidates import is_contested
+from fourfold.design.found import Design
 from fourfold.design.inner_folds import InnerFolds
 from fourfold.design.plan import Pipeline, Plan, distinct
 from fourfold.design.recognizers import recognizer_of, with_finishing_touches
@@ -379,6 +380,7 @@ class System:
 
         For a target of sensitivity or specificity, the criterion `error` gives way to the area under the ROC curve.
         The error at the usual threshold says little of a rule that will use another.
+        Under a limit on flash, each discriminant is joined by the `smaller` ones that it offers.
 
         Args:
             data: The table, with its facts.
@@ -387,8 +389,18 @@ class System:
         for name in ("default", "quick") if data.problem.target.measure and self._gives_probabilities else ():
             if self.discriminant_criterion == _criterion_of(name) and (other := _recipe(name).for_operating_points):
                 system = self.replace(discriminant_criterion=other)
+        if data.problem.target.flash is not None:
+            system = system._with_smaller_rules()
         system.check(data)
         return system
+
+    def _with_smaller_rules(self) -> "System":
+        pipelines = [
+            attrs.evolve(each, discriminant=part)
+            for each in self.pipelines
+            for part in (each.discriminant, *getattr(each.discriminant, "smaller", list)())
+        ]
+        return self._of(pipelines, self.discriminant_criterion, self.robust, self.receptor)
 
     @property
     def _gives_probabilities(self) -> bool:

@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from fourfold.arrays import Array, Indices, Mask
-from fourfold.design.algorithm import Design
+from fourfold.design.found import Design
 from fourfold.evaluation.statistics import SHARED_TRAINING, Figure, Interval, Z, wilson
 from fourfold.model.decision import confidences
 

@@ -223,11 +223,13 @@ def study(
 
         # A system with a fixed size, or a projection, has not scored these among its candidates.
         unselected = required_only = None
+        whole = _whole(data)
+        plain = system if whole is data else unrestricted.asked_for(readable=readable).ready_for(whole)
         with progress.afterwards("Rating other sizes"):
             if system.extraction != All() and len(data.features) > 1:
-                unselected = results.get(Everything()) or validation.run(system.with_all_features(), _whole(data))
+                unselected = results.get(Everything()) or validation.run(plain.with_all_features(), whole)
             if 0 < len(data.required) < len(recognizer.sensors) and _selects(system, recognizer):
-                required_only = results.get(required) or validation.run(system.sized(required.size), _whole(data))
+                required_only = results.get(required) or validation.run(plain.sized(required.size), whole)
             sizes = menu.rows()
             if size is not None and recommends(system):
                 others = Menu.of(of_any_size.ready_for(data), data, folds, pairs, [], is_the_test=False)
@@ -260,8 +262,9 @@ def _splits_for_menu(folds: Validation, data: Dataset) -> list[Split]:
 
 
 def _whole(data: Dataset) -> Dataset:
-    """The systems that a finding is set beside measure everything that they choose."""
-    return data.with_facts(staged=False) if data.problem.target.staged else data
+    """The systems that a finding is set beside measure everything that they choose, and may be of any size."""
+    target = data.problem.target
+    return data.with_facts(staged=False, flash=None) if target.staged or target.flash else data
 
 
 def _with_error(recognizer: Recognizer, result: Result, data: Dataset) -> Recognizer:

@@ -9,7 +9,8 @@ import numpy as np
 from fourfold.arrays import Array, Indices, Mask
 from fourfold.data.dataset import Dataset
 from fourfold.data.training import TrainingSet
-from fourfold.design.algorithm import Design, design
+from fourfold.design.algorithm import design
+from fourfold.design.found import Design
 from fourfold.design.inner_folds import InnerFolds
 from fourfold.design.menu import Request
 from fourfold.design.store import Store

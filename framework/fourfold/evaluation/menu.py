@@ -8,8 +8,8 @@ import numpy as np
 from fourfold.data.dataset import Dataset
 from fourfold.data.splits import Split
 from fourfold.data.training import TrainingSet
-from fourfold.design.algorithm import Design
 from fourfold.design.folds import judged
+from fourfold.design.found import Design
 from fourfold.design.menu import OfSize, Request, WithinBudget, menu_of
 from fourfold.design.system import System
 from fourfold.evaluation.result import Result

@@ -12,7 +12,7 @@ from fourfold.arrays import Indices
 from fourfold.data.dataset import Dataset
 from fourfold.data.splits import Resampling, Split, check_resampling, splits
 from fourfold.data.training import TrainingSet
-from fourfold.design.algorithm import Design
+from fourfold.design.found import Design
 from fourfold.design.menu import Request
 from fourfold.design.store import Store
 from fourfold.design.system import System

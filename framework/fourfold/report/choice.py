@@ -46,6 +46,16 @@ def what_to_measure(finding: Finding) -> list[Block]:
         *instability(finding),
         *_gain_over_required(finding),
         *how_it_decides(recognizer),
+        *_flash(finding),
+    ]
+
+
+def _flash(finding: Finding) -> list[str]:
+    if (limit := finding.data.problem.target.flash) is None:
+        return []
+    return [
+        f"In single-precision C it takes at most {finding.recognizer.flash:,} of the {limit:,} bytes of flash. "
+        "Each fold had the same limit."
     ]
 
 

@@ -50,6 +50,7 @@ def finding_summary(finding: Finding, metrics: Sequence[Metric] = ()) -> dict[st
         "discriminant": recognizer.picked.discriminant,
         "effects": [attrs.asdict(effect) for effect in effects_to_show(recognizer)],
         "price": recognizer.picked.price if priced else None,
+        "flash": data.problem.target.flash and recognizer.flash,
         **result_summary(result, recognizer.features),
         **_metrics(result, metrics),
         "mean_price": result.price if priced else None,
