@@ -60,9 +60,16 @@ class Additive:
 def _spreads(terms: Array, weights: Array, curves: Curves) -> Array:
     """For each column, the variance of what it adds to the scores."""
     order = np.argsort(curves.owners, kind="stable")
-    starts = np.flatnonzero(np.diff(curves.owners[order], prepend=-1))
-    effects = (np.add.reduceat((terms * each)[:, order], starts, axis=1) for each in weights)
-    return np.asarray(sum(each.var(axis=0) for each in effects))
+    owners = curves.owners[order]
+    terms = (terms - terms.mean(axis=0)).T[order]
+    weights = weights.T[order]
+    spreads = np.zeros(owners[-1] + 1)
+    for apart in range(np.bincount(owners).max()):  # Each pair of a column's terms adds its covariance.
+        first, second = slice(len(owners) - apart), slice(apart, None)
+        covariances = np.einsum("ij,ij->i", terms[first], terms[second]) / terms.shape[1]
+        shares = covariances * np.einsum("ij,ij->i", weights[first], weights[second]) * (owners[first] == owners[second])
+        spreads += np.bincount(owners[first], shares, len(spreads)) * (2 if apart else 1)
+    return spreads
 
 
 @record("fourfold_linear.AdditiveRule")

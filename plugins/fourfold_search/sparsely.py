@@ -32,13 +32,16 @@ class Sparsely:
         return Tags.of(self.search).probe
 
     def propose(self, data: DataView, criterion: FeatureCriterion) -> list[Step]:
-        steps = list(self.search.propose(data, criterion))
-        if getattr(self.search, "size", None) or not all(isinstance(step.extractor, Subset) for step in steps):
-            return steps
         count = len(data.features)
-        most = getattr(self.search, "max_size", None) or count
+        search = self.search
+        most = getattr(search, "max_size", None) or count
         is_limited = most < min(count, Sized.menu_sizes[-1])
         wanted = {*range(count)} if count <= _EVERY_SIZE_UP_TO else {len(data.required), *Sized.menu_sizes, most}
+        if isinstance(search, Sized) and search.max_size and len(data.required) < count > 1:
+            search = attrs.evolve(search, max_size=max(size for size in wanted if size < count and size <= most))
+        steps = list(search.propose(data, criterion))
+        if getattr(search, "size", None) or not all(isinstance(step.extractor, Subset) for step in steps):
+            return steps
         kept = [step for step in steps if len(data.space.features_of(step.extractor.columns)) in wanted - {count}]
         # In the table's order, so that the fits of a probe serve for it.
         return kept if is_limited else [*kept, Step(count, Subset(tuple(range(len(data.column_names)))))]

@@ -18,6 +18,8 @@ from fourfold.design.system import System
 from fourfold.model.decision import Decision, lead
 from fourfold.model.recognizer import Recognizer
 from fourfold.numerics.probabilities import log_odds
+from fourfold.plugin.contracts import Discriminant
+from fourfold.plugin.extractors import Subset
 from fourfold.plugin.outcome import Outcome
 from fourfold.records import record
 from fourfold.workers import one_thread
@@ -33,6 +35,7 @@ class FoldResult:
     abstain decided. `decisions` has its best guess for the others.
 
     In stages, `measured` and `paid` say what each row took, and `unstaged` is the trial of the last stage alone.
+    If the design chose among subsets of the features, `discriminant` is the one that it took.
     """
 
     decisions: Indices
@@ -48,6 +51,7 @@ class FoldResult:
     measured: Indices | None = None
     paid: Array | None = None
     unstaged: "FoldResult | None" = None
+    discriminant: Discriminant | None = attrs.field(default=None, metadata={"saved_as": None})
 
     @classmethod
     def of(
@@ -105,7 +109,10 @@ def run_folds(
     def tested(found: Design) -> FoldResult:
         recognizer = system.recognizer(found)
         encoded = recognizer.schema.encoding.apply(training.problem.table, data.rows[test], recognizer.support)
-        return fold_result_of(recognizer, encoded, known, len(data.classes), began)
+        trial = fold_result_of(recognizer, encoded, known, len(data.classes), began)
+        if len(found.candidates) == 1 or not isinstance(recognizer.extractor, Subset):
+            return trial
+        return attrs.evolve(trial, discriminant=found.picked.part)  # type: ignore[misc]
 
     training = store.training_set(TrainingSet(data, train, system.robust))
     found = design(system.plan, InnerFolds(system.plan, training, folds), store)

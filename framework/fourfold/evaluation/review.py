@@ -18,14 +18,11 @@ from fourfold.design.system import System
 from fourfold.errors import FourfoldError
 from fourfold.evaluation.cases import copies_in
 from fourfold.evaluation.caution import Caution
+from fourfold.evaluation.readings import differences, may_differ
 from fourfold.evaluation.result import Result
 from fourfold.evaluation.validation import Validation
 from fourfold.options import option
 from fourfold.registry import registry
-
-_MATERIAL = 0.1
-"""Two errors or losses are the same answer if they differ by less than this share of the larger."""
-_MATERIAL_AUC = 0.05
 
 
 @attrs.frozen(eq=False, slots=False)
@@ -105,12 +102,39 @@ class Review:
             cv: Other splits.
             **facts: The facts to change, as in `Caution.otherwise`.
         """
+        data, validation = self._reading(cv, facts)
+        return validation.run(self.system, data)
+
+    def weighed(self, caution: Caution) -> Iterator[Caution]:
+        """The caution with the result of its other reading, unless the answer does not depend on the reading.
+
+        Args:
+            caution: What a check has found.
+        """
+        if caution.otherwise is None and caution.cv is None:
+            yield caution
+            return
+        try:
+            data, validation = reading = self._reading(caution.cv, caution.otherwise or {})
+            doubted = list(map(str, caution.subjects))
+            if self.splits and not may_differ(self.system, self.result, doubted, self._reading(None, {}), reading):
+                return
+            other = validation.run(self.system, data)
+        except FourfoldError as error:
+            yield attrs.evolve(caution, refusal=str(error))
+            return
+        differ = differences(self.result, other)
+        if differ.error or differ.loss:
+            yield attrs.evolve(caution, result=other)
+        elif differ.auc:  # With a rare outcome, the error is the baseline's whatever the rule has learned.
+            yield attrs.evolve(caution, result=other, first_auc=self.result.auc)
+
+    def _reading(self, cv: Resampling | None, facts: Facts) -> tuple[Dataset, Validation]:
         data = self.data.with_facts(**_with_the_others(facts, self.data)) if facts else self.data
         if not data.features:
             raise FourfoldError("Nothing is left to measure.")
         self.system.check(data)
-        validation = self._validation if cv is None else Validation(cv, jobs=self.jobs)
-        return validation.run(self.system, data)
+        return data, self._validation if cv is None else Validation(cv, jobs=self.jobs)
 
 
 def with_cautions(result: Result, system: System, data: Dataset, validation: Validation) -> Result:
@@ -119,9 +143,9 @@ def with_cautions(result: Result, system: System, data: Dataset, validation: Val
     review = Review(system, data, result, validation)
     checks = [offer.value.of_study for offer in registry().by_hook["fourfold_checks"] if offer.value.of_study]
     with progress.afterwards("Checking whether the error may mislead"):
-        found = [weighed for check in checks for each in check(review) or () for weighed in _weighed(each, review)]
+        found = [weighed for check in checks for each in check(review) or () for weighed in review.weighed(each)]
         # A test table settles the split, and need not have the columns that a guess set aside.
-        guesses = _weighed(_without_guesses(data), review) if data.problem.guesses and review.splits else ()
+        guesses = review.weighed(_without_guesses(data)) if data.problem.guesses and review.splits else ()
         return attrs.evolve(result, cautions=(*result.cautions, *found), guesses=tuple(guesses))
 
 
@@ -136,31 +160,6 @@ def _without_guesses(data: Dataset) -> Caution:
         otherwise={"groups": False},
         premise=f"If every row is an independent case ({option('groups', False)})",
     )
-
-
-def _weighed(caution: Caution, review: Review) -> Iterator[Caution]:
-    """The caution with the result of its other reading, unless the answer does not depend on the reading."""
-    if caution.otherwise is None and caution.cv is None:
-        yield caution
-        return
-    try:
-        other = review.tried(caution.cv, **(caution.otherwise or {}))
-    except FourfoldError as error:
-        yield attrs.evolve(caution, refusal=str(error))
-        return
-    first = review.result
-    if _differ(first.error, first.interval, other.error) or _differ(first.loss, first.loss_interval, other.loss):
-        yield attrs.evolve(caution, result=other)
-    # With a rare outcome, the error is the baseline's whatever the rule has learned.
-    elif _differ(first.auc, first.auc_interval, other.auc, _MATERIAL_AUC):
-        yield attrs.evolve(caution, result=other, first_auc=first.auc)
-
-
-def _differ(first: float | None, interval: tuple[float, float] | None, second: float | None, least: float = 0) -> bool:
-    if first is None or interval is None or second is None:
-        return False
-    material = abs(first - second) >= (least or _MATERIAL * max(first, second))
-    return material and not interval[0] <= second <= interval[1]
 
 
 def _with_the_others(changes: Facts, data: Dataset) -> Facts:

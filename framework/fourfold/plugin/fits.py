@@ -10,6 +10,8 @@ from fourfold.plugin.rules import fitted
 
 _Fits: TypeAlias = list[tuple[Discriminant, DecisionRule]]
 
+_MOST_KEPT_CELLS = 50_000
+
 
 def fitted_once(discriminant: Discriminant, data: DataView, columns: Sequence[int]) -> DecisionRule:
     """A discriminant's rule on some columns. It is kept for as long as the view is, and the core does not fit it again.
@@ -39,7 +41,8 @@ def with_known_fits(data: DataView, extractor: Extractor) -> DataView:
     if isinstance(extractor, Subset):
         fits = data.fits
         # A probe fits every discriminant to all the columns, and a search that runs afterwards needs those again.
-        keeps = extractor.width == len(data.column_names)
+        # The menu needs the fits to the subsets again too, and those of a small table take little room.
+        keeps = extractor.width == len(data.column_names) or len(data) * extractor.width <= _MOST_KEPT_CELLS
         known = fits.setdefault(extractor.columns, []) if keeps else fits.get(extractor.columns, [])
         view.fits.setdefault(tuple(range(extractor.width)), known)
     return view
