@@ -114,6 +114,36 @@ def test_two_named_models_link_together_through_their_headers(command, compiler)
     subprocess.run(["./both"], check=True)
 
 
+def test_no_member_of_an_enum_can_be_taken_for_another(compiler, tmp_path):
+    columns = {"a b": ["A+", "A-", "x"], "a-b": ["*/", "0", "x"], "a b 1": [0.5, 1.5, 4]}
+    generator = np.random.default_rng(0)
+    frame = pd.DataFrame({name: generator.choice(values, 90) for name, values in columns.items()})
+    recognizer = ff.System("all", None, "lda").fit(frame, ["<=50K", ">50K"] * 45)
+    text = recognizer.export("h", name="m")
+    members = {label: name for name, label in re.findall(r'M_(\w+) = \d+ /\* "(.*)" \*/', text)}
+    assert (members["<=50K"], members[">50K"]) == ("CLASS_AT_MOST_50K", "CLASS_OVER_50K")
+    assert [members[name] for name in columns] == ["FEATURE_A_B_0", "FEATURE_A_B_1_1", "FEATURE_A_B_1"]
+    assert (members["A+"], members["A-"]) == ("LEVEL_A_B_0_A_PLUS", "LEVEL_A_B_0_A_MINUS")
+    assert members["0"] == "LEVEL_A_B_1_1_0_1"
+    (tmp_path / "m.c").write_text(text)
+    subprocess.run([compiler, *runners.STRICT, "-fsyntax-only", "m.c"], cwd=tmp_path, check=True)
+
+
+def test_the_full_name_of_the_language_writes_the_header_too(command):
+    ff.System("all", None, "lda").fit(*blobs()).save("model")
+    command("export", "model", "--to", "export.c", "--name", "rule", "--out", "rule.c")
+    assert "rule_predict" in Path("rule.h").read_text()
+
+
+def test_a_model_in_stages_fills_what_a_case_lacks(run):
+    X, y = blobs(300, 4, apart=0.9)
+    frame = pd.DataFrame(X).add_prefix("c")
+    recognizer = ff.System("all", None, "lda").fit(frame, y, staged=True)
+    lacking = frame[:40].assign(**{recognizer.stages[0].measure[0]: np.nan})
+    found, expected = run(recognizer, lacking), recognizer.assess(lacking, final=True)
+    assert (found, found.statuses) == (expected.predicted.tolist(), expected.status.tolist())
+
+
 def test_the_self_test_finds_a_wrong_constant(compiler, tmp_path):
     text = ff.System("all", None, "lda").fit(*blobs()).export("c", precision="single")
     runners.run_c(text, [[0.0]] * blobs()[0].shape[1], 1, compiler, tmp_path)

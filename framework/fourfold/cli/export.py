@@ -39,9 +39,10 @@ def export(
 
     if test is not None and precision != "single":
         raise FourfoldError("--test counts what single precision changes, so it needs --precision single.")
-    has_header = to == "c" and name is not None and out is not None and not is_stream(out.expanduser())
+    language = to.removeprefix("export.")
+    has_header = language == "c" and name is not None and out is not None and not is_stream(out.expanduser())
     header = out.with_suffix(".h") if out is not None and has_header else None
-    kind = kinds.HEADER if to == "h" and out is not None and out.suffix == ".h" else kinds.OTHER
+    kind = kinds.HEADER if language == "h" and out is not None and out.suffix == ".h" else kinds.OTHER
     check_outputs([(out, kind), (header, kinds.HEADER)], [model, test, *(plugins or ())])
     load_plugins(plugins)
     recognizer = load(model)

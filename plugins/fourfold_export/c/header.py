@@ -2,7 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from fourfold.export import Details, Form, Label, quoted
 
@@ -54,6 +56,22 @@ _NEXT = """
  * `unavailable` may be NULL. If not, it has an entry for each feature, which is 1 if that cannot be measured. */
 int {p}next(const {real} *x, const unsigned char *unavailable);
 """
+
+_SIGNS = {
+    "<=|≤": "at most",
+    ">=|≥": "at least",
+    "<": "under",
+    ">": "over",
+    r"\+": "plus",
+    r"^-(?=\d)|-$": "minus",
+}
+"""Often only a sign tells two labels apart, as in "<=50K" and ">50K"."""
+
+
+class _Member(NamedTuple):
+    name: str
+    value: int
+    remark: str = ""
 
 
 def header(details: Details, prefix: str, predict: str, real: str, facts: Iterable[str]) -> str:
@@ -108,32 +126,42 @@ def _channels(form: Form) -> dict[str, range]:
 def _enums(form: Form, prefix: str) -> Iterable[str]:
     taken: set[str] = set()
 
-    def enum(tag: str, members: Iterable[tuple[str, int]]) -> str:
-        lines = []
-        for wish, value in members:
-            name = wish
-            while name in taken:
-                name += f"_{value}"
-            taken.add(name)
-            lines.append(f"    {prefix.upper()}{name} = {value}")
+    def enum(tag: str, members: Iterable[_Member]) -> str:
+        lines = [
+            f"    {prefix.upper()}{each.name} = {each.value}" + (f" /* {each.remark} */" if each.remark else "")
+            for each in members
+        ]
         return f"enum {tag and f'{prefix}{tag} '}{{\n" + ",\n".join(lines) + "\n};"
 
-    def named(kind: str, labels: Iterable[Label]) -> list[tuple[str, int]]:
-        return [(f"{kind}_{_word(label) or position}", position) for position, label in enumerate(labels)]
+    def named(kind: str, labels: Sequence[Label]) -> list[_Member]:
+        """Labels that share a word all get their position too, so that none can be taken for another."""
+        words = [_word(label) or str(position) for position, label in enumerate(labels)]
+        counts = Counter(words)
+        members = []
+        for position, (label, word) in enumerate(zip(labels, words, strict=True)):
+            name = f"{kind}_{word}"
+            while name in taken or counts[name.removeprefix(f"{kind}_")] > (name == f"{kind}_{word}"):
+                name += f"_{position}"
+            taken.add(name)
+            members.append(_Member(name, position, "" if name == f"{kind}_{label}".upper() else quoted(label)))
+        return members
 
-    yield enum("class", [("NO_CLASS", -1), *named("CLASS", form.classes), ("CLASSES", len(form.classes))])
-    features = named("FEATURE", (each.name for each in form.plain_inputs))
-    channels = zip(named("CHANNEL", form.channels), _channels(form).values(), strict=True)
-    yield enum("input", [*features, *((name, own[0]) for (name, _), own in channels), ("INPUTS", len(form.inputs))])
+    classes = named("CLASS", form.classes)
+    yield enum("class", [_Member("NO_CLASS", -1), *classes, _Member("CLASSES", len(classes))])
+    features = named("FEATURE", [each.name for each in form.plain_inputs])
+    channels = zip(named("CHANNEL", list(form.channels)), _channels(form).values(), strict=True)
+    starts = [each._replace(value=places[0]) for each, places in channels]
+    yield enum("input", [*features, *starts, _Member("INPUTS", len(form.inputs))])
     if form.channels:
-        yield enum("", [("SAMPLES", max(form.channels.values()))])
-    for (name, _), feature in zip(features, form.plain_inputs, strict=True):
+        yield enum("", [_Member("SAMPLES", max(form.channels.values()))])
+    for member, feature in zip(features, form.plain_inputs, strict=True):
         if feature.levels:
-            yield enum("", named(name.replace("FEATURE", "LEVEL", 1), feature.levels))
-    yield enum("status", [(status.upper(), position) for position, status in enumerate(form.STATUSES)])
+            yield enum("", named(member.name.replace("FEATURE", "LEVEL", 1), feature.levels))
+    yield enum("status", [_Member(status.upper(), position) for position, status in enumerate(form.STATUSES)])
 
 
 def _word(label: Label) -> str:
-    letters = "".join(each for each in unicodedata.normalize("NFKD", str(label)) if not unicodedata.combining(each))
-    signed = re.sub(r"^-(?=\d)", "minus ", letters)
-    return "_".join(re.findall(r"[A-Za-z0-9]+", signed)).upper()[:40].rstrip("_")
+    text = "".join(each for each in unicodedata.normalize("NFKD", str(label)) if not unicodedata.combining(each))
+    for sign, word in _SIGNS.items():
+        text = re.sub(sign, f" {word} ", text)
+    return "_".join(re.findall(r"[A-Za-z0-9]+", text)).upper()[:40].rstrip("_")
