@@ -54,6 +54,19 @@ def test_on_a_cortex_m4_it_answers_as_assess_does_within_the_stated_flash_and_st
 
 
 @pytest.mark.usefixtures("arm_compiler")
+@pytest.mark.parametrize(("precision", "kind"), [("single", np.float32), ("double", np.float64)])
+@pytest.mark.parametrize(("t", "u"), FAMILIES)
+def test_the_stated_stack_holds_in_either_precision_and_for_far_values(t, u, precision, kind, tmp_path):
+    recognizer = fitted_to_hostile(t, u)
+    text = recognizer.export("c", precision=precision)
+    board = Board(text, tmp_path)
+    for case in as_inputs(recognizer, hostile(12, seed=1)[0]):
+        board.call("fourfold_assess", (1e9 * case).astype(kind).tobytes())
+    assert board.call("fourfold_self_test") == 0
+    assert board.stack <= stated(text, "stack")
+
+
+@pytest.mark.usefixtures("arm_compiler")
 def test_raw_windows_of_a_watch_are_decided_in_16k_of_flash_and_2k_of_stack(shared, tmp_path):
     file = shared / "bench" / "signals" / "watch_raw.csv.gz"
     data = ff.read_table(file, window=128, step=128, recording="recording", groups="subject")

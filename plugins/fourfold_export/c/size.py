@@ -37,13 +37,23 @@ _SINES = 4300
 """What newlib's sinf and cosf take. They share nearly all of it."""
 _FRAMES = 160
 """The stack that saved registers take, in the deepest call."""
+_SOFT_DOUBLES = 240
+"""The stack that double precision adds. The core has no such arithmetic, so each operation is a call."""
+_SINE_FRAMES = {"float": 480, "double": 816}
+"""The stack that newlib's sine and cosine take to reduce a large angle."""
 
 
 def flash_bytes(source: Source) -> int:
     code = sum(_BYTES.get(kind, 0) * count for kind, count in source.counts.items())
-    return source.table_bytes + math.ceil(_MARGIN * code) + _SINES * bool({"sin", "cos"} & source.counts.keys())
+    return source.table_bytes + math.ceil(_MARGIN * code) + _SINES * _has_sines(source)
 
 
 def stack_bytes(source: Source, numbers: int) -> int:
     """For a file that keeps so many numbers on the stack."""
-    return math.ceil((numbers * (4 if source.is_single else 8) + source.spare_bytes + _FRAMES) / 8) * 8
+    own = 4 * numbers if source.is_single else 8 * numbers + _SOFT_DOUBLES
+    calls = _FRAMES + _SINE_FRAMES[source.real] * _has_sines(source)
+    return math.ceil((own + source.spare_bytes + calls) / 8) * 8
+
+
+def _has_sines(source: Source) -> bool:
+    return bool({"sin", "cos"} & source.counts.keys())
