@@ -4,6 +4,7 @@ import json
 import re
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import fourfold as ff
@@ -31,6 +32,21 @@ def test_every_fold_keeps_to_the_limit_and_all_the_features_are_rated_without_it
     assert max(finding.result.sizes) <= 2
     assert max(row.size for row in finding.sizes) == 2
     assert finding.result.error > finding.unselected.error
+
+
+def test_a_batch_that_the_study_finds_does_not_take_the_model_over_the_limit():
+    generator = np.random.default_rng(0)
+    sites = generator.integers(9, size=len(Y))
+    y = np.where(generator.random(len(Y)) < 0.8, sites % 3, Y)
+    frame = pd.DataFrame(X[:, :2] + 2 * generator.normal(size=(9, 2))[sites]).add_prefix("c")
+    frame["site"] = [f"site {each}" for each in sites]
+    system = ff.System("all", None, "lda")
+    with pytest.raises(ff.FourfoldError, match="the smallest needs") as caught:
+        system.fit(frame, y, flash=100, groups=False)
+    limit = int(re.search(r"needs ([\d,]+)", str(caught.value))[1].replace(",", ""))
+    recognizer = ff.study(system, frame, y, flash=limit, groups=False, repeats=1).recognizer
+    assert recognizer.batch.column == "site"
+    assert recognizer.flash <= limit
 
 
 def test_trees_shrink_to_fit():

@@ -4,6 +4,7 @@ import re
 import subprocess
 from pathlib import Path
 
+import attrs
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,6 +12,7 @@ import pytest
 import fourfold as ff
 from fourfold.export import Assignment, Choice, Variable
 from fourfold.form.single import narrowed
+from fourfold.model.batch import Batch
 from tests.export import runners
 from tests.export.cortex import Board
 from tests.export.test_decisions import FAMILIES, NAMES, fitted_to_hostile, hostile
@@ -155,6 +157,14 @@ def test_a_model_in_stages_fills_what_a_case_lacks(run):
     lacking = frame[:40].assign(**{recognizer.stages[0].measure[0]: np.nan})
     found, expected = run(recognizer, lacking), recognizer.assess(lacking, final=True)
     assert (found, found.statuses) == (expected.predicted.tolist(), expected.status.tolist())
+
+
+def test_a_new_batch_is_unusual_and_a_blank_one_is_not(run):
+    X, y = blobs(90, 2)
+    frame = pd.DataFrame(X).add_prefix("c").assign(site=["a", "b"] * 45)
+    recognizer = attrs.evolve(ff.System("all", None, "lda").fit(frame, y), batch=Batch("site", ("a", "b")))
+    new = frame[:3].assign(site=["b", "z", None])
+    assert run(recognizer, new).statuses == recognizer.assess(new).status.tolist() == ["ok", "unusual", "filled"]
 
 
 def test_the_self_test_finds_a_wrong_constant(compiler, tmp_path):

@@ -13,6 +13,8 @@ from fourfold.plugin.candidate import Candidate
 from fourfold.workers import one_thread
 
 _NARROW = 8
+_BATCH = 128
+"""A study may find afterwards that a text feature is a batch. So many bytes are kept for its test of a new batch."""
 
 
 def within_flash(found: Design) -> Design:
@@ -75,5 +77,7 @@ def _size(found: Design, candidate: Candidate) -> int:
     if candidate.identity not in found.flash_sizes:
         with one_thread():
             own = found.ending_in(candidate, with_stages=True)
-            found.flash_sizes[candidate.identity] = with_profile(recognizer_of(own, ()), own).flash
+            recognizer = with_profile(recognizer_of(own, ()), own)
+            has_text = any(each is not None for each in recognizer.schema.encoding.categories)
+            found.flash_sizes[candidate.identity] = recognizer.flash + _BATCH * has_text
     return found.flash_sizes[candidate.identity]

@@ -32,12 +32,14 @@ def flags_of(recognizer: "fourfold.Recognizer", position: int, feature: Input, c
     batches = batch.levels if batch is not None and batch.column == feature.name else None
     missing = [f"({cell} != {cell})"]
     compared = "nan"
-    known: Iterable[float | None]
+    known: list[float | None]
     if (categories := encoding.categories[position]) is not None:
         unseen = [f"({cell} < 0)", f"({cell} >= {len(feature.levels or ())})"]
         absent = [*missing, *unseen]
         filled = unseen if any(MISSING_LEVEL in entry for entry in categories.levels) else absent
-        known = map(feature.spellings.get, batches or ())
+        known = list(map(feature.spellings.get, batches or ()))
+        if batches and set(known).issuperset(range(len(feature.levels or ()))):
+            return Flags(_sum(absent), _sum(filled), f"({_sum(unseen)})", compared)
     else:
         codes = recognizer.schema.missing.stored_numbers
         filled = absent = missing = [*missing, *_tests(cell, codes)]
@@ -49,7 +51,7 @@ def flags_of(recognizer: "fourfold.Recognizer", position: int, feature: Input, c
         if profile is not None:
             coded = _tests(cell, [*codes, *profile.codes[profile.numeric.tolist().index(position)]])
             compared = f"where({_sum(coded)}, nan, {cell})" if coded else cell
-        known = map(as_number, batches or ())
+        known = list(map(as_number, batches or ()))
     new_batch = "0" if batches is None else f"where({_sum([*missing, *_tests(cell, known)])}, 0, 1)"
     return Flags(_sum(absent), _sum(filled), new_batch, compared)
 
