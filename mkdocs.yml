@@ -82,6 +82,7 @@ nav:
       - plugins.md
   - Reference:
       - parts.md
+      - reference/methods.md
       - reference/users.md
       - reference/sklearn.md
       - reference/plots.md
