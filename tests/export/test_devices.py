@@ -4,6 +4,7 @@ import re
 import subprocess
 from pathlib import Path
 
+import attrs
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,6 +12,7 @@ import pytest
 import fourfold as ff
 from fourfold.export import Assignment, Choice, Variable
 from fourfold.form.single import narrowed
+from fourfold.model.batch import Batch
 from tests.export import runners
 from tests.export.cortex import Board
 from tests.export.test_decisions import FAMILIES, NAMES, fitted_to_hostile, hostile
@@ -51,6 +53,19 @@ def test_on_a_cortex_m4_it_answers_as_assess_does_within_the_stated_flash_and_st
     assert board.flash <= recognizer.flash == stated(text, "flash") <= 1.3 * board.flash
     assert board.stack <= stated(text, "stack")
     assert not [name for name in board.symbols if name.startswith("__aeabi_d")] or "fourier" in t
+
+
+@pytest.mark.usefixtures("arm_compiler")
+@pytest.mark.parametrize(("precision", "kind"), [("single", np.float32), ("double", np.float64)])
+@pytest.mark.parametrize(("t", "u"), FAMILIES)
+def test_the_stated_stack_holds_in_either_precision_and_for_far_values(t, u, precision, kind, tmp_path):
+    recognizer = fitted_to_hostile(t, u)
+    text = recognizer.export("c", precision=precision)
+    board = Board(text, tmp_path)
+    for case in as_inputs(recognizer, hostile(12, seed=1)[0]):
+        board.call("fourfold_assess", (1e9 * case).astype(kind).tobytes())
+    assert board.call("fourfold_self_test") == 0
+    assert board.stack <= stated(text, "stack")
 
 
 @pytest.mark.usefixtures("arm_compiler")
@@ -112,6 +127,44 @@ def test_two_named_models_link_together_through_their_headers(command, compiler)
     """)
     subprocess.run([compiler, *runners.STRICT, "main.c", "iris.c", "trees.c", "-lm", "-o", "both"], check=True)
     subprocess.run(["./both"], check=True)
+
+
+def test_no_member_of_an_enum_can_be_taken_for_another(compiler, tmp_path):
+    columns = {"a b": ["A+", "A-", "x"], "a-b": ["*/", "0", "x"], "a b 1": [0.5, 1.5, 4]}
+    generator = np.random.default_rng(0)
+    frame = pd.DataFrame({name: generator.choice(values, 90) for name, values in columns.items()})
+    recognizer = ff.System("all", None, "lda").fit(frame, ["<=50K", ">50K"] * 45)
+    text = recognizer.export("h", name="m")
+    members = {label: name for name, label in re.findall(r'M_(\w+) = \d+ /\* "(.*)" \*/', text)}
+    assert (members["<=50K"], members[">50K"]) == ("CLASS_AT_MOST_50K", "CLASS_OVER_50K")
+    assert [members[name] for name in columns] == ["FEATURE_A_B_0", "FEATURE_A_B_1_1", "FEATURE_A_B_1"]
+    assert (members["A+"], members["A-"]) == ("LEVEL_A_B_0_A_PLUS", "LEVEL_A_B_0_A_MINUS")
+    assert members["0"] == "LEVEL_A_B_1_1_0_1"
+    (tmp_path / "m.c").write_text(text)
+    subprocess.run([compiler, *runners.STRICT, "-fsyntax-only", "m.c"], cwd=tmp_path, check=True)
+
+
+def test_the_full_name_of_the_language_writes_the_header_too(command):
+    ff.System("all", None, "lda").fit(*blobs()).save("model")
+    command("export", "model", "--to", "export.c", "--name", "rule", "--out", "rule.c")
+    assert "rule_predict" in Path("rule.h").read_text()
+
+
+def test_a_model_in_stages_fills_what_a_case_lacks(run):
+    X, y = blobs(300, 4, apart=0.9)
+    frame = pd.DataFrame(X).add_prefix("c")
+    recognizer = ff.System("all", None, "lda").fit(frame, y, staged=True)
+    lacking = frame[:40].assign(**{recognizer.stages[0].measure[0]: np.nan})
+    found, expected = run(recognizer, lacking), recognizer.assess(lacking, final=True)
+    assert (found, found.statuses) == (expected.predicted.tolist(), expected.status.tolist())
+
+
+def test_a_new_batch_is_unusual_and_a_blank_one_is_not(run):
+    X, y = blobs(90, 2)
+    frame = pd.DataFrame(X).add_prefix("c").assign(site=["a", "b"] * 45)
+    recognizer = attrs.evolve(ff.System("all", None, "lda").fit(frame, y), batch=Batch("site", ("a", "b")))
+    new = frame[:3].assign(site=["b", "z", None])
+    assert run(recognizer, new).statuses == recognizer.assess(new).status.tolist() == ["ok", "unusual", "filled"]
 
 
 def test_the_self_test_finds_a_wrong_constant(compiler, tmp_path):
