@@ -121,15 +121,16 @@ def _level_order(own: Array) -> Indices:
     """A category's levels by their Newton steps. The best split in two keeps this order (Fisher, 1958)."""
     steps = np.empty(len(own))
     order = np.empty(len(own), dtype=np.intp)
-    for level in range(len(own)):  # An insertion sort, since there are few.
-        step = np.round(own[level, GRADIENT] / (own[level, HESSIAN] + _LEVEL_SMOOTHING), 9)
-        place = level
-        while place and steps[place - 1] > step:
-            steps[place] = steps[place - 1]
-            order[place] = order[place - 1]
-            place -= 1
-        steps[place] = step
-        order[place] = level
+    for level in range(len(own)):
+        steps[level] = np.rint(own[level, GRADIENT] / (own[level, HESSIAN] + _LEVEL_SMOOTHING) * 1e9)
+        order[level] = level
+    for gap in (23, 10, 4, 1):  # Shell's sort. On a tie, the earlier level comes first.
+        for start in range(gap, len(own)):
+            step, level, place = steps[start], order[start], start
+            while place >= gap and (steps[place - gap], order[place - gap]) > (step, level):
+                steps[place], order[place] = steps[place - gap], order[place - gap]
+                place -= gap
+            steps[place], order[place] = step, level
     return order
 
 

@@ -67,7 +67,9 @@ def _spreads(terms: Array, weights: Array, curves: Curves) -> Array:
     for apart in range(np.bincount(owners).max()):  # Each pair of a column's terms adds its covariance.
         first, second = slice(len(owners) - apart), slice(apart, None)
         covariances = np.einsum("ij,ij->i", terms[first], terms[second]) / terms.shape[1]
-        shares = covariances * np.einsum("ij,ij->i", weights[first], weights[second]) * (owners[first] == owners[second])
+        shares = (
+            covariances * np.einsum("ij,ij->i", weights[first], weights[second]) * (owners[first] == owners[second])
+        )
         spreads += np.bincount(owners[first], shares, len(spreads)) * (2 if apart else 1)
     return spreads
 

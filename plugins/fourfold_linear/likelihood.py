@@ -13,6 +13,7 @@ _WELL_POSED = 0.01
 """With so large a ridge, dependent columns do no harm."""
 _RIDGES = 10 ** np.arange(4.5, -1.5, -0.5)
 _ROWS_LEFT_OUT = 4000
+_MOST_AXES = 480
 
 
 def fit_logistic(design: Array, y: Indices, mass: Array, classes: int, ridge: float) -> tuple[Array, Array]:
@@ -43,6 +44,22 @@ def fit_tuned_logistic(
     A weight moves a probability by about the residual variance times what it moves the log odds. So the ridge that
     suits the log odds is about that variance times the one that suits the probabilities.
     """
+    if min(design.shape) > _MOST_AXES and len(design) < 3 * design.shape[1]:
+        # Finding the axes would take far longer than the fit. The best ridge hardly depends on the number of rows.
+        some = slice(None, None, -(-len(design) // _MOST_AXES))
+        sample = design[some] - np.append(np.average(design[some, :-1], axis=0, weights=mass[some]), 0)
+        ridge = _tuned(sample, y[some], mass[some], classes, None if groups is None else groups[some])[-1]
+        values, axes = np.einsum("i,ij,ij->j", mass, design, design)[:-1], None
+    else:
+        design, values, axes, ridge = _tuned(design, y, mass, classes, groups)
+    # The ridge is known only roughly, so the last digits of the weights are not worth their time.
+    return *_solved(_Problem(design, y, mass, classes, ridge), values, axes, 1e-5), ridge
+
+
+def _tuned(
+    design: Array, y: Indices, mass: Array, classes: int, groups: Indices | None
+) -> tuple[Array, Array, Array, float]:
+    """What `_along_principal_axes` gives for weighted rows, and the ridge."""
     roots = np.sqrt(mass)[:, None]
     design *= roots
     design, values, axes = _along_principal_axes(design)
@@ -51,9 +68,8 @@ def fit_tuned_logistic(
     errors = _left_out_errors(design[:, :-1], values, targets, mass, groups)
     best = int(errors.round(9).argmin())
     design /= roots
-    ridge = max(float(_RIDGES[best] * errors[best] / 2), _WELL_POSED)  # Each of two classes has half the residual.
-    # The ridge is known only roughly, so the last digits of the weights are not worth their time.
-    return *_solved(_Problem(design, y, mass, classes, ridge), values, axes, 1e-5), ridge
+    # Each of two classes has half the residual.
+    return design, values, axes, max(float(_RIDGES[best] * errors[best] / 2), _WELL_POSED)
 
 
 def _left_out_errors(Z: Array, values: Array, targets: Array, mass: Array, groups: Indices | None) -> Array:
@@ -91,12 +107,12 @@ def _along_principal_axes(design: Array) -> tuple[Array, Array, Array]:
     return design, values, axes
 
 
-def _solved(problem: "_Problem", values: Array, axes: Array, tolerance: float) -> tuple[Array, Array]:
+def _solved(problem: "_Problem", values: Array, axes: Array | None, tolerance: float) -> tuple[Array, Array]:
     rows = len(problem.design)
     small = problem.design.shape[1] * problem.outputs <= _MOST_FOR_NEWTON and rows <= _MANY_ROWS
     found = problem.by_newton() if small else problem.by_lbfgs(np.append(values, rows), tolerance)
     solution = _for_every_class(found, max(problem.outputs, 2))
-    return (axes @ solution[:-1]).T, solution[-1]
+    return (solution[:-1] if axes is None else axes @ solution[:-1]).T, solution[-1]
 
 
 def _for_every_class(solution: Array, classes: int) -> Array:

@@ -251,6 +251,11 @@ class DataView:
         """Each column's standard deviation (divisor n), or 1 where it has none."""
         return self.moments.spread
 
+    @cached_property
+    def rare_levels(self) -> frozenset[int]:
+        """The indicators of the categories that have more pairs of levels than there are rows."""
+        return frozenset(column for block in self.space.categories if len(block) ** 2 > len(self) for column in block)
+
     def standardised(self) -> Array:
         """X with mean 0 and spread 1 in every column."""
         return (self.X - self.centre) * self.moments.scale

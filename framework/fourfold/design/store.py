@@ -21,8 +21,8 @@ from fourfold.design.steps import Steps, propose
 from fourfold.plugin.contracts import DiscriminantCriterion
 from fourfold.workers import one_thread, run_all
 
-_MOST_KEPT_CELLS = 1 << 22
-"""Of a larger training set, only the steps are kept for a later job."""
+_MOST_KEPT_CELLS = 1 << 18
+"""Of a larger training set, only the steps and the fits are kept for a later job."""
 
 
 class Store:
@@ -168,6 +168,7 @@ class _Job:
                     steps = learned.steps_of(search, self.criterion)
                 with halves.next():
                     found.append(scored(search, steps, training, self.folds, self.criterion, began))
-        if len(training.view) * len(training.data.problem.positions) > _MOST_KEPT_CELLS:
+        if len(training.view) * len(training.view.column_names) > _MOST_KEPT_CELLS:
             learned.training = attrs.evolve(training)
+            learned.training.fits.update(training.fits)
         return [list(each) for each in zip(*found, strict=True)], learned if self.keep else None

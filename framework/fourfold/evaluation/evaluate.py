@@ -83,7 +83,7 @@ def evaluate(
     extras = Extras(checks, prevalence, permutations, learning_curve, predictions, by)
     extras.check(data, validation)
     with progress.watching(), spread_over(validation.jobs, scheduler):
-        progress.advise(Workload(data, validation).advice)
+        progress.advise(Workload(data, validation, size).advice)
         if data.problem.target.abstain is None or validation.test is not None:
             return extras.added_to(validation.run(system, data), system, data, validation)
         # The share that is decided is that of the final threshold, so it takes the design on all the rows.

@@ -207,7 +207,7 @@ def study(
     folds = validation if test is None else Validation(5, 1, None, validation.jobs)
     pairs = validation.splits(data) if test is None else _splits_for_menu(folds, data)
     with progress.watching(), spread_over(validation.jobs, scheduler):
-        progress.advise(Workload(data, validation).advice)
+        progress.advise(Workload(data, validation, size).advice)
         required = OfSize(len(data.required))
         menu = Menu.of(system, data, folds, pairs, [required], is_the_test=test is None)
         if size is None:

@@ -28,9 +28,7 @@ def differences(first: Result, second: Result) -> Differences:
     return _differences(first, _figures(second))
 
 
-def may_differ(
-    system: System, result: Result, doubted: Collection[str], *readings: tuple[Dataset, Validation]
-) -> bool:
+def may_differ(system: System, result: Result, doubted: Collection[str], *readings: tuple[Dataset, Validation]) -> bool:
     """False if one fold's rule, on its own features and those in doubt, does about as well under two readings.
 
     That takes a few fits, where the whole design takes hundreds. Twice its difference must be immaterial to `result`.

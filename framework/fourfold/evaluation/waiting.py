@@ -18,10 +18,11 @@ _NAMED_COLUMNS = 3
 
 @attrs.frozen
 class Workload:
-    """A table, and how systems are tested on it."""
+    """A table, how systems are tested on it, and the `size` that they were asked for."""
 
     data: Dataset
     validation: Validation
+    size: int | None = None
 
     def advice(self, parts: Mapping[str, float]) -> str:
         """Only the causes that hold. `parts` has the seconds that each has taken so far."""
@@ -47,7 +48,7 @@ class Workload:
     def _size(self) -> Iterator[str]:
         if (rows := len(self.data)) >= _MANY_ROWS:
             yield f"The table has {rows:,} rows, and a sample of them would take less time."
-        if (features := len(self.data.features)) >= _MANY_COLUMNS:
+        if (features := len(self.data.features)) >= _MANY_COLUMNS and self.size is None:
             yield f"There are {features:,} features to choose from, and {option('size')} would end the search sooner."
 
     def _splits(self) -> Iterator[str]:

@@ -159,7 +159,7 @@ def in_span_of_rows(moments: Moments) -> tuple[Array, Array, Moments]:
         pooled = Covariances.pooled(moments).diagonal[1]
         scale = moments.scale / np.sqrt(np.where(pooled > 0, pooled, 1))
         rows = np.concatenate([*moments.centred, moments.deviations]) * scale
-        basis, lengths, right_vectors = np.linalg.svd(rows.T, full_matrices=False)
+        basis, lengths, right_vectors = _singular_vectors(rows)
         rank = int((lengths > 1e-11 * lengths[0]).sum())
         *centred, deviations = np.split(
             right_vectors[:rank].T * lengths[:rank], np.cumsum([len(r) for r in moments.centred])
@@ -168,6 +168,17 @@ def in_span_of_rows(moments: Moments) -> tuple[Array, Array, Moments]:
         reduced = Moments(moments.rows, np.zeros(rank), moments.counts, deviations, scatter)
         _reductions[moments] = scale, basis[:, :rank], reduced
     return _reductions[moments]
+
+
+def _singular_vectors(rows: Array) -> tuple[Array, Array, Array]:
+    """The SVD of the transpose. The products of the rows give it far sooner, unless they are nearly dependent."""
+    squares, vectors = np.linalg.eigh(rows @ rows.T)
+    kept = np.flatnonzero(squares > 1e-8 * squares[-1])[::-1]
+    left_out = vectors[:, : len(squares) - len(kept)].T @ rows
+    if not len(kept) or np.square(left_out).sum() > 1e-22 * squares[-1]:
+        return np.linalg.svd(rows.T, full_matrices=False)
+    lengths = np.sqrt(squares[kept])
+    return rows.T @ (vectors[:, kept] / lengths), lengths, vectors[:, kept].T
 
 
 def leave_one_out(moments: Moments, X: Array, y: Indices, pooling: float) -> Array | None:

@@ -43,31 +43,29 @@ class Taming:
     @classmethod
     def of(cls, X: Array, plain: Mask) -> "Taming":
         """Learn it from some rows. The columns that `plain` marks are only standardised."""
-        sample = np.sort(X[:: -(-len(X) // _MOST_ROWS)], axis=0)
-        least, low, lower, median, upper, high, most = sample[(_LEVELS * (len(sample) - 1)).round().astype(np.intp)]
-        origin = sample.mean(axis=0)
-        width = _WIDE * sample.std(axis=0)
-        for end, near, far, outer in ((least, low, high, upper), (most, high, low, lower)):
-            # With a logarithm from this end, a column's median falls midway between its tails.
-            skewed = np.abs(far - median) > _SKEWED * np.abs(median - near)
-            reach = np.where(median != end, np.abs(median - end), np.abs(np.where(outer != end, outer, far) - end))
-            origin = np.where(skewed, end, origin)
-            width = np.where(skewed, reach / 2, width)
-        tamed = ~plain & (width > 1e-12 * np.abs(origin)) & (width > 0)
-        gain = np.where(tamed, 1 / np.where(tamed, width, 1), 0)
-        bent = cls(origin, gain, np.zeros(len(gain)), np.ones(len(gain))).apply(X)
-        centre, spread = bent.mean(axis=0), bent.std(axis=0)
+        origin, gain = np.zeros((2, X.shape[1]))
+        if not plain.all():
+            origin[~plain], gain[~plain] = _origins_and_gains(X[:: -(-len(X) // _MOST_ROWS)].T[~plain])
+        bent = cls(origin, gain, np.zeros(len(gain)), np.ones(len(gain)))._bent(X)
+        centre = bent.sum(axis=0) / len(bent)
+        bent -= centre
+        spread = np.sqrt(np.einsum("ij,ij->j", bent, bent) / len(bent))
         return cls(origin, gain, centre, 1 / np.where(spread > 1e-14 * np.abs(centre), spread, np.inf))
 
     def apply(self, X: Array) -> Array:
         """The transformed rows."""
-        tamed = self.gain > 0
-        Z: Array = np.subtract(X, np.where(tamed, self.origin, 0.0))
-        if tamed.any():
-            Z *= np.where(tamed, self.gain, 1.0)
-            np.arcsinh(Z, out=Z, where=True if tamed.all() else tamed)
+        Z = self._bent(X)
         Z -= self.centre
         Z *= self.scale
+        return Z
+
+    def _bent(self, X: Array) -> Array:
+        tamed = self.gain > 0
+        Z: Array = np.subtract(X, np.where(tamed, self.origin, 0.0))
+        if tamed.all():
+            Z *= self.gain
+            return np.arcsinh(Z, out=Z)
+        Z[:, tamed] = np.arcsinh(Z[:, tamed] * self.gain[tamed])
         return Z
 
     def expressions(self, inputs: Sequence[str]) -> list[str]:
@@ -76,3 +74,20 @@ class Taming:
             f"asinh(({name} {'-' if origin >= 0 else '+'} {abs(origin)!r}) * {gain!r})" if gain else name
             for name, origin, gain in zip(inputs, self.origin.tolist(), self.gain.tolist(), strict=True)
         ]
+
+
+def _origins_and_gains(sample: Array) -> tuple[Array, Array]:
+    """From columns x rows, which it sorts."""
+    sample.sort(axis=1)
+    places = (_LEVELS * (sample.shape[1] - 1)).round().astype(np.intp)
+    least, low, lower, median, upper, high, most = sample[:, places].T
+    origin = sample.mean(axis=1)
+    width = _WIDE * sample.std(axis=1)
+    for end, near, far, outer in ((least, low, high, upper), (most, high, low, lower)):
+        # With a logarithm from this end, a column's median falls midway between its tails.
+        skewed = np.abs(far - median) > _SKEWED * np.abs(median - near)
+        reach = np.where(median != end, np.abs(median - end), np.abs(np.where(outer != end, outer, far) - end))
+        origin = np.where(skewed, end, origin)
+        width = np.where(skewed, reach / 2, width)
+    tamed = (width > 1e-12 * np.abs(origin)) & (width > 0)
+    return origin, np.where(tamed, 1 / np.where(tamed, width, 1), 0)

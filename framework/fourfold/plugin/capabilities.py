@@ -219,6 +219,9 @@ class DiscriminantExtras(Protocol):
             data: That fold's training rows.
         """
 
+    def smaller(self) -> Sequence[Discriminant]:
+        """Discriminants like it whose rules take less room. They are tried beside it under a limit on flash."""
+
     def trial(self, data: DataView, X: Array, soft: bool) -> Trial | None:
         """A Trial that learns from `data` and decides `X`, so that a wrapper search need not fit each subset.
 
