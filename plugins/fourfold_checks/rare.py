@@ -53,6 +53,11 @@ def rare(review: ff.Review) -> Iterator[ff.Caution]:
         premise="For balanced loss",
         figures={label: recall[label] for label in missed},
     )
+    if (alike := review.decided_alike()) is not None:
+        wish = f"With every class counting alike, as under {ff.option('loss', 'balanced')}"
+        found_too = f"{caution.found} {wish}, the same rule finds {found(alike.recall)}."
+        yield attrs.evolve(caution, found=found_too, premise="Then", result=alike)
+        return
     try:
         balanced = review.tried(loss="balanced")
     except ff.FourfoldError as error:

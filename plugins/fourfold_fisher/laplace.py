@@ -16,6 +16,8 @@ from fourfold_fisher.centres import local_means
 _MOST_ROWS = 8000
 _ROWS_FOR_GRADIENTS = 256
 _BLOCK_ROWS = 512
+_LEAST_ROOM = 0.05
+"""No residual grows by more than the inverse of this when its row is left out."""
 _ROWS_LEFT_OUT = 100
 """With a ridge that is given, the outputs are calibrated on about so many left-out rows of each class."""
 
@@ -175,13 +177,28 @@ class _Regression:
         coefficients = cho_solve((factor, True), self._targets, check_finite=False)
         residuals = self._truth[held] - self._kernel[held] @ coefficients - self.intercepts(coefficients)
         basis = solve_triangular(factor, self._weighed[held].T, lower=True, check_finite=False)
-        leverage = np.einsum("ij,ij->j", basis, basis) + self._mass[held] / self._mass.sum()
-        if data.groups is not None:  # A group's rows are alike, so each leans on the fit as much as all of them do.
-            groups = np.unique(data.groups[held], return_inverse=True)[1]
-            together = np.zeros((groups.max() + 1, len(basis)))
-            np.add.at(together, groups, basis.T)
-            leverage = np.maximum(leverage, np.einsum("ij,ji->i", together[groups], basis))
-        return coefficients, self._truth[held] - residuals / np.maximum(1 - leverage, 0.05)[:, None]
+        roots = np.sqrt(self._mass[held])[:, None]
+        basis = np.hstack([basis.T, roots / np.sqrt(self._mass.sum())])  # The intercept leans on each row too.
+        groups = np.arange(len(held)) if data.groups is None else data.groups[held]
+        return coefficients, self._truth[held] - _without_own_group(residuals * roots, basis, groups) / roots
+
+
+def _without_own_group(residuals: Array, basis: Array, groups: Indices) -> Array:
+    """The residuals of each group under the fit to the others: (I − BB')⁻¹r, for its rows B of the basis."""
+    order = np.argsort(groups, kind="stable")
+    _, starts, sizes = np.unique(groups[order], return_index=True, return_counts=True)
+    found = np.empty_like(residuals)
+    for size in np.unique(sizes).tolist():
+        rows = order[starts[sizes == size, None] + np.arange(size)]
+        B, r = basis[rows], residuals[rows]
+        if size == 1:
+            found[rows] = r / np.maximum(1 - np.einsum("gij,gij->gi", B, B), _LEAST_ROOM)[:, :, None]
+        elif size <= basis.shape[1]:
+            found[rows] = np.linalg.solve(np.eye(size) - (1 - _LEAST_ROOM) * B @ B.swapaxes(1, 2), r)
+        else:  # Woodbury's identity gives the same from a smaller system.
+            inner = np.eye(basis.shape[1]) / (1 - _LEAST_ROOM) - B.swapaxes(1, 2) @ B
+            found[rows] = r + B @ np.linalg.solve(inner, B.swapaxes(1, 2) @ r)
+    return found
 
 
 def _distances(first: Array, second: Array) -> Array:

@@ -43,9 +43,9 @@ def by_metrics():
 
 def of_the_default():
     """The default takes longer, so there are fewer runs, and its folds are not repeated."""
-    heading("rows", "in groups of", "means apart", "interval covers (100 runs)", peers=())
+    heading("rows", "in groups of", "means apart", "interval covers (200 runs)", peers=())
     for rows, apart, size in [(50, 0.0, 1), (50, 1.0, 1), (200, 1.0, 5)]:
-        row(rows, size, apart, f"{share(covers, 100, rows, apart, size, ff.System(), 1):.0%}")
+        row(rows, size, apart, f"{share(covers, 200, rows, apart, size, ff.System(), 1):.1%}")
 
 
 def by_groups():

@@ -25,6 +25,21 @@ ONE_THREAD = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "OMP_NUM_THREADS": "1"
 ONE_THREAD["LOKY_MAX_CPU_COUNT"] = "1"  # A command that may use one core starts no workers.
 
 
+def time_and_memory(*arguments):
+    """The seconds and the peak bytes of one run of a command on one thread, and what it printed."""
+    # A child's peak counts what it inherits, so a small process starts it and reports on it.
+    report = (
+        "import resource, subprocess, sys; "
+        "printed = subprocess.run(sys.argv[1:], check=True, capture_output=True, text=True).stdout; "
+        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, printed)"
+    )
+    command = [sys.executable, "-c", report, FOURFOLD, *arguments]
+    environment = ONE_THREAD | {"POLARS_MAX_THREADS": "1"}
+    time, output = seconds(lambda: subprocess.check_output(command, env=environment, text=True), patience=0)
+    peak, printed = output.split(maxsplit=1)
+    return time, 1024 * int(peak), printed
+
+
 def run(*arguments):
     return seconds(lambda: subprocess.run(arguments, check=True, capture_output=True, env=ONE_THREAD), 10, 20)[0]
 

@@ -1,6 +1,6 @@
 """The default system beside the strongest peers, on the same splits.
 
-`python -m tests.benchmarks.default [modern] [sizes] [wide] [earlier] [speed] [trees]`
+`python -m tests.benchmarks.default [modern] [sizes] [wide] [earlier] [trees]`
 """
 
 import sys
@@ -10,14 +10,12 @@ from joblib import Parallel, delayed
 from lightgbm import LGBMClassifier
 from scipy.stats import gmean
 from sklearn.ensemble import HistGradientBoostingClassifier
-from sklearn.feature_selection import RFECV
 from sklearn.metrics import log_loss, roc_auc_score
-from sklearn.model_selection import StratifiedKFold, cross_val_score, train_test_split
 from threadpoolctl import threadpool_limits
 
 import fourfold as ff
 from tests.benchmarks import peers
-from tests.benchmarks.real_tables import MODERN, NARROW, TWO_CLASSES, VERY_WIDE, table
+from tests.benchmarks.real_tables import MODERN, NARROW, VERY_WIDE, table
 from tests.benchmarks.timing import SHARED, compiled_seconds, heading, row, seconds
 
 PEERS = ("scikit-learn", "lightgbm")
@@ -85,32 +83,6 @@ def at_sizes():
         row(size, f"{errors[0].mean():.1%}", *others)
 
 
-def timed(name):
-    """On at most 800 rows: the seconds of a study with its checks, and those of the peer."""
-    data, _ = table(name)
-    if len(data) > 800:
-        rows = np.sort(train_test_split(np.arange(len(data)), train_size=800, stratify=data.y, random_state=0)[0])
-        data = ff.Dataset(data.problem.table.take(data.rows[rows]), data.labels[rows], groups=False)
-    ff.System("all", None, ["boosted_trees", "kda(laplace)"], "thrifty").fit(
-        ff.read_table("sample:iris")
-    )  # It compiles.
-    peer = RFECV(LGBMClassifier(n_jobs=1, verbose=-1), step=0.1, cv=5)
-
-    def peers_work():
-        cross_val_score(peer, data.X, data.y, cv=StratifiedKFold(5, shuffle=True, random_state=0))
-        peer.fit(data.X, data.y)
-
-    return seconds(lambda: ff.study(ff.System(), data, repeats=1), patience=0)[0], seconds(peers_work, patience=0)[0]
-
-
-def speed():
-    heading("`study`", "RFECV of LightGBM", "ratio, by geometric mean", "least", "most", peers=PEERS)
-    own, theirs = np.transpose(in_parallel(timed, TWO_CLASSES))
-    ratios = theirs / own
-    spans = (f"{each.min():.1f} to {each.max():.1f} s" for each in (own, theirs))
-    row(*spans, *(f"{ratio:.1f}x" for ratio in (gmean(ratios), ratios.min(), ratios.max())))
-
-
 def trees():
     """One fit of `boosted_trees`, against two libraries with the same settings."""
     ours = ff.System(discriminant="boosted_trees").discriminant
@@ -157,7 +129,6 @@ if __name__ == "__main__":
         "sizes": at_sizes,
         "wide": lambda: accuracy(VERY_WIDE, peers.ridge_logistic, "ridge logistic regression"),
         "earlier": lambda: accuracy(NARROW, peers.lightgbm, "LightGBM"),
-        "speed": speed,
         "trees": trees,
     }
     for part in sys.argv[1:] or parts:

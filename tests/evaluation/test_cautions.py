@@ -6,6 +6,7 @@ import pytest
 
 import fourfold as ff
 from fourfold.data.splits import splits
+from fourfold.evaluation.validation import Validation
 from tests.tables import blobs, mixed
 
 LDA = ff.System("forward", "wilks", "lda")
@@ -36,6 +37,29 @@ def test_a_missed_rare_class_brings_the_system_for_the_balanced_loss():
     assert (caution.kind, caution.subjects, balanced.cautions) == ("rare", ("ill",), ())
     assert result.recall["ill"] < 0.5 < caution.result.recall["ill"] == balanced.recall["ill"]
     assert caution.recognizer.features == LDA.fit(*rare(), loss="balanced").features
+
+
+def test_the_default_decides_its_own_probabilities_anew_for_a_rare_class():
+    X, labels = rare()
+    result = ff.evaluate(ff.System(), X, labels, repeats=1)
+    (caution,) = result.cautions
+    ill = np.concatenate([trial.probabilities[:, 0] for trial in result.trials])[
+        labels[np.concatenate(result.tests)] == "ill"
+    ]
+    assert result.recall["ill"] < 0.5 < caution.result.recall["ill"] == pytest.approx(np.mean(ill > 1 / 20))
+
+
+def test_a_reading_that_one_rule_shows_to_be_harmless_does_not_repeat_the_design(monkeypatch):
+    y = np.arange(300) % 2
+    frame = noise(300, 2).assign(m0=lambda rows: rows.m0 + 2 * y)
+    frame = pd.concat([frame, frame[:30]])
+    systems = []
+    run = Validation.run
+    monkeypatch.setattr(Validation, "run", lambda self, system, data: systems.append(system) or run(self, system, data))
+    data = ff.Dataset(frame, np.append(y, y[:30]))
+    assert data.problem.guesses
+    assert ff.evaluate(LDA, data).guesses == ()
+    assert (len(systems), systems.count(LDA)) == (3, 1)
 
 
 def test_drift_brings_the_error_on_unbroken_blocks():

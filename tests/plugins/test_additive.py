@@ -164,3 +164,10 @@ def test_sparsely_keeps_the_sets_of_its_search_at_a_few_sizes_and_ends_at_its_li
 def test_a_size_reaches_the_search_within_sparsely():
     system = ff.System("if_narrow(sparsely(forward(max_size=227)))", "additive_fit", "lda")
     assert len(system.fit(*blobs(80, 10), size=4).features) == 4
+
+
+def test_with_many_terms_the_fit_without_principal_axes_is_that_of_its_ridge():
+    X, y = blobs(500, 490, classes=2, apart=0.1)
+    view = ff.Dataset(X, y, groups=False).view
+    tuned = Additive().fit(view)
+    assert tuned.probabilities(X) == pytest.approx(Additive(tuned.ridge).fit(view).probabilities(X), abs=0.01)

@@ -15,7 +15,7 @@ from sklearn.preprocessing import KernelCenterer, minmax_scale
 import fourfold as ff
 from fourfold.plugin.text import one_part
 from fourfold.testing import parametrize_with_checks
-from fourfold_fisher import Kda, holding_out
+from fourfold_fisher import Kda, holding_out, laplace
 from fourfold_fisher.calibration import calibrated
 from fourfold_fisher.holding_out import HoldingOut
 from fourfold_fisher.kernel_ridge import Regression
@@ -234,3 +234,18 @@ def test_no_width_is_much_worse_than_the_nearest_neighbour_or_surer_than_it_is_r
     right = (chances.argmax(axis=1) == labels[150:]).mean()
     assert right > KNeighborsClassifier(1).fit(table[:150], labels[:150]).score(table[150:], labels[150:]) - 0.08
     assert chances.max(axis=1).mean() < right + 0.1
+
+
+@pytest.mark.parametrize("size", [1, 4, 20])
+def test_laplace_leaves_out_a_group_as_a_refit_would(size, monkeypatch):
+    monkeypatch.setattr(laplace, "_LEAST_ROOM", 0.0)
+    generator = np.random.default_rng(0)
+    terms, targets = generator.normal(size=(60, 6)), generator.normal(size=(60, 2))
+    groups = generator.permutation(np.arange(60) // size)
+
+    def fitted_to(rows):
+        return terms @ np.linalg.solve(terms[rows].T @ terms[rows] + np.eye(6), terms[rows].T @ targets[rows])
+
+    basis = terms @ np.linalg.inv(np.linalg.cholesky(terms.T @ terms + np.eye(6))).T
+    found = laplace._without_own_group(targets - fitted_to(slice(None)), basis, groups)
+    assert found == pytest.approx(np.array([(targets - fitted_to(groups != groups[row]))[row] for row in range(60)]))

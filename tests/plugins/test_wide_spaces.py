@@ -1,6 +1,7 @@
 """What a design leaves untried where the columns are many."""
 
 import numpy as np
+import pandas as pd
 
 import fourfold as ff
 from fourfold.data.training import TrainingSet
@@ -72,3 +73,15 @@ def test_numbers_that_differ_in_spread_keep_the_quadratic_rule_behind_text_of_ma
     assert max(tried("forward", with_number)[1]) > 256
     linear, quadratic = tried("forward", ff.Dataset(text, y))
     assert max(quadratic) < 256 < max(linear)
+
+
+def test_hundreds_of_rare_levels_are_left_to_a_rule_that_is_always_tried():
+    frame = pd.DataFrame(np.random.default_rng(0).integers(100, size=(600, 3))).add_prefix("t").map("v{}".format)
+    data = ff.Dataset(frame, np.arange(600) % 2, groups=False)
+
+    def rules_by_size(*rules):
+        candidates = ff.System("individual", "wilks", list(rules)).design(TrainingSet(data)).candidates
+        return {size: sum(each.key == size for each in candidates) for size in (1, 2, 3)}
+
+    assert rules_by_size("gaussian(1, 0.4)", "kda(laplace, ridge=1, landmarks=20)", "naive_bayes") == {1: 3, 2: 3, 3: 1}
+    assert rules_by_size("gaussian(1, 0.4)", "kda(laplace, ridge=1, landmarks=20)") == {1: 2, 2: 2, 3: 2}

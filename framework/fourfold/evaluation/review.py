@@ -22,6 +22,7 @@ from fourfold.evaluation.readings import differences, may_differ
 from fourfold.evaluation.result import Result
 from fourfold.evaluation.validation import Validation
 from fourfold.options import option
+from fourfold.plugin.tags import Tags
 from fourfold.registry import registry
 
 
@@ -104,6 +105,21 @@ class Review:
         """
         data, validation = self._reading(cv, facts)
         return validation.run(self.system, data)
+
+    def decided_alike(self) -> Result | None:
+        """The result if the same probabilities are decided with every class counting alike. That takes no fit.
+
+        It is None unless the design chose its rule by a score of those probabilities, which a loss would hardly move.
+        """
+        trials = self.result.trials
+        is_plain = all(each.discriminant and each.calls is None and each.measured is None for each in trials)
+        if not is_plain or "probabilities" not in Tags.of(self.system.discriminant_criterion).needs:
+            return None
+        decided = [
+            attrs.evolve(each, decisions=np.argmax(each.probabilities / self.data.priors, axis=1))  # type: ignore[misc, operator]
+            for each in trials
+        ]
+        return attrs.evolve(self.result, trials=tuple(decided), cautions=())
 
     def weighed(self, caution: Caution) -> Iterator[Caution]:
         """The caution with the result of its other reading, unless the answer does not depend on the reading.
