@@ -30,7 +30,7 @@ DEFAULT = Recipe(
     others=(
         # Features that act only together.
         (
-            "search.if_narrow(search.sparsely(search.recursive(probe=True, hasty=True)))",
+            "search.if_narrow(search.sparsely(search.recursive(probe=True)))",
             f"search.importance({_TREES})",
             f"[{_TREES}, {_KERNEL}]",
         ),

@@ -22,8 +22,8 @@ class BoostedTrees:
     its rows. With more than two classes, each has its own trees.
 
     Missing values and categories are taken as they are: a split sends the missing values to the side where they do
-    best, and parts the levels of a category into two sets. Numbers are cut only between 16 to 64 quantiles, one for
-    every 20 rows. After Friedman (2001), with the histograms of Ke and others (2017).
+    best, and parts the levels of a category into two sets. Numbers are cut only between 64 quantiles. After Friedman
+    (2001), with the histograms of Ke and others (2017).
 
     Past 100,000 rows, the rows are dealt into blocks of at least 50,000, with 1,000 of the rarest class, and each block
     serves for a share of the rounds. So every row is learned from, in a fraction of the time and the memory.

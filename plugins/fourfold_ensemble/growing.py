@@ -70,7 +70,7 @@ def binned(cells: Array, order: Indices, levels: Indices, most: int) -> tuple[In
     bins = np.empty((inputs, rows), dtype=np.uint8)
     cuts = np.full((inputs, most), np.inf)
     widths = np.empty(inputs, dtype=np.intp)
-    most = min(most, max(16, rows // 20))
+    most = min(most, max(16, rows // 4))
     for position in range(inputs):
         column = cells[position]
         if levels[position]:

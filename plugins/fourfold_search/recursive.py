@@ -7,8 +7,6 @@ import attrs
 
 from fourfold import DataView, Evaluator, FeatureCriterion, Features, Sized, Step, settings
 
-_FEW = 6
-
 
 @attrs.frozen
 class Recursive(Sized):
@@ -16,8 +14,7 @@ class Recursive(Sized):
 
     With the criterion `importance`, a model is fitted again at each step and says which features it leans on least.
     With another, those go whose removal alone costs least. It visits the round sizes 1, 2, 3, 4, 5, 6, 8, 10, 13, 16,
-    20, 25, 30, 42 and so on, and any `size` or `max_size` that it is given. If it is `hasty`, it visits only those of
-    the menu, and so drops about two fifths at each step.
+    20, 25, 30, 42 and so on, and any `size` or `max_size` that it is given.
 
     With `probe`, it runs only if one of its discriminants at least matches those of the system's pipelines that have no
     probe, in the inner folds on all the features. After Guyon and others (2002).
@@ -26,17 +23,13 @@ class Recursive(Sized):
     name: ClassVar[str] = "recursive"
     title: ClassVar[str] = "recursive elimination"
     probe: bool = settings.flag(False, kw_only=True)
-    hasty: bool = settings.flag(False, kw_only=True)
 
     def propose(self, data: DataView, criterion: FeatureCriterion) -> list[Step]:
         count, required = len(data.features), len(data.required)
         self.check_size(required, count, data.space.noun)
         limit = self.size or min(self.max_size or count, count)
         least = self.size or max(required, 1)
-        sizes = self.round_sizes(least, count)
-        if self.hasty and count > _FEW:
-            sizes = [size for size in sizes if size in (*self.menu_sizes, count) or size > self.menu_sizes[-1]]
-        visited = sorted({least, limit, *sizes}, reverse=True)
+        visited = sorted({least, limit, *self.round_sizes(least, count)}, reverse=True)
         evaluator = Evaluator(data, criterion)
         views = [evaluator, evaluator.by_price()] if data.has("costs") else [evaluator]
         evaluator.expect(len(visited) * len(views))

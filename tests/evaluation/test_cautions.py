@@ -51,12 +51,12 @@ def test_the_default_decides_its_own_probabilities_anew_for_a_rare_class():
 
 def test_a_reading_that_one_rule_shows_to_be_harmless_does_not_repeat_the_design(monkeypatch):
     y = np.arange(300) % 2
-    frame = noise(300, 2).assign(m0=lambda rows: rows.m0 + 2 * y)
-    frame = pd.concat([frame, frame[:30]])
+    frame = noise(300, 6).assign(m0=lambda rows: rows.m0 + 2 * y)
+    frame = pd.concat([frame, frame[:10]])
     systems = []
     run = Validation.run
     monkeypatch.setattr(Validation, "run", lambda self, system, data: systems.append(system) or run(self, system, data))
-    data = ff.Dataset(frame, np.append(y, y[:30]))
+    data = ff.Dataset(frame, np.append(y, y[:10]))
     assert data.problem.guesses
     assert ff.evaluate(LDA, data).guesses == ()
     assert (len(systems), systems.count(LDA)) == (3, 1)

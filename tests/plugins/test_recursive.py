@@ -60,8 +60,3 @@ def test_the_ridge_of_wilks_is_added_to_both_correlation_matrices():
 def test_a_pipeline_for_wide_tables_sits_out_on_others(rows, searches):
     union = ff.System.any_of(ff.System("forward", "wilks", "lda"), ff.System("if_wide", "wilks(ridge=3)", "lda"))
     assert {each.extraction for each in union.fit(*blobs(rows)).path} == searches
-
-
-def test_a_hasty_search_visits_only_the_sizes_of_the_menu():
-    path = ff.System("recursive(hasty=True)", "importance(logistic)", "lda").fit(*blobs(100, 25)).path
-    assert [each.key for each in path] == [1, 2, 3, 5, 8, 13, 20, 25]

@@ -76,8 +76,8 @@ def test_numbers_that_differ_in_spread_keep_the_quadratic_rule_behind_text_of_ma
 
 
 def test_hundreds_of_rare_levels_are_left_to_a_rule_that_is_always_tried():
-    frame = pd.DataFrame(np.random.default_rng(0).integers(100, size=(600, 3))).add_prefix("t").map("v{}".format)
-    data = ff.Dataset(frame, np.arange(600) % 2, groups=False)
+    frame = pd.DataFrame(np.random.default_rng(0).integers(100, size=(1500, 3))).add_prefix("t").map("v{}".format)
+    data = ff.Dataset(frame, np.arange(1500) % 2, groups=False)
 
     def rules_by_size(*rules):
         candidates = ff.System("individual", "wilks", list(rules)).design(TrainingSet(data)).candidates

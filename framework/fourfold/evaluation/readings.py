@@ -4,6 +4,7 @@ from collections.abc import Collection
 from typing import ClassVar, NamedTuple
 
 import attrs
+import numpy as np
 
 from fourfold.data.dataset import Dataset
 from fourfold.data.view import DataView
@@ -16,6 +17,7 @@ from fourfold.plugin.extractors import Subset
 _MATERIAL = 0.1
 """Two errors or losses are the same answer if they differ by less than this share of the larger."""
 _MATERIAL_AUC = 0.05
+_FEW_ROWS = 0.1
 
 
 class Differences(NamedTuple):
@@ -34,9 +36,10 @@ def may_differ(system: System, result: Result, doubted: Collection[str], *readin
     That takes a few fits, where the whole design takes hundreds. Twice its difference must be immaterial to `result`.
     """
     trial = result.trials[0]
-    if trial.discriminant is None:
-        return True
     (data, _), (other, _) = readings
+    # Where rows that belong together are parted, a rule that remembers them would be chosen in place of this one.
+    if trial.discriminant is None or _share_in_groups(data) - _share_in_groups(other) > _FEW_ROWS:
+        return True
     features = _Given(tuple(sorted({*trial.features, *doubted, *set(other.features).difference(data.features)})))
     one_rule = System(features, None, trial.discriminant, system.discriminant_criterion, robust=system.robust)
     first, second = (attrs.evolve(each, repeats=1, jobs=1).run(one_rule, rows) for rows, each in readings)
@@ -57,6 +60,11 @@ class _Given:
     def propose(self, data: DataView, criterion: FeatureCriterion) -> list[Step]:
         kept = [at for at, name in enumerate(data.features) if name in self.features or at in data.required]
         return [Step("given", Subset(data.space.columns_of(kept)))]
+
+
+def _share_in_groups(data: Dataset) -> float:
+    """That of the rows which have another in their group."""
+    return 0.0 if data.groups is None else float(np.mean(np.bincount(data.groups)[data.groups] > 1))
 
 
 def _figures(result: Result) -> list[float | None]:
