@@ -26,13 +26,14 @@ _MOST_MIXED = 0.1
 """If more than this share of the unlikely sets mix their classes, chance was misjudged, as with derived columns."""
 _MOST_FILLED = 0.5
 _FEWEST_POSSIBLE = 25
+_FIRST_COLUMNS = 4
 _MOST_COLUMNS = 128
 _MOST_ROWS = 20_000
 
 
 def copies(survey: ff.Survey) -> ff.Guess | None:
     columns = np.array(survey.features, dtype=np.intp)
-    if (originals := _originals(survey.table.values, survey.rows, columns, survey.y)) is None:
+    if (originals := _originals(survey, columns)) is None:
         return None
     count = np.count_nonzero(originals != np.arange(len(originals)))
     how_many = "1 row is a copy" if count == 1 else f"{count:,} rows are copies"
@@ -44,26 +45,26 @@ def copies(survey: ff.Survey) -> ff.Guess | None:
     )
 
 
-def _originals(values: ff.Array, rows: ff.Indices, columns: ff.Indices, y: ff.Indices) -> ff.Indices | None:
-    """For each of `rows`, the position of the first of them that it is a copy of, or its own. None if none is a copy.
+def _originals(survey: ff.Survey, columns: ff.Indices) -> ff.Indices | None:
+    """For each row, the position of the first row that it is a copy of, or its own. None if none is a copy.
 
     Copies may differ in one column, such as a record number, if that is the same column throughout.
     """
     if len(columns) < 2:
         return None
     # Rows that agree in all columns but one agree in every other column, from the first or from the second.
-    suspects = np.union1d(_repeated(values, rows, columns[::2]), _repeated(values, rows, columns[1::2]))
+    suspects = np.flatnonzero(_repeated(survey, columns[::2]) | _repeated(survey, columns[1::2]))
     if not len(suspects):
         return None
-    patterns = _Patterns(values, rows, columns, y, suspects)
+    patterns = _Patterns(survey, columns, suspects)
     originals = patterns.originals()
     if (numbering := patterns.numbering_column()) is not None:
-        others = _Patterns(values, rows, columns[columns != numbering], y, suspects).originals()
-        if np.count_nonzero(others != suspects) > len(rows) / 20:
+        others = _Patterns(survey, columns[columns != numbering], suspects).originals()
+        if np.count_nonzero(others != suspects) > len(survey.rows) / 20:
             originals = others
     if (originals == suspects).all():
         return None
-    first = np.arange(len(rows))
+    first = np.arange(len(survey.rows))
     first[suspects] = originals
     return first
 
@@ -72,22 +73,26 @@ class _Patterns:
     """The distinct rows among some suspects, and how often each occurs."""
 
     def __init__(
-        self, values: ff.Array, rows: ff.Indices, columns: ff.Indices, y: ff.Indices, suspects: ff.Indices
+        self, survey: ff.Survey, columns: ff.Indices, suspects: ff.Indices
     ) -> None:
-        self._values = values
-        self._rows = rows
-        self._y = y
+        self._table = survey.table
+        self._rows = survey.rows
+        self._y = survey.y
         self._suspects = suspects
+        halves = [_row_keys(survey, suspects, half) for half in (columns[::2], columns[1::2])]
         keys, first, self._pattern, self._counts = np.unique(
-            _row_keys(values, rows[suspects], columns), return_index=True, return_inverse=True, return_counts=True
+            halves[0] + halves[1], return_index=True, return_inverse=True, return_counts=True
         )
         self._first = suspects[first]
         self._columns = columns[:: -(-len(columns) // _MOST_COLUMNS)]
-        self._class, self._in_class = _commonest(self._pattern, y[suspects])
+        self._class, self._in_class = _commonest(self._pattern, self._y[suspects])
         # For each pattern and column, the rows of its class that differ from it in that column alone.
-        self._near_misses = np.empty((len(keys), len(self._columns)), dtype=np.int32)
+        self._near_misses = np.zeros((len(keys), len(self._columns)), dtype=np.int32)
+        if not any(_recurring(half[first]).any() for half in halves):  # A near miss shares one half with its row.
+            return
+        firsts = self._rows[self._first]
         for place, column in enumerate(self._columns.tolist()):
-            rest = keys - _cell_keys(values[rows[self._first], column], column) + self._class.astype(np.uint64)
+            rest = keys - _cell_keys(self._table.values[firsts, column], column) + self._class.astype(np.uint64)
             alike = np.unique(rest, return_inverse=True)[1]
             self._near_misses[:, place] = np.bincount(alike, self._in_class)[alike] - self._in_class
 
@@ -107,7 +112,10 @@ class _Patterns:
             repeated[repeated] = ~self._are_idle(self._first[repeated])
         if not repeated.any():
             return self._suspects
-        unlikely = self._unlikely(np.flatnonzero(repeated))
+        # Each further column only makes a repeat less likely, and fine measurements settle it within a few.
+        unlikely = self._unlikely(np.flatnonzero(repeated), self._columns[:_FIRST_COLUMNS])
+        if not unlikely.all() and len(self._columns) > _FIRST_COLUMNS:
+            unlikely = self._unlikely(np.flatnonzero(repeated), self._columns)
         evenly_mixed = unlikely & (2 * strays >= self._in_class)[repeated]
         if np.count_nonzero(evenly_mixed) > max(2, _MOST_MIXED * np.count_nonzero(unlikely)):
             return self._suspects
@@ -122,23 +130,26 @@ class _Patterns:
 
         In all the finely measured columns they read the same, or else 0 or an end of the column's range.
         """
-        sample = self._values[self._rows[:: -(-len(self._rows) // _MOST_ROWS), None], self._columns]
+        sample = self._sample(self._columns)
         if np.count_nonzero(fine := is_fine(sample)) < 2:
             return np.zeros(len(some), dtype=bool)
-        cells = self._values[self._rows[some, None], self._columns[fine]]
-        inside = (cells > np.fmin.reduce(sample[:, fine])) & (cells < np.fmax.reduce(sample[:, fine])) & (cells != 0)
+        cells = self._table.cells(self._rows[some], self._columns[fine])
+        inside = (cells > np.fmin.reduce(sample)[fine]) & (cells < np.fmax.reduce(sample)[fine]) & (cells != 0)
         return np.asarray(~inside.any(axis=1) | (cells == cells[:, :1]).all(axis=1))
 
-    def _unlikely(self, repeated: ff.Indices) -> ff.Mask:
-        """Which of these patterns are repeated more than chance explains."""
+    def _sample(self, columns: ff.Indices) -> ff.Array:
+        return self._table.cells(self._rows[:: -(-len(self._rows) // _MOST_ROWS)], columns)
+
+    def _unlikely(self, repeated: ff.Indices, columns: ff.Indices) -> ff.Mask:
+        """Which of these patterns are repeated more than chance explains, by their values in some columns."""
         distinct = np.ones(len(self._rows), dtype=bool)
         distinct[self._suspects] = False
         distinct[self._first] = True
         classes = self._class[repeated]
-        shares = self._shares(self._first[repeated], classes, np.flatnonzero(distinct))
+        shares = self._shares(self._first[repeated], classes, np.flatnonzero(distinct), columns)
         # A commonplace row counts only once among the distinct ones, so its values are looked for in all the rows too.
-        in_all_rows = self._shares(self._first[repeated], classes, np.arange(len(self._rows)))
-        given_earlier = np.minimum(np.maximum(shares, in_all_rows) * self._narrowing(), 1)
+        in_all_rows = self._shares(self._first[repeated], classes, np.arange(len(self._rows)), columns)
+        given_earlier = np.minimum(np.maximum(shares, in_all_rows) * _narrowing(self._sample(columns)), 1)
         from_shares = np.bincount(self._y)[classes] * given_earlier.prod(axis=1)
         odds_of_differing = np.maximum((1 / shares - 1).sum(axis=1), 1e-9)
         from_near_misses = self._near_misses[repeated].sum(axis=1) / odds_of_differing
@@ -159,30 +170,40 @@ class _Patterns:
             unlikely[own] = log_chance[own] <= ordered[passing].max(initial=-np.inf)
         return unlikely
 
-    def _narrowing(self) -> ff.Array:
-        """For each column, how many times smaller its spread is, given the earlier one that predicts it best."""
-        cells = self._values[self._rows[:: -(-len(self._rows) // _MOST_ROWS), None], self._columns]
-        ranks = np.array([np.searchsorted(np.sort(column), column) for column in cells.T], dtype=float)
-        ranks -= ranks.mean(axis=1, keepdims=True)
-        ranks /= np.maximum(np.linalg.norm(ranks, axis=1, keepdims=True), 1e-12)
-        explained = np.tril(ranks @ ranks.T, -1) ** 2
-        return np.asarray(1 / np.sqrt(np.maximum(1 - explained.max(axis=1), 1e-4)))
-
-    def _shares(self, some: ff.Indices, classes: ff.Indices, distinct: ff.Indices) -> ff.Array:
+    def _shares(self, some: ff.Indices, classes: ff.Indices, distinct: ff.Indices, columns: ff.Indices) -> ff.Array:
         """For each cell of some rows, the share of the distinct rows with its value, in its class or else in all."""
         sample = distinct[:: -(-len(distinct) // _MOST_ROWS)]
         class_sizes = np.bincount(self._y[sample], minlength=self._y.max() + 1)[classes]
-        shares = np.empty((len(some), len(self._columns)))
-        for place, column in enumerate(self._columns.tolist()):
-            own = _cell_keys(self._values[self._rows[some], column], column)
-            others = _cell_keys(self._values[self._rows[sample], column], column)
+        cells = self._table.cells(self._rows[some], columns)
+        labels = self._y[sample].astype(np.uint64)
+        rows = self._rows[sample]
+        shares = np.empty(cells.shape)
+        for place, column in enumerate(columns.tolist()):
+            own = _cell_keys(cells[:, place], column)
+            order = own.argsort()  # A search is several times as quick for keys that come in order.
+            own = own[order]
+            others = _cell_keys(self._table.values[rows, column], column)
+            ordered = np.sort(others)
             # The cell's own row counts only as far as values recur in this column at all.
-            recurrence = max(float(np.mean(_occurrences(others, others) > 1)), 0.05)
-            in_all = (np.maximum(_occurrences(own, others) - 1, 0) + recurrence) / len(sample)
-            in_class = _occurrences(own + classes.astype(np.uint64), others + self._y[sample].astype(np.uint64))
-            shares[:, place] = np.maximum(in_all, (in_class - 1) / np.maximum(class_sizes - 1, 1))
+            recurrence = max(np.count_nonzero(_beside_an_equal(ordered)) / len(sample), 0.05)
+            in_all = (np.maximum(_occurrences(own, ordered) - 1, 0) + recurrence) / len(sample)
+            in_class = _occurrences(own + classes[order].astype(np.uint64), np.sort(others + labels))
+            shares[order, place] = np.maximum(in_all, (in_class - 1) / np.maximum(class_sizes[order] - 1, 1))
         # Values go missing together, so they prove nothing.
-        return np.where(np.isnan(self._values[self._rows[some, None], self._columns]), 1, shares)
+        return np.where(np.isnan(cells), 1, shares)
+
+
+def _narrowing(cells: ff.Array) -> ff.Array:
+    """For each column, how many times smaller its spread is, given the earlier one that predicts it best."""
+    ranks = np.empty(cells.shape[::-1])
+    for rank, column in zip(ranks, cells.T, strict=True):
+        order = column.argsort()
+        ordered = column[order]
+        rank[order] = np.searchsorted(ordered, ordered)
+    ranks -= ranks.mean(axis=1, keepdims=True)
+    ranks /= np.maximum(np.linalg.norm(ranks, axis=1, keepdims=True), 1e-12)
+    explained = np.tril(ranks @ ranks.T, -1) ** 2
+    return np.asarray(1 / np.sqrt(np.maximum(1 - explained.max(axis=1), 1e-4)))
 
 
 def _commonest(patterns: ff.Indices, y: ff.Indices) -> tuple[ff.Indices, ff.Indices]:
@@ -201,40 +222,57 @@ def _log_poisson_tail(count: ff.Indices, mean: ff.Array) -> ff.Array:
     return np.asarray(np.log(pdtrc(count - 1, mean) + 1e-300))
 
 
-def _repeated(values: ff.Array, rows: ff.Indices, columns: ff.Indices) -> ff.Indices:
-    """The positions of the rows that equal another in these columns. Most tables are cleared by the first few."""
-    positions = np.arange(len(rows))
-    keys: ff.Indices = np.zeros(len(rows), dtype=np.uint64)
+def _repeated(survey: ff.Survey, columns: ff.Indices) -> ff.Mask:
+    """The rows that equal another in these columns. Most tables are cleared by the first few."""
+    places = np.arange(len(survey.rows))
+    keys: ff.Indices = np.zeros(len(places), dtype=np.uint64)
     start = 0
-    while len(positions) and start < len(columns):
-        stop = 3 * start + 2
-        keys = keys + _row_keys(values, rows[positions], columns[start:stop])
-        ordered = np.sort(keys)
-        recurring = np.isin(keys, ordered[1:][ordered[1:] == ordered[:-1]])
-        positions = positions[recurring]
+    while len(places) and start < len(columns):
+        stop = 4 * start + 1
+        keys += _row_keys(survey, places, columns[start:stop])
+        recurring = _recurring(keys)
+        places = places[recurring]
         keys = keys[recurring]
         start = stop
-    return positions
+    repeated = np.zeros(len(survey.rows), dtype=bool)
+    repeated[places] = True
+    return repeated
 
 
-def _row_keys(values: ff.Array, rows: ff.Indices, columns: ff.Indices) -> ff.Indices:
+def _recurring(keys: ff.Indices) -> ff.Mask:
+    """Which keys occur more than once."""
+    recurring = _beside_an_equal(np.sort(keys))
+    if recurring.any():
+        recurring[keys.argsort()] = recurring.copy()
+    return recurring
+
+
+def _beside_an_equal(ordered: ff.Indices) -> ff.Mask:
+    equal = np.zeros(len(ordered) + 1, dtype=bool)
+    equal[1:-1] = ordered[1:] == ordered[:-1]
+    return equal[1:] | equal[:-1]
+
+
+def _row_keys(survey: ff.Survey, places: ff.Indices, columns: ff.Indices) -> ff.Indices:
     """A hash of each row: the sum of its cells' hashes, so that one column can be taken out again."""
+    rows = survey.rows[places]
     keys = np.empty(len(rows), dtype=np.uint64)
-    step = max(1, (1 << 16) // len(columns))
+    step = max(1, (1 << 15) // max(len(columns), 1))
     for start in range(0, len(rows), step):
-        keys[start : start + step] = _cell_keys(values[rows[start : start + step, None], columns], columns).sum(axis=1)
+        cells = survey.table.cells(rows[start : start + step], columns)
+        keys[start : start + step] = np.einsum("ij->i", _cell_keys(cells, columns))
     return keys
 
 
 def _cell_keys(cells: ff.Array, columns: ff.Indices | int) -> ff.Indices:
     """A hash of each cell's value and column. Missing values are equal, and so are 0 and −0."""
-    bits = np.where(np.isnan(cells), np.inf, cells + 0.0).view(np.uint64)
-    bits = bits + (np.asarray(columns, dtype=np.uint64) << np.uint64(8))
+    bits = np.fmin(cells + 0.0, np.inf).view(np.uint64)
+    bits += np.asarray(columns, dtype=np.uint64) << np.uint64(8)
     for _ in range(3):
-        bits = (bits ^ (bits >> np.uint64(32))) * np.uint64(0x9E3779B97F4A7C15)
-    return bits
+        bits ^= bits >> np.uint64(32)
+        bits *= np.uint64(0x9E3779B97F4A7C15)
+    return np.asarray(bits)
 
 
-def _occurrences(keys: ff.Indices, among: ff.Indices) -> ff.Indices:
-    ordered = np.sort(among)
+def _occurrences(keys: ff.Indices, ordered: ff.Indices) -> ff.Indices:
     return np.searchsorted(ordered, keys, "right") - np.searchsorted(ordered, keys, "left")

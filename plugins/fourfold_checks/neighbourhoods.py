@@ -11,7 +11,9 @@ NEIGHBOURS = 32
 _PROBES = 48
 _FEWEST_POINTS = 20
 _FEW_POINTS = 6000
+_SAMPLED_POINTS = 20_000
 _MOST_CELLS = 6_000_000
+_CACHED_CELLS = 1 << 16
 _FEWEST_COLUMNS = 12
 _MOST_COLUMNS = 200
 
@@ -28,11 +30,11 @@ class Neighbourhoods:
     @classmethod
     def of_a_sample(cls, points: ff.Array, y: ff.Indices) -> Neighbourhoods:
         """A few points, drawn alike from every class. They are enough to clear most tables, at little cost."""
-        weights = 1 / np.bincount(y)[y]
-        order = np.argsort(y, kind="stable")
+        weights = (1 / np.maximum(np.bincount(y), 1))[y]
+        order = np.argsort(y.astype(np.min_scalar_type(y.max())), kind="stable")  # Short integers sort by radix.
         steps = (np.arange(_PROBES) + 0.5) * weights.sum() / _PROBES
         centres = np.unique(order[np.searchsorted(np.cumsum(weights[order]), steps)])
-        return cls._measured(points, centres, _nearest(points, centres))
+        return cls._measured(points, centres, _nearest_of_many(points, centres))
 
     @classmethod
     def of_all(cls, points: ff.Array) -> Neighbourhoods:
@@ -53,10 +55,12 @@ class Neighbourhoods:
         """The distances are worked out from the differences, since small ones lose their digits in a product."""
         distances = np.empty(neighbours.shape)
         for block in blocks(len(centres), points.shape[1]):
-            offsets = points[neighbours[block]] - points[centres[block], None]
+            offsets = points.take(neighbours[block], axis=0)
+            offsets -= points[centres[block], None]
             distances[block] = np.sqrt(np.einsum("ijk,ijk->ij", offsets, offsets))
         order = np.argsort(distances, axis=1, kind="stable")
-        return cls(points, centres, np.take_along_axis(neighbours, order, 1), np.take_along_axis(distances, order, 1))
+        order += np.arange(len(order))[:, None] * order.shape[1]
+        return cls(points, centres, neighbours.take(order), distances.take(order))
 
 
 def blocks(centres: int, width: int) -> list[slice]:
@@ -69,7 +73,8 @@ def distinct_rows(survey: ff.Survey) -> tuple[ff.Indices, ff.Indices]:
     """The places of the rows that repeat no other, and for every row which of those it is."""
     if survey.originals is None:
         return np.arange(len(survey.rows)), np.arange(len(survey.rows))
-    return np.unique(survey.originals, return_inverse=True)
+    is_first = np.bincount(survey.originals) > 0
+    return np.flatnonzero(is_first), (np.cumsum(is_first) - 1)[survey.originals]
 
 
 def number_columns(survey: ff.Survey, rows: ff.Indices) -> ff.Indices:
@@ -86,16 +91,22 @@ def as_points(survey: ff.Survey, rows: ff.Indices, columns: ff.Indices) -> ff.Ar
 
     The spread is the mean deviation, which a few far values hardly change.
     """
-    points = survey.table.values.take(columns, axis=1)
-    if len(rows) < len(points):
-        points = points[survey.rows[rows]]
-    sample = np.sort(points[:: -(-len(points) // 2000)], axis=0)  # Missing values sort last.
+    table = survey.table
+    rows = survey.rows[rows]
+    sample = np.sort(table.cells(rows[:: -(-len(rows) // 2000)], columns), axis=0)  # Missing values sort last.
     known = np.count_nonzero(sample == sample, axis=0)
-    median = np.nan_to_num(sample[known // 2, np.arange(len(columns))])
-    spread = np.nansum(np.abs(sample - median), axis=0) / np.maximum(known, 1)
-    points -= median
-    points[np.isnan(points)] = 0
-    points /= np.where(spread > 0, spread, np.inf)
+    median = sample[known // 2, np.arange(len(columns))]
+    median[known == 0] = 0
+    spread = np.fmax(np.abs(sample - median), 0).sum(axis=0) / np.maximum(known, 1)
+    spread[spread == 0] = np.inf
+    points = np.empty((len(rows), len(columns)))
+    step = max(1, _CACHED_CELLS // len(columns))
+    for start in range(0, len(rows), step):
+        block = points[start : start + step]
+        np.subtract(table.cells(rows[start : start + step], columns), median, out=block)
+        if (missing := np.isnan(block)).any():
+            block[missing] = 0
+        block /= spread
     return points
 
 
@@ -105,22 +116,58 @@ def is_fine(cells: ff.Array) -> ff.Mask:
     return np.asarray(np.count_nonzero(np.diff(ordered, axis=0) > 0, axis=0) >= 9)
 
 
-def _nearest(points: ff.Array, centres: ff.Indices) -> ff.Indices:
-    """Each centre's nearest other points, in no order."""
-    half_squares = np.einsum("ij,ij->i", points, points) / 2
+def _nearest(points: ff.Array, centres: ff.Indices, stride: int = 1) -> ff.Indices:
+    """Each centre's nearest other points, in no order. With a `stride`, it looks at just one point in so many."""
+    others = points[::stride]
+    half_squares = _half_squares(others)
     count = min(NEIGHBOURS, len(points) - 1)
-    step = max(1, _MOST_CELLS // len(points))
-    found = []
+    step = max(_PROBES, _CACHED_CELLS // len(others))
+    found = np.empty((len(centres), count), dtype=np.intp)
     for start in range(0, len(centres), step):
         some = centres[start : start + step]
-        farness = half_squares - points[some] @ points.T
-        farness[np.arange(len(some)), some] = np.inf
-        if len(points) <= _FEW_POINTS:
-            # A slice would keep every row's position in memory.
-            found.append(np.argpartition(farness, count - 1, axis=1)[:, :count].copy())
-            continue
-        # The nearest among the first points rule out nearly all the others, which is quicker than ordering them.
-        for row in farness:
-            near = np.flatnonzero(row <= np.partition(row[:_FEW_POINTS], count - 1)[count - 1])
-            found.append(near[np.argpartition(row[near], count - 1)[None, :count]])
-    return np.concatenate(found)
+        farness = points[some] @ others.T
+        np.subtract(half_squares, farness, out=farness)
+        among = np.flatnonzero(some % stride == 0)
+        farness[among, some[among] // stride] = np.inf
+        for place, row in enumerate(farness, start):
+            found[place] = row.argpartition(count - 1)[:count]
+    return found * stride
+
+
+def _nearest_of_many(points: ff.Array, centres: ff.Indices) -> ff.Indices:
+    """The same for a few centres. The nearest in a sample rule out nearly all the others, which need no ordering."""
+    stride = -(-len(points) // _SAMPLED_POINTS)
+    nearest = _nearest(points, centres, stride)
+    if stride == 1:
+        return nearest
+    # The farness |p|²/2 − p·c is one product, once each point has its half square as a last column.
+    probes = np.vstack([-points[centres].T, np.ones(len(centres))])
+    step = _CACHED_CELLS // len(centres)
+    extended = np.empty((step, len(probes)))
+
+    def farness(some: ff.Array) -> ff.Array:
+        extended[: len(some), :-1] = some
+        extended[: len(some), -1] = _half_squares(some)
+        return extended[: len(some)] @ probes
+
+    least = np.array([farness(points[own])[:, place] for place, own in enumerate(nearest)])
+    limits = np.tile(least.max(axis=1), step)
+    places = []
+    values = []
+    for start in range(0, len(points), step):
+        block = farness(points[start : start + step]).ravel()
+        within = np.flatnonzero(block < limits[: len(block)])
+        places.append(within + start * len(centres))
+        values.append(block[within])
+    others, owners = np.divmod(np.concatenate(places), len(centres))
+    found = np.concatenate(values)
+    owners[(others % stride == 0) | (others == centres[owners])] = -1
+    for place in range(len(centres)):
+        own = np.flatnonzero(owners == place)
+        kept = np.concatenate([least[place], found[own]]).argpartition(NEIGHBOURS - 1)[:NEIGHBOURS]
+        nearest[place] = np.concatenate([nearest[place], others[own]])[kept]
+    return nearest
+
+
+def _half_squares(points: ff.Array) -> ff.Array:
+    return np.asarray(np.einsum("ij,ij->i", points, points) / 2)

@@ -38,6 +38,7 @@ _ZERO_SHARE = 0.2
 """The share of the rows above which zero is an amount, and never a code."""
 _SAMPLE = 256
 _CELLS_AT_ONCE = 1 << 18
+_SIDE_BY_SIDE = 16
 _CHANCE = 0.01
 _USUAL_CODE = re.compile(r"-?(9{2,}[78]?|9[78]|8{2,}|7{2,})|-[1789]")
 """The digits of a number such as -999, 99.9, 998 or -1."""
@@ -74,9 +75,14 @@ def _suspect_columns(values: Array, rows: Indices) -> Mask:
 def _extremes(values: Array, rows: Indices) -> Iterator[Array]:
     """The least and the greatest value of each column, in one block of rows after another."""
     for some in np.array_split(rows, min(_SAMPLE, 1 + len(rows) * values.shape[1] // _CELLS_AT_ONCE)):
-        block = values.take(some, axis=0)
-        yield np.fmin.reduce(block)
-        yield np.fmax.reduce(block)
+        is_a_run = (np.diff(some) == 1).all()
+        block = values[some[0] : some[-1] + 1] if is_a_run else values.take(some, axis=0)
+        # NumPy takes a step for each row, so rows are first laid side by side.
+        whole = len(block) - len(block) % _SIDE_BY_SIDE
+        wide = block[:whole].reshape(-1, _SIDE_BY_SIDE * block.shape[1])
+        for extreme in (np.fmin, np.fmax):
+            fewer = extreme.reduce(wide, initial=np.nan).reshape(_SIDE_BY_SIDE, -1)
+            yield extreme.reduce(np.concatenate([fewer, block[whole:]]))
 
 
 def _rest_of(values: Array, lenient: bool) -> tuple[float, float] | None:

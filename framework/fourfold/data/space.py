@@ -8,6 +8,7 @@ import attrs
 import numpy as np
 
 from fourfold.arrays import Array, Indices, Mask
+from fourfold.data.table import cells_of
 
 Kind: TypeAlias = Literal["number", "category", "sensor"]
 Pricing: TypeAlias = Callable[[Sequence[int]], float]
@@ -256,8 +257,6 @@ def cell_reader(values: Array) -> _Cells:
             return values.view() if columns is None else values.take(columns, axis=1)
         if columns is None:
             return values.take(rows, axis=0)
-        if 8 * len(columns) < values.shape[1]:
-            return values[rows[:, None], columns]
-        return values.take(rows, axis=0).take(columns, axis=1)
+        return cells_of(values, rows, columns)
 
     return read

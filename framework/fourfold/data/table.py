@@ -13,6 +13,8 @@ from fourfold.errors import FourfoldError, suggestion
 ROW_NAMES = "(row names)"
 """The name of a first column whose header cell is empty, as R and pandas write it."""
 
+_CACHED_CELLS = 1 << 15
+
 
 @attrs.frozen(eq=False)
 class Table:
@@ -59,23 +61,32 @@ class Table:
             return f"row {row}, counting from 0"
         return place_in_file(self.lines[row], self.transposed)
 
-    def cells(self, rows: Indices, positions: Sequence[int]) -> Array:
+    def cells(self, rows: Indices, positions: Sequence[int] | Indices) -> Array:
         """A new array of some rows and columns."""
-        columns = np.asarray(positions, dtype=np.intp)
-        if 8 * len(columns) < self.values.shape[1] or not self.values.flags.c_contiguous:
-            return self.values[rows[:, None], columns]
-        # Copying whole rows and then choosing among their cells is quicker, if the rows stay in the cache.
-        cells = np.empty((len(rows), len(columns)))
-        step = max(1, (1 << 15) // max(self.values.shape[1], 1))
-        for start in range(0, len(rows), step):
-            cells[start : start + step] = self.values.take(rows[start : start + step], axis=0).take(columns, axis=1)
-        return cells
+        return cells_of(self.values, rows, np.asarray(positions, dtype=np.intp))
 
     def take(self, rows: Indices) -> "Table":
         lines = None if self.lines is None else self.lines[rows]
         source = None if self.source is None else take_rows(self.source, rows)
         received = None if self.received is None else self.received.take(rows)
         return attrs.evolve(self, values=self.values[rows], lines=lines, source=source, received=received)
+
+
+def cells_of(values: Array, rows: Indices, columns: Indices) -> Array:
+    """A new array of some rows and columns of a matrix."""
+    width = values.shape[1]
+    if 8 * len(columns) < width or not values.flags.c_contiguous:
+        return values[rows[:, None], columns]
+    if len(columns) == width and (columns == np.arange(width)).all():
+        return values.take(rows, axis=0)
+    # Copying whole rows and then choosing among their cells is quicker, if the rows stay in the cache.
+    step = max(1, _CACHED_CELLS // width)
+    if len(rows) <= step:
+        return values.take(rows, axis=0).take(columns, axis=1)
+    cells = np.empty((len(rows), len(columns)))
+    for start in range(0, len(rows), step):
+        cells[start : start + step] = values.take(rows[start : start + step], axis=0).take(columns, axis=1)
+    return cells
 
 
 def place_in_file(number: int, transposed: bool) -> str:

@@ -1,7 +1,8 @@
 """From a Design to the Recognizer of its picked candidate."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from typing import TypeVar
 
 import attrs
 import numpy as np
@@ -9,8 +10,10 @@ import numpy as np
 from fourfold.arrays import Array
 from fourfold.data.gross import gross_notes
 from fourfold.data.sampled import sample_weights
+from fourfold.data.space import Space
 from fourfold.data.splits import Split, inner_splits, splits
-from fourfold.data.view import DataView
+from fourfold.data.table import Table
+from fourfold.data.view import DataView, Source
 from fourfold.design.found import Design
 from fourfold.design.inner_folds import MOST_ROWS_IF_COSTLY, thinned
 from fourfold.design.judge import verdict_on
@@ -18,6 +21,7 @@ from fourfold.design.stages import described, inputs_of
 from fourfold.design.usage import Usage
 from fourfold.errors import FourfoldError
 from fourfold.model.curvature import covariance_of
+from fourfold.model.deferred import Deferred
 from fourfold.model.profile import Profile
 from fourfold.model.provenance import Provenance
 from fourfold.model.reading import Reading
@@ -33,9 +37,14 @@ from fourfold.plugin.pen import EXACT
 from fourfold.plugin.tags import Tags
 from fourfold.workers import one_thread
 
+T = TypeVar("T")
+
 _MOST_CHECKED = 20_000
 _MOST_SUMMARISED = 100_000
 """Past so many rows, the profile is that of a sample. It describes all cases, so each class has just its share."""
+_MOST_KEPT = 1 << 20
+"""A recognizer keeps at most so many encoded cells for work that it defers."""
+_NO_TABLE = Table((), np.empty((0, 0)))
 
 
 def recognizer_of(found: Design, texts: tuple[str, ...]) -> Recognizer:
@@ -109,7 +118,7 @@ def with_finishing_touches(recognizer: Recognizer, found: Design) -> Recognizer:
     some, reading = _summarised(recognizer, found)
     blocks: Iterable[Array] = [reading.encoded]
     if some is not view:
-        pieces = np.array_split(view.rows, len(view) // 1000)
+        pieces = np.array_split(view.rows, len(view) // 4000)
         blocks = (recognizer.schema.encoding.apply(table, rows, recognizer.support) for rows in pieces)
     with one_thread():
         return attrs.evolve(  # type: ignore[misc]
@@ -137,17 +146,34 @@ def _summarised(recognizer: Recognizer, found: Design) -> tuple[DataView, Readin
     return view, recognizer.schema.read_rows(found.training.problem.table, view.rows, recognizer.support)
 
 
-def _profile(recognizer: Recognizer, view: DataView, reading: Reading) -> Profile:
-    return Profile.of(reading, recognizer.schema.encoding, view.y, _splits_for_profile(view), view.groups)
+def _profile(recognizer: Recognizer, view: DataView, reading: Reading) -> Profile | Deferred[Profile]:
+    # The work must not refer to the table, or the recognizer would keep all of it alive.
+    no_columns = Space.of_numbers(np.empty((len(view), 0)), ())
+    rows = DataView(no_columns, view.row_facts, Source((), (), lambda: _NO_TABLE), view.seed)
+    cells = attrs.evolve(reading, table=_NO_TABLE)
+    encoding = recognizer.schema.encoding
+    return _when_needed(
+        lambda: Profile.of(cells, encoding, rows.y, _splits_for_profile(rows), rows.groups), reading.encoded
+    )
 
 
-def _digits(recognizer: Recognizer, encoded: Array, rows: int) -> int:
+def _digits(recognizer: Recognizer, encoded: Array, rows: int) -> int | Deferred[int]:
     """Of a large table a sample is tried. Each tenfold of the rows brings one nearer a boundary, and so a digit."""
     spare = max(0, math.ceil(math.log10(rows / _MOST_CHECKED)))
     if spare:
         encoded = encoded[np.random.default_rng(0).choice(len(encoded), _MOST_CHECKED, replace=False)]
         spare += 1
-    return min(recognizer.digits_for(encoded) + spare, EXACT)
+    return _when_needed(lambda: min(recognizer.digits_for(encoded) + spare, EXACT), encoded)
+
+
+def _when_needed(work: Callable[[], T], encoded: Array) -> T | Deferred[T]:
+    """Defer some work on encoded rows, unless they are too many to keep."""
+
+    def on_one_thread() -> T:
+        with one_thread():
+            return work()
+
+    return Deferred(on_one_thread) if encoded.size <= _MOST_KEPT else on_one_thread()
 
 
 def _splits_for_profile(data: DataView) -> list[Split]:

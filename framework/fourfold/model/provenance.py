@@ -10,6 +10,8 @@ from fourfold.arrays import Array
 from fourfold.data.dataset import Dataset
 from fourfold.records import record
 
+_CACHED_CELLS = 1 << 15
+
 
 @record("fourfold.MeasuredError")
 class MeasuredError:
@@ -71,9 +73,10 @@ def table_hash(data: Dataset) -> str:
     table = problem.table
     words = table.names, sorted(table.levels.items()), [str(label) for label in problem.classes]
     digest = hashlib.sha256(repr(words).encode(errors="backslashreplace"))
-    for start in range(0, len(table), 10_000):
-        digest.update(_canonical(table.values[start : start + 10_000]))
-    digest.update(_canonical(problem.y.astype(float)))
+    step = max(1, _CACHED_CELLS // len(table.names))
+    for start in range(0, len(table), step):
+        digest.update(_canonical(table.values[start : start + step]).data)
+    digest.update(_canonical(problem.y.astype(float)).data)
     return digest.hexdigest()
 
 
@@ -81,13 +84,17 @@ def cases_hash(blocks: Iterable[Array]) -> str:
     """Each column's cells are scrambled and added up, so neither the order of the rows nor their blocks matter."""
     sums = []
     for block in blocks:
-        bits = np.frombuffer(_canonical(block), dtype="<u8").reshape(block.shape)
+        bits = _canonical(block).view("<u8")
         for _ in range(2):
-            bits = (bits ^ (bits >> np.uint64(32))) * np.uint64(0x9E3779B97F4A7C15)
-        sums.append(bits.sum(axis=0))
+            bits ^= bits >> np.uint64(32)
+            bits *= np.uint64(0x9E3779B97F4A7C15)
+        sums.append(np.einsum("ij->j", bits))
     return hashlib.sha256(np.sum(sums, axis=0).astype("<u8").tobytes()).hexdigest()
 
 
-def _canonical(values: Array) -> bytes:
-    """NaN and zero each have several bit patterns, and machines differ in the order of their bytes."""
-    return np.where(np.isnan(values), np.inf, values + 0.0).astype("<f8").tobytes()
+def _canonical(values: Array) -> Array:
+    """A new array. NaN and zero each have several bit patterns, and machines differ in the order of their bytes."""
+    cells: Array = np.add(values, 0.0, order="C")
+    if (missing := np.isnan(cells)).any():
+        cells[missing] = np.inf
+    return cells.astype("<f8", copy=False)

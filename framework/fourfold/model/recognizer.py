@@ -22,6 +22,7 @@ from fourfold.model.batch import Batch
 from fourfold.model.calibration import Calibration, Recalibration
 from fourfold.model.curvature import odds_intervals
 from fourfold.model.decision import Decision, gives_probabilities
+from fourfold.model.deferred import Deferred, settled
 from fourfold.model.effects import Effect, find_effects
 from fourfold.model.exporting import changes_in_single, exported, flash_of
 from fourfold.model.forming import form_of
@@ -47,6 +48,9 @@ from fourfold.records import record
 class Recognizer:
     """What `System.fit` returns. It never changes, and it does not hold the training table.
 
+    Its `profile` and `digits` are worked out when they are first needed. Until then it keeps a copy of the chosen
+    features in memory. A saved or pickled recognizer has the results, and never that copy.
+
     It takes new cases by column name, as rows of the full table, or as just its `features`. One case may also be a dict
     or a pandas Series, and its answer is then an array of one.
 
@@ -62,13 +66,11 @@ class Recognizer:
         path: Every candidate that the design weighed.
         position: Where this one is in `path`.
         notes: Remarks on the design.
-        digits: The digits that its formula needs.
         robust: Whether the system was robust.
         union: For a union of systems, the texts of the first three slots of each.
         calibration: What turns the rule's probabilities into calibrated ones, if anything does.
         operating_point: The threshold for a target of sensitivity or specificity, if one was asked for.
         abstention: The confidence below which it makes no call, if that was asked for.
-        profile: A summary of the chosen features in training. An older model has none.
         sensor_columns: The columns that it needs of each sensor that was declared.
         staged: Whether it was designed to measure in stages. Its `extractor` and `rule` are then those of the last.
         stages: Each `Stage`, if it is staged or its rule stops by itself once it is sure.
@@ -98,13 +100,13 @@ class Recognizer:
     path: tuple[Candidate, ...]
     position: int
     notes: tuple[str, ...]
-    digits: int = EXACT
+    _digits: int | Deferred[int] = attrs.field(default=EXACT, metadata={"save": settled})
     robust: bool = False
     union: tuple[tuple[str, ...], ...] = ()
     calibration: Calibration | Recalibration | None = None
     operating_point: OperatingPoint | None = None
     abstention: Abstention | None = None
-    profile: Profile | None = None
+    _profile: Profile | Deferred[Profile] | None = attrs.field(default=None, metadata={"save": settled})
     provenance: Provenance | None = None
     sensor_columns: dict[str, tuple[str, ...]] = attrs.field(factory=dict)
     staged: bool = False
@@ -136,6 +138,16 @@ class Recognizer:
         return fourfold.System.any_of(
             *(fourfold.System(t, b, u, criterion, robust=self.robust, receptor=receptor) for t, b, u in products)
         )
+
+    @property
+    def digits(self) -> int:
+        """The digits that its formula needs."""
+        return settled(self._digits)
+
+    @property
+    def profile(self) -> Profile | None:
+        """A summary of the chosen features in training. An older model has none."""
+        return None if self._profile is None else settled(self._profile)
 
     @property
     def features(self) -> list[str]:

@@ -66,8 +66,8 @@ def design_effect(kinds: Indices, groups: Indices | None) -> float:
     if groups is None:
         return 1.0
     members = np.unique(groups, return_inverse=True)[1]
-    table = np.zeros((members.max() + 1, kinds.max() + 1))
-    np.add.at(table, (members, kinds), 1)
+    width = kinds.max() + 1
+    table = np.bincount(members * width + kinds, minlength=(members.max() + 1) * width).reshape(-1, width).astype(float)
     sizes = table.sum(axis=1)
     shares = table.sum(axis=0) / len(kinds)
     largest = float(sizes @ sizes / len(kinds))
