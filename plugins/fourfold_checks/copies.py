@@ -14,7 +14,7 @@ from __future__ import annotations
 import numpy as np
 
 import fourfold as ff
-from fourfold_checks.neighbourhoods import is_fine
+from fourfold_checks.neighbourhoods import FINE_ROWS, is_fine
 
 _FALSE_DISCOVERIES = 0.02
 """The share of the unlikely sets that may be due to chance (Benjamini and Hochberg)."""
@@ -26,7 +26,7 @@ _MOST_MIXED = 0.1
 """If more than this share of the unlikely sets mix their classes, chance was misjudged, as with derived columns."""
 _MOST_FILLED = 0.5
 _FEWEST_POSSIBLE = 25
-_FIRST_COLUMNS = 4
+_FIRST_COLUMNS = 3
 _MOST_COLUMNS = 128
 _MOST_ROWS = 20_000
 
@@ -72,11 +72,10 @@ def _originals(survey: ff.Survey, columns: ff.Indices) -> ff.Indices | None:
 class _Patterns:
     """The distinct rows among some suspects, and how often each occurs."""
 
-    def __init__(
-        self, survey: ff.Survey, columns: ff.Indices, suspects: ff.Indices
-    ) -> None:
+    def __init__(self, survey: ff.Survey, columns: ff.Indices, suspects: ff.Indices) -> None:
         self._table = survey.table
         self._rows = survey.rows
+        self._sample = survey.rows[:: -(-len(survey.rows) // _MOST_ROWS)]
         self._y = survey.y
         self._suspects = suspects
         halves = [_row_keys(survey, suspects, half) for half in (columns[::2], columns[1::2])]
@@ -130,15 +129,14 @@ class _Patterns:
 
         In all the finely measured columns they read the same, or else 0 or an end of the column's range.
         """
-        sample = self._sample(self._columns)
-        if np.count_nonzero(fine := is_fine(sample)) < 2:
+        few = self._table.cells(self._sample[:: -(-len(self._sample) // FINE_ROWS)], self._columns)
+        if np.count_nonzero(fine := is_fine(few)) < 2:
             return np.zeros(len(some), dtype=bool)
         cells = self._table.cells(self._rows[some], self._columns[fine])
-        inside = (cells > np.fmin.reduce(sample)[fine]) & (cells < np.fmax.reduce(sample)[fine]) & (cells != 0)
-        return np.asarray(~inside.any(axis=1) | (cells == cells[:, :1]).all(axis=1))
-
-    def _sample(self, columns: ff.Indices) -> ff.Array:
-        return self._table.cells(self._rows[:: -(-len(self._rows) // _MOST_ROWS)], columns)
+        # What is inside the range of a few rows is inside that of them all.
+        if (idle := _measure_nothing(cells, few[:, fine])).any():
+            return _measure_nothing(cells, self._table.cells(self._sample, self._columns[fine]))
+        return idle
 
     def _unlikely(self, repeated: ff.Indices, columns: ff.Indices) -> ff.Mask:
         """Which of these patterns are repeated more than chance explains, by their values in some columns."""
@@ -149,7 +147,9 @@ class _Patterns:
         shares = self._shares(self._first[repeated], classes, np.flatnonzero(distinct), columns)
         # A commonplace row counts only once among the distinct ones, so its values are looked for in all the rows too.
         in_all_rows = self._shares(self._first[repeated], classes, np.arange(len(self._rows)), columns)
-        given_earlier = np.minimum(np.maximum(shares, in_all_rows) * _narrowing(self._sample(columns)), 1)
+        given_earlier = np.minimum(
+            np.maximum(shares, in_all_rows) * _narrowing(self._table.cells(self._sample, columns)), 1
+        )
         from_shares = np.bincount(self._y)[classes] * given_earlier.prod(axis=1)
         odds_of_differing = np.maximum((1 / shares - 1).sum(axis=1), 1e-9)
         from_near_misses = self._near_misses[repeated].sum(axis=1) / odds_of_differing
@@ -159,11 +159,14 @@ class _Patterns:
         mean = _DEPENDENCE * np.maximum(np.maximum(from_shares, from_near_misses), floor)
         log_chance = _log_poisson_tail(np.maximum(self._in_class[repeated] - 1, 1), mean)
         unlikely = np.zeros(len(repeated), dtype=bool)
+        class_sizes = np.bincount(self._y[distinct], minlength=classes.max() + 1)
+        chances = shares.prod(axis=1)
         for label in np.unique(classes).tolist():
             own = classes == label
-            tried = max(np.count_nonzero(self._y[distinct] == label), np.count_nonzero(own))
+            tried = max(class_sizes[label], np.count_nonzero(own))
             # Where so few rows are possible that most of them occur, the distinct ones do not show how common each is.
-            if max(tried, _FEWEST_POSSIBLE) * np.median(shares[own].prod(axis=1)) > _MOST_FILLED:
+            filled = max(tried, _FEWEST_POSSIBLE) * chances[own]
+            if filled.max() > _MOST_FILLED and np.median(filled) > _MOST_FILLED:
                 continue
             ordered = np.sort(log_chance[own])
             passing = ordered < np.log(_FALSE_DISCOVERIES * np.arange(1, len(ordered) + 1) / tried)
@@ -191,6 +194,11 @@ class _Patterns:
             shares[order, place] = np.maximum(in_all, (in_class - 1) / np.maximum(class_sizes[order] - 1, 1))
         # Values go missing together, so they prove nothing.
         return np.where(np.isnan(cells), 1, shares)
+
+
+def _measure_nothing(cells: ff.Array, sample: ff.Array) -> ff.Mask:
+    inside = (cells > np.fmin.reduce(sample)) & (cells < np.fmax.reduce(sample)) & (cells != 0)
+    return np.asarray(~inside.any(axis=1) | (cells == cells[:, :1]).all(axis=1))
 
 
 def _narrowing(cells: ff.Array) -> ff.Array:

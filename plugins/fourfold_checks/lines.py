@@ -71,7 +71,7 @@ def _lines(near: Neighbourhoods) -> tuple[ff.Indices, ff.Indices, ff.Array, ff.A
     found = []
     for block in blocks(len(near.centres), near.points.shape[1]):
         centre, first, second, miss = _passing(near, block)
-        telling = _telling(near, centre, first, second)
+        telling = _telling(near, centre, first, second) if len(centre) else np.zeros(0, dtype=bool)
         centre = centre[telling]
         first = first[telling]
         found.append(
@@ -101,10 +101,11 @@ def _between(near: Neighbourhoods, tolerance: float) -> ff.Mask:
 
 def _passing(near: Neighbourhoods, block: slice) -> tuple[ff.Indices, ff.Indices, ff.Indices, ff.Array]:
     """Each two neighbours on opposite sides of one of some centres, and the height of the triangle that they make."""
-    offsets = near.points[near.neighbours[block]] - near.points[near.centres[block], None]
+    offsets = near.points.take(near.neighbours[block], axis=0)
+    offsets -= near.points[near.centres[block], None]
     lengths = near.distances[block]
-    directions = offsets / np.where(lengths > 0, lengths, np.inf)[:, :, None]
-    cosines = directions @ directions.transpose(0, 2, 1)
+    offsets /= np.where(lengths > 0, lengths, np.inf)[:, :, None]
+    cosines = offsets @ np.ascontiguousarray(offsets.transpose(0, 2, 1))  # For a mere view, NumPy is far slower.
     centre, first, second = np.unravel_index(np.flatnonzero(cosines < _OPPOSITE), cosines.shape)
     once = first < second
     centre = centre[once]

@@ -8,6 +8,8 @@ import numpy as np
 import fourfold as ff
 
 NEIGHBOURS = 32
+FINE_ROWS = 500
+"""So many rows show whether a column is finely measured."""
 _PROBES = 48
 _FEWEST_POINTS = 20
 _FEW_POINTS = 6000
@@ -33,7 +35,7 @@ class Neighbourhoods:
         weights = (1 / np.maximum(np.bincount(y), 1))[y]
         order = np.argsort(y.astype(np.min_scalar_type(y.max())), kind="stable")  # Short integers sort by radix.
         steps = (np.arange(_PROBES) + 0.5) * weights.sum() / _PROBES
-        centres = np.unique(order[np.searchsorted(np.cumsum(weights[order]), steps)])
+        centres = np.array(sorted(set(order[weights[order].cumsum().searchsorted(steps)].tolist())))
         return cls._measured(points, centres, _nearest_of_many(points, centres))
 
     @classmethod
@@ -112,8 +114,8 @@ def as_points(survey: ff.Survey, rows: ff.Indices, columns: ff.Indices) -> ff.Ar
 
 def is_fine(cells: ff.Array) -> ff.Mask:
     """The columns that have ten values or more, in a sample of the rows."""
-    ordered = np.sort(cells[:: -(-len(cells) // 500)], axis=0)
-    return np.asarray(np.count_nonzero(np.diff(ordered, axis=0) > 0, axis=0) >= 9)
+    ordered = np.sort(cells[:: -(-len(cells) // FINE_ROWS)], axis=0)
+    return np.asarray((ordered[1:] > ordered[:-1]).sum(axis=0) >= 9)
 
 
 def _nearest(points: ff.Array, centres: ff.Indices, stride: int = 1) -> ff.Indices:
@@ -129,8 +131,7 @@ def _nearest(points: ff.Array, centres: ff.Indices, stride: int = 1) -> ff.Indic
         np.subtract(half_squares, farness, out=farness)
         among = np.flatnonzero(some % stride == 0)
         farness[among, some[among] // stride] = np.inf
-        for place, row in enumerate(farness, start):
-            found[place] = row.argpartition(count - 1)[:count]
+        found[start : start + step] = farness.argpartition(count - 1)[:, :count]
     return found * stride
 
 

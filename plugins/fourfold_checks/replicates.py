@@ -10,7 +10,7 @@ from __future__ import annotations
 import numpy as np
 
 import fourfold as ff
-from fourfold_checks.neighbourhoods import Neighbourhoods, as_points, distinct_rows, is_fine, number_columns
+from fourfold_checks.neighbourhoods import FINE_ROWS, Neighbourhoods, as_points, distinct_rows, is_fine, number_columns
 
 _LEAST_JUMP = 1.5
 """On a grid the distances come in steps, of which the largest is √2."""
@@ -32,7 +32,7 @@ def replicates(survey: ff.Survey) -> ff.Guess | None:
     if survey.subjects is not None or not len(columns := number_columns(survey, distinct)):
         return None
     # A step in a coarse column makes a jump too.
-    columns = columns[is_fine(survey.table.values[survey.rows[:: -(-len(survey.rows) // 500), None], columns])]
+    columns = columns[is_fine(survey.table.cells(survey.rows[:: -(-len(survey.rows) // FINE_ROWS)], columns))]
     if len(columns) < 3:
         return None
     points = as_points(survey, distinct, columns)

@@ -109,7 +109,7 @@ def splits_by_fold(folds: Indices, originals: Indices | None) -> list[Split]:
 
 def _each_fold(folds: Indices) -> list[Split]:
     tests = (folds == fold for fold in np.flatnonzero(np.bincount(folds)))
-    return [(np.flatnonzero(~test), np.flatnonzero(test)) for test in tests if not test.all()]
+    return [((~test).nonzero()[0], test.nonzero()[0]) for test in tests if not test.all()]
 
 
 def _without_copies(pairs: list[Split], originals: Indices | None) -> list[Split]:
@@ -185,7 +185,7 @@ def _stratified(y: Indices, folds: int, random: "np.random.RandomState") -> Indi
     These are the folds of scikit-learn's StratifiedKFold. That class refuses when every class is smaller than the
     number of folds, as happens in nested folds, and takes longer to import than most designs take to run.
     """
-    members = [rows for label in range(y.max() + 1) if len(rows := np.flatnonzero(y == label))]
+    members = [rows for label in range(y.max() + 1) if len(rows := (y == label).nonzero()[0])]
     assigned = np.empty(len(y), dtype=np.intp)
     start = 0
     for rows in sorted(members, key=lambda rows: int(rows[0])):

@@ -253,7 +253,7 @@ class Evaluator:
         if among is not None:
             unused = np.isin(np.arange(len(unused)), list(among))
         unused[list(features)] = False
-        candidates = np.flatnonzero(unused)
+        candidates = unused.nonzero()[0]
         return (*features, self._choose(features, candidates, self.additions(features, candidates), 1))
 
     def shrunk(self, features: Features) -> Features:
@@ -314,7 +314,7 @@ class Evaluator:
             merits = self._per_price(features, candidates, merits, sign)
         most = float(merits.max())
         least_tied = most - TIE * abs(most) if math.isfinite(most) else most
-        position = int(np.argmax(merits >= least_tied))
+        position = int((merits >= least_tied).argmax())
         feature = int(candidates[position])
         self._scores.setdefault(frozenset(features) ^ {feature}, float(scores[position]))
         return feature
@@ -353,7 +353,7 @@ class Evaluator:
                 slow = ~single
         if adding and slow.any() and not self._one_column_each:
             slow = self._add_blocks(features, candidates, scores, slow)
-        for position in np.flatnonzero(slow).tolist():
+        for position in slow.nonzero()[0].tolist():
             scores[position] = self.score(set(features) ^ {int(candidates[position])})
         return scores
 
@@ -420,4 +420,4 @@ def _worth_for_price(worths: Array, prices: Array) -> Array:
 
 
 def _ranked(scores: Array) -> Array:
-    return np.where(np.isnan(scores), -np.inf, scores)
+    return np.fmax(scores, -np.inf)

@@ -1,7 +1,7 @@
 """The feature criterion that asks the discriminant itself."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import ClassVar, cast
 
 import attrs
@@ -171,9 +171,9 @@ class WrapperScorer:
             return None
         chosen = np.array(columns, dtype=np.intp)
         if self._totals is not None:
-            by_fold = [total(chosen, candidates, adding) for total in self._totals]
-            scores = np.add.reduce([share for share, _ in by_fold])
-            exact = np.logical_and.reduce([sound for _, sound in by_fold])
+            shares, sound = zip(*[total(chosen, candidates, adding) for total in self._totals], strict=True)
+            scores = reduce(np.add, shares)
+            exact = reduce(np.logical_and, sound)
         else:
             step = max(1, _BATCH_CELLS // (len(self._tested) * len(self._data.classes)))
             batches = [

@@ -77,7 +77,7 @@ class Moments:
         width = len(origin)
         counts = np.zeros(classes)
         offsets = np.zeros((classes, width))
-        members = [np.flatnonzero(y == label) for label in range(classes)]
+        members = [(y == label).nonzero()[0] for label in range(classes)]
         if is_wide(len(y), width, classes):
             centred: list[Array] = [np.empty((0, width))] * classes
             for label, rows in enumerate(members):
@@ -89,11 +89,14 @@ class Moments:
         for label, rows in enumerate(members):
             for start in range(0, len(rows), step):
                 count, offset, products = _scatter(read, rows[start : start + step], weights, origin)
-                scatter[label] += products
+                if not start:
+                    counts[label], offsets[label], scatter[label] = count, offset, products
+                    continue
+                # Chan's rule for merging two sets of moments.
                 shift = offset - offsets[label]
                 share = count / (counts[label] + count)
-                if start:  # Chan's rule for merging two sets of moments.
-                    scatter[label] += np.outer(shift, shift) * (counts[label] * share)
+                scatter[label] += products
+                scatter[label] += np.outer(shift, shift) * (counts[label] * share)
                 offsets[label] += shift * share
                 counts[label] += count
         return cls(len(y), origin, counts, offsets, scatter)
@@ -129,10 +132,11 @@ class Moments:
         counts = self.counts - part.counts
         if (counts < 1e-3 * self.counts).any():
             return None
-        shift = (self.offsets - part.offsets) * (part.counts / counts)[:, None]
-        moved = (self.offsets - part.offsets) * np.sqrt(part.counts * self.counts / counts)[:, None]
+        apart = self.offsets - part.offsets
+        shift = apart * (part.counts / counts)[:, None]
+        moved = apart * np.sqrt(part.counts * self.counts / counts)[:, None]
         scatter = self.scatter - part.block(slice(None), slice(None))
-        scatter -= moved[:, :, None] * moved[:, None, :]
+        scatter -= np.einsum("ki,kj->kij", moved, moved)
         squares = np.diagonal(scatter, axis1=1, axis2=2)
         if (squares < 1e-3 * self.squares).any():
             return None
@@ -257,7 +261,7 @@ def _centre(block: Array, rows: Indices, weights: Array | None, origin: Array) -
     first = block[0].copy()
     block -= first  # A column that is constant in the class is now exactly zero.
     mass = np.ones(len(rows)) if weights is None else weights[rows]
-    count = float(mass.sum())
+    count = float(len(rows) if weights is None else mass.sum())
     mean = mass @ block / count
     block -= mean
     if weights is not None:
