@@ -5,6 +5,8 @@ The peers get the fastest solver that works on the table, and scikit-learn's inp
 
 `python -m tests.benchmarks.wrapper mlxtend [small|text|kda]` runs other cases against mlxtend alone: a small table,
 text features, and `kda` on a sample of satellite.
+
+`python -m tests.benchmarks.wrapper repeated` runs a table with repeated rows against scikit-learn alone.
 """
 
 import contextlib
@@ -185,6 +187,23 @@ def measure_kernel(u, twin):
     report("forward", u, f"{KERNEL_ROWS:,} rows of satellite", ours, recognizer, *theirs)
 
 
+def with_repeated_rows():
+    """One row in eleven is a copy. Fourfold's time includes finding them, and the peer is given the splits."""
+    heading("search", "discriminant", "table", "Fourfold", "scikit-learn", "ratio", "same picks")
+    X, y = make_classification(
+        5000, 40, n_informative=20, n_redundant=0, n_classes=11, n_clusters_per_class=1, random_state=0
+    )
+    generator = np.random.default_rng(0)
+    rows = generator.permutation(np.append(np.arange(5000), generator.choice(5000, 500, replace=False)))
+    X, y = X[rows], y[rows]
+    splits = ff.splits(ff.Dataset(X, y), 5)
+    ours, recognizer = compiled_seconds(lambda: wrapped("forward", "lda", 10, X, y))
+    estimator = fastest(PEERS["lda"], X[:, recognizer.support[:6]], y, splits)
+    selector = SequentialFeatureSelector(estimator, n_features_to_select=10, cv=splits)
+    theirs = seconds(lambda: set(selector.fit(X, y).get_support(indices=True).tolist()))
+    report("forward", "lda", "5,500 x 40, 11 classes", ours, recognizer, *theirs)
+
+
 def against_mlxtend():
     heading("search", "discriminant", "table", "Fourfold", "mlxtend", "ratio", "same picks", peers=("mlxtend",))
     if wanted("mlxtend", "small"):
@@ -211,5 +230,7 @@ if __name__ == "__main__":
     warnings.simplefilter("ignore")
     if "mlxtend" in sys.argv:
         against_mlxtend()
+    elif "repeated" in sys.argv:
+        with_repeated_rows()
     else:
         against_both()
