@@ -123,7 +123,7 @@ def _nearest(points: ff.Array, centres: ff.Indices, stride: int = 1) -> ff.Indic
     others = points[::stride]
     half_squares = _half_squares(others)
     count = min(NEIGHBOURS, len(points) - 1)
-    step = max(_PROBES, _CACHED_CELLS // len(others))
+    step = max(_PROBES // 3, _CACHED_CELLS // len(others))
     found = np.empty((len(centres), count), dtype=np.intp)
     for start in range(0, len(centres), step):
         some = centres[start : start + step]

@@ -1,4 +1,4 @@
-"""Large tables: `python -m tests.benchmarks.scale [million | growth | quick | default | cores]`."""
+"""Large tables: `python -m tests.benchmarks.scale [million | growth | quick | default | memory | cores]`."""
 
 import os
 import subprocess
@@ -105,15 +105,28 @@ def quick():
     compared("`quick`", X, whole_command(X, y, "--system", "quick"), "one fit of LDA (lsqr)", theirs)
 
 
-def default():
+def with_an_interaction():
     """Two more columns tell the class only together, so the trees and the kernel have work to do."""
     X, y = synthetic(1_000_000, 50)
     X[:, 10] += 1.5 * (y - 1) * np.sin(2 * X[:, 11])
     ff.System("all", None, "boosted_trees").fit(ff.read_table("sample:iris"))  # It compiles.
+    return X, y
+
+
+def default():
+    X, y = with_an_interaction()
     began = time.perf_counter()
     error = 1 - cross_val_score(LGBMClassifier(n_jobs=1, force_col_wise=True, verbose=-1), X, y, cv=5).mean()
     theirs = time.perf_counter() - began
     compared("the default", X, whole_command(X, y), f"5 folds of LightGBM, with an error of {error:.1%}", theirs)
+
+
+def memory():
+    """The default without its peer, which takes longer than it does."""
+    X, y = with_an_interaction()
+    ours, peak, error = whole_command(X, y)
+    heading("on 1,000,000 x 50", "time", "peak memory", "over the table's", "error", peers=())
+    row("the default", shown(ours), f"{peak / 1e6:,.0f} MB", f"{peak / X.nbytes:.2f}", f"{error:.1%}")
 
 
 def cores():
@@ -128,3 +141,5 @@ if __name__ == "__main__":
     for benchmark in (million, growth, quick, default, cores):
         if wanted(benchmark.__name__):
             benchmark()
+    if "memory" in sys.argv:
+        memory()

@@ -107,7 +107,7 @@ class WrapperScorer:
         """The discriminant's trial for each fold, or None where a trial cannot serve."""
         if self._paths.trial is None or self._by_row or any(len(fold.train.classes) < 2 for fold in self._folds):
             return [None] * len(self._splits)
-        return [self._paths.trial(fold.train, fold.test.X, self._paths.soft) for fold in self._folds]
+        return [self._paths.trial(fold.train, fold.test.space.matrix(), self._paths.soft) for fold in self._folds]
 
     def _trials_with(self, method: Callable[..., object]) -> list[Trial] | None:
         """The trials, if every fold has one with some method."""
