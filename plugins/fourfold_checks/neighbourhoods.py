@@ -95,11 +95,13 @@ def as_points(survey: ff.Survey, rows: ff.Indices, columns: ff.Indices) -> ff.Ar
     """
     table = survey.table
     rows = survey.rows[rows]
-    sample = np.sort(table.cells(rows[:: -(-len(rows) // 2000)], columns), axis=0)  # Missing values sort last.
-    known = np.count_nonzero(sample == sample, axis=0)
+    sample = table.cells(rows[:: -(-len(rows) // 2000)], columns)
+    sample.sort(axis=0)  # Missing values sort last.
+    known = (sample == sample).sum(axis=0)
     median = sample[known // 2, np.arange(len(columns))]
     median[known == 0] = 0
-    spread = np.fmax(np.abs(sample - median), 0).sum(axis=0) / np.maximum(known, 1)
+    sample -= median
+    spread = np.fmax(np.abs(sample, out=sample), 0, out=sample).sum(axis=0) / np.maximum(known, 1)
     spread[spread == 0] = np.inf
     points = np.empty((len(rows), len(columns)))
     step = max(1, _CACHED_CELLS // len(columns))

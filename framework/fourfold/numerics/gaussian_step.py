@@ -18,6 +18,14 @@ SCORES, EACH, TOTALS = range(3)
 
 
 @compiled
+def aligned(rows: int) -> Array:
+    """Zeros, rows x TILE, that start on a cache line. A vector that straddles two lines takes twice as long to load."""
+    room = np.zeros(rows * TILE + 8)
+    start = -np.int64(room.ctypes.data) % 64 // 8
+    return room[start : start + rows * TILE].reshape((rows, TILE))
+
+
+@compiled
 def _whiten(rows: Array, columns: Indices) -> tuple[Indices, Array, bool]:
     """The independent places among the columns, L⁻¹ of each matrix on them, and whether any pivot is tiny.
 
@@ -176,12 +184,12 @@ def step(
             for i in range(depth):
                 mu[label, c] += slopes[matrix + 1, c, i] * centres[label, i]
 
-    chosen = np.zeros((padded, TILE))
-    whitened = np.empty((padded, TILE))
-    base = np.empty((classes, TILE))
-    r = np.empty((size, TILE))
-    best = np.empty((size, TILE))
-    yields = np.empty((size, TILE))
+    chosen = aligned(padded)
+    whitened = aligned(padded)
+    base = aligned(classes)
+    r = aligned(size)
+    best = aligned(1 if shared else size)
+    yields = aligned(size)
     ones = np.ones(TILE)
     for tile in range(tiles.shape[0]):
         for i in range(depth):
@@ -199,7 +207,9 @@ def step(
                 else:
                     _keep_best(r, payoffs, tile, label, best, yields)
         if shared:
-            _shared_covariance(r, tiles, tile, candidates, adding, base, mu, curvature, payoffs, yields, found, wanted)
+            _shared_covariance(
+                r, tiles, tile, candidates, adding, base, mu, curvature, payoffs, best[0], yields, found, wanted
+            )
         if wanted == EACH:
             _store(found, 0, tile, yields)
         elif wanted == TOTALS:
@@ -273,13 +283,13 @@ def _shared_covariance(
     mu: Array,
     curvature: Array,
     payoffs: Array,
+    best: Array,
     yields: Array,
     found: Array,
     wanted: int,
 ) -> None:
     """The term in r² is the same for every class, so each scores a line in r. They are tried three at a time."""
     last = len(base) - 1
-    best = np.empty(TILE)
     for c in range(len(candidates)):
         column = candidates[c]
         quadratic = curvature[1, c]

@@ -78,7 +78,8 @@ class GaussianTrial:
     def _tiled(self, values: np.ndarray) -> Array:
         """From something x rows to tiles x something x TILE, padded with zeros."""
         size = self._loop.TILE
-        tiles = np.zeros((-(-self._rows // size), len(values), size))
+        count = -(-self._rows // size)
+        tiles = self._loop.aligned(count * len(values)).reshape(count, len(values), size)
         for tile, start in zip(tiles, range(0, self._rows, size), strict=True):
             tile[:, : self._rows - start] = values[:, start : start + size]
         return tiles
