@@ -11,6 +11,7 @@ NEIGHBOURS = 32
 FINE_ROWS = 500
 """So many rows show whether a column is finely measured."""
 _PROBES = 48
+_ORDERED_AT_ONCE = 12
 _FEWEST_POINTS = 20
 _FEW_POINTS = 6000
 _SAMPLED_POINTS = 20_000
@@ -125,7 +126,7 @@ def _nearest(points: ff.Array, centres: ff.Indices, stride: int = 1) -> ff.Indic
     others = points[::stride]
     half_squares = _half_squares(others)
     count = min(NEIGHBOURS, len(points) - 1)
-    step = max(_PROBES // 3, _CACHED_CELLS // len(others))
+    step = max(_PROBES, _CACHED_CELLS // len(others))
     found = np.empty((len(centres), count), dtype=np.intp)
     for start in range(0, len(centres), step):
         some = centres[start : start + step]
@@ -133,7 +134,9 @@ def _nearest(points: ff.Array, centres: ff.Indices, stride: int = 1) -> ff.Indic
         np.subtract(half_squares, farness, out=farness)
         among = np.flatnonzero(some % stride == 0)
         farness[among, some[among] // stride] = np.inf
-        found[start : start + step] = farness.argpartition(count - 1)[:, :count]
+        for first in range(0, len(some), _ORDERED_AT_ONCE):
+            nearest = farness[first : first + _ORDERED_AT_ONCE].argpartition(count - 1)[:, :count]
+            found[start + first : start + first + len(nearest)] = nearest
     return found * stride
 
 
