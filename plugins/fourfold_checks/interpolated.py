@@ -19,7 +19,7 @@ def interpolated(survey: ff.Survey) -> ff.Guess | None:
         return None
     y = survey.y[distinct]
     some = survey.table.cells(survey.rows[:: -(-len(survey.rows) // 200)], columns)
-    whole_numbers = ~(np.floor(some) < some).any(axis=0)
+    whole_numbers = np.count_nonzero(np.floor(some) < some, axis=0) == 0
     sample = Neighbourhoods.of_a_sample(as_points(survey, distinct, columns), y)
     made = on_lines(sample, y, whole_numbers)
     if made is None and (made := in_boxes(sample, y)) is None:
