@@ -50,9 +50,10 @@ def test_the_links_of_a_page_lead_somewhere(page):
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
-def test_the_readme_shows_what_the_main_job_prints(command):
+def test_the_readme_shows_what_the_main_job_prints_on_one_screen(command):
     shown = next(code for language, code in BLOCK.findall(PAGES[0].read_text()) if language == "text")
-    printed = [line.rstrip() for line in command("fit", "sample:breast_cancer").out.splitlines()]
+    printed = command("fit", "sample:breast_cancer").out.splitlines()
+    assert len(printed) <= 45
     assert [line for line in shown.splitlines() if line not in printed] == []
 
 

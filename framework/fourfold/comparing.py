@@ -109,8 +109,9 @@ def compare(
         repeats: How often a number of folds is repeated. By default 3 times, or once past 2000 rows.
         tests: Separate test tables, under the names of their training tables.
         sizes: Numbers of features. Each system that can be asked for a size runs at each of them.
-        metrics: Any of "error", "loss", "balanced_accuracy", "f1", "auc", "log_loss", "mcc" and those of plugins.
-            The first orders the systems and drives the tests. By default that is the loss if given, or else the error.
+        metrics: Any of "error", "loss", "balanced_accuracy", "f1", "auc", "log_loss", "brier", "mcc" and those of
+            plugins. The first orders the systems and drives the tests. By default that is the loss if given, or else
+            the error.
         relevant: The columns that are known to matter, under the name of their table. A list among them stands for
             copies of one feature. Each system then gets its precision and recall of them, as on a synthetic table.
         cache: A folder that keeps finished work. Only systems whose code is all installed are cached.

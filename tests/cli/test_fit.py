@@ -35,7 +35,7 @@ def test_fit_says_what_it_read_chose_and_found(command, trees):
         "The same with all 4 features",
         "66.7%",
         f"{result.recall['oak']:.1%}",
-        "as elm",
+        "give --report",
         "15 folds chose",
     ):
         assert words in out
@@ -140,3 +140,14 @@ def test_json_notes_say_when_an_exact_search_ran_out_of_time(command):
 
     assert "not proven the best" in notes("sample:breast_cancer", "branch_and_bound(size=12, seconds=1e-9)")
     assert "not proven" not in notes("sample:iris", "branch_and_bound(size=2)")
+
+
+def test_fit_names_every_measurement_and_leaves_the_details_to_the_report_and_the_json(command, tmp_path):
+    fit = "fit", "sample:breast_cancer", "--system", "quick", "--size", "20", "--repeats", "1", "--jobs", "1"
+    out = command(*fit, "--report", "page.html").out
+    summary = json.loads(command(*fit, "--json").out)
+    assert all(name in out for name in summary["selected"])
+    assert "log loss" not in out
+    page = (tmp_path / "page.html").read_text()
+    for words in ("What is taken for what", "calibration slope", f"against {summary['baseline_log_loss']:.3f}"):
+        assert words in page

@@ -122,3 +122,11 @@ def test_one_more_mistake_in_each_fold_shows_no_more_than_a_sign_test(metric):
     systems = {name: ff.System(Only(column), None, "lda") for column, name in enumerate(["right", "nearly"])}
     board = compared(systems, (X, y), metrics=metric).standings["t"]
     assert board.raw_p_values["right", "nearly"] == pytest.approx(stats.binomtest(5, 5).pvalue)
+
+
+@pytest.mark.parametrize(("metric", "margin"), [("error", "3 more mistakes"), ("brier", "0.06 in Brier score")])
+def test_the_widest_margin_is_given_once_and_on_the_scale_of_the_metric(metric, margin):
+    text = ff.compare(PEERS, rare(), cv=FOLDS, metrics=metric, checks=False).to_markdown()
+    key = text.partition("How to read this")[2]
+    assert key.count("at most") == 1
+    assert f"at most {margin}" in key

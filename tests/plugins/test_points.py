@@ -131,3 +131,19 @@ def test_a_long_score_is_shown_with_a_line_for_each_condition_and_each_total(cap
     assert len(written) > 12
     assert capsys.readouterr().out.splitlines()[1:] == [f"  {line}" for line in written]
     assert to_html(the_rule(recognizer)).count("pre-wrap") == len(written)
+
+
+def test_the_value_for_a_blank_is_rounded():
+    frame, y = patients(601)
+    frame = frame[["age"]] / 7
+    assert f"is read as: age {frame.age.median():.6g}." in ff.System("all", None, "points").fit(frame, y).formula()
+
+
+def test_the_page_of_another_cohort_has_the_points_table(tmp_path):
+    frame, y = patients(1200)
+    recognizer = ff.System("all", None, "points(conditions=3)").fit(frame[:600], y[:600])
+    ff.write_report(ff.score(recognizer, frame[600:], y[600:]), tmp_path / "page.html")
+    page = (tmp_path / "page.html").read_text()
+    assert card(recognizer)
+    assert all(f"{name}: {points} point" in page for name, points in card(recognizer).items())
+    assert "A total of 0" in page

@@ -10,7 +10,7 @@ import fourfold as ff
 from fourfold.evaluation.description import cases_by_class
 from fourfold.report import plots
 from fourfold.report.explanation import explain_model, explain_name
-from fourfold.report.finding import what_was_read
+from fourfold.report.finding import errors, what_was_read
 from fourfold.report.raw import what_to_record
 from fourfold.report.summary import finding_summary
 
@@ -83,3 +83,10 @@ def test_a_box_is_drawn_around_the_pixels_that_a_feature_reads():
     data = ff.Dataset(images, Y, require=["image: ink, rows 0 to 3, columns 4 to 7"])
     figure = plots.typical_cases(ff.System("forward(size=1)", "wilks", "lda").fit(data), data, Figure())
     assert figure.axes[-1].patches[0].get_bbox().bounds == (3.5, -0.5, 4, 4)
+
+
+def test_the_row_for_all_the_features_says_that_it_keeps_to_the_limit_on_channels(finding):
+    system = ff.System("forward(size=2)", "wilks", "lda", receptor="signals(depth=1, filters=0, shapes=0)")
+    limited = ff.study(system, signals(), Y, repeats=1, most_channels=1)
+    assert errors(limited.result, limited)[0].rows[1][0] == "The same with all the features of at most 1 channel"
+    assert re.fullmatch(r"The same with all [\d,]+ features", errors(finding.result, finding)[0].rows[1][0])

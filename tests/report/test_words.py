@@ -1,13 +1,17 @@
 """The menu, the names of methods, the cost of a readable rule, and the headline of a rare outcome."""
 
 import json
+import re
 
 import numpy as np
 import polars as pl
 import pytest
+from matplotlib.figure import Figure
 from sklearn.metrics import brier_score_loss, roc_auc_score, roc_curve
 
 import fourfold as ff
+from fourfold.report import plots
+from fourfold.report.choice import what_to_measure
 from fourfold.report.document import TextTable
 from fourfold.report.effects import acting_together
 from fourfold.report.finding import conclusion, errors
@@ -141,9 +145,41 @@ def test_under_a_loss_the_menu_says_what_chose_its_row():
     assert "Brier score, weighted by the costs of mistakes" in str(the_menu(weighted))
 
 
-@pytest.mark.parametrize(("named", "told"), [((), '"ill" rises'), (("--positive", "well"), '"well" falls')])
-def test_effects_are_told_of_the_rare_class_unless_another_is_named(command, named, told):
-    ill = np.arange(200) < 20
+@pytest.mark.parametrize("cases", [20, 80])
+@pytest.mark.parametrize(
+    ("named", "label", "course"), [((), "ill", "rises"), (("--positive", "well"), "well", "falls")]
+)
+def test_effects_are_told_of_the_rarer_class_unless_another_is_named(command, cases, named, label, course):
+    ill = np.arange(200) < cases
     dose = np.random.default_rng(0).normal(size=200) + 2 * ill
     pl.DataFrame({"dose": dose, "class": np.where(ill, "ill", "well")}).write_csv("rare.csv")
-    assert told in command("fit", "rare.csv", "-u", "lda", "--repeats", "1", "--jobs", "1", *named).out
+    fit = "fit", "rare.csv", "-u", "lda", "--repeats", "1", "--jobs", "1", *named
+    assert f'"{label}" {course}' in command(*fit).out
+    summary = json.loads(command(*fit, "--json").out)
+    assert summary["effects"][0]["label"] == summary["risk_class"] == label
+
+
+def test_the_plot_of_sizes_shows_the_auc_only_for_a_rare_outcome(finding):
+    rare = ff.study(ff.System("forward", "wilks", "lda"), *rare_table(0.7), **ONCE)
+    ax = plots.menu(rare, Figure().subplots())
+    areas = [roc_auc_score(row.result.truths, row.result.probabilities[:, 1]) for row in rare.sizes]
+    assert ax.get_ylabel() == "held-out AUC"
+    assert ax.lines[0].get_ydata() == pytest.approx(areas, abs=0.01)
+    assert plots.menu(finding, Figure().subplots()).get_ylabel() == "held-out error"
+
+
+def test_a_table_in_the_terminal_is_aligned_and_has_no_trailing_spaces(capsys):
+    show([TextTable(["name", "n"], [["体重", "100"], ["[b]", ""]])])
+    assert capsys.readouterr().out == "  name    n\n  体重  100\n  [b]\n"
+
+
+@pytest.mark.parametrize(("length", "named"), [(10, 2), (30, 1), (60, 0)])
+def test_the_terminal_names_the_stand_ins_that_fit_on_a_line(length, named):
+    y = np.arange(200) % 2
+    generator = np.random.default_rng(0)
+    X = generator.normal(size=(200, 1)) + 4 * y[:, None] + 0.01 * generator.normal(size=(200, 3))
+    frame = pl.DataFrame(X, schema=[letter * length for letter in "abc"])
+    found = ff.study(ff.System("forward(size=1)", "wilks", "lda"), frame, y, **ONCE)
+    for brief, expected in ((True, named), (False, 2)):
+        (row,) = what_to_measure(found, brief)[1].rows
+        assert len(re.findall(r"[abc]{10,}", " ".join(row[1:]))) == expected

@@ -49,7 +49,8 @@ def compare(
         list[str] | None,
         Option(
             metavar="NAME,NAME",
-            help="error, loss, balanced_accuracy, f1, auc, log_loss, mcc or a plugin's. The first orders and tests.",
+            help="error, loss, balanced_accuracy, f1, auc, log_loss, brier, mcc or a plugin's. "
+            "The first orders and tests.",
         ),
     ] = None,
     positive: Annotated[

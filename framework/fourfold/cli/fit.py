@@ -27,6 +27,8 @@ from fourfold.cli.options import (
 if TYPE_CHECKING:
     from fourfold import Finding, System
 
+_MORE = "For the confusion matrix, the calibration and other details, give --report FILE.html or --json."
+
 
 @with_groups
 def fit(
@@ -125,8 +127,8 @@ def fit(
             print(to_json(summary))
         else:
             with plain_bar("Summing up"):
-                blocks = whole_finding(finding, asked)
-            show(blocks)
+                blocks = whole_finding(finding, asked, brief=True)
+            show(blocks if report else [*blocks, _MORE])
 
 
 def _system(name: str | None, parts: dict[str, Any]) -> "System":

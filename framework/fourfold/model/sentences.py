@@ -94,10 +94,15 @@ def _deciding(decision: Decision, labels: Sequence[str], soft: bool) -> list[str
     return sentences
 
 
+def _rounded(value: float) -> str:
+    """Six significant digits, or the whole number if that has more."""
+    return f"{value:.6g}" if abs(value) < 1e5 else f"{value:.0f}"
+
+
 def _reading(schema: InputSchema) -> list[str]:
     encoding = schema.encoding
     features = zip(encoding.features, encoding.fills.tolist(), encoding.categories, strict=True)
-    fills = [f"{name} {fill:.15g}" for name, fill, categories in features if categories is None]
+    fills = [f"{name} {_rounded(fill)}" for name, fill, categories in features if categories is None]
     sentences = [f"A missing value is read as: {', '.join(fills)}."] if fills else []
     if schema.missing.all:
         sentences.append(f"These stand for a missing value: {', '.join(map(spelled, schema.missing.all))}.")
@@ -106,6 +111,6 @@ def _reading(schema: InputSchema) -> list[str]:
             sentences.append(f"In {name}, these stand for a missing value: {', '.join(map(spelled, limits.codes))}.")
         for side, limit, stand_in in (("below", limits.low, limits.below), ("above", limits.high, limits.above)):
             if math.isfinite(limit):
-                reading = "missing" if math.isnan(stand_in) else f"{stand_in:.15g}"
-                sentences.append(f"A value of {name} {side} {limit:.15g} is read as {reading}.")
+                reading = "missing" if math.isnan(stand_in) else _rounded(stand_in)
+                sentences.append(f"A value of {name} {side} {_rounded(limit)} is read as {reading}.")
     return sentences

@@ -10,10 +10,15 @@ from fourfold.evaluation.finding import Finding
 from fourfold.formatting import figure, percent, some
 from fourfold.options import option
 from fourfold.report.diagnostics import paired_gain
-from fourfold.report.document import Block, Heading, Names, TextTable
+from fourfold.report.document import WIDTH, Block, Heading, Names, TextTable
+from fourfold.report.names import short_list
 from fourfold.report.raw import what_to_record
 from fourfold.report.recognizer import how_it_decides
 from fourfold.report.risk import gains_over_required
+
+_BRIEF_ROWS = 5
+_BRIEF_LIST = 4 * WIDTH
+_REPLACED = "could be replaced by"
 
 
 def noun_for(data: Dataset) -> str:
@@ -21,7 +26,7 @@ def noun_for(data: Dataset) -> str:
     return "sensor" if data.problem.sensors else "feature"
 
 
-def what_to_measure(finding: Finding) -> list[Block]:
+def what_to_measure(finding: Finding, brief: bool = False) -> list[Block]:
     recognizer = finding.recognizer
     total = len(finding.data.features)
     noun = noun_for(finding.data)
@@ -39,7 +44,7 @@ def what_to_measure(finding: Finding) -> list[Block]:
         price = f", at a {kind} of {figure(recognizer.picked.price)}"
     return [
         Heading(f"Measure {which}{price}"),
-        *_each_feature(finding),
+        *_each_feature(finding, brief),
         *what_to_record(recognizer),
         *_selection_inside(finding),
         *sizes_in_folds(finding),
@@ -95,7 +100,7 @@ def instability(finding: Finding) -> list[str]:
     ]
 
 
-def _each_feature(finding: Finding) -> list[Block]:
+def _each_feature(finding: Finding, brief: bool) -> list[Block]:
     required = {finding.data.features[feature] for feature in finding.data.required}
     folded = bool(sizes_in_folds(finding))
     if not (folded or required or any(finding.stand_ins.values())):
@@ -109,16 +114,23 @@ def _each_feature(finding: Finding) -> list[Block]:
         return f"{name} (price {figure(data.price([data.features.index(name)]))})" if data.has("costs") else name
 
     names = sorted(finding.shares, key=lambda name: name not in required)
-    first, rest = names[: len(required) + MOST_EXAMINED], names[len(required) + MOST_EXAMINED :]
+    shown = len(required) + (_BRIEF_ROWS if brief else MOST_EXAMINED)
+    shown += len(names) == shown + 1  # A sentence for one more would save no line.
+    first, rest = names[:shown], names[shown:]
     columns = {noun_for(finding.data): first}
     if folded or required:
         columns["share of folds" if folded else ""] = list(map(firmness, first))
-    if any(finding.stand_ins.values()):
-        columns["could be replaced by"] = [" or ".join(map(priced, finding.stand_ins.get(name, ()))) for name in first]
+    stand_ins = [list(map(priced, finding.stand_ins.get(name, ()))) for name in first]
+    room = WIDTH - 2 - sum(2 + max(map(len, [title, *cells])) for title, cells in columns.items())
+    for most in range(max(map(len, stand_ins)), 0, -1):
+        cells = [" or ".join(each[:most]) for each in stand_ins]
+        if not brief or max(map(len, [_REPLACED, *cells])) <= room:
+            columns[_REPLACED] = cells
+            break
     blocks: list[Block] = [TextTable(list(columns), list(zip(*columns.values(), strict=True)), len(columns))]
     if rest:
-        listed = some((f"{name} ({firmness(name)})" if folded else name for name in rest), 30)
-        blocks.append(f"The others are {', '.join(listed)}.")
+        listed = some(f"{name} ({firmness(name)})" if folded else name for name in rest)
+        blocks.append(f"The others are {short_list(rest, _BRIEF_LIST) if brief else ', '.join(listed)}.")
     return blocks
 
 

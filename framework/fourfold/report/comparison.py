@@ -21,7 +21,7 @@ from fourfold.report.choice import noun_for
 from fourfold.report.diagnostics import written
 from fourfold.report.document import Block, Heading, TextTable
 
-KEY = (
+_KEY = (
     "Measurements, terms, price and seconds are means for one design. Stability is 1 if every fold chose the same "
     'features, and near 0 if they agree only by chance. p is against the best. "Worse by up to" is the 95% upper bound '
     "on how far a system trails the best. Both are corrected for all the pairs of systems, tables and sizes. "
@@ -29,8 +29,8 @@ KEY = (
     "narrow the bounds, and so do fewer systems and sizes. Those over the tables need more tables. "
     "Systems that cannot be told apart need not be equal: a small table can tell little. "
     "A system is shown to be close only if its bound is within "
-    f"the margin: {SHARE_OF_GAIN:.0%} of what the best gains over the baseline, and at most {100 * WIDEST_MARGIN:g} "
-    "more mistakes in 100 cases. A system is on the Pareto front if no other beats it in both error and size."
+    "the margin: {share:.0%} of what the best gains over the baseline, and at most {widest}. "
+    "A system is on the Pareto front if no other beats it in both {measure} and size."
 )
 RECOVERY_KEY = (
     "Feature recall is the share of the relevant features that a design chose, itself or by a copy. Feature precision "
@@ -66,17 +66,22 @@ def across_sizes(comparison: ComparisonResults) -> list[Block]:
 
 def key(comparison: ComparisonResults) -> list[Block]:
     references = " ".join(f'"{name}" is {comparison.systems[name]}.' for name in REFERENCES)
-    blocks: list[Block] = [f"The reference rows take no part in any rank or test. {references}", KEY]
+    score = next((metric for metric in comparison.metrics[:1] if not metric.counts_mistakes), None)
+    widest, measure = f"{100 * WIDEST_MARGIN:g} more mistakes in 100 cases", "error"
+    if score is not None:
+        widest, measure = f"{WIDEST_MARGIN * score.span:g} in {score.title}", score.title
+    blocks: list[Block] = [
+        f"The reference rows take no part in any rank or test. {references}",
+        _KEY.format(share=SHARE_OF_GAIN, widest=widest, measure=measure),
+    ]
     if comparison.relevant:
         blocks.append(RECOVERY_KEY)
-    if not comparison.metrics or (first := comparison.metrics[0]).counts_mistakes:
-        return blocks
-    ordering = (
-        f"The order, p, the bounds and the front go by {first.title}, of which "
-        f"{'more' if first.higher_is_better else 'less'} is better. The margin is on its scale, and at most "
-        f"{WIDEST_MARGIN * first.span:g}. The 95% interval is that of the error."
-    )
-    return [*blocks, ordering]
+    if score is not None:
+        blocks.append(
+            f"The order, p, the bounds and the front go by {score.title}, of which "
+            f"{'more' if score.higher_is_better else 'less'} is better. The 95% interval is that of the error."
+        )
+    return blocks
 
 
 def metric_of(board: Leaderboard) -> Metric:

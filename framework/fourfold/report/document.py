@@ -9,6 +9,9 @@ import attrs
 
 from fourfold.errors import printable
 
+WIDTH = 100
+"""The columns of a terminal, for a table that can leave something out."""
+
 
 @attrs.frozen
 class Heading:

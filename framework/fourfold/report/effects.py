@@ -4,12 +4,12 @@ import attrs
 
 from fourfold.errors import counted
 from fourfold.evaluation.finding import Finding
+from fourfold.evaluation.result import Result
 from fourfold.formatting import figure, percent
 from fourfold.model.effects import Effect, EffectPoint
 from fourfold.model.recognizer import Recognizer
 from fourfold.plugin.capabilities import RuleExtras, has
 from fourfold.report.document import Block, Heading, Names
-from fourfold.report.rare import rare_class
 
 _MOST_FEATURES = 256
 _MOST_LEVELS = 4
@@ -17,12 +17,11 @@ _LEAST_TURN = 0.1
 """A curve is said to turn only if it goes back by this share of its whole range."""
 
 
-def as_shown(finding: Finding) -> Recognizer:
-    """The recognizer, with its effects told of a rare class if there is one and no positive class was named."""
-    recognizer, provenance = finding.recognizer, finding.recognizer.provenance
-    if provenance is None or provenance.positive is not None:
+def as_shown(recognizer: Recognizer, result: Result) -> Recognizer:
+    """The recognizer, with its effects told of the class whose risk the result rates."""
+    if recognizer.provenance is None:
         return recognizer
-    provenance = attrs.evolve(provenance, positive=rare_class(finding.result))  # type: ignore[misc]
+    provenance = attrs.evolve(recognizer.provenance, positive=result.risk_position)  # type: ignore[misc]
     return attrs.evolve(recognizer, provenance=provenance)  # type: ignore[misc]
 
 
@@ -34,14 +33,21 @@ def effects_to_show(recognizer: Recognizer) -> list[Effect]:
 
 def the_rule(recognizer: Recognizer, most: int = 5) -> list[Block]:
     """A line for each of the strongest features. A rule with only a few results is shown whole."""
-    if has(recognizer.rule, RuleExtras.outcomes):
-        return [Heading("The rule"), Names(recognizer.formula().splitlines(), apart=True)]
+    if whole := rule_as_a_table(recognizer):
+        return whole
     if not (effects := effects_to_show(recognizer)):
         return []
     blocks: list[Block] = [Heading(_heading(effects)), Names([_sentence(effect) for effect in effects[:most]])]
     if rest := effects[most:]:
         blocks.append(f"For {counted(len(rest), 'weaker feature')}, see fourfold explain on the saved model.")
     return blocks
+
+
+def rule_as_a_table(recognizer: Recognizer) -> list[Block]:
+    """A rule with only a few results, such as a points score. There is nothing for any other."""
+    if not has(recognizer.rule, RuleExtras.outcomes):
+        return []
+    return [Heading("The rule"), Names(recognizer.formula().splitlines(), apart=True)]
 
 
 def acting_together(finding: Finding) -> list[str]:

@@ -29,19 +29,37 @@ from fourfold.report.risk import calibration_line, subgroups
 
 MOST_CLASSES_SHOWN = 15
 MOST_GROUPS_SHOWN = 12
+_BRIEF_EFFECTS = 3
+_BRIEF_CLASSES = 4
 
 
-def whole_finding(finding: Finding, metrics: Sequence[Metric] = ()) -> list[Block]:
-    blocks: list[Block] = [*what_was_read(finding.data), *what_to_measure(finding)]
-    blocks += [Heading(conclusion(finding.result, finding.unselected)), *errors(finding.result, finding)]
+def whole_finding(finding: Finding, metrics: Sequence[Metric] = (), brief: bool = False) -> list[Block]:
+    """If `brief`, it fills about one screen, and leaves the details to the page and the JSON."""
     result = finding.result
+    blocks: list[Block] = [*what_was_read(finding.data), *what_to_measure(finding, brief)]
+    blocks += [Heading(conclusion(result, finding.unselected)), *errors(result, finding)]
+    if brief:
+        blocks.append(_classes_in_brief(result))
     blocks += metric_grid(result, metrics)
     blocks += measuring_in_stages(finding.recognizer, result, noun_for(finding.data))
     blocks += [*diagnostics.abstention(result), *diagnostics.detection(result), *cautions(result)]
-    blocks += [*the_rule(as_shown(finding)), *acting_together(finding)]
+    shown = as_shown(finding.recognizer, result)
+    blocks += [*(the_rule(shown, _BRIEF_EFFECTS) if brief else the_rule(shown)), *acting_together(finding)]
     blocks += the_menu(finding, metrics)
-    blocks += [*each_class(result), *subgroups(result)]
-    return [*blocks, *diagnostics.permutations(result), *diagnostics.learning_curve(result)]
+    if not brief:
+        blocks += each_class(result)
+    return [*blocks, *subgroups(result), *diagnostics.permutations(result), *diagnostics.learning_curve(result)]
+
+
+def _classes_in_brief(result: Result) -> str:
+    """The recall of each class or, of many, of the hardest."""
+    found = [(label, share) for label, share in result.recall.items() if not np.isnan(share)]
+    which = "each class"
+    if len(found) > _BRIEF_CLASSES:
+        found, which = sorted(found, key=lambda pair: pair[1])[:_BRIEF_CLASSES], "the hardest classes"
+    shares = ", ".join(f'{percent(share)} of "{label}"' for label, share in found)
+    auc = "" if result.auc is None else f" The AUC is {diagnostics.area(result.auc)}."
+    return f"Recall of {which}: {shares}.{auc}"
 
 
 def what_was_read(data: Dataset) -> list[str]:
@@ -146,7 +164,10 @@ def errors(result: Result, finding: Finding | None = None) -> list[Block]:
     compared = {"This system": result}
     if finding is not None and finding.unselected is not None:
         same = "The same with" if isinstance(finding.recognizer.extractor, Subset) else "Its discriminant alone, on"
-        compared[f"{same} all {len(result.features):,} {noun_for(finding.data)}s"] = finding.unselected
+        which = f"{len(result.features):,} {noun_for(finding.data)}s"
+        if (most := finding.data.problem.channels.most) is not None:
+            which = f"the features of at most {counted(most, 'channel')}"
+        compared[f"{same} all {which}"] = finding.unselected
     if finding is not None and finding.any_rule is not None:
         compared["With any rule, readable or not"] = finding.any_rule
     each = compared.values()

@@ -8,10 +8,9 @@ from fourfold.formatting import figure, percent, span
 from fourfold.hookspecs import Metric
 from fourfold.options import option
 from fourfold.report.diagnostics import area, written
-from fourfold.report.document import Block, Heading, TextTable
-from fourfold.report.names import short_name
+from fourfold.report.document import WIDTH, Block, Heading, TextTable
+from fourfold.report.names import short_list, short_name
 
-_WIDTH = 100
 _WIDEST_LIST = 56
 _NARROWEST_LIST = 12
 
@@ -57,7 +56,7 @@ def the_menu(finding: Finding, metrics: Sequence[Metric] = ()) -> list[Block]:
         columns["Brier"] = ["-" if row.brier is None else f"{row.brier:.4f}" for row in rows]
     columns |= {metric.title: [written(metric.of(row.result), metric) for row in rows] for metric in metrics}
     taken = sum(2 + max(map(len, [name, *cells])) for name, cells in columns.items() if cells)
-    room = min(max(_WIDTH - 2 - taken, _NARROWEST_LIST), _WIDEST_LIST)
+    room = min(max(WIDTH - 2 - taken, _NARROWEST_LIST), _WIDEST_LIST)
     total = len(finding.data.features)
     before = [None, *rows[:-1]]
     columns["measurements"] = [_measurements(row, last, total, room) for row, last in zip(rows, before, strict=True)]
@@ -118,18 +117,7 @@ def _measurements(row: MenuRow, last: MenuRow | None, total: int, room: int) -> 
     if len(row.features) == total > 1:
         return "all"
     if last is None or not last.features or not set(last.features) <= set(row.features):
-        return _short_list(row.features, room) or "nothing"
+        return short_list(row.features, room) or "nothing"
     known = set(last.features)
     added = [name for name in row.features if name not in known]
-    return f"also {_short_list(added, room - len('also '))}" if added else "the same"
-
-
-def _short_list(names: Sequence[str], room: int) -> str:
-    """As many names as fit, and a count of the rest. If not even one fits, it is cut short."""
-    if len(whole := ", ".join(names)) <= room:
-        return whole
-    for shown in range(min(len(names) - 1, room), 0, -1):
-        if len(text := f"{', '.join(names[:shown])} and {len(names) - shown:,} more") <= room:
-            return text
-    rest = f" +{len(names) - 1:,}" if len(names) > 1 else ""
-    return f"{names[0][: max(room - len(rest) - 3, 1)]}...{rest}" if len(names[0] + rest) > room else names[0] + rest
+    return f"also {short_list(added, room - len('also '))}" if added else "the same"

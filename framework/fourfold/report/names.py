@@ -1,6 +1,7 @@
 """The names of methods in words. A part supplies its own as its `title`, and otherwise goes by its text."""
 
 import re
+from collections.abc import Sequence
 
 from fourfold.errors import FourfoldError
 from fourfold.plugin.text import inner_parts, one_part, text_of
@@ -46,3 +47,14 @@ def blended(text: str) -> list[tuple[float, str]]:
         return []
     _, *pieces = re.split(r"(?:^|, )(\d[\d.e-]*) \* ", text[len("blend(") : -1])
     return sorted(zip(map(float, pieces[::2]), pieces[1::2], strict=True), reverse=True)
+
+
+def short_list(names: Sequence[str], room: int) -> str:
+    """As many names as fit, and a count of the rest. If not even one fits, it is cut short."""
+    if len(whole := ", ".join(names)) <= room:
+        return whole
+    for shown in range(min(len(names) - 1, room), 0, -1):
+        if len(text := f"{', '.join(names[:shown])} and {len(names) - shown:,} more") <= room:
+            return text
+    rest = f" +{len(names) - 1:,}" if len(names) > 1 else ""
+    return f"{names[0][: max(room - len(rest) - 3, 1)]}...{rest}" if len(names[0] + rest) > room else names[0] + rest

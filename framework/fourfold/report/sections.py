@@ -257,7 +257,7 @@ def _plane(finding: Finding) -> list[Picture]:
 
 
 def _effects(finding: Finding) -> list[Block | Picture]:
-    recognizer = as_shown(finding)
+    recognizer = as_shown(finding.recognizer, finding.result)
     strongest = [effect.feature for effect in effects_to_show(recognizer)[:_MOST_EFFECTS]]
     if not (names := strongest or _firmest_columns(finding)):
         return []

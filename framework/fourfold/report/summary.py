@@ -16,7 +16,7 @@ from fourfold.evaluation.result import Result
 from fourfold.evaluation.scoring import Score
 from fourfold.hookspecs import Metric
 from fourfold.model.stages import Stage
-from fourfold.report.effects import effects_to_show
+from fourfold.report.effects import as_shown, effects_to_show
 from fourfold.report.finding import MOST_GROUPS_SHOWN
 from fourfold.report.methods import methods_paragraph
 from fourfold.report.rare import rare_outcome
@@ -48,7 +48,7 @@ def finding_summary(finding: Finding, metrics: Sequence[Metric] = ()) -> dict[st
         **raw_summary(data, recognizer),
         "terms": recognizer.terms,
         "discriminant": recognizer.picked.discriminant,
-        "effects": [attrs.asdict(effect) for effect in effects_to_show(recognizer)],
+        "effects": [attrs.asdict(effect) for effect in effects_to_show(as_shown(recognizer, result))],
         "price": recognizer.picked.price if priced else None,
         "flash": data.problem.target.flash and recognizer.flash,
         **result_summary(result, recognizer.features),
@@ -121,6 +121,7 @@ def result_summary(result: Result, selected: Sequence[str] = ()) -> dict[str, An
         "auc": result.auc,
         "auc_interval": result.auc_interval,
         "log_loss": result.log_loss,
+        "baseline_log_loss": None if result.log_loss is None else result.baseline_log_loss,
         "brier": result.brier,
         "brier_interval": result.brier_interval,
         "risk_class": result.risk_class,

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterable
 
+from rich.cells import cell_len
 from rich.console import Console
-from rich.padding import Padding
-from rich.table import Table
 from rich.text import Text
 
 from fourfold.errors import printable
@@ -26,15 +25,18 @@ def show(blocks: Iterable[Block]) -> None:
                 for line in items if apart or len(items) <= _MOST_LISTED else [", ".join(items)]:
                     console.print(Text(f"  {printable(line)}"))
             case TextTable():
-                console.print(Padding.indent(_table(block), 2))
+                header, *rows = _lines(block)
+                console.print(Text(header, style="dim"), *map(Text, rows), sep="\n")
             case str():
                 console.print(Text(printable(block)))
 
 
-def _table(grid: TextTable) -> Table:
-    table = Table(box=None, header_style="dim", pad_edge=False)
-    for position, name in enumerate(grid.header):
-        table.add_column(Text(printable(name)), justify="left" if position < grid.labels else "right")
-    for row in grid.rows:
-        table.add_row(*(Text(printable(cell)) for cell in row))
-    return table
+def _lines(grid: TextTable) -> list[str]:
+    rows = [list(map(printable, row)) for row in (grid.header, *grid.rows)]
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+
+    def padded(position: int, cell: str) -> str:
+        room = " " * (widths[position] - cell_len(cell))
+        return cell + room if position < grid.labels else room + cell
+
+    return ["".join(f"  {padded(*each)}" for each in enumerate(row)).rstrip() for row in rows]

@@ -16,12 +16,14 @@ from fourfold.model.recognizer import Recognizer
 from fourfold.plugin.candidate import Candidate
 from fourfold.report.menu import by_price, unit_of_size
 from fourfold.report.plots.style import FAINT, MARK, STRONG, as_percent, literal, name_rows, prepared
+from fourfold.report.rare import rare_outcome
 
 
 def menu(finding: Finding, ax: Axes | None = None) -> Axes:
     """The held-out error, or the loss if one was given, of each size or price in the menu.
 
-    With a test table, every point still comes from folds of the training table.
+    For a rare outcome it is the AUC, since the error then hardly changes. With a test table, every point still
+    comes from folds of the training table.
 
     Args:
         finding: What `study` returned.
@@ -39,20 +41,24 @@ def menu(finding: Finding, ax: Axes | None = None) -> Axes:
         unit = unit_of_size(finding)
         x = [row.size for row in finding.sizes]
         own = result.measurements if unit == "measurements" else result.terms
-    low, high = np.transpose([row.result.loss_interval or row.interval for row in finding.sizes])
+    results = [row.result for row in finding.sizes]
+    by_auc = rare_outcome(finding.result) is not None and all(each.auc_interval for each in (*results, result))
+    intervals: Any = [each.auc_interval if by_auc else each.loss_interval or each.interval for each in results]
+    heights = np.array([each.auc if by_auc else risk(each) for each in (*results, result)])
+    low, high = np.transpose(intervals)
     band = ax.fill_between(x, low, high, color=STRONG, alpha=0.13, linewidth=0)
-    (line,) = ax.plot(x, [risk(row.result) for row in finding.sizes], "o-", color=STRONG, markersize=4, linewidth=1.4)
-    (mark,) = ax.plot(own, risk(result), "o", color=MARK, markersize=9, clip_on=False)
+    (line,) = ax.plot(x, heights[:-1], "o-", color=STRONG, markersize=4, linewidth=1.4)
+    (mark,) = ax.plot(own, heights[-1], "o", color=MARK, markersize=9, clip_on=False)
     if min(*x, own) > 0 and max(x) > 12 * min(x):
         ax.set_xscale("log")
         ax.minorticks_off()
         ax.xaxis.set_major_formatter(ScalarFormatter())
     if not by_price(finding):
         ax.set_xticks(x)
-    measure = "error" if result.loss is None else "mean loss"
+    measure = "AUC" if by_auc else "error" if result.loss is None else "mean loss"
     ax.set(xlabel=unit, ylabel=f"{'optimistic' if result.optimistic else 'held-out'} {measure}")
-    ax.set_ylim(bottom=0)
-    if result.loss is None:
+    ax.set_ylim(bottom=min(0.5, low.min()) if by_auc else 0)
+    if measure == "error":
         as_percent(ax.yaxis)
     ax.legend([line, band, mark], ["each row of the menu", "95% interval", "this system, on average"], frameon=False)
     return ax
