@@ -105,7 +105,7 @@ def test_names_are_shown_as_text(command, tmp_path):
     table = pd.DataFrame({"[red]size[/]\x1b[2J": FRAME["size"], "class": np.where(LABELS == "elm", ":smile:", "[b]")})
     table.to_csv(tmp_path / "odd.csv", index=False)
     out = command("fit", "odd.csv", "--system", "quick").out
-    assert all(words in out for words in ("[red]size[/]\\x1b[2J", "as :smile:", "as [b]"))
+    assert all(words in out for words in ("[red]size[/]\\x1b[2J", 'of ":smile:"', 'of "[b]"'))
 
 
 @pytest.mark.parametrize("jobs", ["1", "2"])

@@ -130,7 +130,8 @@ def _each_feature(finding: Finding, brief: bool) -> list[Block]:
     blocks: list[Block] = [TextTable(list(columns), list(zip(*columns.values(), strict=True)), len(columns))]
     if rest:
         listed = some(f"{name} ({firmness(name)})" if folded else name for name in rest)
-        blocks.append(f"The others are {short_list(rest, _BRIEF_LIST) if brief else ', '.join(listed)}.")
+        plain = [f'"{name}"' for name in rest] if any("," in name for name in rest) else rest
+        blocks.append(f"The others are {short_list(plain, _BRIEF_LIST) if brief else ', '.join(listed)}.")
     return blocks
 
 

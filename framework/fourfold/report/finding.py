@@ -36,7 +36,7 @@ _BRIEF_CLASSES = 4
 def whole_finding(finding: Finding, metrics: Sequence[Metric] = (), brief: bool = False) -> list[Block]:
     """If `brief`, it fills about one screen, and leaves the details to the page and the JSON."""
     result = finding.result
-    blocks: list[Block] = [*what_was_read(finding.data), *what_to_measure(finding, brief)]
+    blocks: list[Block] = [*what_was_read(finding.data, brief), *what_to_measure(finding, brief)]
     blocks += [Heading(conclusion(result, finding.unselected)), *errors(result, finding)]
     if brief:
         blocks.append(_classes_in_brief(result))
@@ -62,7 +62,7 @@ def _classes_in_brief(result: Result) -> str:
     return f"Recall of {which}: {shares}.{auc}"
 
 
-def what_was_read(data: Dataset) -> list[str]:
+def what_was_read(data: Dataset, brief: bool = False) -> list[str]:
     sizes = np.bincount(data.y, data.row_facts.sizes)
     counts = (f"{label} ({size:,.0f})" for label, size in zip(data.classes, sizes.tolist(), strict=True))
     rows = counted(len(data.problem.rows), "row")
@@ -72,7 +72,7 @@ def what_was_read(data: Dataset) -> list[str]:
     sentences = [
         f"Read {rows} with {usable} and {len(data.classes)} classes: {', '.join(some(counts, MOST_CLASSES_SHOWN))}."
     ]
-    sentences += what_was_received(data)
+    sentences += what_was_received(data, brief)
     sentences += _sensors(data)
     if ignored := columns_set_aside(data):
         sentences.append(f"Set aside: {', '.join(some((f'{name} ({why})' for name, why in ignored.items()), 12))}.")

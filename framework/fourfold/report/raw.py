@@ -33,7 +33,7 @@ def one_case(shape: CaseShape) -> str:
     return f"a signal of {channels}{length}{shape.length:,} samples{rate}"
 
 
-def what_was_received(data: Dataset) -> list[str]:
+def what_was_received(data: Dataset, brief: bool = False) -> list[str]:
     """Sentences on the raw cases and their receptor. There are none for an ordinary table."""
     received = data.problem.table.received
     if received is None or received.reception is None:
@@ -45,6 +45,8 @@ def what_was_received(data: Dataset) -> list[str]:
         f"The receptor {name} made "
         f"{counted(len(reception.names), 'candidate feature')} of each{f': {title}' * (title != name)}.",
     ]
+    if brief:
+        return sentences
     if useless := len(reception.names) - len(data.problem.positions) + len(data.problem.measured):
         sentences.append(f"Constant, copied or ignored candidates were set aside: {useless:,} in all.")
     if reception.learning:
