@@ -66,8 +66,11 @@ def _replicate_sets(sample: Neighbourhoods, y: ff.Indices) -> ff.Indices | None:
     linked = np.bincount(sets)[sets] > 1
     if not _are_many(linked, y):
         return None
-    # Now that the table is known to have replicates, a smaller jump will do, at a distance like theirs.
     jumps = _Jumps(near)
+    # A few rows that lie far off together have a jump around them too, but are no closer than any others.
+    if linked.mean() < _SHARE_OF_THE_TABLE and np.median(jumps.radius[linked]) > np.median(near.distances[~linked, 0]):
+        return None
+    # Now that the table is known to have replicates, a smaller jump will do, at a distance like theirs.
     reach = 1.5 * np.quantile(jumps.radius[linked], 0.9)
     return _sets(near, np.where(jumps.radius <= reach, jumps.inside, 0), y)
 

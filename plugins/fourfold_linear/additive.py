@@ -45,7 +45,9 @@ class Additive:
         curves = Curves.of(data.X, data.space.indicators, data.space.with_missing())
         design = np.ones((len(data), len(curves.owners) + 1))
         terms = design[:, :-1]
-        terms[:] = curves.apply(data.with_missing())
+        X = data.with_missing()
+        for start in range(0, len(X), _ROWS_AT_ONCE):
+            terms[start : start + _ROWS_AT_ONCE] = curves.apply(X[start : start + _ROWS_AT_ONCE])
         centre = mass @ terms / mass.sum()
         terms -= centre
         some = terms[:: -(-len(terms) // _ROWS_FOR_IMPORTANCES)].copy()

@@ -13,6 +13,7 @@ _WELL_POSED = 0.01
 """With so large a ridge, dependent columns do no harm."""
 _RIDGES = 10 ** np.arange(4.5, -1.5, -0.5)
 _ROWS_LEFT_OUT = 4000
+_ROWS_AT_ONCE = 10_000
 _MOST_AXES = 480
 
 
@@ -101,8 +102,8 @@ def _along_principal_axes(design: Array) -> tuple[Array, Array, Array]:
     values, vectors = values[kept], vectors[:, kept]
     axes = Z.T @ (vectors / np.sqrt(values)) if wide else vectors
     design = design[:, Z.shape[1] - len(values) :]
-    for start in range(0, len(Z), _MANY_ROWS):
-        rows = slice(start, start + _MANY_ROWS)
+    for start in range(0, len(Z), _ROWS_AT_ONCE):
+        rows = slice(start, start + _ROWS_AT_ONCE)
         design[rows, :-1] = vectors[rows] * np.sqrt(values) if wide else Z[rows] @ vectors
     return design, values, axes
 

@@ -1,7 +1,6 @@
 """Large tables: `python -m tests.benchmarks.scale [million | growth | quick | default | memory | cores]`."""
 
-import os
-import subprocess
+import json
 import sys
 import tempfile
 import time
@@ -17,7 +16,7 @@ from sklearn.model_selection import cross_val_score
 
 import fourfold as ff
 from fourfold.numerics import Moments
-from tests.benchmarks.commands import FOURFOLD, run
+from tests.benchmarks.commands import FOURFOLD, run, time_and_memory
 from tests.benchmarks.timing import heading, row, seconds, shown, wanted
 
 
@@ -80,16 +79,8 @@ def whole_command(X, y, *flags):
     """The seconds and the peak bytes of `fourfold fit` on a Parquet file, on one thread, and its error."""
     with tempfile.TemporaryDirectory() as folder:
         pl.DataFrame(X).with_columns(label=y).write_parquet(file := Path(folder, "table.parquet"))
-        # A child's peak counts what it inherits, so a small process starts it and reports on it.
-        report = (
-            "import json, resource, subprocess, sys; "
-            "found = json.loads(subprocess.run(sys.argv[1:], check=True, capture_output=True).stdout); "
-            "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, found['error'])"
-        )
-        command = [sys.executable, "-c", report, FOURFOLD, "fit", file, "--jobs", "1", "--json", *flags]
-        began = time.perf_counter()
-        peak, error = subprocess.check_output(command, env=os.environ | {"POLARS_MAX_THREADS": "1"}).split()
-        return time.perf_counter() - began, 1024 * int(peak), float(error)
+        elapsed, peak, printed = time_and_memory("fit", file, "--jobs", "1", "--json", *flags)
+        return elapsed, peak, json.loads(printed)["error"]
 
 
 def compared(name, X, figures, peer, theirs):

@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import fourfold as ff
@@ -205,6 +205,7 @@ def test_dead_units_are_not_copies(seed, rows, columns, reading):
 
 @few
 @given(SEEDS, st.integers(400, 1000), st.integers(8, 25), st.integers(20, 500))
+@example(0, 400, 8, 178)
 def test_spikes_and_flags_make_no_replicates(seed, rows, columns, height):
     generator = np.random.default_rng(seed)
     cells = generator.normal(size=(rows, columns))

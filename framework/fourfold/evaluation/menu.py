@@ -1,6 +1,7 @@
 """The error of every row of the menu, from the same designs that give the system's own error."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import attrs
 import numpy as np
@@ -18,6 +19,8 @@ from fourfold.evaluation.validation import Validation
 from fourfold.plugin.candidate import Candidate
 from fourfold.plugin.outcome import Outcome
 
+_MANY_CASES = 100_000
+
 
 @attrs.frozen(eq=False)
 class MenuRow:
@@ -29,7 +32,6 @@ class MenuRow:
         discriminant: The text of its discriminant.
         price: What those measurements cost.
         budget: In a menu by price, the most that each fold was allowed to pay. Otherwise None.
-        result: Its held-out result, on the same splits as `Finding.menu_result`.
         recommended: Whether the recognizer is this row.
     """
 
@@ -38,25 +40,30 @@ class MenuRow:
     discriminant: str
     price: float
     budget: float | None
-    result: Result
+    _result: Result
     recommended: bool = False
 
     @property
+    def result(self) -> Result:
+        """Its held-out result, on the same splits as `Finding.menu_result`."""
+        return _passing(self._result)
+
+    @cached_property
     def error(self) -> float:
         """The share of held-out cases misclassified."""
         return self.result.error
 
-    @property
+    @cached_property
     def interval(self) -> Interval:
         """Its 95% interval."""
         return self.result.interval
 
-    @property
+    @cached_property
     def auc(self) -> float | None:
         """The area under the ROC curve, if the rule ranks the cases."""
         return self.result.auc
 
-    @property
+    @cached_property
     def brier(self) -> float | None:
         """The Brier score, if the rule gives probabilities."""
         return self.result.brier
@@ -129,11 +136,16 @@ class Menu:
         return rows
 
     def _loss_of(self, result: Result, candidate: Candidate) -> float:
-        held_out = result.held_out
+        held_out = _passing(result).held_out
         soft = None if held_out.probabilities is None else held_out.probabilities[None]
         outcome = Outcome(held_out.decided[None], soft).priced([candidate.price])
         (losses,) = judged(self.design.plan.criterion, outcome, self.data.view.take(held_out.rows))
         return float(np.average(losses, weights=held_out.mass))
+
+
+def _passing(result: Result) -> Result:
+    """A result keeps what it works out for each case. Of many cases, a copy does that, and is then let go."""
+    return attrs.evolve(result) if len(result.cases.y) > _MANY_CASES else result
 
 
 def recommends(system: System) -> bool:
