@@ -16,7 +16,7 @@ QUICK = Recipe(
 )
 
 _PATH = "search.sparsely(search.forward(max_size=227))"
-_TREES = "ensemble.boosted_trees(rounds=70, rate=0.09, leaves=8, columns=0.5, ridge=1)"
+_TREES = "ensemble.boosted_trees(rounds=70, rate=0.09, leaves=8, columns=0.5, ridge=1, scaled=True)"
 _KERNEL = "fisher.kda(laplace, ridge=0.03, landmarks=500, reweightings=0)"
 _KERNEL_IF_MANY_ROWS = _KERNEL.replace(")", ", fewest_rows=250)")
 

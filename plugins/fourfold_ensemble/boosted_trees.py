@@ -9,6 +9,7 @@ from fourfold import Array, DataView, settings
 from fourfold_ensemble.trees import TreeEnsemble, tree_inputs
 
 _MOST_BINS = 64
+_USUAL_ROWS = 1000
 _ROWS_OF_A_BLOCK = 50_000
 _ROWS_OF_RAREST = 1000
 
@@ -25,6 +26,9 @@ class BoostedTrees:
     best, and parts the levels of a category into two sets. Numbers are cut only between 64 quantiles. After Friedman
     (2001), with the histograms of Ke and others (2017).
 
+    If it is `scaled`, the settings are those for up to 1,000 rows. With more, the leaves grow as the square root of the
+    rows, up to four times, and the rate as their fourth root.
+
     Past 100,000 rows, the rows are dealt into blocks of at least 50,000, with 1,000 of the rarest class, and each block
     serves for a share of the rounds. So every row is learned from, in a fraction of the time and the memory.
     """
@@ -40,15 +44,23 @@ class BoostedTrees:
     leaf_rows: int = settings.whole(5)
     columns: float = settings.number(0.6, 0, 1, above=True)
     ridge: float = settings.number(0.3, 0)
+    scaled: bool = settings.flag(False)
 
     def smaller(self) -> list["BoostedTrees"]:
         """Fewer and longer steps, for a limit on flash."""
         counts = [rounds for rounds in (30, 12, 5) if rounds < self.rounds]
         rates = [max(self.rate, min(self.rate * self.rounds / rounds, 3 / rounds**0.75, 0.7)) for rounds in counts]
-        return [attrs.evolve(self, rounds=n, rate=round(rate, 2)) for n, rate in zip(counts, rates, strict=True)]
+        return [
+            attrs.evolve(self, rounds=n, rate=round(rate, 2), scaled=False)
+            for n, rate in zip(counts, rates, strict=True)
+        ]
 
     def fit(self, data: DataView) -> TreeEnsemble:
         data = data.unrolled()
+        if self.scaled:
+            growth = min(max(len(data) / _USUAL_ROWS, 1), 16) ** 0.5
+            leaves, rate = min(round(self.leaves * growth), 1000), min(self.rate * growth**0.5, 1)
+            return attrs.evolve(self, leaves=leaves, rate=rate, scaled=False).fit(data)
         count = int(min(len(data) // _ROWS_OF_A_BLOCK, np.bincount(data.y).min() // _ROWS_OF_RAREST, self.rounds))
         if count < 2:
             return self._grown(data, data.priors, self.rounds, None)

@@ -44,7 +44,7 @@ def study_and_rfecv(name):
 
 
 def command_and_catboost(name):
-    """CatBoost starts from cells in memory, and has its default settings."""
+    """CatBoost starts from cells in memory, and has its default settings. One fold is timed for all five."""
     from catboost import CatBoostClassifier
 
     data, _ = table(name)
@@ -53,14 +53,12 @@ def command_and_catboost(name):
     X[:, is_category] = X[:, is_category].astype(str)
     settings = {"thread_count": 1, "verbose": False, "allow_writing_files": False}
 
-    def peers_work():
-        for train, test in FOLDS.split(X, data.y):
-            peer = CatBoostClassifier(cat_features=np.flatnonzero(is_category).tolist(), **settings)
-            peer.fit(X[train], data.y[train]).predict(X[test])
-
+    train, test = next(FOLDS.split(X, data.y))
+    peer = CatBoostClassifier(cat_features=np.flatnonzero(is_category).tolist(), **settings)
+    theirs = FOLDS.n_splits * once(lambda: peer.fit(X[train], data.y[train]).predict(X[test]))
     flags = ["--categorical", "capillary_refill_time"] if name == "horse_colic" else []
     command = [FOURFOLD, "fit", SHARED / "bench" / "tables" / f"{name}.csv.gz", "--jobs", "1", *flags]
-    return once(lambda: subprocess.run(command, check=True, capture_output=True, env=ONE_THREAD)), once(peers_work)
+    return once(lambda: subprocess.run(command, check=True, capture_output=True, env=ONE_THREAD)), theirs
 
 
 def on_each_table(work):

@@ -65,3 +65,10 @@ def test_trees_that_learn_from_one_block_of_rows_after_another_are_as_good(monke
     monkeypatch.setattr(boosted_trees, "_ROWS_OF_A_BLOCK", 2000)
     monkeypatch.setattr(boosted_trees, "_ROWS_OF_RAREST", 10)
     assert whole != log_loss() == pytest.approx(whole, rel=0.02)
+
+
+@pytest.mark.parametrize(("rows", "leaves", "rate"), [(500, 4, 0.1), (4000, 8, 0.1 * 2**0.5), (20_000, 16, 0.2)])
+def test_scaled_trees_grow_with_the_rows(rows, leaves, rate):
+    view = ff.Dataset(*blobs(rows, 3), groups=False).view
+    scaled = BoostedTrees(rounds=2, rate=0.1, leaves=4, scaled=True).fit(view)
+    assert scaled.values == pytest.approx(BoostedTrees(rounds=2, rate=rate, leaves=leaves).fit(view).values)
