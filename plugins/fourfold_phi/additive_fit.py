@@ -14,7 +14,6 @@ from fourfold.numerics import Curves, stratified_sample
 _MOST_CELLS = 2_000_000
 _FEWEST_ROWS = 20_000
 _USUAL_RIDGE = 3.0
-_MOST_WIDE_RIDGE = 30.0
 _CHARGE = 2.0
 _MOST_TERMS_FOR_GRAM = 2500
 
@@ -27,9 +26,9 @@ class AdditiveFit:
     regression of the class indicators on those terms leaves, with its penalty. df adds up the effective degrees of
     freedom that each feature has alone. With a loss, each class is weighted by the mean cost of a mistake on it.
 
-    Left out, the `ridge` is 3. On a table with more features than half its rows it is half the number of rows, up to
-    30, and the curves have no steps: features that agree then count for more than one that fits by chance. It is worked
-    out from the products of the terms, so a forward search costs little more than one fit.
+    Left out, the `ridge` is 3. On a table with more features than half its rows it is half the number of rows, and the
+    curves have no steps: features that agree then count for more than one that fits by chance. It is worked out from
+    the products of the terms, so a forward search costs little more than one fit.
     """
 
     name: ClassVar[str] = "additive_fit"
@@ -50,7 +49,7 @@ class AdditiveFit:
         curves = Curves.of(data.X, data.space.indicators, data.space.with_missing(), straight=is_wide)
         terms = _centred(curves.apply(data.with_missing()), mass)
         targets = _centred(np.eye(len(data.classes))[data.y], mass)
-        ridge = self.ridge or (min(cases / 2, _MOST_WIDE_RIDGE) if is_wide else _USUAL_RIDGE)
+        ridge = self.ridge or (cases / 2 if is_wide else _USUAL_RIDGE)
         return _Scorer(data, np.ascontiguousarray(terms.T), curves.owners, targets, ridge, cases)
 
 

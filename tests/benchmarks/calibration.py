@@ -42,10 +42,10 @@ def by_metrics():
 
 
 def of_the_default():
-    """The default takes longer, so there are fewer runs, and its folds are not repeated."""
-    heading("rows", "in groups of", "means apart", "interval covers (200 runs)", peers=())
-    for rows, apart, size in [(50, 0.0, 1), (50, 1.0, 1), (200, 1.0, 5)]:
-        row(rows, size, apart, f"{share(covers, 200, rows, apart, size, ff.System(), 1):.1%}")
+    """The default takes longer, so there are fewer runs, and its folds are repeated only in the last row."""
+    heading("rows", "in groups of", "means apart", "repeats", "interval covers (200 runs)", peers=())
+    for rows, apart, size, repeats in [(50, 0.0, 1, 1), (50, 1.0, 1, 1), (200, 1.0, 5, 1), (200, 1.0, 5, 3)]:
+        row(rows, size, apart, repeats, f"{share(covers, 200, rows, apart, size, ff.System(), repeats):.1%}")
 
 
 def by_groups():
