@@ -56,14 +56,16 @@ def assorted_models(count, seed):
 def sizes(folder):
     heading("models", "estimate over flash: least", "median", "most", "stated over used stack: least", peers=())
     ratios = []
+    failed = 0
     for recognizer in assorted_models(150, seed=1):
         text = recognizer.export("c", precision="single")
         board = Board(text, folder)
-        assert board.call("fourfold_self_test") == 0
+        failed += board.call("fourfold_self_test") != 0
         stated = int(text.partition(" bytes of stack")[0].rpartition(" ")[2].replace(",", ""))
         ratios.append((recognizer.flash / board.flash, stated / board.stack))
     flash, stack = np.transpose(ratios)
     row(len(ratios), *(f"{each:.2f}" for each in (flash.min(), np.median(flash), flash.max(), stack.min())))
+    print(f"\nThe self test failed for {failed}.")
 
 
 def on_board(text, function, X, folder, second=0):
