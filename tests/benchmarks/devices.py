@@ -58,7 +58,11 @@ def sizes(folder):
     ratios = []
     failed = 0
     for recognizer in assorted_models(150, seed=1):
-        text = recognizer.export("c", precision="single")
+        try:
+            text = recognizer.export("c", precision="single")
+        except ff.FourfoldError as error:
+            print(f"Refused, with {recognizer.features} and {len(recognizer.stages)} stages: {error}", file=sys.stderr)
+            continue
         board = Board(text, folder)
         failed += board.call("fourfold_self_test") != 0
         stated = int(text.partition(" bytes of stack")[0].rpartition(" ")[2].replace(",", ""))
