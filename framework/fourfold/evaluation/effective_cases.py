@@ -18,7 +18,8 @@ def effective_cases(cases: Cases, mass: Array, counted: Array, hits: Array, like
     the variance of the share p between the subjects and t has G − 1 degrees of freedom. It is never less than what the
     subjects are worth as one case each.
 
-    Where most subjects are all hits or have none, v rests on too few of them, and the `likeness` limits the number too.
+    The `likeness` limits the number too where v cannot be trusted. If most subjects are all hits or have none, v rests
+    on too few of them. If each subject has one class, the rule itself varies with the subjects, which v does not show.
     """
     if not (among := mass * counted > 0).any():
         return 0.0
@@ -32,10 +33,10 @@ def effective_cases(cases: Cases, mass: Array, counted: Array, hits: Array, like
     subjects = min(_kish(groups, mass, totals), rows)
     seen = _korn_graubard(rows, groups, totals, mass * hits[among])
     mixed = (np.bincount(groups, hits[among]) > 0) & (np.bincount(groups, (counted - hits)[among]) > 0)
-    if mixed.mean() > 0.5:
+    if mixed.mean() > 0.5 and not cases.one_class_each:
         return max(seen, subjects)
     # Two normal scores of correlation r both pass a far threshold with a correlation of about r².
-    # If each subject has one class, the rule too is learned a subject at a time, and varies as r itself says.
+    # A rule that is learned a subject at a time varies as r itself says.
     correlation = likeness if cases.one_class_each else likeness**2
     expected = 1 / ((1 - correlation) / rows + correlation / subjects)
     return max(min(seen, expected), subjects)
