@@ -1,5 +1,6 @@
 """Gradient boosting of decision trees."""
 
+from collections.abc import Iterator
 from typing import ClassVar
 
 import attrs
@@ -29,8 +30,8 @@ class BoostedTrees:
     If it is `scaled`, the settings are those for up to 1,000 rows. With more, the leaves grow as the square root of the
     rows, up to four times, and the rate as their fourth root.
 
-    Past 100,000 rows, the rows are dealt into blocks of at least 50,000, with 1,000 of the rarest class, and each block
-    serves for a share of the rounds. So every row is learned from, in a fraction of the time and the memory.
+    Past 100,000 rows, the rows are dealt into blocks of at least 50,000, and each block serves for a share of the
+    rounds. That takes a fraction of the time and the memory. A block has 1,000 rows of each class, or all that it has.
     """
 
     name: ClassVar[str] = "boosted_trees"
@@ -61,27 +62,27 @@ class BoostedTrees:
             growth = min(max(len(data) / _USUAL_ROWS, 1), 16) ** 0.5
             leaves, rate = min(round(self.leaves * growth), 1000), min(self.rate * growth**0.5, 1)
             return attrs.evolve(self, leaves=leaves, rate=rate, scaled=False).fit(data)
-        count = int(min(len(data) // _ROWS_OF_A_BLOCK, np.bincount(data.y).min() // _ROWS_OF_RAREST, self.rounds))
-        if count < 2:
-            return self._grown(data, data.priors, self.rounds, None)
-        generator = np.random.default_rng(data.seed)
-        blocks = generator.integers(count, size=len(data), dtype=np.int16)
+        count = max(len(data) // _ROWS_OF_A_BLOCK, 1)
+        shares = np.array_split(np.arange(self.rounds), min(count, self.rounds))
         trees = None
-        for number, rounds in enumerate(np.array_split(np.arange(self.rounds), count)):
-            more = self._grown(data.take(np.flatnonzero(blocks == number)), data.priors, len(rounds), trees)
+        for rounds, (block, mass) in zip(shares, _blocks(data, count), strict=False):
+            more = self._grown(block, mass, data.priors, len(rounds), trees)
             trees = more if trees is None else trees.followed_by(more)
         assert trees is not None
         return trees
 
-    def _grown(self, data: DataView, priors: Array, rounds: int, earlier: TreeEnsemble | None) -> TreeEnsemble:
+    def _grown(
+        self, data: DataView, mass: Array, priors: Array, rounds: int, earlier: TreeEnsemble | None
+    ) -> TreeEnsemble:
         """The trees of some rounds, which go on from the `earlier` ones."""
         from fourfold_ensemble import growing
+        from fourfold_ensemble.binning import binned
 
         space = data.space
         inputs = tree_inputs(space)
         levels = np.array([len(columns) if is_category else 0 for columns, is_category in inputs], dtype=np.intp)
         cells = TreeEnsemble.cells(data.with_missing(), inputs)
-        bins, cuts, widths = growing.binned(cells, np.argsort(cells, axis=1), levels, _MOST_BINS)
+        bins, cuts, widths = binned(cells, np.argsort(cells, axis=1), levels, _MOST_BINS)
 
         log_priors = np.log(priors)
         start = log_priors[1:] - log_priors[0] if len(log_priors) == 2 else log_priors
@@ -89,10 +90,9 @@ class BoostedTrees:
         # A small table could not be split at all under the usual least size of a leaf.
         leaf_rows = max(1, min(self.leaf_rows, len(data) // (4 * len(data.classes))))
         options = growing.Options(rounds, float(self.rate), self.leaves, leaf_rows, tried, float(self.ridge))
-        y = data.y.astype(np.intp)
-        scores = np.repeat(start[:, None], len(data), axis=1) if earlier is None else earlier.outputs(cells)
+        chances = np.tile(priors, (len(data), 1)) if earlier is None else earlier.probabilities(data.with_missing())
         seed = data.seed if earlier is None else (data.seed + len(earlier.roots)) % 2**32
-        grown = growing.boosted(bins, widths, levels > 0, y, data.mass, scores, options, seed)
+        grown = growing.boosted(bins, widths, levels > 0, data.y, mass, chances.T, options, seed)
         roots, features, split_bins, missing_left, children, values, left_levels, gains = grown
 
         # A split of a category holds its row of `left_levels` in place of a threshold.
@@ -114,3 +114,15 @@ class BoostedTrees:
             left_levels=left_levels,
             importances=importances,
         )
+
+
+def _blocks(data: DataView, count: int) -> Iterator[tuple[DataView, Array]]:
+    """So many blocks of rows, and the mass of each row. A rare class is dealt into fewer lots, which take turns."""
+    if count == 1:
+        yield data, data.mass
+        return
+    lots = np.clip(np.bincount(data.y) // _ROWS_OF_RAREST, 1, count).astype(np.int16)
+    lot_of_row = np.random.default_rng(data.seed).integers(lots[data.y], dtype=np.int16)
+    for number in range(count):
+        rows = np.flatnonzero(lot_of_row == (number % lots)[data.y])
+        yield data.take(rows), data.mass[rows] * lots[data.y[rows]] / count

@@ -67,6 +67,17 @@ def test_trees_that_learn_from_one_block_of_rows_after_another_are_as_good(monke
     assert whole != log_loss() == pytest.approx(whole, rel=0.02)
 
 
+def test_a_class_too_rare_to_deal_is_in_every_block_and_keeps_its_share(monkeypatch):
+    monkeypatch.setattr(boosted_trees, "_ROWS_OF_A_BLOCK", 2000)
+    generator = np.random.default_rng(0)
+    X = generator.uniform(-2, 2, size=(20_000, 2))
+    chances = 1 / (1 + np.exp(5 - X[:, 0]))
+    rule = ff.System("all", None, "boosted_trees(leaves=3)").fit(X, generator.random(len(X)) < chances)
+    found = rule.predict_proba(X)[:, 1]
+    assert found.mean() == pytest.approx(chances.mean(), rel=0.15)
+    assert np.corrcoef(np.log(found), np.log(chances))[0, 1] > 0.9
+
+
 @pytest.mark.parametrize(("rows", "leaves", "rate"), [(500, 4, 0.1), (4000, 8, 0.1 * 2**0.5), (20_000, 16, 0.2)])
 def test_scaled_trees_grow_with_the_rows(rows, leaves, rate):
     view = ff.Dataset(*blobs(rows, 3), groups=False).view
