@@ -13,6 +13,8 @@ def local_means(points: Array, y: Indices, most: int, generator: "np.random.Gene
 
     A class with a single point is taken together with the nearest point of another.
     """
+    from fourfold_fisher.loops import nearest_points
+
     direction = generator.normal(size=points.shape[1])
     keys = (points @ direction).round(9)
     classes = [np.flatnonzero(y == label) for label in np.unique(y).tolist()]
@@ -24,9 +26,7 @@ def local_means(points: Array, y: Indices, most: int, generator: "np.random.Gene
         among = rows if len(rows) > 1 else np.unique(keys, return_index=True)[1]
         count = min(ROWS_IN_A_MEAN, len(among))
         others = points[among]
-        # Rounding settles ties alike, whatever the units were.
-        farness = (np.einsum("ij,ij->i", others, others) / 2 - points[seeds] @ others.T).round(8)
-        nearest = np.sort(np.argpartition(farness, count - 1, axis=1)[:, :count], axis=1)
+        nearest = np.sort(nearest_points(points[seeds] @ others.T, np.einsum("ij,ij->i", others, others), count))
         distinct = np.unique((nearest * len(among) ** np.arange(count)).sum(axis=1), return_index=True)[1]
         means.append(others[nearest[np.sort(distinct)]].mean(axis=1))
     return np.concatenate(means)

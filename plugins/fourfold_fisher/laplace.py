@@ -39,7 +39,7 @@ class LaplaceRule:
     def scores(self, X: Array) -> Array:
         starts = range(0, len(X) or 1, _BLOCK_ROWS)
         blocks = (self.taming.apply(X[start : start + _BLOCK_ROWS]) * self.weights for start in starts)
-        outputs = [np.exp(-_distances(block, self.centres)) @ self.coefficients for block in blocks]
+        outputs = [_kernel_of(_distances(block, self.centres), 1.0) @ self.coefficients for block in blocks]
         return np.concatenate(outputs) + self.offsets
 
     def probabilities(self, X: Array) -> Array:
@@ -106,9 +106,9 @@ class _Regression:
 
     length: float
     centres: Array
+    _some: slice
     _points: Array
-    _distances: Array
-    _kernel: Array
+    _slopes: Array
     _mean_kernel: Array
     _mean_truth: Array
     _weighed: Array
@@ -119,22 +119,24 @@ class _Regression:
     _truth: Array
 
     def __init__(self, points: Array, centres: Array, truth: Array, mass: Array) -> None:
-        self._distances = _distances(points, centres)
-        self.length = 2 * float(self._distances.mean()) or 1.0
-        self._distances /= self.length
-        self._points = points / self.length
+        # Each large array is worked on in place, since fresh memory costs more than the arithmetic.
+        distances = _distances(points, centres)
+        self.length = 2 * float(distances.mean()) or 1.0
         self.centres = centres / self.length
-        self._kernel = np.negative(self._distances)
-        np.exp(self._kernel, out=self._kernel)
+        self._some = slice(None, None, -(-len(points) // _ROWS_FOR_GRADIENTS))
+        self._points = points[self._some] / self.length
+        self._slopes = np.where(distances[self._some] > 1e-6 * self.length, distances[self._some], np.inf)
+        kernel = _kernel_of(distances, self.length)
+        np.divide(kernel[self._some], self._slopes, out=self._slopes)
         self._mass = mass
         self._truth = truth
-        self._mean_kernel = mass @ self._kernel / mass.sum()
+        self._mean_kernel = mass @ kernel / mass.sum()
         self._mean_truth = mass @ truth / mass.sum()
-        self._weighed = self._kernel - self._mean_kernel
+        self._weighed = np.subtract(kernel, self._mean_kernel, out=kernel)
         self._weighed *= np.sqrt(mass)[:, None]
         self._gram = self._weighed.T @ self._weighed
         self._targets = self._weighed.T @ ((truth - self._mean_truth) * np.sqrt(mass)[:, None])
-        self._penalty = np.exp(-_distances(self.centres, self.centres))
+        self._penalty = _kernel_of(_distances(self.centres, self.centres), 1.0)
         self._penalty[np.diag_indices(len(centres))] = 1 + 1e-6
 
     def solved(self, ridge: float) -> tuple[Array, None]:
@@ -153,21 +155,19 @@ class _Regression:
 
     def sensitivities(self, coefficients: Array) -> Array:
         """For each column, the mean squared derivative of the outputs along it, up to a factor."""
-        some = slice(None, None, -(-len(self._points) // _ROWS_FOR_GRADIENTS))
-        distances = self._distances[some]
-        slopes = self._kernel[some] / np.where(distances > 1e-6, distances, np.inf)
+        slopes = self._slopes
         total = np.zeros(self._points.shape[1])
         for output in coefficients.T[1:] if coefficients.shape[1] == 2 else coefficients.T:
-            gradients = (slopes @ output)[:, None] * self._points[some] - slopes @ (output[:, None] * self.centres)
-            total += self._mass[some] @ gradients**2
-        return total
+            gradients = (slopes @ output)[:, None] * self._points - slopes @ (output[:, None] * self.centres)
+            total += self._mass[self._some] @ gradients**2
+        return total * self.length**2
 
     def _factor(self, ridge: float) -> Array:
         from scipy.linalg import cholesky
 
-        return np.asarray(
-            cholesky((self._gram + ridge * self._penalty).T, lower=True, overwrite_a=True, check_finite=False)
-        )
+        system = ridge * self._penalty
+        system += self._gram
+        return np.asarray(cholesky(system.T, lower=True, overwrite_a=True, check_finite=False))
 
     def _left_out(self, ridge: float, held: Indices, data: DataView) -> tuple[Array, Array]:
         """The coefficients, and the outputs of each row of `held` without it or its group, which is held whole."""
@@ -175,12 +175,13 @@ class _Regression:
 
         factor = self._factor(ridge)
         coefficients = cho_solve((factor, True), self._targets, check_finite=False)
-        residuals = self._truth[held] - self._kernel[held] @ coefficients - self.intercepts(coefficients)
-        basis = solve_triangular(factor, self._weighed[held].T, lower=True, check_finite=False)
         roots = np.sqrt(self._mass[held])[:, None]
+        weighed = self._weighed[held]
+        residuals = (self._truth[held] - self._mean_truth) * roots - weighed @ coefficients
+        basis = solve_triangular(factor, weighed.T, lower=True, overwrite_b=True, check_finite=False)
         basis = np.hstack([basis.T, roots / np.sqrt(self._mass.sum())])  # The intercept leans on each row too.
         groups = np.arange(len(held)) if data.groups is None else data.groups[held]
-        return coefficients, self._truth[held] - _without_own_group(residuals * roots, basis, groups) / roots
+        return coefficients, self._truth[held] - _without_own_group(residuals, basis, groups) / roots
 
 
 def _without_own_group(residuals: Array, basis: Array, groups: Indices) -> Array:
@@ -199,6 +200,12 @@ def _without_own_group(residuals: Array, basis: Array, groups: Indices) -> Array
             inner = np.eye(basis.shape[1]) / (1 - _LEAST_ROOM) - B.swapaxes(1, 2) @ B
             found[rows] = r + B @ np.linalg.solve(inner, B.swapaxes(1, 2) @ r)
     return found
+
+
+def _kernel_of(distances: Array, length: float) -> Array:
+    """It overwrites the distances."""
+    distances *= -1 / length
+    return np.exp(distances, out=distances)
 
 
 def _distances(first: Array, second: Array) -> Array:

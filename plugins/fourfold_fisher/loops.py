@@ -59,3 +59,27 @@ def gaussian_factor(points: Array, eligible: Mask, sigma: float, tolerance: floa
         left[pivot] = 0
         pivots[rank] = pivot
     return factor[:0], pivots[:0]
+
+
+@compiled
+def nearest_points(products: Array, squares: Array, count: int) -> Indices:
+    """For each seed, the `count` nearest points. `products` is seeds x points, and `squares` has their squared norms.
+
+    Of two points that are about equally far the earlier is taken, so ties are settled alike whatever the units were.
+    """
+    nearest = np.zeros((len(products), count), dtype=np.intp)
+    least = np.empty(count)
+    for seed in range(len(products)):
+        for place in range(count):
+            least[place] = np.inf
+        limit = np.inf
+        for point in range(len(squares)):
+            farness = squares[point] / 2 - products[seed, point]
+            if farness < limit:
+                place = count - 1
+                while place and farness < least[place - 1] - 1e-8:
+                    least[place], nearest[seed, place] = least[place - 1], nearest[seed, place - 1]
+                    place -= 1
+                least[place], nearest[seed, place] = farness, point
+                limit = least[count - 1] - 1e-8
+    return nearest

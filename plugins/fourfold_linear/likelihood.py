@@ -111,7 +111,7 @@ def _along_principal_axes(design: Array) -> tuple[Array, Array, Array]:
 def _solved(problem: "_Problem", values: Array, axes: Array | None, tolerance: float) -> tuple[Array, Array]:
     rows = len(problem.design)
     small = problem.design.shape[1] * problem.outputs <= _MOST_FOR_NEWTON and rows <= _MANY_ROWS
-    found = problem.by_newton() if small else problem.by_lbfgs(np.append(values, rows), tolerance)
+    found = problem.by_newton(1000 * tolerance) if small else problem.by_lbfgs(np.append(values, rows), tolerance)
     solution = _for_every_class(found, max(problem.outputs, 2))
     return (solution[:-1] if axes is None else axes @ solution[:-1]).T, solution[-1]
 
@@ -131,12 +131,20 @@ class _Problem:
         self._penalties = np.append(np.full(design.shape[1] - 1, ridge), 1e-8)[:, None]
         self._truth = np.eye(classes)[y][:, -self.outputs :]
 
-    def by_newton(self) -> Array:
+    def _start(self) -> Array:
+        """The intercepts give each class its share."""
+        logs = np.log(np.bincount(self._y, self._mass, max(self.outputs, 2)) / self._mass.sum() + 1e-9)
         coefficients = np.zeros((self.design.shape[1], self.outputs))
+        coefficients[-1] = logs[1] - logs[0] if self.outputs == 1 else logs - logs.mean()
+        return coefficients
+
+    def by_newton(self, enough: float = 1e-5) -> Array:
+        """It ends with the step that promises less than `enough`."""
+        coefficients = self._start()
         loss, gradient, chances = self._evaluate(coefficients)
         for _ in range(100):
             step = np.linalg.solve(self._hessian(chances), gradient.T.ravel()).reshape(self.outputs, -1).T
-            if (gradient * step).sum() < 1e-5:
+            if (gradient * step).sum() < enough:
                 return np.asarray(coefficients - step)
             for _ in range(30):  # Halve the step until it lowers the loss.
                 tried = self._evaluate(coefficients - step)
@@ -157,7 +165,7 @@ class _Problem:
             loss, gradient, _ = self._evaluate(point.reshape(-1, self.outputs) * scale)
             return loss, (gradient * scale).ravel()
 
-        start = np.zeros(len(scale) * self.outputs)
+        start = (self._start() / scale).ravel()
         found = minimize(objective, start, jac=True, method="L-BFGS-B", options={"ftol": tolerance, "maxiter": 300})
         return np.asarray(found.x.reshape(-1, self.outputs) * scale)
 
