@@ -7,7 +7,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 _SHARE_OF_FREE_MEMORY = 0.7
+_REUSED_BYTES = 1 << 23
 _MEMBERSHIP = Path("/proc/self/cgroup")
 _CONTROL_GROUPS = Path("/sys/fs/cgroup")
 
@@ -66,8 +69,15 @@ def _left_in_control_groups() -> Iterator[int]:
 
 def one_thread() -> AbstractContextManager[object]:
     """Keep BLAS to one thread: it is faster on small matrices, and rounds the same however many jobs run."""
+    _keep_freed_memory()
     limit: AbstractContextManager[object] = _thread_pools("scipy.linalg" in sys.modules).limit(limits=1)
     return limit
+
+
+@cache
+def _keep_freed_memory() -> None:
+    """Once a block this large has been freed, glibc reuses smaller ones. Fetching each afresh would slow every fit."""
+    np.empty(_REUSED_BYTES, dtype=np.uint8)
 
 
 @cache
