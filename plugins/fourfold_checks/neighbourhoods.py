@@ -33,11 +33,12 @@ class Neighbourhoods:
     @classmethod
     def of_a_sample(cls, points: ff.Array, y: ff.Indices) -> Neighbourhoods:
         """A few points, drawn alike from every class. They are enough to clear most tables, at little cost."""
-        weights = (1 / np.maximum(np.bincount(y), 1))[y]
-        order = np.argsort(y.astype(np.min_scalar_type(y.max())), kind="stable")  # Short integers sort by radix.
-        steps = (np.arange(_PROBES) + 0.5) * weights.sum() / _PROBES
-        centres = np.array(sorted(set(order[weights[order].cumsum().searchsorted(steps)].tolist())))
-        return cls._measured(points, centres, _nearest_of_many(points, centres))
+        counts = np.bincount(y)
+        order = np.argsort(y.astype(np.min_scalar_type(len(counts))), kind="stable")  # Short integers sort by radix.
+        ends = np.append(0, counts[counts > 0].cumsum())
+        places = np.interp((np.arange(_PROBES) + 0.5) * (len(ends) - 1) / _PROBES, np.arange(len(ends)), ends)
+        centres = np.unique(order[np.ceil(places).astype(np.intp) - 1])
+        return cls._measured(points, centres, _nearest_of_many(points, y, centres))
 
     @classmethod
     def of_all(cls, points: ff.Array) -> Neighbourhoods:
@@ -105,13 +106,14 @@ def as_points(survey: ff.Survey, rows: ff.Indices, columns: ff.Indices) -> ff.Ar
     spread = np.fmax(np.abs(sample, out=sample), 0, out=sample).sum(axis=0) / np.maximum(known, 1)
     spread[spread == 0] = np.inf
     points = np.empty((len(rows), len(columns)))
-    step = max(1, _CACHED_CELLS // len(columns))
+    step = min(max(1, _CACHED_CELLS // len(columns)), len(rows))
+    medians, spreads = np.tile(median, (step, 1)), np.tile(spread, (step, 1))  # NumPy is slow to repeat a short row.
     for start in range(0, len(rows), step):
         block = points[start : start + step]
-        np.subtract(table.cells(rows[start : start + step], columns), median, out=block)
+        np.subtract(table.cells(rows[start : start + step], columns), medians[: len(block)], out=block)
         if (missing := np.isnan(block)).any():
             block[missing] = 0
-        block /= spread
+        block /= spreads[: len(block)]
     return points
 
 
@@ -140,39 +142,37 @@ def _nearest(points: ff.Array, centres: ff.Indices, stride: int = 1) -> ff.Indic
     return found * stride
 
 
-def _nearest_of_many(points: ff.Array, centres: ff.Indices) -> ff.Indices:
-    """The same for a few centres. The nearest in a sample rule out nearly all the others, which need no ordering."""
+def _nearest_of_many(points: ff.Array, y: ff.Indices, centres: ff.Indices) -> ff.Indices:
+    """The same for a few centres. In a large table it looks at a centre's whole class, and at a sample of the others.
+
+    Replicates and interpolated rows keep their class, so none of them is missed.
+    """
     stride = -(-len(points) // _SAMPLED_POINTS)
     nearest = _nearest(points, centres, stride)
     if stride == 1:
         return nearest
-    # The farness |p|²/2 − p·c is one product, once each point has its half square as a last column.
-    probes = np.vstack([-points[centres].T, np.ones(len(centres))])
-    step = _CACHED_CELLS // len(centres)
-    extended = np.empty((step, len(probes)))
-
-    def farness(some: ff.Array) -> ff.Array:
-        extended[: len(some), :-1] = some
-        extended[: len(some), -1] = _half_squares(some)
-        return extended[: len(some)] @ probes
-
-    least = np.array([farness(points[own])[:, place] for place, own in enumerate(nearest)])
-    limits = np.tile(least.max(axis=1), step)
-    places = []
-    values = []
-    for start in range(0, len(points), step):
-        block = farness(points[start : start + step]).ravel()
-        within = np.flatnonzero(block < limits[: len(block)])
-        places.append(within + start * len(centres))
-        values.append(block[within])
-    others, owners = np.divmod(np.concatenate(places), len(centres))
-    found = np.concatenate(values)
-    owners[(others % stride == 0) | (others == centres[owners])] = -1
-    for place in range(len(centres)):
-        own = np.flatnonzero(owners == place)
-        kept = np.concatenate([least[place], found[own]]).argpartition(NEIGHBOURS - 1)[:NEIGHBOURS]
-        nearest[place] = np.concatenate([nearest[place], others[own]])[kept]
+    for label in np.unique(y[centres]).tolist():
+        unseen = y == label
+        unseen[::stride] = False
+        own = y[centres] == label
+        nearest[own] = _with_nearer(points, centres[own], nearest[own], np.flatnonzero(unseen))
     return nearest
+
+
+def _with_nearer(points: ff.Array, centres: ff.Indices, nearest: ff.Indices, others: ff.Indices) -> ff.Indices:
+    """The nearest among those known and some `others`. The known ones rule out most, which then need no ordering."""
+    probes = points[centres]
+    least = np.array([_half_squares(points[own]) - points[own] @ at for at, own in zip(probes, nearest, strict=True)])
+    limits = least.max(axis=1, keepdims=True)
+    found = [(np.arange(len(centres)).repeat(NEIGHBOURS), nearest.ravel(), least.ravel())]
+    for some in np.array_split(others, 1 + len(others) * max(probes.shape) // _CACHED_CELLS):
+        block = points.take(some, axis=0)
+        farness = _half_squares(block) - probes @ block.T
+        owners, places = np.divmod(np.flatnonzero(farness < limits), max(len(some), 1))
+        found.append((owners, some[places], farness[owners, places]))
+    owners, candidates, values = map(np.concatenate, zip(*found, strict=True))
+    each = (np.flatnonzero((owners == at) & (candidates != centre)) for at, centre in enumerate(centres))
+    return np.array([candidates[own[values[own].argpartition(NEIGHBOURS - 1)[:NEIGHBOURS]]] for own in each])
 
 
 def _half_squares(points: ff.Array) -> ff.Array:

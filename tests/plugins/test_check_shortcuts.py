@@ -23,9 +23,12 @@ SHAPES = {
 def test_the_neighbours_of_a_sample_are_the_nearest_other_points(rows, shape):
     generator = np.random.default_rng(rows)
     points = SHAPES[shape](generator.normal(size=(rows, 5)))
-    near = Neighbourhoods.of_a_sample(points, generator.integers(3, size=rows))
+    y = generator.integers(3, size=rows)
+    near = Neighbourhoods.of_a_sample(points, y)
     distances = cdist(points[near.centres], points)
     distances[np.arange(len(distances)), near.centres] = np.inf
+    if rows > 40_000:  # Of the other classes, every third row is looked at.
+        distances[(y[near.centres, None] != y) & (np.arange(rows) % 3 > 0)] = np.inf
     count = min(NEIGHBOURS, rows - 1)
     assert near.distances == pytest.approx(np.sort(distances, axis=1)[:, :count])
     assert np.take_along_axis(distances, near.neighbours, 1) == pytest.approx(near.distances)

@@ -79,6 +79,8 @@ def cells_of(values: Array, rows: Indices, columns: Indices) -> Array:
         return values[rows[:, None], columns]
     if len(columns) == width and (columns == np.arange(width)).all():
         return values.take(rows, axis=0)
+    if len(rows) > 1 and rows[-1] - rows[0] == len(rows) - 1 and (np.diff(rows) == 1).all():
+        return values[rows[0] : rows[-1] + 1].take(columns, axis=1)
     # Copying whole rows and then choosing among their cells is quicker, if the rows stay in the cache.
     step = max(1, _CACHED_CELLS // width)
     if len(rows) <= step:
