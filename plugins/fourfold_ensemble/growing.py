@@ -146,21 +146,21 @@ def _fill(histogram: Indices, bins: Indices, search: _Search, rows: Indices, tal
 def _order_levels(own: Indices, packing: _Packing, order: Indices) -> int:
     """Put in `order` the levels that have rows, by their Newton steps, and return how many they are.
 
-    The best split in two keeps this order (Fisher, 1958). On a tie, the earlier level comes first.
+    The best split in two keeps this order (Fisher, 1958). On a tie, the earlier level comes first. The rest of `order`
+    is room to work in.
     """
+    keys = order[len(own) :]
     present = 0
     for level in range(len(own)):
         gradient, hessian, _ = _unpacked(own[level], packing)
         step = min(max(gradient / (hessian + _LEVEL_SMOOTHING), -1e6), 1e6)
-        order[present] = (np.int64(np.rint(step * 1e9)) << 8) + level
+        keys[present] = (np.int64(np.rint(step * 1e9)) << 8) + level
         present += own[level] != 0
-    for gap in (23, 10, 4, 1):  # Shell's sort.
-        for start in range(gap, present):
-            key, place = order[start], start
-            while place >= gap and order[place - gap] > key:
-                order[place] = order[place - gap]
-                place -= gap
-            order[place] = key
+    for each in range(present):  # Counting the lesser keys has no branch to mispredict, and so beats a sort.
+        rank = 0
+        for other in range(present):
+            rank += keys[other] < keys[each]
+        order[rank] = keys[each] & 255
     return present
 
 
@@ -176,7 +176,7 @@ def _list_splits(histogram: Indices, search: _Search, packing: _Packing) -> None
         if is_category[tried[place]]:
             left = 0
             for each in range(_order_levels(histogram[first : missing + one], packing, order)):
-                left += histogram[first + np.uint64(order[each] & 255)]
+                left += histogram[first + np.uint64(order[each])]
                 lefts[count] = left
                 count += one
             continue
@@ -240,7 +240,7 @@ def _mark_left(
     if is_category:
         _order_levels(own, packing, order)
         for each in range(number + 1):
-            goes_left[order[each] & 255] = True
+            goes_left[order[each]] = True
     else:
         goes_left[missing] = number >= missing if own[missing] else by_default
     return last
@@ -313,7 +313,7 @@ def boosted(
         firsts=np.zeros(options.tried + 1, dtype=np.intp),
         lefts=np.empty(2 * most_bins, dtype=np.int64),
         worths=np.empty(2 * most_bins + 1),
-        order=np.empty(widths.max(), dtype=np.int64),
+        order=np.empty(2 * widths.max(), dtype=np.int64),
     )
     room = _Room(
         odds=np.array(chances, order="C"),
@@ -382,7 +382,7 @@ def _grow(
         nodes += 1
         totals[0], spans[0, 0], spans[0, 1] = total, 0, size
         _fill(histograms[0], bins, search, rows, tallies)
-        splits[0] = _best_split(histograms[0], total, search, packing, options)
+        splits[0] = _best_split(histograms[0], totals[0], search, packing, options)
         leaves = 1
         while leaves < options.leaves:
             parent = 0

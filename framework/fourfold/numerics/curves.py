@@ -63,12 +63,12 @@ class Curves:
         taming = Taming(taming.origin, taming.gain, taming.centre, scale)
         bent = np.empty(0, dtype=np.intp)
         knots = np.empty(0)
-        if not straight and np.count_nonzero(~indicators) <= _MOST_BENT:
-            Z = np.sort(taming.apply(X[:: -(-len(X) // _MOST_ROWS)]), axis=0)
+        if not straight and 0 < len(numbers := np.flatnonzero(~indicators)) <= _MOST_BENT:
+            Z = np.sort(taming.apply(X[:: -(-len(X) // _MOST_ROWS)])[:, numbers], axis=0)
             places = Z[(_PERCENTILES * (len(Z) - 1)).round().astype(np.intp)].T
             varied = np.count_nonzero(np.diff(Z, axis=0), axis=0) > 1
             kept = varied[:, None] & (np.diff(places, axis=1, prepend=-np.inf) > 0)
-            bent = np.nonzero(kept)[0]
+            bent = numbers[np.nonzero(kept)[0]]
             knots = places[kept]
         missing = np.zeros((1, X.shape[1]), dtype=bool) if unfilled is None else np.isnan(unfilled)
         incomplete = np.flatnonzero(missing.any(axis=0))
