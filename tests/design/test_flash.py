@@ -34,19 +34,21 @@ def test_every_fold_keeps_to_the_limit_and_all_the_features_are_rated_without_it
     assert finding.result.error > finding.unselected.error
 
 
-def test_a_batch_that_the_study_finds_does_not_take_the_model_over_the_limit():
+@pytest.mark.parametrize(("code", "count", "is_marked"), [("site {}".format, 9, True), (int, 30, False)])
+def test_a_batch_that_the_study_finds_does_not_take_the_model_over_the_limit(code, count, is_marked):
     generator = np.random.default_rng(0)
-    sites = generator.integers(9, size=len(Y))
+    sites = generator.integers(count, size=len(Y))
     y = np.where(generator.random(len(Y)) < 0.8, sites % 3, Y)
-    frame = pd.DataFrame(X[:, :2] + 2 * generator.normal(size=(9, 2))[sites]).add_prefix("c")
-    frame["site"] = [f"site {each}" for each in sites]
+    frame = pd.DataFrame(X[:, :2] + 2 * generator.normal(size=(count, 2))[sites]).add_prefix("c")
+    frame["site"] = [code(each) for each in sites]
     system = ff.System("all", None, "lda")
     with pytest.raises(ff.FourfoldError, match="the smallest needs") as caught:
         system.fit(frame, y, flash=100, groups=False)
     limit = int(re.search(r"needs ([\d,]+)", str(caught.value))[1].replace(",", ""))
     recognizer = ff.study(system, frame, y, flash=limit, groups=False, repeats=1).recognizer
-    assert recognizer.batch.column == "site"
     assert recognizer.flash <= limit
+    assert (recognizer.batch is not None) == is_marked
+    assert any('does not mark a case with a new "site"' in note for note in recognizer.notes) != is_marked
 
 
 def test_trees_shrink_to_fit():

@@ -272,8 +272,18 @@ def _with_error(recognizer: Recognizer, result: Result, data: Dataset) -> Recogn
     recall = np.array([[share, *result.recall_intervals[label]] for label, share in result.recall.items()])
     measured = MeasuredError(result.error, result.interval, result.method, result.optimistic, result.auc, recall)
     provenance = attrs.evolve(recognizer.provenance, measured=measured)  # type: ignore[misc]
-    batch = next((Batch.of(data, each.batch) for each in result.cautions if each.batch is not None), None)
-    return attrs.evolve(recognizer, provenance=provenance, batch=batch)  # type: ignore[misc]
+    rated = attrs.evolve(recognizer, provenance=provenance)  # type: ignore[misc]
+    column = next((each.batch for each in result.cautions if each.batch is not None), None)
+    return rated if column is None else _with_batch(rated, column, data)
+
+
+def _with_batch(recognizer: Recognizer, column: str, data: Dataset) -> Recognizer:
+    """It then marks the cases of a new batch, unless the codes of the known ones would take it past its flash."""
+    marking = attrs.evolve(recognizer, batch=Batch.of(data, column))  # type: ignore[misc]
+    if (limit := data.problem.target.flash) is None or marking.flash <= limit:
+        return marking
+    note = f'It does not mark a case with a new "{column}". That would take {marking.flash:,} bytes of flash.'
+    return attrs.evolve(recognizer, notes=(*recognizer.notes, note))  # type: ignore[misc]
 
 
 def _selects(system: System, recognizer: Recognizer) -> bool:
