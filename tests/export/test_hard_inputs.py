@@ -105,3 +105,11 @@ def test_c_compiles_only_where_a_double_has_8_bytes(compiler):
     )
     assert narrow.returncode != 0
     assert "needs_a_double_of_8_bytes" in narrow.stderr
+
+
+def test_a_gaussian_rule_with_tied_classes_and_a_column_constant_within_them_is_exported():
+    """Under this loss the last five classes tie, and a formula's terms of 1e11 cannot keep them so."""
+    y = np.repeat(np.arange(8), [11, 13, 17, 19, 23, 29, 31, 37])
+    X = (y[:, None] <= np.arange(3)) * 1.0
+    form = ff.System("all", None, "gaussian(0.5, 0.1)").fit(X, y, groups=False, loss="balanced").form()
+    assert form.run(X[y < 3])[form.result.index].tolist() == y[y < 3].tolist()

@@ -21,6 +21,8 @@ from fourfold.model.status_form import can_be_empty, flags_of, region_of, writte
 _CASES = 200
 _TIE = 1e-9
 """Rounding may decide a case whose margin is less."""
+_TIED_PROBABILITIES = 1e-4
+"""A column that is constant within each class gives a Gaussian rule terms of 1e11, and those leave so few digits."""
 
 
 def form_of(recognizer: "fourfold.Recognizer") -> Form:
@@ -131,8 +133,9 @@ class _Writing:
         verdicts = recognizer.verdicts(encoded)
         expected = np.where(True if verdicts.calls is None else verdicts.calls, verdicts.outcome.decisions[0], -1)
         values = form.run(cells)
+        tie = _TIED_PROBABILITIES if recognizer.gives_probabilities else _TIE
         with np.errstate(all="ignore"):
-            is_clear = recognizer.decision.margins(verdicts.outcome) > _TIE
+            is_clear = recognizer.decision.margins(verdicts.outcome) > tie
             wrong = (value_of(self.pen.parsed(self.arithmetic.decision), values) != expected) & is_clear
             if not wrong.any():
                 return
