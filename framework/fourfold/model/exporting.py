@@ -8,6 +8,7 @@ import numpy as np
 import fourfold
 from fourfold.arrays import Array
 from fourfold.data.dataset import Dataset
+from fourfold.data.frames import as_number
 from fourfold.data.receiving import with_raw_cases
 from fourfold.errors import FourfoldError, listing
 from fourfold.form.form import Form
@@ -48,6 +49,7 @@ def _as_inputs(recognizer: "fourfold.Recognizer", form: Form, X: object) -> Arra
             texts = table.levels.get(table.names[position])
             values, places = np.unique(cells[feature], return_inverse=True)
             words = ["" if each != each else texts[int(each)] if texts else repr(each) for each in values.tolist()]
+            words = [word if word in own.spellings or (n := as_number(word)) is None else repr(n) for word in words]
             cells[feature] = np.array([own.spellings.get(word, -1.0) for word in words])[places]
     columns = [cells[each.name][:, None] for each in form.plain_inputs]
     if (reception := schema.reception) is not None and form.channels:
