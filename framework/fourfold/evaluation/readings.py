@@ -1,7 +1,7 @@
 """Whether another reading of a table gives another answer, and a quick way to see that it does not."""
 
 from collections.abc import Collection
-from typing import ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple, TypeAlias
 
 import attrs
 import numpy as np
@@ -19,6 +19,8 @@ _MATERIAL = 0.1
 _MATERIAL_AUC = 0.05
 _FEW_ROWS = 0.1
 
+Reading: TypeAlias = tuple[Dataset, Validation]
+
 
 class Differences(NamedTuple):
     error: bool
@@ -30,21 +32,21 @@ def differences(first: Result, second: Result) -> Differences:
     return _differences(first, _figures(second))
 
 
-def may_differ(system: System, result: Result, doubted: Collection[str], *readings: tuple[Dataset, Validation]) -> bool:
+def may_differ(system: System, result: Result, doubted: Collection[str], own: Reading, another: Reading) -> bool:
     """False if one fold's rule, on its own features and those in doubt, does about as well under two readings.
 
     That takes a few fits, where the whole design takes hundreds. Twice its difference must be immaterial to `result`.
     """
     trial = result.trials[0]
-    (data, _), (other, _) = readings
+    (data, _), (other, _) = own, another
     # Where rows that belong together are parted, a rule that remembers them would be chosen in place of this one.
     if trial.discriminant is None or _share_in_groups(data) - _share_in_groups(other) > _FEW_ROWS:
         return True
     features = _Given(tuple(sorted({*trial.features, *doubted, *set(other.features).difference(data.features)})))
     one_rule = System(features, None, trial.discriminant, system.discriminant_criterion, robust=system.robust)
-    first, second = (attrs.evolve(each, repeats=1, jobs=1).run(one_rule, rows) for rows, each in readings)
+    first, second = (attrs.evolve(each, repeats=1, jobs=1).run(one_rule, rows) for rows, each in (own, another))
     triples = zip(*map(_figures, (result, first, second)), strict=True)
-    moved = [None if own is None or a is None or b is None else own + 2 * (b - a) for own, a, b in triples]
+    moved = [None if at is None or a is None or b is None else at + 2 * (b - a) for at, a, b in triples]
     return any(_differences(result, moved))
 
 
