@@ -23,6 +23,7 @@ class Gaussian(GaussianFamily):
     """
 
     name: ClassVar[str] = "gaussian"
+    dense: ClassVar[bool] = True
     screen = staticmethod(worth_trying)
     pooling: float = settings.number(0, 0, 1)
     shrinkage: float = settings.number(0, 0, 1)

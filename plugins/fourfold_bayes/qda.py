@@ -17,6 +17,7 @@ class Qda(GaussianFamily):
 
     name: ClassVar[str] = "qda"
     title: ClassVar[str] = "quadratic discriminant analysis"
+    dense: ClassVar[bool] = True
     screen = staticmethod(worth_trying)
 
     @property

@@ -2,8 +2,6 @@
 
 A quadratic rule there costs many times what a linear one does. Its noise grows with the square of the columns, so one
 that is clearly behind on the leading columns is not tried on more. Only the training rows have a say in that.
-
-Hundreds of rare levels are left to any rule that is always tried, such as `additive` or `boosted_trees`.
 """
 
 from collections.abc import Sequence
@@ -27,9 +25,6 @@ def worth_trying(
     tried = [set(range(len(extractors))) for _ in discriminants]
     wide = {at for at, each in enumerate(extractors) if isinstance(each, Subset) and each.width > MOST_COLUMNS}
     blends = {at: each.blend for at, each in enumerate(discriminants) if isinstance(each, GaussianFamily)}
-    if not all(hasattr(each, "screen") for each in discriminants):
-        sparse = {at for at in wide if len(train.rare_levels.intersection(extractors[at].columns)) > MOST_COLUMNS}
-        tried = [each - sparse if position in blends else each for position, each in enumerate(tried)]
     linear = [blend for blend in blends.values() if blend[0] == 1]
     quadratic = {at: blend for at, blend in blends.items() if blend[0] < 1}
     if not wide or not linear or not quadratic or len(train) <= MOST_COLUMNS:

@@ -1,12 +1,11 @@
 """Kernel discriminant analysis."""
 
-from collections.abc import Sequence
 from typing import Any, ClassVar, TypeVar
 
 import attrs
 import numpy as np
 
-from fourfold import Array, DataView, Discriminant, Extractor, FourfoldError, settings
+from fourfold import Array, DataView, FourfoldError, settings
 from fourfold.numerics import stratified_sample
 from fourfold_fisher.calibration import calibrated
 from fourfold_fisher.holding_out import HoldingOut
@@ -23,7 +22,6 @@ Number = TypeVar("Number", bound=float)
 _WIDTHS = 1, 2, 0.5, 0.25
 _DEGREES = 2, 3
 _LAPLACE_RIDGES = 0.003, 0.03, 0.3
-_MOST_RARE_LEVELS = 256
 _RIDGES = 10 ** (np.array([0, 1, 2, 3, 4, -1, -2, -3, -4, -5, -6, -7, -8, -9, -10]) / 2)
 
 
@@ -69,6 +67,7 @@ class Kda:
     title: ClassVar[str] = "kernel discriminant analysis"
     offers: ClassVar[set[str]] = {"probabilities"}
     honours: ClassVar[set[str]] = {"weights", "priors"}
+    dense: ClassVar[bool] = True
     kernel: str = settings.one_of("gaussian", "polynomial", "linear", "laplace")
     sigma: float | tuple[float, ...] | None = tunable("a number above 0", (int, float), 1e100)
     degree: int | tuple[int, ...] | None = tunable("a whole number from 1 to 10", (int,), 10)
@@ -92,16 +91,6 @@ class Kda:
 
     def suits(self, data: DataView) -> bool:
         return len(data) >= self.fewest_rows
-
-    @staticmethod
-    def screen(
-        discriminants: Sequence[Discriminant], extractors: Sequence[Extractor], train: DataView
-    ) -> list[set[int]]:
-        """Leave sets with hundreds of rare levels to the others. Nearly all rows are then equally far apart."""
-        every = set(range(len(extractors)))
-        dense = {at for at in every if len(train.rare_levels.intersection(extractors[at].columns)) <= _MOST_RARE_LEVELS}
-        has_others = not all(hasattr(each, "screen") for each in discriminants)
-        return [dense if has_others and isinstance(each, Kda) else every for each in discriminants]
 
     def smaller(self) -> list["Kda"]:
         """Fewer landmarks, for a limit on flash."""

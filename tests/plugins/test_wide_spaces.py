@@ -85,3 +85,4 @@ def test_hundreds_of_rare_levels_are_left_to_a_rule_that_is_always_tried():
 
     assert rules_by_size("gaussian(1, 0.4)", "kda(laplace, ridge=1, landmarks=20)", "naive_bayes") == {1: 3, 2: 3, 3: 1}
     assert rules_by_size("gaussian(1, 0.4)", "kda(laplace, ridge=1, landmarks=20)") == {1: 2, 2: 2, 3: 2}
+    assert rules_by_size("gaussian(0.5, 0.4)", "lda") == {1: 2, 2: 2, 3: 1}

@@ -17,8 +17,10 @@ from fourfold.plugin.contracts import Discriminant, Extractor
 from fourfold.plugin.extractors import extracted
 from fourfold.plugin.fits import fitted_or_known, with_known_fits
 from fourfold.plugin.outcome import Outcome
+from fourfold.plugin.tags import Tags
 
 _BLOCK_CELLS = 1 << 18
+_MOST_RARE_LEVELS = 256
 
 
 @attrs.frozen(eq=False)
@@ -76,6 +78,11 @@ def _worth_trying(
 ) -> list[set[int]]:
     """For each discriminant, the positions of the extractors to try it with. Each distinct screen is asked once."""
     tried = [set(range(len(extractors))) for _ in discriminants]
+    dense = [Tags.of(each).dense for each in discriminants]
+    if any(dense) and not all(dense):
+        rare = [len(train.rare_levels.intersection(each.columns)) for each in extractors]
+        sparse = {at for at, count in enumerate(rare) if count > _MOST_RARE_LEVELS}
+        tried = [each - sparse if is_dense else each for each, is_dense in zip(tried, dense, strict=True)]
     for screen in dict.fromkeys(filter(None, (getattr(each, "screen", None) for each in discriminants))):
         tried = [a & b for a, b in zip(tried, screen(discriminants, extractors, train), strict=True)]
     return tried

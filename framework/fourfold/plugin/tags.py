@@ -38,6 +38,8 @@ class Tags:
         ranks_rows: Whether a discriminant criterion compares rows with one another, and so needs a whole fold at once.
         probe: Whether an extraction rule is costly, and runs only if its discriminant does well on all the features.
         opaque: Whether a discriminant's rule is too large for a person to read. It then loses ties to one that is not.
+        dense: Whether a discriminant is slow and weak on hundreds of rare levels. It is then not tried on those, if its
+            search has a discriminant that is not dense.
 
     Example:
         >>> import fourfold as ff
@@ -54,6 +56,7 @@ class Tags:
     ranks_rows: bool
     probe: bool
     opaque: bool
+    dense: bool
 
     @classmethod
     def of(cls, part: object) -> "Tags":
@@ -80,6 +83,7 @@ class Tags:
             ranks_rows=bool(getattr(part, "ranks_rows", False)),
             probe=bool(getattr(part, "probe", False)),
             opaque=bool(getattr(part, "opaque", False)),
+            dense=bool(getattr(part, "dense", False)),
         )
 
     @classmethod
