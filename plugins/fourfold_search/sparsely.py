@@ -6,7 +6,7 @@ import attrs
 
 from fourfold import DataView, ExtractionRule, FeatureCriterion, Sized, Step, Subset, Tags, settings
 
-_EVERY_SIZE_UP_TO = 6
+_EVERY_SIZE_UP_TO = 9
 
 
 @attrs.frozen
@@ -14,7 +14,7 @@ class Sparsely:
     """Of the sets that a `search` proposes, keep the sizes of the menu: 1, 2, 3, 5, 8, 13, 20, 30, 59, 116 and 227.
 
     The set of all the features is added, unless the search's `max_size` is under 227, which is then the last size. Of
-    six features or fewer, every size is kept. Costly rules then need a dozen fits, and no size is chosen that the menu
+    nine features or fewer, every size is kept. Costly rules then need a dozen fits, and no size is chosen that the menu
     does not show. A search that is given its `size` is left as it is.
     """
 

@@ -32,8 +32,8 @@ def test_the_recognizer_is_the_marked_row_and_no_smaller_row_scores_better(seed)
 
 
 def test_a_size_that_is_asked_for_is_marked_among_the_others():
-    finding = ff.study(ff.System(), *graded(120, (2, 1, 1, 1, 0, 0, 0)), size=4, **ONCE)
-    assert [row.size for row in finding.sizes] == [1, 2, 3, 4, 5, 7]
+    finding = ff.study(ff.System(), *graded(120, (2, 1, 1, 1, *[0] * 6)), size=4, **ONCE)
+    assert [row.size for row in finding.sizes] == [1, 2, 3, 4, 5, 8, 10]
     assert [(row.size, row.error) for row in finding.sizes if row.recommended] == [(4, finding.result.error)]
 
 
