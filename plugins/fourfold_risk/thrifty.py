@@ -23,7 +23,7 @@ class Thrifty(Brier):
     So each doubling of the size must buy u = `doubling`·√(S(1 − S)). S is 1 less the best B, kept within 0.01 and 0.99.
     The root follows the noise of B, which is least where the classes are hardly told apart or hardly ever confused.
     The size counts the features, or any terms that are made from them. With costs, the price stands for it.
-    A set is never taken if a smaller one scores better.
+    A set is never taken if a smaller one scores better, or if it has over 256 features and more than there are rows.
 
     With `blend`, the rules of each set are also mixed, by the weights that give the least Brier score. A blend, or a
     rule that a person cannot read, pays u once more. Where a probe is run, such a rule is tried only if it has a share
