@@ -183,3 +183,9 @@ def test_the_terminal_names_the_stand_ins_that_fit_on_a_line(length, named):
     for brief, expected in ((True, named), (False, 2)):
         (row,) = what_to_measure(found, brief)[1].rows
         assert len(re.findall(r"[abc]{10,}", " ".join(row[1:]))) == expected
+
+
+def test_the_roc_curve_is_that_of_the_rarer_class():
+    X, y = rare_table(1)
+    labels = np.where(y == np.unique(y)[np.unique(y, return_counts=True)[1].argmin()], "ill", "well")
+    assert plots.roc(ff.evaluate(LDA, X, labels, **ONCE), Figure().subplots()).get_ylabel() == "sensitivity for ill"

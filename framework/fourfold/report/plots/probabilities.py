@@ -12,6 +12,8 @@ from fourfold.report.plots.style import FAINT, MARK, STRONG, as_percent, colour,
 def roc(result: Result, ax: Axes | None = None) -> Axes:
     """The ROC curve of the held-out decisions, whose area is `result.auc`. With many classes, one for each.
 
+    Of two classes, it is that of the result's `risk_class`.
+
     Args:
         result: What `evaluate` returned.
         ax: The axes to draw on. By default, new ones.
@@ -22,7 +24,7 @@ def roc(result: Result, ax: Axes | None = None) -> Axes:
     ax = prepared(ax, (5, 4.5))
     ax.plot([0, 1], [0, 1], color=FAINT, linewidth=1, linestyle=":")
     if len(result.classes) == 2:
-        label = 1 if result.positive is None else result.positive
+        label = result.risk_position or 0
         (line,) = ax.plot(*decisions.roc(label), color=STRONG, clip_on=False)
         recall = list(result.recall.values())
         (mark,) = ax.plot(1 - recall[1 - label], recall[label], "o", color=MARK, markersize=8, clip_on=False)
