@@ -25,6 +25,7 @@ class Parzen:
     """
 
     name: ClassVar[str] = "parzen"
+    opaque: ClassVar[bool] = True
     offers: ClassVar[set[str]] = {"probabilities"}
     honours: ClassVar[set[str]] = {"weights", "priors"}
     width: float | None = settings.number(None, 0, above=True)

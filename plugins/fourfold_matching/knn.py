@@ -27,6 +27,7 @@ class Knn:
     """
 
     name: ClassVar[str] = "knn"
+    opaque: ClassVar[bool] = True
     offers: ClassVar[set[str]] = {"probabilities"}
     honours: ClassVar[set[str]] = {"weights", "priors"}
     k: int | None = settings.whole(None)

@@ -26,6 +26,7 @@ class Network:
     """
 
     name: ClassVar[str] = "network"
+    opaque: ClassVar[bool] = True
     offers: ClassVar[set[str]] = {"probabilities"}
     honours: ClassVar[set[str]] = {"weights", "priors"}
     hidden: int | tuple[int, ...] = settings.setting(

@@ -29,6 +29,7 @@ class Sklearn:
     """
 
     name: ClassVar[str] = "sklearn"
+    opaque: ClassVar[bool] = True
     estimator: Any = settings.setting(
         "LogisticRegression",
         "a scikit-learn classifier",

@@ -189,3 +189,9 @@ def test_the_roc_curve_is_that_of_the_rarer_class():
     X, y = rare_table(1)
     labels = np.where(y == np.unique(y)[np.unique(y, return_counts=True)[1].argmin()], "ill", "well")
     assert plots.roc(ff.evaluate(LDA, X, labels, **ONCE), Figure().subplots()).get_ylabel() == "sensitivity for ill"
+
+
+@pytest.mark.parametrize("rule", ["knn", "parzen", "network", "sklearn(SVC())"])
+def test_a_rule_that_cannot_be_shown_is_not_readable(rule):
+    with pytest.raises(ff.FourfoldError, match="only rules that a person can read"):
+        ff.System("all", None, rule).fit(*crossed(), readable=True)
