@@ -36,7 +36,7 @@ def rare(review: ff.Review) -> Iterator[ff.Caution]:
     """A class is rare if it is under half as common as if all were equal."""
     data = review.data
     recall = review.result.recall
-    if data.has("loss") or review.result.aimed_at is not None:
+    if data.has("loss") or review.result.aimed_at is not None or review.result.tells_nothing:
         return
     is_missed = (data.priors < 0.5 / len(data.classes)) & (np.array(list(recall.values())) < 0.5)
     if not is_missed.any() or not (missed := data.classes[is_missed & ~_never_in_training(review)].tolist()):

@@ -195,3 +195,10 @@ def test_the_roc_curve_is_that_of_the_rarer_class():
 def test_a_rule_that_cannot_be_shown_is_not_readable(rule):
     with pytest.raises(ff.FourfoldError, match="only rules that a person can read"):
         ff.System("all", None, rule).fit(*crossed(), readable=True)
+
+
+def test_in_noise_no_measurement_is_advised_and_no_threshold_is_offered():
+    noise, signal = (ff.study(LDA, *rare_table(apart), repeats=1) for apart in (0, 1))
+    assert what_to_measure(noise)[0].words.startswith("No feature is shown to help.")
+    assert what_to_measure(signal)[0].words.startswith("Measure")
+    assert [[each.kind for each in found.result.cautions] for found in (noise, signal)] == [[], ["rare"]]

@@ -192,6 +192,11 @@ class Result:
         return max(self.loss - float(down), 0.0), self.loss + float(up)
 
     @property
+    def tells_nothing(self) -> bool:
+        """Whether the rule ranks the cases no better than chance may, and does not beat the baseline either."""
+        return not self.beats_baseline and self.auc_interval is not None and self.auc_interval[0] <= 0.5
+
+    @property
     def beats_baseline(self) -> bool:
         """Whether the interval, of the loss if one was given, lies wholly below the baseline."""
         if self.loss_interval is not None and self.baseline_loss is not None:

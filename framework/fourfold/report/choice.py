@@ -42,8 +42,10 @@ def what_to_measure(finding: Finding, brief: bool = False) -> list[Block]:
     if finding.data.has("costs"):
         kind = "mean price" if recognizer.stages and not recognizer.staged else "price"
         price = f", at a {kind} of {figure(recognizer.picked.price)}"
+    is_noise = all(each.tells_nothing for each in (finding.result, finding.unselected) if each is not None)
+    advice = f"No {noun} is shown to help. The best guess is" if is_noise else "Measure"
     return [
-        Heading(f"Measure {which}{price}"),
+        Heading(f"{advice} {which}{price}"),
         *_each_feature(finding, brief),
         *what_to_record(recognizer),
         *_selection_inside(finding),
