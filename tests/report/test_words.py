@@ -202,3 +202,11 @@ def test_in_noise_no_measurement_is_advised_and_no_threshold_is_offered():
     assert what_to_measure(noise)[0].words.startswith("No feature is shown to help.")
     assert what_to_measure(signal)[0].words.startswith("Measure")
     assert [[each.kind for each in found.result.cautions] for found in (noise, signal)] == [[], ["rare"]]
+
+
+def test_a_size_with_costs_stands_among_the_other_prices():
+    X = np.random.default_rng(0).normal(size=(200, 4))
+    system = ff.System("forward", "wilks", "lda", "thrifty")
+    finding = ff.study(system, X, X[:, :3].sum(axis=1) > 0, costs=[1, 2, 4, 8], size=3, **ONCE)
+    assert [(row.price, row.recommended) for row in finding.sizes] == [(1, False), (3, False), (7, True), (15, False)]
+    assert "* This row is the final model." in the_menu(finding)

@@ -1,5 +1,6 @@
 """The error of every row of the menu, from the same designs that give the system's own error."""
 
+import math
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -156,7 +157,12 @@ def recommends(system: System) -> bool:
 def with_other_sizes(rows: Sequence[MenuRow], others: Sequence[MenuRow]) -> list[MenuRow]:
     """The rows of a system of one size, among those of the same system with its size left open."""
     own = [row for row in rows if row.recommended]
-    if not own or any(row.budget is not None for row in rows):
+    by_price = any(row.budget is not None for row in rows)
+    if not own or (by_price and len(rows) > 1):
         return list(rows)
-    rest = [attrs.evolve(row, recommended=False) for row in others if row.size != own[0].size]
-    return sorted([*own, *rest], key=lambda row: row.size)
+
+    def place(row: MenuRow) -> float:
+        return row.size if not by_price else math.inf if row.budget is None else row.budget
+
+    rest = [attrs.evolve(row, recommended=False) for row in others if place(row) != place(own[0])]
+    return sorted([*own, *rest], key=place)

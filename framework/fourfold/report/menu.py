@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from fourfold.design.search import fixed_size
 from fourfold.evaluation.finding import Finding
 from fourfold.evaluation.menu import MenuRow, recommends
 from fourfold.formatting import figure, percent, span
@@ -65,7 +66,8 @@ def the_menu(finding: Finding, metrics: Sequence[Metric] = ()) -> list[Block]:
 
 
 def _had_a_choice_of_size(finding: Finding) -> bool:
-    return len({candidate.key for candidate in finding.recognizer.path}) > 1
+    is_open = not all(fixed_size(each.extraction) for each in finding.recognizer.system.pipelines)
+    return is_open and len({candidate.key for candidate in finding.recognizer.path}) > 1
 
 
 def size_came_from_the_menu(finding: Finding) -> bool:
