@@ -210,3 +210,15 @@ def test_a_size_with_costs_stands_among_the_other_prices():
     finding = ff.study(system, X, X[:, :3].sum(axis=1) > 0, costs=[1, 2, 4, 8], size=3, **ONCE)
     assert [(row.price, row.recommended) for row in finding.sizes] == [(1, False), (3, False), (7, True), (15, False)]
     assert "* This row is the final model." in the_menu(finding)
+
+
+def test_the_menu_names_a_larger_row_that_is_clearly_better():
+    X = np.random.default_rng(0).normal(size=(600, 4))
+    y = X @ [2, 1.5, 0, 0] + np.random.default_rng(1).logistic(size=600) > 0
+
+    def advice(price):
+        system = ff.System("forward", "wilks", "lda", f"thrifty(doubling={price})")
+        return [line for line in the_menu(ff.study(system, X, y, **ONCE))[2:] if "afford" in line]
+
+    assert re.match(r"If you can afford more, the row of size 2 has a clearly (lower error|higher AUC)", advice(1)[0])
+    assert not advice(0)

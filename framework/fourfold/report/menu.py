@@ -85,17 +85,38 @@ def _the_marked_row(finding: Finding) -> list[str]:
         return []
     if not _had_a_choice_of_size(finding):
         return ["* This row is the final model."]
-    why = ""
+    why = (
+        "" if size_came_from_the_menu(finding) else " by the inner folds of the final design, and not by these figures"
+    )
     if size_came_from_the_menu(finding) and _chosen_by_brier(finding):
         why = " by the Brier score, the squared error of the probabilities. No row above is better"
         if finding.result.loss is not None:
             why = " by the Brier score, weighted by the costs of mistakes. It is less noisy than the mean loss"
-    lines = [f"* Recommended{why}."]
+    lines = [f"* Recommended{why}.", *_clearly_better(finding)]
     if finding.result.kind == "folds":
         lines.append(
             "The headline may differ: its folds each chose their own size, so it includes the cost of choosing."
         )
     return lines
+
+
+def _clearly_better(finding: Finding) -> list[str]:
+    """The first row below the marked one whose loss, error or AUC is beyond that row's interval."""
+    place = next(at for at, row in enumerate(finding.sizes) if row.recommended)
+    own = finding.sizes[place].result
+    for row in finding.sizes[place + 1 :]:
+        other = row.result
+        if own.loss_interval is not None and other.loss is not None and other.loss < own.loss_interval[0]:
+            gain = f"a clearly lower mean loss: {figure(other.loss)} against {figure(own.loss)}"
+        elif own.loss is None and other.error < own.interval[0]:
+            gain = f"a clearly lower error: {percent(other.error)} against {percent(own.error)}"
+        elif own.auc_interval is not None and other.auc is not None and other.auc > own.auc_interval[1]:
+            gain = f"a clearly higher AUC: {area(other.auc)} against {area(own.auc)}"
+        else:
+            continue
+        which = f"a price of {figure(row.price)}" if by_price(finding) else f"size {row.size:,}"
+        return [f"If you can afford more, the row of {which} has {gain}."]
+    return []
 
 
 def _how_tested(finding: Finding) -> str:
