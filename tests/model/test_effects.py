@@ -89,3 +89,14 @@ def test_fit_shows_the_effects_in_words_and_in_json(command):
     fit = "fit", "sample:iris", "-t", "forward(size=1)", "-b", "wilks", "-u", "lda", "--repeats", "1", "--jobs", "1"
     assert 'the chance of "virginica" rises' in command(*fit).out
     assert json.loads(command(*fit, "--json").out)["effects"][0]["label"] == "virginica"
+
+
+def test_in_stages_a_feature_that_a_typical_case_skips_has_the_effect_of_the_last_stage():
+    generator = np.random.default_rng(0)
+    y = generator.random(1500) < 0.25
+    X = generator.normal(size=(1500, 2)) + np.outer(y, [3, 1])
+    system = ff.System("forward(size=2)", "wilks", "lda")
+    staged, plain = system.fit(X, y, staged=True), system.fit(X, y, calibrate=True)
+    assert len(staged.stages) == 2
+    assert staged.effects()[1].points[-1].odds_ratio == pytest.approx(plain.effects()[1].points[-1].odds_ratio, rel=0.3)
+    assert staged.effects()[1].points[-1].odds_ratio > 5

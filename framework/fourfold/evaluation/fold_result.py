@@ -136,8 +136,5 @@ def fold_result_of(recognizer: Recognizer, encoded: Array, known: Indices, class
         return trial
     measured = np.array([stage.size for stage in recognizer.stages])[verdicts.stops]
     paid = np.array([stage.price for stage in recognizer.stages])[verdicts.stops]
-    unstaged = None
-    if recognizer.staged:
-        last_alone = attrs.evolve(recognizer, staged=False, stages=())  # type: ignore[misc]
-        unstaged = fold_result_of(last_alone, encoded, known, classes, began)
+    unstaged = fold_result_of(recognizer.unstaged(), encoded, known, classes, began) if recognizer.staged else None
     return attrs.evolve(trial, measured=measured, paid=paid, unstaged=unstaged)  # type: ignore[misc]

@@ -272,7 +272,10 @@ class Recognizer:
         return find_reasons(reading, self.schema.encoding, self.profile, lambda rows: self.verdicts(rows).outcome)
 
     def effects(self) -> list[Effect]:
-        """How each feature moves `predict_proba` while the others are typical, strongest first."""
+        """How each feature moves `predict_proba` while the others are typical, strongest first.
+
+        In stages they are those of the last, since a typical case may stop before most features are measured.
+        """
         if self.profile is None:
             raise FourfoldError("This model was saved by an early version, and lacks its features' ranges. Fit again.")
         return find_effects(
@@ -280,9 +283,13 @@ class Recognizer:
             self.profile,
             self.classes,
             self.class_of_interest,
-            self._probabilities,
+            self.unstaged()._probabilities,
             partial(odds_intervals, self),
         )
+
+    def unstaged(self) -> "Recognizer":
+        """The recognizer that gives every case to its last stage. One that was not fitted in stages is the same."""
+        return attrs.evolve(self, staged=False, stages=()) if self.staged else self  # type: ignore[misc]
 
     def transform(self, X: Any) -> Array:
         """The cases in the feature space of `terms`.

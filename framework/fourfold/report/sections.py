@@ -276,6 +276,7 @@ def _effects(finding: Finding) -> list[Block | Picture]:
     caption = f"Each class's {what}, if every row had this value and kept its others."
     if strongest:
         caption = "The probability at each value, with the other features at their medians or commonest levels."
+        caption += " It is that of the last stage." * recognizer.staged
     caption += " Grey bars show where the rows lie. It describes the rule, not causes."
     if len(names) < len(recognizer.features):
         caption += f" The {len(names)} {'strongest' if strongest else 'most often chosen'} are shown."

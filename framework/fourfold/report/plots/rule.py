@@ -85,6 +85,7 @@ def effect(
     if feature not in recognizer.features:
         raise FourfoldError(f'The rule does not use "{feature}". {suggestion(feature, recognizer.features)}')
     ax = prepared(ax, (5.5, 3))
+    recognizer = recognizer.unstaged() if typical else recognizer
     encoding = recognizer.schema.encoding
     sample = (
         _sample(recognizer, data, 150, least=0)[0] if not typical else typical_case(encoding, recognizer.profile)[None]
