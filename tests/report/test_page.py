@@ -110,3 +110,13 @@ def test_results_show_as_html_in_a_notebook(finding):
         html = shown._repr_html_()
         assert "&lt;script&gt;" in html
         assert not re.search(r"<script|\$x", html)
+
+
+def test_the_plot_of_an_effect_has_a_line_for_a_blank_that_the_rule_uses():
+    generator = np.random.default_rng(0)
+    y = np.arange(400) % 2
+    X = np.where(generator.random((400, 1)) < 0.1 + 0.5 * y[:, None], np.nan, generator.normal(size=(400, 1)))
+    data = ff.Dataset(X, y, use_blanks=True, groups=False)
+    recognizer = ff.System("all", None, "additive").fit(data)
+    level = plots.effect(recognizer, data, "x1", Figure().subplots(), typical=True).lines[-1].get_ydata()[0]
+    assert level == pytest.approx(0.6 / 0.7, abs=0.06)

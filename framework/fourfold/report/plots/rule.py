@@ -71,7 +71,7 @@ def effect(
     """Each class's mean probability if every row had this value of one feature (its partial dependence).
 
     For a rule with no probabilities it is the share of the rows that would be decided so.
-    Grey bars show how the rows are spread over the feature.
+    Grey bars show how the rows are spread over the feature. A dashed line is for a blank, if the rule uses those.
 
     Args:
         recognizer: A recognizer, from `fit` or `study`.
@@ -103,6 +103,8 @@ def effect(
         values = x[:, None]
         if len(x) <= 4:
             ax.set_xticks(x)
+        elif max(len(f"{tick:g}") for tick in x[[0, -1]].round(3)) > 4:  # Long numbers would run into one another.
+            ax.locator_params(axis="x", nbins=3)
     else:
         columns = text.columns(cells, table.levels.get(feature))
         counts = np.bincount(columns[columns >= 0], minlength=len(text.levels))
@@ -119,6 +121,9 @@ def effect(
     only = recognizer.class_of_interest if typical else None
     drawn = list(range(len(recognizer.classes))) if only is None else [only]
     lines = [ax.plot(x, np.array(shares)[:, at], style, color=colour(at, len(shares[0])))[0] for at in drawn]
+    if text is None and encoding.learned_blanks[position]:
+        sample[:, start] = encoding.fills[position]
+        _mark_missing(ax, _shares(recognizer, sample), drawn)
     width = 0.8 * (np.diff(x).min() if len(x) > 1 else 1)
     ax.bar(x, 0.22 * counts / max(counts.max(), 1), width, color=FAINT, alpha=0.5, transform=ax.get_xaxis_transform())
     ax.set_xlabel(literal(feature))
@@ -131,6 +136,14 @@ def effect(
     if key:
         legend(ax, lines, recognizer.classes[drawn].tolist())
     return ax
+
+
+def _mark_missing(ax: Axes, shares: Array, drawn: list[int]) -> None:
+    """A level line for each class, at what the rule says if the number is missing."""
+    for at in drawn:
+        ax.axhline(shares[at], color=colour(at, len(shares)), linestyle="--", linewidth=1)
+    where = ax.get_yaxis_transform()
+    ax.annotate("if missing", (0.02, shares[drawn].max()), (0, -3), where, "offset points", va="top", size="small")
 
 
 def _spread(numbers: Array) -> tuple[Array, Indices]:
