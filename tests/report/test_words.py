@@ -13,7 +13,7 @@ import fourfold as ff
 from fourfold.report import plots
 from fourfold.report.choice import what_to_measure
 from fourfold.report.document import TextTable
-from fourfold.report.effects import acting_together
+from fourfold.report.effects import caveats
 from fourfold.report.finding import conclusion, errors
 from fourfold.report.menu import the_menu
 from fourfold.report.methods import methods_paragraph
@@ -136,8 +136,8 @@ def test_a_rare_outcome_in_noise_is_reported_as_noise():
 
 
 def test_effects_come_with_a_warning_only_if_features_can_act_together(finding):
-    assert "may even reverse" in acting_together(finding)[0]
-    assert not acting_together(ff.study(LDA, *crossed(), **ONCE))
+    assert "may even reverse" in caveats(finding)[-1]
+    assert not caveats(ff.study(LDA, *crossed(), **ONCE))
 
 
 def test_under_a_loss_the_menu_says_what_chose_its_row():
@@ -185,31 +185,14 @@ def test_the_terminal_names_the_stand_ins_that_fit_on_a_line(length, named):
         assert len(re.findall(r"[abc]{10,}", " ".join(row[1:]))) == expected
 
 
-def test_the_roc_curve_is_that_of_the_rarer_class():
-    X, y = rare_table(1)
-    labels = np.where(y == np.unique(y)[np.unique(y, return_counts=True)[1].argmin()], "ill", "well")
-    assert plots.roc(ff.evaluate(LDA, X, labels, **ONCE), Figure().subplots()).get_ylabel() == "sensitivity for ill"
-
-
-@pytest.mark.parametrize("rule", ["knn", "parzen", "network", "sklearn(SVC())"])
-def test_a_rule_that_cannot_be_shown_is_not_readable(rule):
-    with pytest.raises(ff.FourfoldError, match="only rules that a person can read"):
-        ff.System("all", None, rule).fit(*crossed(), readable=True)
-
-
-def test_in_noise_no_measurement_is_advised_and_no_threshold_is_offered():
-    noise, signal = (ff.study(LDA, *rare_table(apart), repeats=1) for apart in (0, 1))
-    assert what_to_measure(noise)[0].words.startswith("No feature is shown to help.")
-    assert what_to_measure(signal)[0].words.startswith("Measure")
-    assert [[each.kind for each in found.result.cautions] for found in (noise, signal)] == [[], ["rare"]]
-
-
-def test_a_size_with_costs_stands_among_the_other_prices():
-    X = np.random.default_rng(0).normal(size=(200, 4))
-    system = ff.System("forward", "wilks", "lda", "thrifty")
-    finding = ff.study(system, X, X[:, :3].sum(axis=1) > 0, costs=[1, 2, 4, 8], size=3, **ONCE)
-    assert [(row.price, row.recommended) for row in finding.sizes] == [(1, False), (3, False), (7, True), (15, False)]
-    assert "* This row is the final model." in the_menu(finding)
+def test_a_feature_that_corrects_a_related_one_is_said_to_go_the_other_way_alone():
+    """Both are high in the class, but the second measures only the noise of the first."""
+    generator = np.random.default_rng(0)
+    y = np.arange(600) % 2
+    noise = generator.normal(size=600)
+    frame = pl.DataFrame({"signal": 2 * y + noise, "echo": 0.8 * y + noise + generator.normal(size=600) / 2})
+    (line,) = caveats(ff.study(LDA, frame, y, **ONCE))
+    assert line.startswith('Taken alone, "echo" goes the other way.')
 
 
 def test_the_menu_names_a_larger_row_that_is_clearly_better():
@@ -222,3 +205,30 @@ def test_the_menu_names_a_larger_row_that_is_clearly_better():
 
     assert re.match(r"If you can afford more, the row of size 2 has a clearly (lower error|higher AUC)", advice(1)[0])
     assert not advice(0)
+
+
+def test_a_size_with_costs_stands_among_the_other_prices():
+    X = np.random.default_rng(0).normal(size=(200, 4))
+    system = ff.System("forward", "wilks", "lda", "thrifty")
+    finding = ff.study(system, X, X[:, :3].sum(axis=1) > 0, costs=[1, 2, 4, 8], size=3, **ONCE)
+    assert [(row.price, row.recommended) for row in finding.sizes] == [(1, False), (3, False), (7, True), (15, False)]
+    assert "* This row is the final model." in the_menu(finding)
+
+
+def test_in_noise_no_measurement_is_advised_and_no_threshold_is_offered():
+    noise, signal = (ff.study(LDA, *rare_table(apart), repeats=1) for apart in (0, 1))
+    assert what_to_measure(noise)[0].words.startswith("No feature is shown to help.")
+    assert what_to_measure(signal)[0].words.startswith("Measure")
+    assert [[each.kind for each in found.result.cautions] for found in (noise, signal)] == [[], ["rare"]]
+
+
+@pytest.mark.parametrize("rule", ["knn", "parzen", "network", "sklearn(SVC())"])
+def test_a_rule_that_cannot_be_shown_is_not_readable(rule):
+    with pytest.raises(ff.FourfoldError, match="only rules that a person can read"):
+        ff.System("all", None, rule).fit(*crossed(), readable=True)
+
+
+def test_the_roc_curve_is_that_of_the_rarer_class():
+    X, y = rare_table(1)
+    labels = np.where(y == np.unique(y)[np.unique(y, return_counts=True)[1].argmin()], "ill", "well")
+    assert plots.roc(ff.evaluate(LDA, X, labels, **ONCE), Figure().subplots()).get_ylabel() == "sensitivity for ill"

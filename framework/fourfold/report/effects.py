@@ -1,8 +1,9 @@
 """How each feature moves the decision, in words."""
 
 import attrs
+import numpy as np
 
-from fourfold.errors import counted
+from fourfold.errors import listing
 from fourfold.evaluation.finding import Finding
 from fourfold.evaluation.result import Result
 from fourfold.formatting import figure, percent
@@ -11,10 +12,13 @@ from fourfold.model.recognizer import Recognizer
 from fourfold.plugin.capabilities import RuleExtras, has
 from fourfold.report.document import Block, Heading, Names
 
+MOST_SHOWN = 5
 _MOST_FEATURES = 256
 _MOST_LEVELS = 4
 _LEAST_TURN = 0.1
 """A curve is said to turn only if it goes back by this share of its whole range."""
+_CLEAR_TREND = 4
+"""A feature goes with a class if their correlation is so many standard errors from 0."""
 
 
 def as_shown(recognizer: Recognizer, result: Result) -> Recognizer:
@@ -31,16 +35,22 @@ def effects_to_show(recognizer: Recognizer) -> list[Effect]:
     return recognizer.effects() if can and len(recognizer.features) <= _MOST_FEATURES else []
 
 
-def the_rule(recognizer: Recognizer, most: int = 5) -> list[Block]:
+def the_rule(recognizer: Recognizer, most: int = MOST_SHOWN) -> list[Block]:
     """A line for each of the strongest features. A rule with only a few results is shown whole."""
     if whole := rule_as_a_table(recognizer):
         return whole
     if not (effects := effects_to_show(recognizer)):
         return []
-    blocks: list[Block] = [Heading(_heading(effects)), Names([_sentence(effect) for effect in effects[:most]])]
-    if rest := effects[most:]:
-        blocks.append(f"For {counted(len(rest), 'weaker feature')}, see fourfold explain on the saved model.")
+    shown = _strongest(effects, most)
+    blocks: list[Block] = [Heading(_heading(recognizer)), Names(list(map(_sentence, shown)))]
+    if rest := len(effects) - len(shown):
+        blocks.append(f"For {rest:,} weaker features, save the model and run fourfold explain on it.")
     return blocks
+
+
+def _strongest(effects: list[Effect], most: int) -> list[Effect]:
+    """One more takes no more room than the line that would say it was left out."""
+    return effects if len(effects) <= most + 1 else effects[:most]
 
 
 def rule_as_a_table(recognizer: Recognizer) -> list[Block]:
@@ -50,18 +60,43 @@ def rule_as_a_table(recognizer: Recognizer) -> list[Block]:
     return [Heading("The rule"), Names(recognizer.formula().splitlines(), apart=True)]
 
 
-def acting_together(finding: Finding) -> list[str]:
-    """The caveat under the effects of a rule that is no sum of them."""
-    if finding.is_readable or len(effects_to_show(finding.recognizer)) < 2:
+def caveats(finding: Finding, most: int = MOST_SHOWN) -> list[str]:
+    """What to know under the effects of the strongest features."""
+    recognizer = as_shown(finding.recognizer, finding.result)
+    if len(effects := effects_to_show(recognizer)) < 2:
         return []
-    return ["In this rule features can act together. At other values of the rest, an effect may even reverse."]
+    lines = []
+    shown = [] if rule_as_a_table(recognizer) else _strongest(effects, most)
+    if contrary := [effect.feature for effect in shown if _is_against_its_trend(effect, finding)]:
+        goes = "goes" if len(contrary) == 1 else "go"
+        lines.append(f"Taken alone, {listing(contrary)} {goes} the other way. Related features share their effects.")
+    if not finding.is_readable:
+        lines.append("In this rule features can act together. At other values of the rest, an effect may even reverse.")
+    return lines
+
+
+def _is_against_its_trend(effect: Effect, finding: Finding) -> bool:
+    """Whether the chance only rises, although the class has clearly lower values in the table, or the reverse."""
+    first, *turns, last = _turning_points(effect.points)
+    if turns or isinstance(first.value, str) or percent(first.probability) == percent(last.probability):
+        return False
+    data, recognizer = finding.data, finding.recognizer
+    cells = data.problem.table.values[data.rows, recognizer.support[recognizer.features.index(effect.feature)]]
+    known = cells == cells
+    if not known.any():
+        return False
+    is_high = cells[known] > (first.value + last.value) / 2  # type: ignore[operator]
+    is_of_class = data.y[known] == data.classes.tolist().index(effect.label)
+    covariance = np.mean(is_high & is_of_class) - is_high.mean() * is_of_class.mean()
+    noise = is_high.std() * is_of_class.std() / np.sqrt(known.sum())
+    return bool(covariance * np.sign(first.probability - last.probability) > _CLEAR_TREND * noise)
 
 
 def effects_in_full(recognizer: Recognizer) -> list[str]:
     """The sentence of every feature, and under it the odds ratios."""
     if not (effects := effects_to_show(recognizer)):
         return []
-    lines = [f"{_heading(effects)}:"]
+    lines = [f"{_heading(recognizer)}:"]
     for effect in effects:
         first, *others = effect.points
         lines.append(f"  {_sentence(effect)}")
@@ -74,10 +109,11 @@ def effects_in_full(recognizer: Recognizer) -> list[str]:
     return [*lines, *_where_they_hold(recognizer), "These describe the rule, and not causes."]
 
 
-def _heading(effects: list[Effect]) -> str:
-    if len(effects) == 1:
+def _heading(recognizer: Recognizer) -> str:
+    if len(recognizer.features) == 1:
         return "How the feature moves the decision"
-    return "How each feature moves the decision, with the others at typical values"
+    decision = "the decision of the last stage" if recognizer.staged else "the decision"
+    return f"How each feature moves {decision}, with the others at typical values"
 
 
 def _sentence(effect: Effect) -> str:

@@ -20,7 +20,7 @@ from fourfold.report import diagnostics
 from fourfold.report.choice import noun_for, what_to_measure
 from fourfold.report.diagnostics import metric_grid
 from fourfold.report.document import Block, Heading, TextTable
-from fourfold.report.effects import acting_together, as_shown, the_rule
+from fourfold.report.effects import MOST_SHOWN, as_shown, caveats, the_rule
 from fourfold.report.menu import the_menu
 from fourfold.report.rare import at_each_rate, rare_outcome, what_it_finds
 from fourfold.report.raw import columns_set_aside, what_was_received
@@ -43,8 +43,8 @@ def whole_finding(finding: Finding, metrics: Sequence[Metric] = (), brief: bool 
     blocks += metric_grid(result, metrics)
     blocks += measuring_in_stages(finding.recognizer, result, noun_for(finding.data))
     blocks += [*diagnostics.abstention(result), *diagnostics.detection(result), *cautions(result)]
-    shown = as_shown(finding.recognizer, result)
-    blocks += [*(the_rule(shown, _BRIEF_EFFECTS) if brief else the_rule(shown)), *acting_together(finding)]
+    most = _BRIEF_EFFECTS if brief else MOST_SHOWN
+    blocks += [*the_rule(as_shown(finding.recognizer, result), most), *caveats(finding, most)]
     blocks += the_menu(finding, metrics)
     if not brief:
         blocks += each_class(result)

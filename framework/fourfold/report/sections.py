@@ -23,7 +23,7 @@ from fourfold.report import diagnostics, plots, risk
 from fourfold.report import finding as wording
 from fourfold.report.choice import noun_for, sizes_in_folds, what_to_measure
 from fourfold.report.document import Block, Heading, TextTable
-from fourfold.report.effects import acting_together, as_shown, effects_to_show, the_rule
+from fourfold.report.effects import as_shown, caveats, effects_to_show, the_rule
 from fourfold.report.menu import the_menu, unit_of_size
 from fourfold.report.methods import methods_paragraph
 from fourfold.report.plots.comparison import errors_height
@@ -281,7 +281,7 @@ def _effects(finding: Finding) -> list[Block | Picture]:
     if len(names) < len(recognizer.features):
         caption += f" The {len(names)} {'strongest' if strongest else 'most often chosen'} are shown."
     picture = _picture(caption, (2 + 2.4 * across, 0.3 + 2.1 * down), draw)
-    return [picture, *the_rule(recognizer, _MOST_EFFECTS)[1:], *acting_together(finding)]
+    return [picture, *the_rule(recognizer, _MOST_EFFECTS)[1:], *caveats(finding, _MOST_EFFECTS)]
 
 
 def _formula(finding: Finding) -> list[Block | Code]:
