@@ -169,3 +169,18 @@ def test_in_a_comparison_all_features_is_the_best_family_if_the_systems_share_no
     systems = {name: ff.System("all", None, name) for name in ("lda", "logistic")}
     results = ff.compare(systems, {"t": rings()}, repeats=1, checks=False).results["t"]
     assert results["all features"].error < 0.25 < 0.4 < results["lda"].error
+
+
+def test_a_costly_search_that_loses_its_probe_still_runs_if_the_probe_saw_only_a_sample(monkeypatch):
+    generator = np.random.default_rng(0)
+    y = np.arange(2400) % 2
+    X = generator.normal(size=(2400, 4)) + y[:, None]
+    costly = ff.System("recursive(probe=True)", "wilks", "knn(1)")
+    system = ff.System.any_of(ff.System("forward", "wilks", "lda"), costly)
+
+    def searches():
+        return len({each.extraction for each in system.fit(X, y).path})
+
+    assert searches() == 1
+    monkeypatch.setattr("fourfold.design.inner_folds.MOST_ROWS_IF_COSTLY", 1200)
+    assert searches() == 2

@@ -67,6 +67,10 @@ class InnerFolds:
         return sampled(view, self._drawn) if self.plan.has_probes else view
 
     @property
+    def are_a_sample(self) -> bool:
+        return self._drawn is not None
+
+    @property
     def calibrate(self) -> bool:
         """Whether their scores are to calibrate the probabilities. Not if the only fold tests on its training rows."""
         tests_on_itself = len(self.folds) == 1 and np.array_equal(self.folds[0].train, self.folds[0].test)

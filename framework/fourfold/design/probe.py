@@ -25,6 +25,8 @@ def probe_of(plan: Plan) -> Plan:
 def worth_running(plan: Plan, folds: InnerFolds, store: Store) -> Plan:
     """The plan without each costly search whose discriminants do worse than the others.
 
+    A sample of a large table rules out no search, since it shows too little of what such a rule learns from all of it.
+
     The other searches lose their opaque discriminants that the criterion does not put on its `shortlist`.
     Under a limit on flash they keep them, since the better ones may not fit.
     """
@@ -48,6 +50,6 @@ def worth_running(plan: Plan, folds: InnerFolds, store: Store) -> Plan:
         loss = min((scores.loss for part, scores in scored if part in own), default=math.inf)
         rivals = [scores.loss for part, scores in scored if part in cheap and part not in own]
         # A tie is enough. These rules gain most from dropping features and from more rows, and the probe shows neither.
-        if not exceeds(loss, min(rivals, default=math.inf)):
+        if folds.are_a_sample or not exceeds(loss, min(rivals, default=math.inf)):
             kept.append(search)
     return Plan(tuple(kept), plan.criterion)
