@@ -145,3 +145,14 @@ def test_what_the_others_add_to_the_required_has_a_paired_interval(size):
 def test_others_that_add_nothing_are_not_said_to():
     finding = ff.study(QUICK, *graded(strengths=(2, 0, 0)), require="x1", size=2, **ONCE)
     assert "not shown to add anything" in to_markdown(what_to_measure(finding))
+
+
+def test_the_rows_of_a_large_table_keep_less_of_each_case_and_give_the_same_figures(monkeypatch):
+    def rows():
+        return ff.study(ff.System("forward", "wilks", "lda"), ff.read_table("sample:wine"), repeats=1).sizes
+
+    whole = rows()
+    monkeypatch.setattr("fourfold.evaluation.fold_result._MANY_ROWS", 0)
+    for row, compact in zip(whole, rows(), strict=True):
+        assert (compact.error, compact.auc, compact.brier) == pytest.approx((row.error, row.auc, row.brier), rel=1e-5)
+    assert compact.result.trials[0].probabilities.nbytes < row.result.trials[0].probabilities.nbytes

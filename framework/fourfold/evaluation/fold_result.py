@@ -24,6 +24,8 @@ from fourfold.plugin.outcome import Outcome
 from fourfold.records import record
 from fourfold.workers import one_thread
 
+_MANY_ROWS = 20_000
+
 
 @record("fourfold.Trial")
 class FoldResult:
@@ -53,6 +55,13 @@ class FoldResult:
     unstaged: "FoldResult | None" = None
     discriminant: Discriminant | None = attrs.field(default=None, metadata={"saved_as": None})
 
+    def compact(self) -> "FoldResult":
+        """The same in under half the memory, if it has many rows. The probabilities keep seven digits."""
+        if self.probabilities is None or len(self.decisions) <= _MANY_ROWS:
+            return self
+        decisions = self.decisions.astype(np.int16)
+        return attrs.evolve(self, decisions=decisions, probabilities=self.probabilities.astype(np.float32))  # type: ignore[misc]
+
     @classmethod
     def of(
         cls, outcome: Outcome, evidence: Array | None, features: tuple[str, ...], terms: int, price: float, began: float
@@ -78,7 +87,7 @@ class FoldResults:
         for request in requests:
             if (candidate := request.answer(found)) is not None:
                 if (name := candidate.identity) not in trials:
-                    trials[name] = tested(found.ending_in(candidate))
+                    trials[name] = tested(found.ending_in(candidate)).compact()
                 requested[request] = trials[name].unstaged or trials[name]
         return cls(picked, requested)
 

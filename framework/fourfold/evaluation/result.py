@@ -326,7 +326,7 @@ class Result:
             rows=self._tested,
             units=self._tested if self.cases.groups is None else self.cases.groups[self._tested],
             strata=strata_of(self._truths, self._splits, self.splitting),
-            probabilities=np.concatenate(soft) if len(soft) == len(self.trials) else None,
+            probabilities=np.concatenate(soft, dtype=float) if len(soft) == len(self.trials) else None,
             evidence=np.concatenate(evidence) if len(evidence) == len(self.trials) else None,
             worth=1.0 if self.kind == "test" else SHARED_TRAINING,
             joined=None if self.joined is None else self.joined.held_out,

@@ -103,15 +103,15 @@ def _the_marked_row(finding: Finding) -> list[str]:
 def _clearly_better(finding: Finding) -> list[str]:
     """The first row below the marked one whose loss, error or AUC is beyond that row's interval."""
     place = next(at for at, row in enumerate(finding.sizes) if row.recommended)
-    own = finding.sizes[place].result
+    own = finding.sizes[place]
+    losses, areas = own.result.loss_interval, own.result.auc_interval
     for row in finding.sizes[place + 1 :]:
-        other = row.result
-        if own.loss_interval is not None and other.loss is not None and other.loss < own.loss_interval[0]:
-            gain = f"a clearly lower mean loss: {figure(other.loss)} against {figure(own.loss)}"
-        elif own.loss is None and other.error < own.interval[0]:
-            gain = f"a clearly lower error: {percent(other.error)} against {percent(own.error)}"
-        elif own.auc_interval is not None and other.auc is not None and other.auc > own.auc_interval[1]:
-            gain = f"a clearly higher AUC: {area(other.auc)} against {area(own.auc)}"
+        if losses is not None and (loss := row.result.loss) is not None and loss < losses[0]:
+            gain = f"a clearly lower mean loss: {figure(loss)} against {figure(own.result.loss)}"
+        elif losses is None and row.error < own.interval[0]:
+            gain = f"a clearly lower error: {percent(row.error)} against {percent(own.error)}"
+        elif areas is not None and row.auc is not None and row.auc > areas[1]:
+            gain = f"a clearly higher AUC: {area(row.auc)} against {area(own.auc)}"
         else:
             continue
         which = f"a price of {figure(row.price)}" if by_price(finding) else f"size {row.size:,}"
