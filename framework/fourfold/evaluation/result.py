@@ -192,9 +192,14 @@ class Result:
         return max(self.loss - float(down), 0.0), self.loss + float(up)
 
     @property
+    def ranks_the_cases(self) -> bool:
+        """Whether there is an AUC, and its interval lies wholly above the 0.5 of chance."""
+        return self.auc_interval is not None and self.auc_interval[0] > 0.5
+
+    @property
     def tells_nothing(self) -> bool:
         """Whether the rule ranks the cases no better than chance may, and does not beat the baseline either."""
-        return not self.beats_baseline and self.auc_interval is not None and self.auc_interval[0] <= 0.5
+        return not self.beats_baseline and self.auc_interval is not None and not self.ranks_the_cases
 
     @property
     def beats_baseline(self) -> bool:

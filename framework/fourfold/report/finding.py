@@ -139,7 +139,7 @@ def _first_answer(result: Result, unselected: Result | None, when: str) -> str:
         return expected
     if result.worse_than_baseline:
         return f"{_worse_than_baseline(result)} {expected}"
-    if result.auc_interval is not None and result.auc_interval[0] > 0.5:
+    if result.ranks_the_cases:
         return (
             f"The features do tell something: they rank the cases with an AUC of {result.auc:.2f}, where chance gives "
             f"0.5. But the decisions do not clearly beat the baseline. {expected}"
@@ -155,7 +155,7 @@ def _worse_than_baseline(result: Result) -> str:
     if result.loss is not None:
         cost = f"has a mean loss of {figure(result.baseline_loss)}, against {figure(result.loss)}"
     sentence = f"The rule is clearly worse than the baseline, which measures nothing and {cost}."
-    if result.auc_interval is not None and result.auc_interval[0] > 0.5:
+    if result.ranks_the_cases:
         return f"{sentence} It does rank the cases, with an AUC of {result.auc:.2f}, where chance gives 0.5."
     return sentence
 

@@ -38,7 +38,7 @@ def rare_outcome(result: Result) -> RareOutcome | None:
     """The rare one of two classes, if it is clearly ranked above the other, and no loss or target sets a threshold."""
     if result.optimistic or result.loss is not None or result.aimed_at is not None:
         return None
-    if (rare := _rare_class(result)) is None or result.auc_interval is None or result.auc_interval[0] <= 0.5:
+    if (rare := _rare_class(result)) is None or not result.ranks_the_cases:
         return None
     found = np.interp(_FALSE_ALARMS, *result.held_out.roc(rare)).tolist()
     return RareOutcome(result.classes[rare], float(_shares(result)[rare]), dict(zip(_FALSE_ALARMS, found, strict=True)))
