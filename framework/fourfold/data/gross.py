@@ -17,7 +17,7 @@ import numpy as np
 
 from fourfold.arrays import Array, Indices, Mask
 from fourfold.data.missing import MissingCodes
-from fourfold.data.table import Table
+from fourfold.data.table import Table, is_a_run
 from fourfold.errors import counted, listing
 from fourfold.options import option
 from fourfold.records import record
@@ -75,8 +75,7 @@ def _suspect_columns(values: Array, rows: Indices) -> Mask:
 def _extremes(values: Array, rows: Indices) -> Iterator[Array]:
     """The least and the greatest value of each column, in one block of rows after another."""
     for some in np.array_split(rows, min(_SAMPLE, 1 + len(rows) * values.shape[1] // _CELLS_AT_ONCE)):
-        is_a_run = (np.diff(some) == 1).all()
-        block = values[some[0] : some[-1] + 1] if is_a_run else values.take(some, axis=0)
+        block = values[some[0] : some[-1] + 1] if is_a_run(some) else values.take(some, axis=0)
         # NumPy takes a step for each row, so rows are first laid side by side.
         whole = len(block) - len(block) % _SIDE_BY_SIDE
         wide = block[:whole].reshape(-1, _SIDE_BY_SIDE * block.shape[1])

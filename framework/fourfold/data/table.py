@@ -79,7 +79,7 @@ def cells_of(values: Array, rows: Indices, columns: Indices) -> Array:
         return values[rows[:, None], columns]
     if len(columns) == width and (columns == np.arange(width)).all():
         return values.take(rows, axis=0)
-    if len(rows) > 1 and rows[-1] - rows[0] == len(rows) - 1 and (np.diff(rows) == 1).all():
+    if is_a_run(rows):
         return values[rows[0] : rows[-1] + 1].take(columns, axis=1)
     # Copying whole rows and then choosing among their cells is quicker, if the rows stay in the cache.
     step = max(1, _CACHED_CELLS // width)
@@ -89,6 +89,11 @@ def cells_of(values: Array, rows: Indices, columns: Indices) -> Array:
     for start in range(0, len(rows), step):
         cells[start : start + step] = values.take(rows[start : start + step], axis=0).take(columns, axis=1)
     return cells
+
+
+def is_a_run(rows: Indices) -> bool:
+    """Whether several rows follow one another, so that a slice reads them without a copy."""
+    return bool(len(rows) > 1 and rows[-1] - rows[0] == len(rows) - 1 and (np.diff(rows) == 1).all())
 
 
 def place_in_file(number: int, transposed: bool) -> str:
