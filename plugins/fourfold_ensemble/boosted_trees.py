@@ -7,6 +7,7 @@ import attrs
 import numpy as np
 
 from fourfold import Array, DataView, settings
+from fourfold.numerics import softmax
 from fourfold_ensemble.trees import TreeEnsemble, tree_inputs
 
 _MOST_BINS = 64
@@ -90,7 +91,7 @@ class BoostedTrees:
         # A small table could not be split at all under the usual least size of a leaf.
         leaf_rows = max(1, min(self.leaf_rows, len(data) // (4 * len(data.classes))))
         options = growing.Options(rounds, float(self.rate), self.leaves, leaf_rows, tried, float(self.ridge))
-        chances = np.tile(priors, (len(data), 1)) if earlier is None else earlier.probabilities(data.with_missing())
+        chances = np.tile(priors, (len(data), 1)) if earlier is None else softmax(earlier.scores_of(cells))
         seed = data.seed if earlier is None else (data.seed + len(earlier.roots)) % 2**32
         grown = growing.boosted(bins, widths, levels > 0, data.y, mass, chances.T, options, seed)
         roots, features, split_bins, missing_left, children, values, left_levels, gains = grown

@@ -49,17 +49,17 @@ class TreeEnsemble:
                 cells[position] = np.where(indicators.any(axis=1), indicators.argmax(axis=1), len(columns))
         return cells
 
-    def outputs(self, cells: Array) -> Array:
-        """Outputs x rows, from `cells`."""
+    def scores_of(self, cells: Array) -> Array:
+        """Rows x classes, from `cells`."""
         from fourfold_ensemble.descending import summed
 
         is_category = np.array([flag for _, flag in self.inputs], dtype=bool)
         nodes = self.features, self.thresholds, self.missing_left, self.children, self.values
-        return summed(cells, is_category, self.roots, *nodes, self.left_levels, len(self.start)) + self.start[:, None]
+        scores = summed(cells, is_category, self.roots, *nodes, self.left_levels, len(self.start)).T + self.start
+        return np.column_stack([np.zeros(len(scores)), scores]) if len(self.start) == 1 else scores
 
     def scores(self, X: Array) -> Array:
-        scores = self.outputs(self.cells(X, self.inputs)).T
-        return np.column_stack([np.zeros(len(X)), scores]) if len(self.start) == 1 else scores
+        return self.scores_of(self.cells(X, self.inputs))
 
     def followed_by(self, later: "TreeEnsemble") -> "TreeEnsemble":
         """These trees, and then some more on the same inputs."""
