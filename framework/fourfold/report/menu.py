@@ -85,10 +85,10 @@ def _the_marked_row(finding: Finding) -> list[str]:
         return []
     if not _had_a_choice_of_size(finding):
         return ["* This row is the final model."]
-    why = (
-        "" if size_came_from_the_menu(finding) else " by the inner folds of the final design, and not by these figures"
-    )
-    if size_came_from_the_menu(finding) and _chosen_by_brier(finding):
+    why = ""
+    if not size_came_from_the_menu(finding):
+        why = " by the inner folds of the final design, and not by these figures"
+    elif _chosen_by_brier(finding):
         why = " by the Brier score, the squared error of the probabilities. No row above is better"
         if finding.result.loss is not None:
             why = " by the Brier score, weighted by the costs of mistakes. It is less noisy than the mean loss"
@@ -103,9 +103,11 @@ def _the_marked_row(finding: Finding) -> list[str]:
 def _clearly_better(finding: Finding) -> list[str]:
     """The first row below the marked one whose loss, error or AUC is beyond that row's interval."""
     place = next(at for at, row in enumerate(finding.sizes) if row.recommended)
-    own = finding.sizes[place]
+    own, *larger = finding.sizes[place:]
+    if not larger:
+        return []
     losses, areas = own.result.loss_interval, own.result.auc_interval
-    for row in finding.sizes[place + 1 :]:
+    for row in larger:
         if losses is not None and (loss := row.result.loss) is not None and loss < losses[0]:
             gain = f"a clearly lower mean loss: {figure(loss)} against {figure(own.result.loss)}"
         elif losses is None and row.error < own.interval[0]:
