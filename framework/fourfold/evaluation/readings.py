@@ -19,7 +19,7 @@ _MATERIAL = 0.1
 _MATERIAL_AUC = 0.05
 _FEW_ROWS = 0.1
 
-Reading: TypeAlias = tuple[Dataset, Validation]
+TableReading: TypeAlias = tuple[Dataset, Validation]
 
 
 class Differences(NamedTuple):
@@ -32,7 +32,9 @@ def differences(first: Result, second: Result) -> Differences:
     return _differences(first, _figures(second))
 
 
-def may_differ(system: System, result: Result, doubted: Collection[str], own: Reading, another: Reading) -> bool:
+def may_differ(
+    system: System, result: Result, doubted: Collection[str], own: TableReading, another: TableReading
+) -> bool:
     """False if one fold's rule, on its own features and those in doubt, does about as well under two readings.
 
     That takes a few fits, where the whole design takes hundreds. Twice its difference must be immaterial to `result`.

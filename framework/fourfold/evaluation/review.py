@@ -18,7 +18,7 @@ from fourfold.design.system import System
 from fourfold.errors import FourfoldError
 from fourfold.evaluation.cases import copies_in
 from fourfold.evaluation.caution import Caution
-from fourfold.evaluation.readings import Reading, differences, may_differ
+from fourfold.evaluation.readings import TableReading, differences, may_differ
 from fourfold.evaluation.result import Result
 from fourfold.evaluation.validation import Validation
 from fourfold.options import option
@@ -145,7 +145,7 @@ class Review:
         elif differ.auc:  # With a rare outcome, the error is the baseline's whatever the rule has learned.
             yield attrs.evolve(caution, result=other, first_auc=self.result.auc)
 
-    def _reading(self, cv: Resampling | None, facts: Facts) -> Reading:
+    def _reading(self, cv: Resampling | None, facts: Facts) -> TableReading:
         data = self.data.with_facts(**_with_the_others(facts, self.data)) if facts else self.data
         if not data.features:
             raise FourfoldError("Nothing is left to measure.")
