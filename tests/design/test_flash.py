@@ -47,7 +47,7 @@ def test_a_batch_that_the_study_finds_does_not_take_the_model_over_the_limit(cod
     limit = int(re.search(r"needs ([\d,]+)", str(caught.value))[1].replace(",", ""))
     recognizer = ff.study(system, frame, y, flash=limit, groups=False, repeats=1).recognizer
     assert recognizer.flash <= limit
-    assert (recognizer.batch is not None) == is_marked
+    assert (recognizer.batch and recognizer.batch.column) == ("site" if is_marked else None)
     assert any('does not mark a case with a new "site"' in note for note in recognizer.notes) != is_marked
 
 
