@@ -33,6 +33,7 @@ class BoostedTrees:
 
     Past 100,000 rows, the rows are dealt into blocks of at least 50,000, and each block serves for a share of the
     rounds. That takes a fraction of the time and the memory. A block has 1,000 rows of each class, or all that it has.
+    If there are more blocks than rounds, the rest are not learned from.
     """
 
     name: ClassVar[str] = "boosted_trees"

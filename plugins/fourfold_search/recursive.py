@@ -17,7 +17,8 @@ class Recursive(Sized):
     20, 25, 30, 42 and so on, and any `size` or `max_size` that it is given.
 
     With `probe`, it runs only if one of its discriminants at least matches those of the system's pipelines that have no
-    probe, in the inner folds on all the features. Past 20,000 rows it always runs. After Guyon and others (2002).
+    probe, in the inner folds on all the features. It always runs if those folds hold only a sample, as they usually do
+    past 20,000 rows. After Guyon and others (2002).
     """
 
     name: ClassVar[str] = "recursive"
